@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.21)
+file(STRINGS pyproject.toml version REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(mdlshape VERSION ${version} LANGUAGES CXX)
+
+option(MDLSHAPE_PYTHON "Build the Python extension instead of the C++ library and its tests" ${SKBUILD})
+option(MDLSHAPE_WERROR "Treat compiler warnings as errors" OFF)
+set(MDLSHAPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+find_package(Threads REQUIRED)
+include(cpp/cmake/eigen.cmake)
+include(cpp/cmake/core.cmake)
+
+if(MDLSHAPE_PYTHON)
+  add_subdirectory(cpp/bindings)
+else()
+  mdlshape_add_core(core)
+  add_library(mdlshape::core ALIAS core)
+  include(cpp/cmake/install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    enable_testing()
+    add_subdirectory(cpp/tests)
+  endif()
+endif()

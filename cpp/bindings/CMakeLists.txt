@@ -1,0 +1,34 @@
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 REQUIRED CONFIG HINTS ${Python_SITEARCH})
+
+# One module for each instruction set: in one binary the linker would merge their copies of Eigen's templates.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
+  set(MDLSHAPE_BUILDS "baseline;avx2" CACHE STRING "Instruction sets to build the extension for")
+else()
+  set(MDLSHAPE_BUILDS "baseline" CACHE STRING "Instruction sets to build the extension for")
+endif()
+if(MSVC)
+  set(avx2_flags /arch:AVX2)
+else()
+  set(avx2_flags -mavx2 -mfma)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS bind_*.cpp)
+
+function(mdlshape_add_module name)
+  pybind11_add_module(${name} NO_EXTRAS ${ARGN})
+  mdlshape_set_warnings(${name})
+  install(TARGETS ${name} LIBRARY DESTINATION mdlshape/_core)
+endfunction()
+
+mdlshape_add_module(processor processor.cpp)
+foreach(build ${MDLSHAPE_BUILDS})
+  mdlshape_add_core(core_${build} ${${build}_flags})
+  mdlshape_add_module(${build} module.cpp ${sources})
+  target_compile_definitions(${build} PRIVATE MDLSHAPE_MODULE=${build} MDLSHAPE_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(${build} PRIVATE core_${build})
+  if(NOT MSVC)
+    # The bindings only convert, so they are compiled for a short build.
+    target_compile_options(${build} PRIVATE -O1)
+  endif()
+endforeach()

@@ -1,0 +1,21 @@
+# A wheel always gets the pinned Eigen of the cmeel-eigen package. A plain build prefers that one too.
+set(pinned_suffix cmeel.prefix/share/eigen3/cmake)
+if(SKBUILD)
+  set(site_packages ${CMAKE_PREFIX_PATH})
+else()
+  find_package(Python QUIET COMPONENTS Interpreter)
+  set(site_packages ${Python_SITEARCH})
+endif()
+
+# Without NO_DEFAULT_PATH a copy on the system could be taken silently.
+find_package(Eigen3 3.4.1 QUIET CONFIG PATHS ${site_packages} PATH_SUFFIXES ${pinned_suffix} NO_DEFAULT_PATH)
+if(NOT Eigen3_FOUND)
+  if(SKBUILD)
+    message(FATAL_ERROR "The build needs the Python package cmeel-eigen==3.4.1")
+  endif()
+  find_package(Eigen3 REQUIRED CONFIG)
+  if(Eigen3_VERSION VERSION_LESS 3.4)
+    message(FATAL_ERROR "The build needs Eigen 3.4 or later, but found ${Eigen3_VERSION}")
+  endif()
+endif()
+message(STATUS "Using Eigen ${Eigen3_VERSION} from ${Eigen3_DIR}")

@@ -1,0 +1,9 @@
+from . import cluster as cluster
+from . import find as find
+from . import geometry as geometry
+from . import match as match
+from . import mdl as mdl
+from . import warp as warp
+
+__version__: str
+build: str

@@ -1,0 +1,40 @@
+"""The command line. Each module of `commands` holds one command, and imports what it needs when it runs."""
+
+import pkgutil
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from ..errors import InputError, Notice
+from . import commands
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", Notice)
+            warnings.showwarning = lambda message, *_: click.echo(f"Note: {message}", err=True)
+            try:
+                return super().invoke(ctx)
+            except InputError as error:
+                raise click.ClickException(" ".join(str(error).splitlines())) from None
+            except MemoryError:
+                raise click.ClickException("there is not enough memory for this job") from None
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(package_name="mdlshape", prog_name="mdlshape")
+def main() -> None:
+    """Statistical shape models of 2D outlines. Start with: mdlshape fit INPUT -o DIR."""

@@ -1,0 +1,42 @@
+"""Options and the progress bar that the commands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..arguments import Progress
+
+folder_option = click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Folder to write to.",
+)
+threads_option = click.option(
+    "--threads", type=int, help="Use at most this many threads.  [default: all cores]"
+)
+ends_option = click.option(
+    "--ends",
+    type=click.Choice(["closed", "fixed", "free"], case_sensitive=False),
+    help="Closed outlines, open ones whose ends correspond, or open ones whose ends are to be found."
+    "  [default: from the input]",
+)
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """Return the options that the user set, so that the library's defaults hold for the rest."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    """Yield a progress callback, whose bar shows on a terminal once the work has taken a second."""
+    from tqdm import tqdm
+
+    layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}"
+    with tqdm(desc=title, total=1.0, delay=1, leave=False, disable=None, bar_format=layout) as bar:
+        yield lambda fraction: bar.update(fraction - bar.n)

@@ -1,0 +1,15 @@
+"""The sizes past which input is refused at once. docs/limits.md lists them."""
+
+from .errors import InputError
+
+OUTLINES = 10_000_000
+VERTICES = 10_000_000  # of one outline
+MARKS = 4096
+PIXELS = 1_000_000_000  # of one image
+UNPACKED_BYTES = 16_000_000_000  # of one compressed file
+
+
+def at_most(limit: int, count: int, what: str, where: str) -> None:
+    """Refuse `count` of `what` (a plural noun) in `where` (a file or outline), if that is past the limit."""
+    if count > limit:
+        raise InputError(f"{where} has {count:,} {what}; the limit is {limit:,}")
