@@ -1,0 +1,89 @@
+"""What all figures share: colours, Axes, lines, literal text and saving."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from ..arguments import one_of
+from ..atomic import PathLike, output_file
+from ..palette import INK
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """Return a figure of this size in inches. It needs no display, and pyplot does not know of it."""
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def axes_or_new(ax: Axes | None) -> Axes:
+    """Return the Axes, or that of a new pyplot figure, so that notebooks and `pyplot.show` display it."""
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.figure(layout="constrained").add_subplot()
+
+
+def chart_axes(ax: Axes | None, xlabel: str, ylabel: str) -> Axes:
+    """Return Axes for numbers: labelled, with no frame at the top and right."""
+    ax = axes_or_new(ax)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.set(xlabel=xlabel, ylabel=ylabel)
+    return ax
+
+
+def shape_axes(ax: Axes | None, y_down: bool | None = False) -> Axes:
+    """Return Axes for shapes: equal aspect, no frame, and upright whichever way y points."""
+    ax = axes_or_new(ax)
+    ax.set_aspect("equal")
+    ax.set_axis_off()
+    ax.margins(0.02)
+    if y_down:
+        ax.yaxis.set_inverted(True)
+    return ax
+
+
+def draw_outlines(
+    ax: Axes, outlines: Iterable[ArrayLike], closed: bool = False, **style: Any
+) -> LineCollection:
+    """Draw (n, 2) outlines as one artist. `style` goes to matplotlib's `LineCollection`."""
+    lines = [np.asarray(outline) for outline in outlines]
+    if closed:
+        lines = [np.concatenate([line, line[:1]]) for line in lines]
+    defaults: dict[str, Any] = {"colors": INK, "linewidths": 1.0, "joinstyle": "round", "capstyle": "round"}
+    collection = LineCollection(lines, **defaults | style)
+    ax.add_collection(collection)
+    ax.autoscale_view()
+    return collection
+
+
+def literal(text: object) -> str:
+    """Return a user's text in the form that matplotlib shows as it is, and never as a formula."""
+    return str(text).replace("$", r"\$")
+
+
+def add_legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[object], **style: Any) -> None:
+    """Add a legend whose labels are shown as they are, even those that begin with an underscore."""
+    defaults: dict[str, Any] = {"frameon": False, "fontsize": "small"}
+    legend = ax.legend(handles, ["-"] * len(handles), **defaults | style)
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(literal(label))
+
+
+def save(figure: Figure | Axes, path: PathLike, dpi: float = 150, inputs: Iterable[PathLike] = ()) -> None:
+    """Save a figure, or that of an Axes, in the format of the path's suffix, with text that can be edited.
+
+    The file is written whole or not at all, and never over one of `inputs`.
+    """
+    whole: Any = figure.figure.figure
+    one_of("the figure's format", Path(path).suffix[1:].lower(), whole.canvas.get_supported_filetypes())
+    editable_text: Any = {"svg.fonttype": "none", "pdf.fonttype": 42, "ps.fonttype": 42}
+    with output_file(path, inputs) as scratch, matplotlib.rc_context(editable_text):
+        whole.savefig(scratch, dpi=dpi)
