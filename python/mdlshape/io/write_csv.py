@@ -1,0 +1,75 @@
+"""Writing CSV quickly, with numbers that read back exactly and text that stays text."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from ..atomic import PathLike, output_file
+
+Columns = Mapping[str, Sequence[str] | NDArray[Any]]
+"""A table: text columns are lists, and number columns are arrays."""
+
+_ROWS_AT_ONCE = 20_000
+_FORMULA = re.compile(r"'*\s*[-=+@]")
+
+
+def guarded(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unguarded(text: str) -> str:
+    """Undo `guarded`."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def write_csv(path: PathLike, columns: Columns, inputs: Iterable[PathLike] = ()) -> None:
+    """Write a table atomically. Each column is a list of text, or a one-dimensional array."""
+    with output_file(path, inputs) as scratch, scratch.open("wb") as file:
+        file.write(_header(columns))
+        for start in range(0, len(next(iter(columns.values()))), _ROWS_AT_ONCE):
+            cells = [_cells(column[start : start + _ROWS_AT_ONCE]) for column in columns.values()]
+            file.write(b"\n".join(map(b",".join, zip(*cells, strict=True))) + b"\n")
+
+
+def write_long_csv(path: Path, counter: str, points: NDArray[Any], facts: Columns) -> None:
+    """Write (outlines, n, 2) points, a row each: the first of `facts`, the point's number, x, y, the rest."""
+    first, *rest = facts
+    count = points.shape[1]
+    numbers = [b",%d," % i for i in range(count)]
+    step = max(1, _ROWS_AT_ONCE // count)
+    with path.open("wb") as file:
+        file.write(_header([first, counter, "x", "y", *rest]))
+        for start in range(0, len(points), step):
+            rows = number_rows(points[start : start + step].reshape(-1, 2))
+            names, *others = (_cells(column[start : start + step]) for column in facts.values())
+            for i, (name, *cells) in enumerate(zip(names, *others, strict=True)):
+                end = b",".join([b"", *cells]) + b"\n"
+                lines = map(bytes.__add__, numbers, rows[i * count : (i + 1) * count])
+                file.write(name + (end + name).join(lines) + end)
+
+
+def number_rows(numbers: NDArray[Any]) -> list[bytes]:
+    """Return each row of a 2D array as exact decimals, with commas between and NaN left empty."""
+    # JSON spells numbers as CSV does, and orjson writes them twenty times as fast as repr.
+    text = orjson.dumps(np.ascontiguousarray(numbers), option=orjson.OPT_SERIALIZE_NUMPY)
+    return text[2:-2].replace(b"null", b"").split(b"],[")
+
+
+def _cells(column: Sequence[str] | NDArray[Any]) -> list[bytes]:
+    if isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
+        return number_rows(column[:, None])
+    return [_quoted(str(text)) for text in column]
+
+
+def _quoted(text: str) -> bytes:
+    return b'"%s"' % guarded(text).replace('"', '""').encode(errors="replace")
+
+
+def _header(titles: Iterable[str]) -> bytes:
+    return b",".join(title.encode() if title.isidentifier() else _quoted(title) for title in titles) + b"\n"
