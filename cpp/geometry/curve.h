@@ -1,0 +1,23 @@
+// A plane curve, parameterised by the fraction of its length.
+#pragma once
+
+#include "support/types.h"
+
+namespace mdlshape {
+
+// What a curve gives at n positions. The slopes are derivatives by the position.
+struct CurveSample {
+  Eigen::ArrayXd x, y, x_slope, y_slope, curvature, curvature_slope;
+
+  explicit CurveSample(Index n) : x(n), y(n), x_slope(n), y_slope(n), curvature(n), curvature_slope(n) {}
+};
+
+class Curve {
+ public:
+  virtual ~Curve() = default;
+
+  // Positions wrap round a closed curve, and are clamped to [0, 1] on an open one. They must be finite.
+  virtual void sample(VectorView positions, CurveSample& out) const = 0;
+};
+
+}  // namespace mdlshape

@@ -1,0 +1,34 @@
+// Many outlines in one array of points. The set is a view: the arrays must outlive it.
+#pragma once
+
+#include <cstdint>
+
+#include "geometry/polyline.h"
+
+namespace mdlshape {
+
+using Offsets = Eigen::Matrix<std::int64_t, Eigen::Dynamic, 1>;
+using OffsetsView = Eigen::Ref<const Offsets>;
+
+class OutlineSet {
+ public:
+  // Outline i is rows offsets[i] up to offsets[i + 1].
+  OutlineSet(const PointsView& points, const OffsetsView& offsets, bool closed)
+      : points_(points), offsets_(offsets), closed_(closed) {
+    require(size() >= 0 && offsets[0] >= 0 && offsets[size()] <= points.rows() &&
+                (offsets.tail(size()).array() > offsets.head(size()).array()).all(),
+            "the offsets do not split the points into outlines");
+  }
+
+  Index size() const { return offsets_.size() - 1; }
+  bool closed() const { return closed_; }
+  PointsView vertices(Index i) const { return points_.middleRows(offsets_[i], offsets_[i + 1] - offsets_[i]); }
+  Polyline operator[](Index i) const { return Polyline(vertices(i), closed_); }
+
+ private:
+  PointsView points_;
+  OffsetsView offsets_;
+  bool closed_;
+};
+
+}  // namespace mdlshape

@@ -1,0 +1,103 @@
+#include "geometry/procrustes.h"
+
+#include <cmath>
+
+namespace mdlshape {
+namespace {
+
+// Each iteration gains the ratio of the two largest eigenvalues, which is under 0.05 for shapes of one kind.
+constexpr int kMostPowerIterations = 500;
+
+// out = (the sum of the shapes' outer products) * vector
+void apply_covariance(const Matrix& shapes, const Vector& vector, Vector& out) {
+  out.setZero(vector.size());
+  for (Index i = 0; i < shapes.cols(); ++i) add_multiple(out, inner(shapes.col(i), vector), shapes.col(i));
+}
+
+}  // namespace
+
+Vector shape_of(PointsView points) {
+  Vector shape(2 * points.rows());
+  shape << points.col(0), points.col(1);
+  return shape;
+}
+
+Points points_of(VectorView shape) { return Eigen::Map<const Matrix>(shape.data(), shape.size() / 2, 2); }
+
+Complex inner(VectorView a, VectorView b) {
+  const Index n = a.size() / 2;
+  return {a.dot(b), (a.head(n).cwiseProduct(b.tail(n)) - a.tail(n).cwiseProduct(b.head(n))).sum()};
+}
+
+void add_multiple(VectorRef sum, Complex factor, VectorView shape) {
+  const Index n = shape.size() / 2;
+  sum.head(n) += factor.real() * shape.head(n) - factor.imag() * shape.tail(n);
+  sum.tail(n) += factor.real() * shape.tail(n) + factor.imag() * shape.head(n);
+}
+
+double normalise(VectorRef shape) {
+  const Index n = shape.size() / 2;
+  shape.head(n).array() -= shape.head(n).mean();
+  shape.tail(n).array() -= shape.tail(n).mean();
+  const double size = shape.norm();
+  require(size > 0 && std::isfinite(size), "the marks of an outline must be finite and not all in one place");
+  shape *= 1 / size;
+  return size;
+}
+
+double find_mean(const Matrix& shapes, Vector& mean, Vector& scratch) {
+  require(shapes.cols() > 0, "a mean needs at least one shape");
+  if (mean.size() != shapes.rows()) {
+    // One shape alone could be orthogonal to the answer.
+    mean = shapes.col(0);
+    for (Index i = 1; i < shapes.cols(); ++i) {
+      add_multiple(mean, std::polar(1.0, std::arg(inner(shapes.col(i), mean))), shapes.col(i));
+    }
+    mean.normalize();
+  }
+  double eigenvalue = 0;
+  for (int iteration = 0; iteration < kMostPowerIterations; ++iteration) {
+    apply_covariance(shapes, mean, scratch);
+    eigenvalue = scratch.norm();
+    scratch *= 1 / eigenvalue;
+    mean.swap(scratch);
+    if ((scratch - mean).norm() < 1e-9) break;
+  }
+  return eigenvalue;
+}
+
+double find_mean(const Matrix& shapes, Vector& mean) {
+  Vector scratch;
+  return find_mean(shapes, mean, scratch);
+}
+
+void fit_to_mean(const Matrix& shapes, const Vector& mean, Matrix& fits) {
+  fits.setZero(shapes.rows(), shapes.cols());
+  for (Index i = 0; i < shapes.cols(); ++i) add_multiple(fits.col(i), inner(shapes.col(i), mean), shapes.col(i));
+}
+
+Vector gradient_through_mean(const Matrix& shapes, const Vector& mean, double eigenvalue, Vector by_mean) {
+  // Sums the series for (eigenvalue - covariance)^-1 by_mean, across the mean.
+  Vector sum = Vector::Zero(mean.size()), next;
+  for (int iteration = 0; iteration < kMostPowerIterations; ++iteration) {
+    add_multiple(by_mean, -inner(mean, by_mean), mean);
+    by_mean /= eigenvalue;
+    sum += by_mean;
+    if (by_mean.norm() <= 1e-3 * sum.norm()) break;
+    apply_covariance(shapes, by_mean, next);
+    by_mean.swap(next);
+  }
+  return sum;
+}
+
+Vector align(Matrix& shapes) {
+  for (Index i = 0; i < shapes.cols(); ++i) normalise(shapes.col(i));
+  Vector mean;
+  find_mean(shapes, mean);
+  Matrix fits;
+  fit_to_mean(shapes, mean, fits);
+  shapes.swap(fits);
+  return mean;
+}
+
+}  // namespace mdlshape

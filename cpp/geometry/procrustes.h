@@ -1,0 +1,39 @@
+// Full Procrustes alignment in the plane (Kent 1994, "The complex Bingham distribution and shape analysis").
+//
+// A shape of n points is a complex vector, stored as 2n reals: every x, then every y. A set of shapes is a
+// matrix with one shape a column.
+#pragma once
+
+#include "support/types.h"
+
+namespace mdlshape {
+
+Vector shape_of(PointsView points);
+Points points_of(VectorView shape);
+
+// The sum of conj(a) b. If `a` has unit norm, this is the factor that turns and scales it nearest to `b`.
+Complex inner(VectorView a, VectorView b);
+
+// sum += factor * shape. They must not overlap.
+void add_multiple(VectorRef sum, Complex factor, VectorView shape);
+
+// Centres the shape and scales it to unit norm. Returns the norm it had, which is its centroid size.
+double normalise(VectorRef shape);
+
+// `mean` becomes the unit vector whose fits to the unit-norm `shapes` are best: the leading eigenvector of the
+// sum of their complex outer products. Its eigenvalue is returned. The search starts from `mean` if that has
+// the right size, and then keeps its rotation.
+double find_mean(const Matrix& shapes, Vector& mean, Vector& scratch);
+double find_mean(const Matrix& shapes, Vector& mean);
+
+// Each unit-norm shape, turned and scaled nearest to `mean`.
+void fit_to_mean(const Matrix& shapes, const Vector& mean, Matrix& fits);
+
+// Given the gradient of a cost by that mean, returns the gradient which this adds to the fit of every shape,
+// since the mean follows the shapes. The cost must not change when all of them are turned together.
+Vector gradient_through_mean(const Matrix& shapes, const Vector& mean, double eigenvalue, Vector by_mean);
+
+// Replaces any shapes by their full Procrustes fits to their mean, and returns that mean.
+Vector align(Matrix& shapes);
+
+}  // namespace mdlshape

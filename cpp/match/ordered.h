@@ -1,0 +1,35 @@
+// Matching that keeps the order of two outlines of n points each, by dynamic programming in a band.
+//
+// Point j of the first outline is matched with point j + shift + offset[j] of the second. From one point to the
+// next the offset changes by at most 1, each change costs `penalty`, and it stays within `band`.
+#pragma once
+
+#include <vector>
+
+#include "support/types.h"
+
+namespace mdlshape {
+
+// costs(k, j) is the cost of matching point k of the second outline with point j of the first.
+using MatchCosts = Eigen::MatrixXf;
+
+struct OrderRules {
+  int band;
+  float penalty;
+};
+
+struct OrderedMatch {
+  float cost;                 // the mean for a point
+  std::vector<int> partners;  // on the second outline; they never fall, and are not reduced modulo n
+};
+
+// Closed outlines: the cost of the best match for every shift at once, with offset[0] = 0.
+Eigen::ArrayXf cyclic_costs(const MatchCosts& costs, OrderRules rules);
+
+// The best match of closed outlines at one shift.
+OrderedMatch match_closed(const MatchCosts& costs, OrderRules rules, int shift);
+
+// The best match of open outlines, first point with first and last with last.
+OrderedMatch match_open(const MatchCosts& costs, OrderRules rules);
+
+}  // namespace mdlshape
