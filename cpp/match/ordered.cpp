@@ -31,11 +31,14 @@ OrderedMatch match_in_band(const MatchCosts& costs, OrderRules rules, int shift,
   Eigen::ArrayXf own(width);
   for (int j = 1; j <= last; ++j) {
     unroll_costs(costs, j % n, j + shift - band, width, own.data());
-    const auto before = totals.col(j - 1);
-    totals.col(j).segment(1, width) =
-        own + before.segment(1, width).min(before.head(width).min(before.tail(width)) + rules.penalty);
+    const float* before = &totals(0, j - 1);
+    float* now = &totals(1, j);
+    for (int k = 0; k < width; ++k) {
+      now[k] = own[k] + std::min(before[k + 1], std::min(before[k], before[k + 2]) + rules.penalty);
+    }
   }
-  OrderedMatch match{(totals(1 + band, last) + (closed ? 0 : costs(0, 0))) / float(n), std::vector<int>(n, shift)};
+  OrderedMatch match{(totals(1 + band, last) + (closed ? 0 : costs(0, 0))) / float(n),
+                     std::vector<int>(n, shift)};
   for (int j = last - 1, row = 1 + band; j > 0; --j) {
     const int side = totals(row - 1, j) <= totals(row + 1, j) ? row - 1 : row + 1;
     if (totals(side, j) + rules.penalty < totals(row, j)) row = side;
@@ -82,6 +85,8 @@ OrderedMatch match_closed(const MatchCosts& costs, OrderRules rules, int shift) 
   return match_in_band(costs, rules, shift, true);
 }
 
-OrderedMatch match_open(const MatchCosts& costs, OrderRules rules) { return match_in_band(costs, rules, 0, false); }
+OrderedMatch match_open(const MatchCosts& costs, OrderRules rules) {
+  return match_in_band(costs, rules, 0, false);
+}
 
 }  // namespace mdlshape

@@ -1,7 +1,7 @@
 // Matching that keeps the order of two outlines of n points each, by dynamic programming in a band.
 //
-// Point j of the first outline is matched with point j + shift + offset[j] of the second. From one point to the
-// next the offset changes by at most 1, each change costs `penalty`, and it stays within `band`.
+// Point j of the first outline is matched with point j + shift + offset[j] of the second. From one point to
+// the next the offset changes by at most 1, each change costs `penalty`, and it stays within `band`.
 #pragma once
 
 #include <vector>

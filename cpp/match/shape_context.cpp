@@ -62,7 +62,12 @@ Points tangents_of(PointsView points, bool closed) {
   const Index last = points.rows() - 1;
   Points tangents(points.rows(), 2);
   for (Index i = 0; i <= last; ++i) {
-    tangents.row(i) = points.row(i < last ? i + 1 : closed ? 0 : last) - points.row(i > 0 ? i - 1 : closed ? last : 0);
+    tangents.row(i) = points.row(i < last ? i + 1
+                                 : closed ? 0
+                                          : last) -
+                      points.row(i > 0    ? i - 1
+                                 : closed ? last
+                                          : 0);
   }
   return tangents;
 }

@@ -1,4 +1,5 @@
-// Shape contexts (Belongie, Malik and Puzicha 2002): for each point, a log-polar histogram of where the others lie.
+// Shape contexts (Belongie, Malik and Puzicha 2002): for each point, a log-polar histogram of where the
+// others lie.
 #pragma once
 
 #include "support/types.h"
@@ -8,7 +9,8 @@ namespace mdlshape {
 inline constexpr Index kAngleBins = 12;
 inline constexpr Index kRadiusBins = 5;  // an octave each, out to twice the mean distance
 
-// One column for each point. Row (radius bin * kAngleBins + angle bin) is the share of the other points there.
+// One column for each point. Row (radius bin * kAngleBins + angle bin) is the share of the other points
+// there.
 using Contexts = Eigen::MatrixXf;
 
 // Angles count anticlockwise from each point's `directions`, (n, 2), which need not have unit length.
