@@ -1,7 +1,26 @@
 #include "bindings/bindings.h"
+#include "cluster/linkage.h"
 
 namespace mdlshape {
 
-void bind_cluster(py::module_) {}
+void bind_cluster(py::module_ module) {
+  using Table = Eigen::Ref<const RowMatrix>;
+  module.def(
+      "mean_distance_to_nearest",
+      [](Table table, bool holds_distances, RowsView references, Index count, int threads) {
+        return mean_distance_to_nearest({table, holds_distances}, references, count,
+                                        python_work(threads, Py_None));
+      },
+      "table"_a, "holds_distances"_a, "references"_a, "count"_a, "threads"_a, ReleaseGil());
+  module.def(
+      "link_until_gaps",
+      [](Table table, bool holds_distances, RowsView members, RowsView offsets,
+         Eigen::Ref<const Vector> reach, double slack, int threads) {
+        return link_until_gaps({table, holds_distances}, members, offsets, reach, slack,
+                               python_work(threads, Py_None));
+      },
+      "table"_a, "holds_distances"_a, "members"_a, "offsets"_a, "reach"_a, "slack"_a, "threads"_a,
+      ReleaseGil());
+}
 
 }  // namespace mdlshape
