@@ -1,0 +1,142 @@
+#include "warp/spline.h"
+
+#include <Eigen/LU>
+#include <algorithm>
+#include <limits>
+
+namespace mdlshape {
+namespace {
+
+constexpr double kPlateFactor = 1 / (16 * kPi), kMembraneFactor = -1 / (4 * kPi);
+
+// Added to a thin plate's squared distances, so that the logarithm is finite at a landmark.
+constexpr double kPlateRounding = 1e-200;
+
+// Lets the spline that only suggests preimages be fitted where two landmarks go to one place.
+constexpr double kReverseSmoothing = 1e-10;
+
+// Landmarks are taken so many at a time, to keep the sums vectorised and off the heap.
+constexpr Index kBatch = 128;
+using Batch = Eigen::Array<double, Eigen::Dynamic, 1, 0, kBatch>;
+
+double median_squared_spacing(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y) {
+  Vector nearest(x.size());
+  for (Index i = 0; i < x.size(); ++i) {
+    const Eigen::ArrayXd squared = (x - x[i]).square() + (y - y[i]).square();
+    nearest[i] = (squared > 0).select(squared, std::numeric_limits<double>::max()).minCoeff();
+  }
+  std::nth_element(nearest.begin(), nearest.begin() + x.size() / 2, nearest.end());
+  return nearest[x.size() / 2];
+}
+
+}  // namespace
+
+Spline::Spline(PointsView source, PointsView target, Sheet sheet, double smoothing)
+    : source_(source), sheet_(sheet), to_unit_(to_unit_size(source)) {
+  const bool plate = sheet == Sheet::kThinPlate;
+  const Points centres = map_points(to_unit_, source);
+  const AffineMap rough = fit_motion(centres, target, plate ? Motion::kAffine : Motion::kSimilarity);
+  x_ = centres.col(0), y_ = centres.col(1);
+  rounding_ = plate ? kPlateRounding : median_squared_spacing(x_, y_) / 4;
+
+  // The weights are orthogonal to what costs nothing: 1, and for a thin plate also x and y.
+  const Index n = source.rows(), free = plate ? 3 : 1;
+  Matrix terms(n, 3);
+  terms << Vector::Ones(n), centres;
+  Matrix system(n + free, n + free), residuals = Matrix::Zero(n + free, 2);
+  system << kernel_matrix(), terms.leftCols(free), terms.leftCols(free).transpose(), Matrix::Zero(free, free);
+  system.diagonal().head(n).array() += smoothing;
+  residuals.topRows(n) = target - map_points(rough, centres);
+  const Eigen::PartialPivLU<Eigen::Ref<Matrix>> factors(system);
+  const Matrix solution = factors.solve(residuals);
+  require(solution.allFinite(), "the landmarks do not determine a warp: some are repeated, or all in line");
+
+  const auto row = [&](Index i) { return i < free ? Complex(solution(n + i, 0), solution(n + i, 1)) : 0.0; };
+  const Local base = rough.at(0);
+  trend_ = {Linear::from_columns(base.jacobian(1) + row(1), base.jacobian({0, 1}) + row(2)), 0,
+            base.value + row(0)};
+  const auto weights = solution.topRows(n);
+  weight_x_ = weights.col(0) * (plate ? kPlateFactor : kMembraneFactor);
+  weight_y_ = weights.col(1) * (plate ? kPlateFactor : kMembraneFactor);
+  energy_ = std::max(0.0, weights.cwiseProduct(residuals.topRows(n) - smoothing * weights).sum());
+  if (plate) energy_ *= to_unit_.at(0).jacobian.determinant();
+  tolerance_ = 1e-18 * (target.rowwise() - target.colwise().mean()).squaredNorm() / double(n) +
+               1e-30 * std::norm(base.value);
+}
+
+Matrix Spline::kernel_matrix() const {
+  Matrix kernel(x_.size(), x_.size());
+  Eigen::ArrayXd squared;
+  for (Index i = 0; i < x_.size(); ++i) {
+    squared = (x_ - x_[i]).square() + (y_ - y_[i]).square() + rounding_;
+    if (sheet_ == Sheet::kThinPlate) {
+      kernel.col(i) = kPlateFactor * squared * squared.log();
+    } else {
+      kernel.col(i) = kMembraneFactor * squared.log();
+    }
+  }
+  return kernel;
+}
+
+template <bool kWithJacobian>
+Local Spline::evaluate(Complex z) const {
+  const Local unit = to_unit_.at(z), trend = trend_.at(unit.value);
+  const bool plate = sheet_ == Sheet::kThinPlate;
+  Complex value = trend.value, by_x = trend.jacobian(1), by_y = trend.jacobian({0, 1});
+  for (Index first = 0; first < x_.size(); first += kBatch) {
+    const Index count = std::min(kBatch, x_.size() - first);
+    const auto weighted = [&](const Batch& terms) {
+      return Complex((terms * weight_x_.segment(first, count)).sum(),
+                     (terms * weight_y_.segment(first, count)).sum());
+    };
+    const Batch dx = unit.value.real() - x_.segment(first, count);
+    const Batch dy = unit.value.imag() - y_.segment(first, count);
+    const Batch squared = dx.square() + dy.square() + rounding_, logarithm = squared.log();
+    value += plate ? weighted(squared * logarithm) : weighted(logarithm);
+    if constexpr (kWithJacobian) {
+      const Batch slope = plate ? Batch(2 * logarithm + 2) : Batch(2 / squared);
+      by_x += weighted(slope * dx);
+      by_y += weighted(slope * dy);
+    }
+  }
+  return {value, Linear::from_columns(by_x, by_y).after(unit.jacobian)};
+}
+
+Local Spline::at(Complex z) const { return evaluate<true>(z); }
+
+Complex Spline::value(Complex z) const { return evaluate<false>(z).value; }
+
+double Spline::descend(Complex& z, Complex w) const {
+  Local here = at(z);
+  double miss = std::norm(w - here.value), length = 1;
+  for (int trial = 0; trial < 40 && miss > tolerance_ && length > 1e-3; ++trial) {
+    const Complex next = z + length * here.jacobian.inverse()(w - here.value);
+    const Local there = at(next);
+    if (std::norm(w - there.value) < miss) {
+      z = next, here = there, miss = std::norm(w - there.value);
+      length = std::min(1.0, 2 * length);
+    } else {
+      length /= 4;
+    }
+  }
+  return miss;
+}
+
+Complex Spline::preimage(Complex w) const {
+  std::call_once(reverse_fitted_, [&] {
+    reverse_ = std::make_unique<Spline>(knots(true), source_, sheet_, kReverseSmoothing);
+  });
+  const Complex guess = reverse_->value(w);
+  Complex best = guess;
+  double least = descend(best, w);
+
+  // Newton's method stalls on the crease of a fold. The preimage then lies beyond it, so try further out.
+  const Linear to_source = to_unit_.at(0).jacobian.inverse();
+  for (int retry = 0; retry < 24 && least > 1e6 * tolerance_; ++retry) {
+    Complex z = guess + to_source(std::polar(0.05 * std::pow(1.2, retry), 2.4 * retry));
+    if (const double miss = descend(z, w); miss < least) best = z, least = miss;
+  }
+  return best;
+}
+
+}  // namespace mdlshape

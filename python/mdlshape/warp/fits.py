@@ -1,0 +1,76 @@
+"""The warps that one linear solve gives: the affine family, the membrane and the thin plate."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import limits
+from .._core import warp as core
+from ..arguments import real_number
+from ..errors import InputError
+from .interface import Warp
+from .landmarks import LANDMARKS, distinct_rows, paired, require_spread
+
+
+def translation(source: ArrayLike, target: ArrayLike) -> Warp:
+    """Return the shift that takes (n, 2) source landmarks nearest to their targets, by least squares."""
+    return _motion(source, target, core.Motion.translation, 0)
+
+
+def rigid(source: ArrayLike, target: ArrayLike) -> Warp:
+    """Return the rotation and shift that take (n, 2) source landmarks nearest to their targets."""
+    return _motion(source, target, core.Motion.rigid, 1)
+
+
+def similarity(source: ArrayLike, target: ArrayLike) -> Warp:
+    """Return the rotation, scaling and shift that take (n, 2) source landmarks nearest to their targets."""
+    return _motion(source, target, core.Motion.similarity, 1)
+
+
+def affine(source: ArrayLike, target: ArrayLike) -> Warp:
+    """Return the affine map that takes (n, 2) source landmarks nearest to their targets. It may reflect."""
+    return _motion(source, target, core.Motion.affine, 2)
+
+
+def membrane(source: ArrayLike, target: ArrayLike, smoothing: float = 0.0) -> Warp:
+    """Return the first-order warp: the best similarity, plus the displacement that stretches least.
+
+    Args:
+        source: (n, 2) landmarks, at least two.
+        target: (n, 2), where they go.
+        smoothing: 0 meets the landmarks. More gives a smoother warp that passes near them, and at last the
+            similarity. It does not depend on their units; 0.1 is moderate.
+    """
+    return _spline(source, target, core.Sheet.membrane, 1, smoothing)
+
+
+def thin_plate(source: ArrayLike, target: ArrayLike, smoothing: float = 0.0) -> Warp:
+    """Return the thin-plate spline: the second-order warp, which bends least. It can fold.
+
+    Args:
+        source: (n, 2) landmarks, at least three that are not in line.
+        target: (n, 2), where they go.
+        smoothing: 0 meets the landmarks. More gives a smoother warp that passes near them, and at last the
+            affine fit. It does not depend on their units; 0.01 is moderate.
+    """
+    return _spline(source, target, core.Sheet.thin_plate, 2, smoothing)
+
+
+def _motion(source: ArrayLike, target: ArrayLike, motion: core.Motion, needed: int) -> Warp:
+    source, target = paired(source, target)
+    require_spread(source, needed, "source", motion.name)
+    return Warp(motion.name, source, target, 0.0, core.fit_motion(source, target, motion))
+
+
+def _spline(source: ArrayLike, target: ArrayLike, sheet: core.Sheet, needed: int, smoothing: float) -> Warp:
+    source, target = paired(source, target)
+    smoothing = real_number("smoothing", smoothing, 0, 1e12)
+    kind, remedy = sheet.name.replace("_", "-"), "remove one, or set smoothing above 0"
+    limits.at_most(LANDMARKS, len(source), "landmarks", "the warp")
+    require_spread(source, needed, "source", kind)
+    rows = slice(None) if smoothing else distinct_rows(source, target, "source", remedy)
+    spline, energy = core.fit_spline(source[rows], target[rows], sheet, smoothing)
+    if not smoothing:
+        misses = abs(spline.points(source, 1) - target).max(1)
+        if misses.max() > 1e-4 * np.ptp(target, axis=0).max() + 1e-12 * abs(target).max():
+            raise InputError(f"source landmarks lie too close together for an exact {kind} warp; {remedy}")
+    return Warp(kind, source, target, energy, spline)

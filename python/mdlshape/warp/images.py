@@ -1,0 +1,90 @@
+"""Resampling an image through a warp."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import limits
+from .._core import warp as core
+from ..arguments import one_of, whole_number
+from ..errors import InputError
+
+# The result is made in bands of rows, since a pixel's coordinates take far more memory than the pixel.
+_BAND = 256
+
+
+def resample(
+    warp: core.Map,
+    image: ArrayLike,
+    shape: tuple[int, int] | None,
+    order: int | None,
+    fill: float,
+    threads: int,
+) -> NDArray[Any]:
+    """Return the image as `Warp.image` describes it."""
+    from scipy import ndimage
+
+    image = _as_image(image)
+    height, width = image.shape[:2] if shape is None else _as_shape(shape)
+    one_of("order", order, (None, 0, 1, 3))
+    order = int(image.dtype != bool) if order is None else order
+    _check_fill(fill, image.dtype)
+
+    # SciPy takes neither half floats nor foreign byte orders.
+    native = image.astype(
+        np.float32 if image.dtype == np.float16 else image.dtype.newbyteorder("="), copy=False
+    )
+    channels = list(np.moveaxis(np.atleast_3d(native), 2, 0))
+    if order == 3:
+        if not np.isfinite(native).all():
+            raise InputError(
+                "cubic interpolation would spread the image's NaN or infinite pixels; use order=1"
+            )
+        channels = [ndimage.spline_filter(channel, mode="reflect") for channel in channels]
+    result = np.empty((height, width, len(channels)), image.dtype)
+    for top in range(0, height, _BAND):
+        band = result[top : top + _BAND].reshape(-1, len(channels))
+        y, x = places = warp.pixel_preimages(top, len(band) // width, width, threads)
+        outside = ~((y >= -0.5) & (y <= image.shape[0] - 0.5) & (x >= -0.5) & (x <= image.shape[1] - 0.5))
+        places[:, outside] = 0
+        for index, channel in enumerate(channels):
+            values = ndimage.map_coordinates(
+                channel,
+                places,
+                float if image.dtype == bool else native.dtype,
+                order,
+                "reflect",
+                prefilter=False,
+            )
+            band[:, index] = values > 0.5 if image.dtype == bool else values
+        band[outside] = fill
+    return result.reshape(height, width, *image.shape[2:])
+
+
+def _as_image(image: ArrayLike) -> NDArray[Any]:
+    image = np.asarray(image)
+    if image.ndim not in (2, 3) or not image.size or image.dtype.kind not in "biuf":
+        raise InputError(
+            "an image must be a (height, width) or (height, width, channels) array of numbers,"
+            f" not {image.dtype} of shape {image.shape}"
+        )
+    return image
+
+
+def _as_shape(shape: tuple[int, int]) -> tuple[int, int]:
+    if np.ndim(shape) != 1 or len(shape) not in (2, 3):
+        raise InputError(f"shape must be a height and a width, not {shape!r}")
+    height, width = whole_number("the height", shape[0], 1), whole_number("the width", shape[1], 1)
+    limits.at_most(limits.PIXELS, height * width, "pixels", "the warped image")
+    return height, width
+
+
+def _check_fill(fill: float, dtype: np.dtype[Any]) -> None:
+    fits = isinstance(fill, Real)
+    if fits and dtype.kind != "f":
+        low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        fits = low <= fill <= high and fill == int(fill)
+    if not fits:
+        raise InputError(f"fill must be a value that a {dtype} image can hold, not {fill!r}")
