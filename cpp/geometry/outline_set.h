@@ -22,7 +22,9 @@ class OutlineSet {
 
   Index size() const { return offsets_.size() - 1; }
   bool closed() const { return closed_; }
-  PointsView vertices(Index i) const { return points_.middleRows(offsets_[i], offsets_[i + 1] - offsets_[i]); }
+  PointsView vertices(Index i) const {
+    return points_.middleRows(offsets_[i], offsets_[i + 1] - offsets_[i]);
+  }
   Polyline operator[](Index i) const { return Polyline(vertices(i), closed_); }
 
  private:

@@ -41,7 +41,8 @@ Index Polyline::edge_at(double position) const {
 }
 
 Complex Polyline::slope(Index edge) const {
-  return (vertices_[edge + 1] - vertices_[edge]) * (1 / std::max(positions_[edge + 1] - positions_[edge], 1e-100));
+  return (vertices_[edge + 1] - vertices_[edge]) *
+         (1 / std::max(positions_[edge + 1] - positions_[edge], 1e-100));
 }
 
 Complex Polyline::at(double position) const {

@@ -73,7 +73,8 @@ double find_mean(const Matrix& shapes, Vector& mean) {
 
 void fit_to_mean(const Matrix& shapes, const Vector& mean, Matrix& fits) {
   fits.setZero(shapes.rows(), shapes.cols());
-  for (Index i = 0; i < shapes.cols(); ++i) add_multiple(fits.col(i), inner(shapes.col(i), mean), shapes.col(i));
+  for (Index i = 0; i < shapes.cols(); ++i)
+    add_multiple(fits.col(i), inner(shapes.col(i), mean), shapes.col(i));
 }
 
 Vector gradient_through_mean(const Matrix& shapes, const Vector& mean, double eigenvalue, Vector by_mean) {

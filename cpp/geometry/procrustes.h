@@ -20,9 +20,9 @@ void add_multiple(VectorRef sum, Complex factor, VectorView shape);
 // Centres the shape and scales it to unit norm. Returns the norm it had, which is its centroid size.
 double normalise(VectorRef shape);
 
-// `mean` becomes the unit vector whose fits to the unit-norm `shapes` are best: the leading eigenvector of the
-// sum of their complex outer products. Its eigenvalue is returned. The search starts from `mean` if that has
-// the right size, and then keeps its rotation.
+// `mean` becomes the unit vector whose fits to the unit-norm `shapes` are best: the leading eigenvector of
+// the sum of their complex outer products. Its eigenvalue is returned. The search starts from `mean` if that
+// has the right size, and then keeps its rotation.
 double find_mean(const Matrix& shapes, Vector& mean, Vector& scratch);
 double find_mean(const Matrix& shapes, Vector& mean);
 

@@ -37,7 +37,7 @@ Spline::Spline(PointsView source, PointsView target, Sheet sheet, double smoothi
   const Points centres = map_points(to_unit_, source);
   const AffineMap rough = fit_motion(centres, target, plate ? Motion::kAffine : Motion::kSimilarity);
   x_ = centres.col(0), y_ = centres.col(1);
-  rounding_ = plate ? kPlateRounding : median_squared_spacing(x_, y_) / 4;
+  rounding_ = plate ? kPlateRounding : median_squared_spacing(x_, y_) / 16;
 
   // The weights are orthogonal to what costs nothing: 1, and for a thin plate also x and y.
   const Index n = source.rows(), free = plate ? 3 : 1;

@@ -11,7 +11,7 @@ namespace mdlshape {
 enum class Sheet {
   // Least integral of squared first derivatives, once the best similarity is taken out. A true membrane
   // meets a point with an infinitely thin spike, so its kernel is rounded off: -ln(r^2 + h^2) / 4 pi, where h
-  // is half the median distance from a landmark to its nearest neighbour.
+  // is a quarter of the median distance from a landmark to its nearest neighbour.
   kMembrane,
   // Least integral of squared second derivatives (Bookstein 1989). The kernel is r^2 ln(r) / 8 pi.
   kThinPlate,

@@ -51,7 +51,7 @@ class Warp:
     _undoes: "Warp | None" = None
 
     def __call__(self, points: ArrayLike, threads: int | None = None) -> Floats:
-        """Return where the points go. (n, 2), (2,) and (..., 2) keep their shape; complex (n,) gives (n, 2)."""
+        """Return where the points go. (n, 2), (2,) and (..., 2) keep their shape."""
         flat, shape = _flattened(points)
         return self._map.points(flat, thread_count(threads)).reshape(*shape, 2)
 
@@ -83,10 +83,10 @@ class Warp:
         """Return the warped image, of the same type: what lay at a point p now lies at `warp(p)`.
 
         Args:
-            image: (height, width) or (height, width, channels). Pixel [row, column] is at x = column, y = row.
+            image: (height, width) or (height, width, channels). A pixel is at x = column, y = row.
             shape: The result's height and width, by default the image's.
-            order: 0 takes the nearest pixel, as labels need; 1 is bilinear and 3 cubic. By default 1, and 0 for
-                a boolean mask.
+            order: 0 takes the nearest pixel, as labels need; 1 is bilinear and 3 cubic. By default 1, and
+                0 for a boolean mask.
             fill: The value of pixels that come from outside the image.
             threads: At most this many, by default all cores.
         """
@@ -95,7 +95,7 @@ class Warp:
         return resample(self._map, image, shape, order, fill, thread_count(threads))
 
     def bounds(self, margin: float = 0.1) -> Bounds:
-        """Return the box round the source landmarks, widened on each side by a fraction of its longer side."""
+        """Return the box round the source landmarks, padded by a fraction of its longer side."""
         pad = margin * np.ptp(self.source, axis=0).max() or 1.0
         (left, low), (right, high) = (self.source.min(0) - pad).tolist(), (self.source.max(0) + pad).tolist()
         return left, right, low, high

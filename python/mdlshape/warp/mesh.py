@@ -33,7 +33,7 @@ class Mesh(NamedTuple):
 
 
 def mesh_round(landmarks: Floats, radius: float) -> Mesh:
-    """Return a mesh of the disc of that radius about the origin, for distinct landmarks of about unit size."""
+    """Return a mesh of a disc about the origin, for distinct landmarks of about unit size."""
     from scipy.spatial import Delaunay, KDTree
 
     tree = KDTree(landmarks)
@@ -44,7 +44,8 @@ def mesh_round(landmarks: Floats, radius: float) -> Mesh:
         return (finest[nearest] + _GRADING * distances).min(1), distances[:, 0]
 
     # Halve the lattice wherever it is still too coarse. Nodes are whole numbers, held as complex ones.
-    nodes, spacing, levels = np.zeros(1, complex), 2 * radius, []
+    nodes, spacing = np.zeros(1, complex), 2 * radius
+    levels: list[Floats] = []
     while len(nodes):
         nodes, spacing = np.unique(2 * nodes[:, None] + _STEPS), spacing / 2
         points = spacing * np.column_stack([nodes.real, nodes.imag]) @ _BASIS

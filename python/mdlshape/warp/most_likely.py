@@ -73,12 +73,13 @@ def _fit(source: Floats, target: Floats, noise: float, sigma: float) -> tuple[co
         here = stage.points(here, 1)
         mesh = mesh_round(here, radius)
     raise InputError(
-        "the landmarks are too tangled to be joined without a fold; check that both sets are in the same order and that neither is mirrored"
+        "the landmarks are too tangled to be joined without a fold;"
+        " check that both sets are in the same order and that neither is mirrored"
     )
 
 
 def _standard_pose(points: Floats, like: Floats | None = None) -> core.Map:
-    """Return the similarity to unit size that turns the points to fit `like`, or their furthest to the x axis."""
+    """Return the similarity to unit size that fits the points to `like`, or turns the furthest to +x."""
     to_unit = core.to_unit_size(points)
     unit = to_unit.points(points, 1)
     if like is not None:
