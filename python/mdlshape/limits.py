@@ -6,6 +6,9 @@ OUTLINES = 10_000_000
 VERTICES = 10_000_000  # of one outline
 MARKS = 4096
 PIXELS = 1_000_000_000  # of one image
+BOUNDARY_PIXELS = 100_000_000  # of all the objects in one mask
+SVG_ELEMENTS = 1_000_000  # of one drawing, with the copies that <use> makes
+COORDINATE = 1e100  # its square must not overflow
 UNPACKED_BYTES = 16_000_000_000  # of one compressed file
 
 

@@ -1,5 +1,6 @@
 from . import images as images
 from .files import find_files as find_files
+from .read import read_masks as read_masks
 from .read import read_outlines as read_outlines
 from .results import result_tables as result_tables
 from .write import OUTPUT_FORMATS as OUTPUT_FORMATS

@@ -3,12 +3,17 @@
 import glob
 import os
 import re
+import zipfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from .. import limits
 from ..atomic import PathLike
 from ..errors import InputError
+
+# Hidden files, Excel's lock files, and the notes that come with data.
+_NOT_DATA = re.compile(r"\.|~\$|(readme|licen[sc]e)\b", re.IGNORECASE)
 
 
 def find_files(inputs: PathLike | Iterable[PathLike], suffixes: Collection[str]) -> list[Path]:
@@ -47,6 +52,13 @@ def reading(path: PathLike, kind: str | None = None) -> Iterator[None]:
         raise InputError(f"{path}: it is damaged, or is not {kind} ({error})") from error
 
 
+def check_unpacked_size(path: PathLike) -> None:
+    """Refuse a zip file that would unpack to more than the limit."""
+    with zipfile.ZipFile(path) as packed:
+        size = sum(member.file_size for member in packed.infolist())
+    limits.at_most(limits.UNPACKED_BYTES, size, "bytes when unpacked", "it")
+
+
 def natural_order(text: object) -> list[str | int]:
     """A sort key under which runs of digits count as numbers."""
     pieces = re.split(r"([0-9]{1,18})", str(text))
@@ -80,7 +92,7 @@ def _in_folder(folder: Path, suffixes: Collection[str]) -> list[Path]:
     files: list[Path] = []
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
-        visible = (Path(parent, name) for name in names if not name.startswith((".", "~$")))
+        visible = (Path(parent, name) for name in names if not _NOT_DATA.match(name))
         files += [path for path in visible if path.suffix.lower() in suffixes]
         if files and Path(parent) == folder:
             break

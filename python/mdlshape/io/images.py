@@ -1,6 +1,6 @@
 """Images as arrays: (height, width) if grey, else (height, width, channels)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -17,25 +17,27 @@ _TIFF = (".tif", ".tiff")
 SUFFIXES = (".png", *_TIFF, ".jpg", ".jpeg", ".gif", ".bmp", ".pbm", ".pgm", ".ppm", ".webp")
 _PILLOW_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP")
 
+_Test = Callable[[NDArray[Any]], bool]
+
 
 def read_image(path: PathLike) -> NDArray[Any]:
     """Return a file's one image, in its own number type: grey (h, w), RGB (h, w, 3) or RGBA (h, w, 4)."""
-    with closing(read_pages(path)) as pages:  # type: ignore[type-var]
+    with closing(read_pages(path)) as pages:
         image = next(pages, None)
         if image is None or next(pages, None) is not None:
             raise InputError(f"{path}: it holds {'no image' if image is None else 'a stack, not one image'}")
     return image.astype(np.uint8) * 255 if image.dtype == bool else image
 
 
-def read_pages(path: PathLike, indexed: bool = False) -> Iterator[NDArray[Any]]:
-    """Yield each image of a file. With `indexed`, a palette image gives its indices and not their colours."""
+def read_pages(path: PathLike, keep_indices: _Test | None = None) -> Generator[NDArray[Any], None, None]:
+    """Yield each image of a file. A palette image gives its colours, or its indices if they pass the test."""
     with reading(path, "an image"):
         if Path(path).suffix.lower() in _TIFF and (yield from _tiff_pages(path)):
             return
-        yield from pillow_pages(path, indexed)
+        yield from pillow_pages(path, keep_indices)
 
 
-def pillow_pages(file: Any, indexed: bool) -> Iterator[NDArray[Any]]:
+def pillow_pages(file: Any, keep_indices: _Test | None = None) -> Iterator[NDArray[Any]]:
     """Yield each image of a path or an open file, through Pillow."""
     from PIL import Image, ImageOps, ImageSequence
 
@@ -46,7 +48,8 @@ def pillow_pages(file: Any, indexed: bool) -> Iterator[NDArray[Any]]:
         for page in [opened] if opened.format == "MPO" else ImageSequence.Iterator(opened):
             limits.at_most(limits.PIXELS, page.width * page.height, "pixels", "the image")
             image = ImageOps.exif_transpose(page)
-            if image.mode in ("LA", "PA", "CMYK", "YCbCr", "LAB") or (image.mode == "P" and not indexed):
+            indexed = image.mode == "P" and keep_indices is not None and keep_indices(np.asarray(image))
+            if image.mode in ("P", "LA", "PA", "CMYK", "YCbCr", "LAB") and not indexed:
                 image = image.convert("RGBA" if image.has_transparency_data else "RGB")
             pixels = np.asarray(image.convert("L") if image.mode == "1" else image)
             yield pixels.astype(pixels.dtype.newbyteorder("="))
@@ -87,7 +90,7 @@ def _narrowed(pixels: NDArray[Any], path: PathLike, deep: bool) -> NDArray[Any]:
     return pixels.astype(np.uint16 if deep and (high > 255 or pixels.dtype == np.uint16) else np.uint8)
 
 
-def _tiff_pages(path: PathLike) -> Any:
+def _tiff_pages(path: PathLike) -> Generator[NDArray[Any], None, bool]:
     """Yield the pages that need tifffile's number types. Return False for a file that is Pillow's to read."""
     import tifffile
 

@@ -1,0 +1,55 @@
+"""NumPy and Matlab files. Nothing in them is ever unpickled."""
+
+import math
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+from ..errors import InputError
+from .arrays import array_outlines, variable_outlines
+from .files import check_unpacked_size, reading
+from .found import Found
+from .options import Options
+
+
+def read(path: Path, options: Options) -> list[Found]:
+    """Read a .npy, .npz or .mat file."""
+    suffix = path.suffix.lower()
+    with reading(path, "a Matlab file" if suffix == ".mat" else "a NumPy file of plain arrays"):
+        contents = _matlab(path) if suffix == ".mat" else _numpy(path)
+    with np.errstate(all="ignore"):
+        if isinstance(contents, dict):
+            return variable_outlines(contents, path.stem, options)
+        return array_outlines(contents, path.stem, options)
+
+
+def _numpy(path: Path) -> Any:
+    if path.suffix.lower() == ".npy":
+        # Mapping the file checks its header's claim of size before anything is allocated.
+        return np.array(np.load(path, mmap_mode="r", allow_pickle=False))
+    check_unpacked_size(path)
+    with np.load(path, allow_pickle=False) as file:
+        if "format_version" in file and "header" in file:
+            raise InputError("it is a saved model, not outlines; mdlshape.load reads it")
+        return dict(file)
+
+
+def _matlab(path: Path) -> dict[str, Any]:
+    import h5py
+    from pymatreader import read_mat
+    from scipy.io import whosmat
+
+    sizes = []
+    if h5py.is_hdf5(path):
+        with h5py.File(path) as file:
+            file.visititems(lambda _, item: sizes.append(getattr(item, "nbytes", 0)))
+    else:
+        sizes = [8 * math.prod(shape) for _, shape, _ in whosmat(path)]
+    limits.at_most(limits.UNPACKED_BYTES, sum(sizes), "bytes when unpacked", "it")
+    with warnings.catch_warnings():
+        # It warns of Matlab objects, which hold no outlines.
+        warnings.simplefilter("ignore", UserWarning)
+        return {name: value for name, value in read_mat(path).items() if not name.startswith("__")}

@@ -1,0 +1,184 @@
+"""Masks and label images: what is object, what is ground, and which boundaries are outlines."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import limits
+from ..errors import InputError
+from .found import HOLES, PIECES, Found
+from .images import read_pages
+from .options import Options
+from .tracing import Indices, Loops, level_outlines, smooth_outlines, trace
+
+# In a mask of one value, a piece with less than this share of the largest one's area is a speck.
+_SPECK = 0.1
+_SAMPLE_PIXELS = 4_000_000
+_EMPTY = "the mask is empty: all its pixels have one value"
+
+
+def read(path: Path, options: Options) -> list[Found]:
+    """Read a mask, a label image, or a stack of them."""
+    lossy = path.suffix.lower() in (".jpg", ".jpeg")
+    return stack_outlines(
+        [mask_outlines(page, lossy) for page in read_pages(path, keep_indices=is_flat)], path.stem
+    )
+
+
+def stack_outlines(pages: list[list[Found]], stem: str) -> list[Found]:
+    """Name the outlines of one or more images by page and, where a page has several, by label or number."""
+    for number, page in enumerate(pages, 1):
+        base = stem if len(pages) == 1 else f"{stem}_{number}"
+        for i, outline in enumerate(page, 1):
+            outline.name = base if len(page) == 1 else f"{base}_{outline.label or i}"
+            if len(pages) > 1 and outline.problem == _EMPTY:
+                outline.is_outline, outline.notes = False, ("empty pages were left out",)
+    return [outline for page in pages for outline in page]
+
+
+def mask_outlines(image: NDArray[Any], lossy: bool = False) -> list[Found]:
+    """Return the outlines in a grey (h, w) or colour (h, w, 3 or 4) image."""
+    if (
+        image.ndim not in (2, 3)
+        or image.shape[2:] not in ((), (3,), (4,))
+        or image.dtype.kind not in "biuf"
+        or not image.size
+    ):
+        raise InputError(f"a {image.shape} array of {image.dtype} is not a mask")
+    limits.at_most(limits.PIXELS, image.shape[0] * image.shape[1], "pixels", "the image")
+    if image.dtype.kind == "f" and not (abs(image) < 1e30).all():
+        return [Found(problem="the mask has pixels that are NaN or infinite")]
+    image = _one_channel_if_grey(image)
+    values = image if image.ndim == 2 else _packed(image)
+    low, high = values.min(), values.max()
+    if low == high:
+        return [Found(problem=_EMPTY)]
+    if not ((values != low) & (values != high)).any():
+        loops = trace(values != _ground(values), False)
+        return _objects(loops, values.shape)
+    if not lossy and is_flat(values):
+        return _labelled(values, _label_ground(values), colour=image.ndim == 3)
+    return _soft(image)
+
+
+def piece_outline(mask: NDArray[np.bool_]) -> Found:
+    """Return the outline of a mask that is known to hold one object, where it is true."""
+    if not mask.any():
+        return Found(problem=_EMPTY)
+    outline = _labelled(mask, False)[0]
+    outline.label = None
+    return outline
+
+
+def is_flat(values: NDArray[Any]) -> bool:
+    """Whether the values between the extremes form patches, as labels do and soft edges do not."""
+    rows = np.arange(0, len(values) - 1, max(1, values.size // _SAMPLE_PIXELS))
+    here = values[rows, :-1]
+    between = (here != values.min()) & (here != values.max())
+    level = between & (here == values[rows, 1:]) & (here == values[rows + 1, :-1])
+    return bool(np.count_nonzero(level) >= 0.4 * np.count_nonzero(between))
+
+
+def _one_channel_if_grey(image: NDArray[Any]) -> NDArray[Any]:
+    if image.ndim == 2:
+        return image
+    if image.shape[2] == 4 and image[..., 3].min() == 0 < image[..., 3].max():
+        colours = np.where(image[..., 3:] > 0, image[..., :3], 0)
+        opaque = _packed(colours)[image[..., 3] > 0]
+        # On a clear ground, patches of several colours are labels; anything else is a cut-out.
+        if not (
+            0 < opaque.min() < opaque.max()
+            and len(np.unique(image[..., 3])) == 2
+            and is_flat(_packed(colours))
+        ):
+            return image[..., 3]
+        image = colours
+    red, green, blue = (image[..., channel] for channel in range(3))
+    return red if np.array_equal(red, green) and np.array_equal(red, blue) else image[..., :3]
+
+
+def _packed(colours: NDArray[Any]) -> NDArray[np.int32]:
+    """Return each colour as the number 0xRRGGBB."""
+    if colours.dtype != np.uint8:
+        colours = np.rint(colours.clip(0) * (255 / max(colours.max(), 1)))
+    red, green, blue = (colours[..., channel].astype(np.int32) for channel in range(3))
+    return red << 16 | green << 8 | blue
+
+
+def _rim(image: NDArray[Any]) -> NDArray[Any]:
+    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
+
+
+def _ground(values: NDArray[Any]) -> Any:
+    """Return the value of the four corners or, if they differ, the commonest on the border."""
+    corners = values[[0, 0, -1, -1], [0, -1, 0, -1]]
+    distinct, counts = np.unique(
+        corners if (corners == corners[0]).all() else _rim(values), return_counts=True
+    )
+    return distinct[counts.argmax()]
+
+
+def _label_ground(values: NDArray[Any]) -> Any:
+    """Return 0, even where the objects crowd it off the border, unless another value surrounds them."""
+    rim, ground = _rim(values), _ground(values)
+    return 0 if np.mean(rim == 0) > 0.05 or np.mean(rim == ground) < 0.75 else ground
+
+
+def _labelled(values: NDArray[Any], ground: Any, colour: bool = False) -> list[Found]:
+    loops = trace(values, ground)
+    outer = np.flatnonzero(loops.areas > 0)
+    outer = outer[np.lexsort((-loops.areas[outer], loops.values[outer]))]
+    labels, firsts, pieces = np.unique(loops.values[outer], return_index=True, return_counts=True)
+    found = _found(loops, outer[firsts], smooth_outlines(loops, outer[firsts]), values.shape)
+    holed = set(loops.values[loops.areas < 0].tolist())
+    for outline, label, count in zip(found, labels.tolist(), pieces.tolist(), strict=True):
+        outline.label = f"#{label:06x}" if colour else str(label).removesuffix(".0")
+        outline.notes += (PIECES,) * (count > 1)
+        outline.notes += (HOLES,) * (label in holed)
+    return found
+
+
+def _soft(image: NDArray[Any]) -> list[Found]:
+    """Trace a mask with soft edges or JPEG noise, half way between the ground's level and the object's."""
+    grey = image.astype(np.float32)
+    if grey.ndim == 3:
+        grey = np.linalg.norm(grey - np.median(_rim(grey), axis=0), axis=2)
+    sample = grey[:: max(1, grey.size // _SAMPLE_PIXELS)]
+    bright = sample > (sample.min() + sample.max()) / 2
+    if bright.any() and not bright.all():
+        dark, light = np.median(sample[~bright]), np.median(sample[bright])
+        level = (dark + light) / 2
+        unsure = np.count_nonzero(abs(sample - level) < (light - dark) / 4)
+        if unsure < 0.4 * min(np.count_nonzero(bright), np.count_nonzero(~bright)):
+            above = grey > level
+            return _objects(trace(above != _ground(above), False), grey.shape, (grey, float(level)))
+    return [Found(problem="it looks like a photograph, not a mask or a label image; segment it first")]
+
+
+def _objects(
+    loops: Loops, size: tuple[int, ...], soft: tuple[NDArray[Any], float] | None = None
+) -> list[Found]:
+    """Return the objects of a mask that has one value for them all."""
+    chosen = np.flatnonzero(loops.areas >= _SPECK * loops.areas.max())
+    found = _found(
+        loops, chosen, level_outlines(loops, chosen, *soft) if soft else smooth_outlines(loops, chosen), size
+    )
+    notes = {
+        "specks beside the object were left out": np.count_nonzero(loops.areas > 0) > len(chosen),
+        HOLES: (loops.areas < 0).any(),
+        "a mask has several objects, and each became an outline": len(chosen) > 1,
+    }
+    found[0].notes += tuple(note for note, applies in notes.items() if applies)
+    return found
+
+
+def _found(loops: Loops, chosen: Indices, curves: list[NDArray[Any]], size: tuple[int, ...]) -> list[Found]:
+    x, y = loops.inside.T
+    on_border = (x == 0) | (y == 0) | (x == size[1] - 1) | (y == size[0] - 1)
+    cut = np.logical_or.reduceat(on_border, loops.offsets[:-1])[chosen].tolist()
+    return [
+        Found(curve, closed=True, y_down=True, at_border=flag)
+        for curve, flag in zip(curves, cut, strict=True)
+    ]

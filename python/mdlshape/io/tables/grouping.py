@@ -1,0 +1,121 @@
+"""Which rows of a long table make up each outline."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...errors import InputError
+from ...outlines import Floats
+from ..options import Options
+from .table import Rows, Table
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Outline i has the rows `order[starts[i]:starts[i + 1]]`. An `order` of None is the table's own."""
+
+    starts: Rows
+    order: Rows | None = None
+    notes: tuple[str, ...] = ()
+
+    def first_rows(self) -> Rows:
+        """Return the first row of each outline."""
+        return self.starts if self.order is None else self.order[self.starts]
+
+    def owners(self, rows: Rows) -> Rows:
+        """Return the outline to which each of some rows belongs."""
+        places = rows if self.order is None or not len(rows) else np.argsort(self.order)[rows]
+        return np.searchsorted(self.starts, places, "right") - 1
+
+
+def counter_column(table: Table, free: list[int]) -> int | None:
+    """Return the column that numbers the points. One that starts again tells more than one that runs on."""
+    titled = [c for c in table.with_role("order") if c in free and table.is_numeric(c)]
+    counters = titled or [column for column in free if table.counts_rows(column)]
+    return min(counters, key=lambda column: table.numbers(column)[-1], default=None)
+
+
+def name_columns(table: Table, free: list[int], counter: int | None, options: Options) -> list[int]:
+    """Return the columns that tell one specimen from another."""
+    if options.name_column:
+        return [table.find(title, "name_column") for title in options.name_column]
+    titled = [column for column in table.with_role("name") if column in free]
+    filled = [
+        column for column in titled if len(table.changes(column)) > 1 or table.texts(column, slice(1))[0]
+    ]
+    if titled and not filled and counter is None:
+        raise InputError(f"column {table.titles[titled[0]]!r} is empty, so the outlines cannot be told apart")
+    if named := [column for column in filled if table.in_runs(column) or _repeats(table, column)]:
+        return named
+    varied = [column for column in free if len(table.changes(column)) > 1]
+    keys = [c for c in varied if table.numbers_groups(c) or (not table.is_numeric(c) and table.in_runs(c))]
+    if counter is not None and len(falls := _falls(table.numbers(counter))):
+        keys = [column for column in keys if np.isin(table.changes(column)[1:], falls).all()]
+    return keys or [c for c in varied[:1] if c == 0 and not table.is_numeric(c) and _repeats(table, c)]
+
+
+def fill_down(table: Table, column: int) -> None:
+    """Where a name stands only on the first row of each outline, copy it to the empty cells below."""
+    starts = table.changes(column)
+    named = np.array(table.texts(column, starts), object) != ""
+    lengths = np.diff(starts, append=len(table))
+    if named[0] and not named.all() and (lengths[named] == 1).all():
+        starts = starts[named]
+        table.replace(column, np.repeat(table.columns[column][starts], np.diff(starts, append=len(table))))
+
+
+def group_rows(table: Table, keys: list[int], counter: int | None) -> Groups:
+    """Group the rows by the text in the `keys` columns, and put each group in the order of `counter`."""
+    starts = np.unique(np.concatenate([[0], *map(table.changes, keys)]))
+    lengths = np.diff(starts, append=len(table))
+    seen: dict[tuple[str, ...], int] = {}
+    texts = zip(*(table.texts(column, starts) for column in keys), strict=True)
+    codes = [seen.setdefault(key, len(seen)) for key in texts] or [0]
+    scattered = len(seen) < len(codes) and bool(keys)
+
+    if counter is not None:
+        numbers = table.numbers(counter)
+        falls = np.setdiff1d(_falls(numbers), starts)
+        if scattered or len(falls):
+            row_codes = np.repeat(codes, lengths)
+            order = np.lexsort((numbers, row_codes))
+            same, ordered = np.diff(row_codes[order]) == 0, numbers[order]
+            if (ordered[1:] > ordered[:-1])[same].all():
+                return Groups(np.append(0, np.flatnonzero(~same) + 1), order)
+            if 2 * len(falls) < len(table) and (lengths >= 3).any():
+                return Groups(_with_restarts(starts, falls, numbers))
+    if scattered and (lengths < 3).any():
+        row_codes = np.repeat(codes, lengths)
+        order = np.argsort(row_codes, kind="stable")
+        return Groups(np.flatnonzero(np.diff(row_codes[order], prepend=-1)), order)
+    if not keys and counter is None:
+        blocks = np.unique([0, *table.breaks, len(table)])
+        if len(blocks) > 2 and np.diff(blocks).min() >= 3:
+            return Groups(blocks[:-1], notes=("empty rows were taken to separate outlines",))
+    return Groups(starts)
+
+
+def with_group_column(table: Table, keys: list[int], counter: int | None) -> list[int]:
+    """Add any column of groups to the keys: specimen 1 of one species may follow specimen 1 of another."""
+    if counter is None and keys:
+        for column in table.with_role("label"):
+            if column not in keys and np.diff(table.changes(column), append=len(table)).min() >= 3:
+                return [*keys, column]
+    return keys
+
+
+def _repeats(table: Table, column: int) -> bool:
+    """Whether a column has few enough values to name outlines whose rows are scattered."""
+    return 2 * len(set(table.columns[column].tolist())) <= len(table)
+
+
+def _falls(numbers: Floats) -> Rows:
+    return np.flatnonzero(numbers[1:] <= numbers[:-1]) + 1
+
+
+def _with_restarts(starts: Rows, falls: Rows, numbers: Floats) -> Rows:
+    """Start a new outline wherever the count starts again, unless that only closes the outline."""
+    restarts = falls[(numbers[falls] <= numbers[0]) & (numbers[falls] < numbers[falls - 1])]
+    restarts = restarts[~np.isin(restarts + 1, [*starts, len(numbers)])]
+    repeated = np.append(numbers[1:] == numbers[:-1], False)
+    return np.union1d(starts, restarts + repeated[restarts])

@@ -1,0 +1,106 @@
+"""Long tables: a row for each point."""
+
+import numpy as np
+
+from ..found import Found
+from ..options import Options, option
+from .grouping import Groups, counter_column, fill_down, group_rows, name_columns, with_group_column
+from .table import Rows, Table
+from .titles import words, z_column
+
+_CLOSED = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_Y_DOWN = {"down": True, "up": False}
+
+
+def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Found]:
+    """Return the outlines of a long table whose coordinates are in the columns `x` and `y`."""
+    z = None if options.xy_columns else z_column(table.titles, x)
+    chosen = [table.find(title, "name_column") for title in options.name_column]
+    facts = table.with_role("closed") + table.with_role("y_axis")
+    free = [column for column in table.everything if column not in (x, y, z, *chosen, *facts)]
+    counter = counter_column(table, free)
+    free = [column for column in free if column != counter]
+    names = name_columns(table, free, counter, options)
+    parts = [column for column in table.with_role("part") if column in free][:1]
+    if names == parts:
+        parts = []
+    names = [column for column in names if column not in parts]
+    for column in names:
+        fill_down(table, column)
+    groups = group_rows(table, with_group_column(table, names + parts, counter), counter)
+
+    points = np.column_stack([table.numbers(x), table.numbers(y)])
+    bad_rows = np.empty(0, int) if np.isfinite(points).all() else np.flatnonzero(~np.isfinite(points).all(1))
+    ordered, firsts = points if groups.order is None else points[groups.order], groups.first_rows()
+    ends = [*groups.starts[1:].tolist(), len(table)]
+    found = [
+        Found(ordered[start:end], name, table.place(row), notes=groups.notes)
+        for start, end, name, row in zip(
+            groups.starts.tolist(), ends, joined_names(table, names, firsts), firsts.tolist(), strict=True
+        )
+    ]
+
+    def blame(rows: Rows, problem: str | None = None) -> None:
+        owners, firsts = np.unique(groups.owners(rows), return_index=True)
+        for owner, row in zip(owners, rows[firsts], strict=True):
+            found[owner].place = table.place(row)
+            found[owner].problem = problem or table.bad_cell(row, y if np.isfinite(points[row, 0]) else x)
+
+    if z is not None and table.is_numeric(z):
+        blame(
+            _changes_within(table, z, groups),
+            f"z varies, and outlines are 2D; to ignore z, give {option('xy_columns')}",
+        )
+    blame(bad_rows)
+    blame(table.overlong_rows(), f"there are more cells than the table's {len(table.columns)} columns")
+    if options.label is not None:
+        label = table.find(options.label, "label")
+        fill_down(table, label)
+        blame(_changes_within(table, label, groups), "its label changes from one point to the next")
+        labels = [label]
+    else:
+        labels = [
+            c for c in table.with_role("label") if c in free and not len(_changes_within(table, c, groups))
+        ]
+    add_facts(found, table, firsts, labels)
+    for column in parts:
+        for outline, part in zip(found, table.texts(column, firsts), strict=True):
+            outline.part, outline.specimen = part, outline.name
+    if words(table.titles[y]) == ("row",):
+        for outline in found:
+            outline.y_down = True
+    return found
+
+
+def joined_names(table: Table, columns: list[int], rows: Rows) -> list[str] | list[None]:
+    """Return a name for each of some rows: from one column if that tells them apart, else from all."""
+    if not columns:
+        return [None] * len(rows)
+    texts = [table.texts(column, rows) for column in columns]
+    if len(texts) == 1:
+        return texts[0]
+    whole = list(zip(*texts, strict=True))
+    count = len(set(whole))
+    return next((names for names in texts if len(set(names)) == count), None) or list(map("_".join, whole))
+
+
+def add_facts(found: list[Found], table: Table, rows: Rows, labels: list[int]) -> None:
+    """Give each outline its label, closedness and direction of y, from one row each."""
+    for column in labels[:1]:
+        for outline, text in zip(found, table.texts(column, rows), strict=True):
+            outline.label = text
+    for column in table.with_role("closed"):
+        for outline, text in zip(found, table.texts(column, rows), strict=True):
+            outline.closed = _CLOSED.get(text.lower())
+    for column in table.with_role("y_axis"):
+        for outline, text in zip(found, table.texts(column, rows), strict=True):
+            outline.y_down = _Y_DOWN.get(text.lower())
+
+
+def _changes_within(table: Table, column: int, groups: Groups) -> Rows:
+    """Return the rows at which a column differs from the row before it in the same outline."""
+    if groups.order is None:
+        return np.setdiff1d(table.changes(column), groups.starts)
+    cells = table.columns[column][groups.order]
+    differs = (cells[1:] != cells[:-1]) & (cells[1:] == cells[1:])
+    return groups.order[np.setdiff1d(np.flatnonzero(differs) + 1, groups.starts)]

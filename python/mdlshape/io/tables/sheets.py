@@ -1,0 +1,58 @@
+"""Excel workbooks and DataFrames."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError, listed
+from ..files import check_unpacked_size, reading
+from ..found import Found
+from ..options import Options, option
+from . import table_outlines
+from .header import HEAD_ROWS, find_header, table_from_rows
+from .numerals import is_number
+from .table import Table
+
+
+def read(path: Path, options: Options) -> list[Found]:
+    """Read the one sheet of a workbook that holds numbers, or the sheet that `variable` names."""
+    from openpyxl import load_workbook
+
+    sheets = {}
+    with reading(path, "an Excel workbook"), path.open("rb") as file, warnings.catch_warnings():
+        check_unpacked_size(path)
+        # openpyxl warns of styles and extensions that it could not write back.
+        warnings.simplefilter("ignore", UserWarning)
+        for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
+            sheet.reset_dimensions()
+            rows = [["" if cell is None else cell for cell in row] for row in sheet.values]
+            if any(sum(map(is_number, row)) >= 2 for row in rows[:HEAD_ROWS]):
+                sheets[sheet.title] = rows
+    if not sheets:
+        raise InputError("no sheet has rows of x, y numbers")
+    title = options.variable or (next(iter(sheets)) if len(sheets) == 1 else None)
+    if title not in sheets:
+        raise InputError(f"pick one of the sheets {listed(list(sheets), 10)} with {option('variable')}")
+    rows = sheets[title]
+    table = table_from_rows(rows, range(1, len(rows) + 1), find_header(rows, options.decimal), "row")
+    return table_outlines(table, options)
+
+
+def frame_outlines(frame: Any, options: Options) -> list[Found]:
+    """Return the outlines of a pandas DataFrame. An index that has a name, or holds text, is a column too."""
+    if frame.empty:
+        raise InputError("the DataFrame is empty")
+    if any(frame.index.names) or frame.index.dtype.kind not in "iu":
+        frame = frame.reset_index(allow_duplicates=True, names=[name or "name" for name in frame.index.names])
+    titles = [
+        " ".join(map(str, title)) if isinstance(title, tuple) else str(title) for title in frame.columns
+    ]
+    columns = [
+        column.to_numpy()
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf"
+        else column.astype(object).to_numpy(na_value="")
+        for _, column in frame.items()
+    ]
+    return table_outlines(Table(titles, columns, range(len(frame)), "row", options.decimal), options)

@@ -1,0 +1,97 @@
+"""Wide tables: a row for each outline."""
+
+import numpy as np
+
+from ...errors import InputError
+from ..found import Found
+from ..layouts import MATRIX_LAYOUTS, likeliest_layout, matrix_shapes, unpadded
+from ..options import Options
+from .long import add_facts, joined_names
+from .table import MISSING, Table, as_text
+from .titles import role
+
+
+def wide_outlines(table: Table, pairs: list[tuple[int, int]], options: Options) -> list[Found]:
+    """Return the outlines of a table whose titles number its pairs of x and y."""
+    columns = [column for pair in pairs for column in pair]
+    if options.layout is None and all(c in columns or table.counts_rows(c) for c in table.everything):
+        # With nothing to name the rows, x1 and y1 may as well be the first outline as the first point.
+        matrix = np.column_stack([table.numbers(column) for column in columns])
+        if likeliest_layout(matrix, ("rows-xyxy", "column-pairs")) == "column-pairs":
+            return _by_columns(table, columns, "column-pairs")
+    if options.layout == "column-pairs":
+        return _by_columns(table, columns, "column-pairs")
+    return _by_rows(table, pairs, options)
+
+
+def matrix_outlines(table: Table, columns: list[int], options: Options) -> list[Found]:
+    """Return the outlines of a block of numbers whose titles, if it has any, say nothing of its layout."""
+    columns = [column for column in columns if role(table.titles[column]) is None]
+    if not columns:
+        raise InputError("it has no columns of coordinates")
+    named = any(table.texts(column, slice(1)) != [""] for column in range(columns[0]))
+    first = table.numbers(columns[0])
+    if len(columns) % 2 and np.all(first == np.floor(first)) and len(set(first.tolist())) == len(first):
+        columns, named = columns[1:], named or not table.counts_rows(columns[0])
+    columns = list(range(columns[0], columns[-1] + 1)) if columns else []
+    if len(columns) < 2:
+        raise InputError("it has no columns of coordinates")
+    matrix = np.column_stack([table.numbers(column) for column in columns])
+    layout = matrix_shapes(matrix, options.layout, MATRIX_LAYOUTS[:2] if named else MATRIX_LAYOUTS)[0]
+    if not layout.startswith("rows"):
+        return _by_columns(table, columns, layout)
+    pairs = matrix_shapes(np.array([columns]), layout)[1][0]
+    found = _by_rows(table, pairs.tolist(), options)
+    if layout == "rows-xxyy":
+        for outline in found:
+            if len(outline.points) < len(pairs):
+                outline.problem = outline.problem or "its row is shorter than the others"
+    return found
+
+
+def _by_rows(table: Table, pairs: list[tuple[int, int]], options: Options) -> list[Found]:
+    columns = [column for pair in pairs for column in pair]
+    shapes = np.column_stack([table.numbers(column) for column in columns]).reshape(len(table), -1, 2)
+    rows, free = np.arange(len(table)), sorted(set(table.everything) - set(columns))
+    names = joined_names(table, _name_columns(table, free, options), rows)
+    found = [
+        Found(shape, name, table.place(row))
+        for row, (shape, name) in enumerate(zip(shapes, names, strict=True))
+    ]
+    for row in np.flatnonzero(~np.isfinite(shapes).all((1, 2))):
+        found[row].points = points = unpadded(shapes[row])
+        for i in np.flatnonzero(~np.isfinite(shapes[row]).ravel()):
+            if i < points.size or as_text(table.columns[columns[i]][row]).lower() not in MISSING:
+                found[row].problem = table.bad_cell(row, columns[i])
+                break
+    for row in table.overlong_rows():
+        found[row].problem = f"there are more cells than the table's {len(table.columns)} columns"
+    labels = table.with_role("label") if options.label is None else [table.find(options.label, "label")]
+    add_facts(found, table, rows, labels)
+    return found
+
+
+def _by_columns(table: Table, columns: list[int], layout: str) -> list[Found]:
+    shapes = matrix_shapes(np.column_stack([table.numbers(column) for column in columns]), layout)[1]
+    step = 2 if layout == "column-pairs" else 1
+    found = []
+    for shape, column in zip(shapes, columns[::step], strict=True):
+        title = table.titles[column]
+        if step == 2:
+            title = (
+                title.removesuffix("x").removesuffix("X").removeprefix("x").removeprefix("X").strip("_.- ")
+            )
+        found.append(Found(unpadded(shape), title or None, f"column {column + 1}"))
+    return found
+
+
+def _name_columns(table: Table, free: list[int], options: Options) -> list[int]:
+    if options.name_column:
+        return [table.find(title, "name_column") for title in options.name_column]
+    filled = [column for column in free if any(table.texts(column))]
+    if titled := [column for column in filled if role(table.titles[column]) == "name"]:
+        return titled
+    distinct = [
+        c for c in filled if len(set(table.texts(c))) == len(table) and (c == 0 or not table.is_numeric(c))
+    ]
+    return sorted(distinct, key=table.counts_rows)[:1]

@@ -1,0 +1,174 @@
+"""tpsDig's files: for each specimen LM=, then any CURVES= or OUTLINES= of POINTS=, then its facts."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError
+from ..outlines import Floats
+from .found import Found, image_stem
+from .options import Options
+from .text import decoded
+
+_KEYWORD = re.compile(r"\n[ \t]*([A-Za-z][A-Za-z0-9]*)[ \t]*=([^\n]*)")
+_COUNT = re.compile(r"([0-9]{1,12})(?:\s+(.*))?")
+_MISSING = re.compile(r"\bNA\b", re.IGNORECASE)
+
+
+class _Fault(Exception):
+    """A specimen cannot be used, for the reason given."""
+
+
+@dataclass
+class _Entry:
+    """A keyword line, and the lines up to the next."""
+
+    keyword: str
+    value: str
+    line: int
+    body: str
+
+
+@dataclass
+class _Specimen:
+    line: int
+    facts: dict[str, str] = field(default_factory=dict)
+    entries: list[_Entry] = field(default_factory=list)
+
+
+def read(path: Path, options: Options) -> list[Found]:
+    """Read a TPS file."""
+    return tps_outlines(str(decoded(path, options.encoding)))
+
+
+def tps_outlines(text: str) -> list[Found]:
+    """Return every curve of every specimen as a part, numbered from 1, and its landmarks as one more."""
+    specimens: list[_Specimen] = []
+    for entry in _entries(text):
+        if entry.keyword in ("LM", "LM3"):
+            specimens.append(_Specimen(entry.line))
+            specimens[-1].facts["ID"] = "".join(entry.value.split(maxsplit=1)[1:])
+        elif not specimens:
+            if entry.keyword in ("POINTS", "CURVES", "OUTLINES"):
+                raise InputError(f"line {entry.line}: {entry.keyword}= comes before any LM=")
+            continue
+        specimens[-1].facts[entry.keyword] = entry.value
+        specimens[-1].entries.append(entry)
+    if not specimens:
+        raise InputError("it has no LM= line, so it is not a TPS file")
+    has_curves = any("POINTS" in specimen.facts for specimen in specimens)
+    found = []
+    for number, (specimen, name) in enumerate(zip(specimens, _names(specimens), strict=True), 1):
+        try:
+            parts = _parts(specimen, has_curves)
+        except _Fault as fault:
+            parts = [Found(problem=str(fault))]
+        for part in parts:
+            part.name, part.place, part.specimen, part.y_down = name, f"specimen {number}", number, False
+        found += parts
+    return found
+
+
+def _entries(text: str) -> Iterator[_Entry]:
+    before, *pieces = _KEYWORD.split("\n" + text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a"))
+    line = before.count("\n") + 1
+    for keyword, value, body in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        yield _Entry(keyword.upper(), value.strip(), line, body)
+        line += body.count("\n") + 1
+
+
+def _names(specimens: list[_Specimen]) -> list[str | None]:
+    """Prefer ID to IMAGE, unless it repeats or is only the count from 0 that tpsDig fills in."""
+    ids = [specimen.facts["ID"] for specimen in specimens]
+    images = [image_stem(specimen.facts.get("IMAGE", "")) for specimen in specimens]
+    idle = len(set(ids)) < len(ids) or ids == [str(i) for i in range(len(ids))]
+    if idle and all(images) and len(set(images)) == len(images):
+        return list(images)
+    return [given or image or None for given, image in zip(ids, images, strict=True)]
+
+
+def _parts(specimen: _Specimen, has_curves: bool) -> list[Found]:
+    first, *rest = specimen.entries
+    landmarks, curves = _points(first), []
+    for group in _groups(rest):
+        if len(group) - 1 != (count := _count(group[0])) and group[0].keyword != "LM":
+            fault = f"curve {len(group)} is missing" if len(group) <= count else "there are more curves"
+            raise _Fault(f"line {group[0].line} says {group[0].keyword}={count}, but {fault}")
+        curves += [(_points(entry), group[0].keyword == "OUTLINES" or None) for entry in group[1:]]
+    if has_curves and not curves:
+        raise _Fault(f"it has no curve after line {specimen.line}, where other specimens have one")
+    scale = _scale(specimen.facts.get("SCALE", ""))
+    as_outline = Found(landmarks, part="landmarks", spare=has_curves, scale=scale)
+    missing = (landmarks == -1).all(1) | np.isnan(landmarks).any(1)
+    # In an outline that has other negative coordinates, -1 -1 is a point like the rest.
+    if missing.any() and not (landmarks[~missing] < 0).any():
+        as_outline.problem = f"landmark {missing.argmax() + 1} is missing"
+    known = np.where(missing[:, None], np.nan, landmarks) if len(landmarks) else None
+    parts = [
+        Found(points, closed=closed, landmarks=known, scale=scale, part=str(i))
+        for i, (points, closed) in enumerate(curves, 1)
+    ]
+    return [*parts, as_outline] if len(landmarks) or not parts else parts
+
+
+def _groups(entries: list[_Entry]) -> list[list[_Entry]]:
+    """Return each CURVES= or OUTLINES= line with the POINTS= blocks below it."""
+    groups: list[list[_Entry]] = []
+    for entry in entries:
+        if entry.keyword == "POINTS":
+            groups = groups or [[_Entry("LM", "0", entry.line, "")]]
+            groups[-1].append(entry)
+            continue
+        if entry.keyword in ("CHAIN", "RADII", "RADIIXY"):
+            raise _Fault(f"line {entry.line} has {entry.keyword}=; save the outline as x, y coordinates")
+        if entry.keyword in ("CURVES", "OUTLINES"):
+            groups.append([entry])
+        if entry.keyword not in ("COMMENT", "VARIABLES") and re.search(r"\n[ \t]*[-.\d]", entry.body):
+            raise _Fault(f"the numbers after line {entry.line} have no LM= or POINTS= above them")
+    return groups
+
+
+def _count(entry: _Entry) -> int:
+    if not (match := _COUNT.fullmatch(entry.value)):
+        raise _Fault(f"line {entry.line} says {entry.keyword}={entry.value[:40]}, which is not a count")
+    return int(match[1])
+
+
+def _points(entry: _Entry) -> Floats:
+    count, body = _count(entry), entry.body
+    if "," in body:
+        body = body.replace(",", " ") if "." in body else body.replace(", ", " ").replace(",", ".")
+    try:
+        numbers = np.array(body.split(), float)
+    except ValueError:
+        numbers = np.array([number for _, number in _numbers_by_line(entry, body)])
+    what = "points" if entry.keyword == "POINTS" else "landmarks"
+    said = f"{entry.keyword}={count} on line {entry.line}"
+    if entry.keyword == "LM3" or (0 < len(numbers) == 3 * count and body.strip().count("\n") == count - 1):
+        raise _Fault(f"the {what} after line {entry.line} are 3D, and outlines are 2D")
+    if len(numbers) > 2 * count:
+        raise _Fault(f"at line {_numbers_by_line(entry, body)[2 * count][0]} the points overrun {said}")
+    if len(numbers) < 2 * count:
+        raise _Fault(f"only {len(numbers) / 2:g} points follow {said}")
+    return numbers.reshape(-1, 2)
+
+
+def _numbers_by_line(entry: _Entry, body: str) -> list[tuple[int, float]]:
+    numbers = []
+    for line, text in enumerate(_MISSING.sub("nan", body).replace("−", "-").split("\n"), entry.line):
+        try:
+            numbers += [(line, float(word)) for word in text.split()]
+        except ValueError:
+            raise _Fault(f"line {line} is {text.strip()[:40]!r}, not x and y") from None
+    return numbers
+
+
+def _scale(text: str) -> float | None:
+    try:
+        scale = float(_MISSING.sub("nan", text).replace(",", ".") or 0)
+    except ValueError:
+        raise _Fault(f"SCALE={text[:40]} is not a number") from None
+    return scale if 0 < scale < np.inf else None
