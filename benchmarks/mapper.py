@@ -36,7 +36,7 @@ def main():
     known = {clouds.circle: (1, 1), clouds.letter_y: (1, 0, 3), clouds.two_blobs: (2, 0)}
     for make, form in known.items():
         for count in (150, 1000, 10_000):
-            graphs = (mapper(make(count, np.random.default_rng(seed))) for seed in range(1000, 1020))
+            graphs = (mapper(make(count, np.random.default_rng(seed))) for seed in range(2000, 2020))
             right = sum(clouds.form(graph)[: len(form)] == form for graph in graphs)
             print(f"{make.__name__}, {count:,} points: the right form in {right} of 20")
     kepler_nodes(np.eye(9), np.eye(9)[:, :1], 2, 0.3, 1)  # so that imports are not timed

@@ -4,34 +4,37 @@ import numpy as np
 
 from .. import _core
 from ..outlines import Floats
-from .cover import Cover, Integers
+from .cover import Integers
 from .samples import Samples
 
 _SMALL_CLUSTER_SLACK = 0.7
 
 
-def cluster_cells(samples: Samples, cover: Cover, gap: float | None) -> Integers:
-    """Return, for each entry of `cover.members`, the first entry of its cluster in that cell."""
-    reach = _chance_gaps(samples) if gap is None else np.full(len(samples), gap)
-    slack = _SMALL_CLUSTER_SLACK if gap is None else 0
+class Linkage:
+    """Clusters subsets of the samples, cut at the distance `gap` or, if that is None, at their own gaps."""
 
-    def link(members: Integers, offsets: Integers) -> Integers:
+    def __init__(self, samples: Samples, gap: float | None) -> None:
+        self._samples = samples
+        self._gap = gap
+        self._reach = _chance_gaps(samples) if gap is None else np.full(len(samples), gap)
+
+    def leaders(self, members: Integers, offsets: Integers) -> Integers:
+        """Return, for each entry of `members`, the first of its cluster. `offsets` bound the subsets."""
+        samples, slack = self._samples, _SMALL_CLUSTER_SLACK if self._gap is None else 0
         return _core.cluster.link_until_gaps(
-            samples.table, samples.holds_distances, members, offsets, reach, slack, samples.threads
+            samples.table, samples.holds_distances, members, offsets, self._reach, slack, samples.threads
         )
 
-    if gap is not None:
-        return link(cover.members, cover.offsets)
-    # A cell that falls between two parts of the set holds only stragglers, whose spacing would hide the gap.
-    # So the parts are found first, from all the samples, and are kept apart in every cell.
-    parts = link(np.arange(len(samples)), np.array([0, len(samples)]))
-    cells = np.repeat(np.arange(len(cover.cells)), np.diff(cover.offsets))
-    pieces = cells * len(samples) + parts[cover.members]
-    order = np.argsort(pieces, kind="stable")
-    offsets = np.flatnonzero(np.diff(pieces[order], prepend=-1, append=-1))
-    leaders = np.empty_like(order)
-    leaders[order] = order[link(cover.members[order], offsets)]
-    return leaders
+    def parts(self) -> Integers:
+        """Return a number for each sample, such that samples with different numbers must stay apart.
+
+        A cell between two parts of the set holds only stragglers, whose spacing would hide the gap. A given
+        gap does not depend on spacing, and needs no such care.
+        """
+        count = len(self._samples)
+        if self._gap is not None:
+            return np.zeros(count, np.int64)
+        return self.leaders(np.arange(count), np.array([0, count]))
 
 
 def _chance_gaps(samples: Samples) -> Floats:

@@ -6,8 +6,8 @@ import numpy as np
 
 from .. import limits
 from ..arguments import real_number, thread_count, whole_number
-from .cover import Integers, cover, default_intervals
-from .gaps import cluster_cells
+from .cover import Integers, default_intervals, slice_samples
+from .gaps import Linkage
 from .lenses import Lens, look_through
 from .samples import as_samples
 
@@ -54,10 +54,10 @@ def mapper(
     intervals = whole_number("intervals", intervals, 1, 10_000)
     memberships = round(len(samples) / (1 - overlap) ** len(names))
     limits.at_most(MOST_MEMBERSHIPS, memberships, "samples, counting each once a cell", "the cover")
-    gap = None if gap is None else real_number("gap", gap, 0)
 
-    slices = cover(values, intervals, overlap)
-    leaders = cluster_cells(samples, slices, gap)
+    linkage = Linkage(samples, None if gap is None else real_number("gap", gap, 0))
+    slices = slice_samples(values, linkage.parts(), intervals, overlap)
+    leaders = linkage.leaders(slices.members, slices.offsets)
     firsts, nodes, sizes = np.unique(leaders, return_inverse=True, return_counts=True)
     members = np.split(slices.members[np.argsort(nodes, kind="stable")], np.cumsum(sizes)[:-1])
     means = np.column_stack([np.bincount(nodes, column[slices.members]) / sizes for column in values.T])
