@@ -1,15 +1,36 @@
 import numpy as np
 from numpy.typing import NDArray
 
+_Floats = NDArray[np.float64]
+_Integers = NDArray[np.int64]
+
 def mean_distance_to_nearest(
-    table: NDArray[np.float64], holds_distances: bool, references: NDArray[np.int64], count: int, threads: int
-) -> NDArray[np.float64]: ...
+    table: _Floats, holds_distances: bool, references: _Integers, count: int, threads: int
+) -> _Floats: ...
 def link_until_gaps(
-    table: NDArray[np.float64],
+    table: _Floats,
     holds_distances: bool,
-    members: NDArray[np.int64],
-    offsets: NDArray[np.int64],
-    reach: NDArray[np.float64],
+    members: _Integers,
+    offsets: _Integers,
+    reach: _Floats,
     slack: float,
     threads: int,
-) -> NDArray[np.int64]: ...
+) -> _Integers: ...
+def explained_by_chance(
+    values: _Floats, groups: _Integers, weights: _Floats, permutations: int, seed: int, threads: int
+) -> _Floats: ...
+def missed_by_marks(
+    points: _Floats, offsets: _Integers, closed: bool, positions: _Floats, threads: int
+) -> _Floats: ...
+def marked_stretches(
+    points: _Floats, offsets: _Integers, closed: bool, positions: _Floats, count: int
+) -> _Floats: ...
+def distances_to_outlines(
+    shapes: _Floats,
+    shape_offsets: _Integers,
+    points: _Floats,
+    offsets: _Integers,
+    closed: bool,
+    paired: bool,
+    threads: int,
+) -> _Floats: ...
