@@ -68,7 +68,7 @@ def choose_sound(found: list[Found], skip_bad: bool) -> list[Found]:
         raise InputError(bad[0].complaint())
     if not skip_bad:
         rest = "it" if len(bad) == 1 else f"it and {len(bad) - 1:,} more"
-        raise InputError(f"{bad[0].complaint()}. To leave out {rest}, give {option('skip_bad')}")
+        raise InputError(f"{bad[0].complaint()}. To skip {rest}, give {option('skip_bad')}")
     for outline in bad:
         notify(f"skipped {outline.complaint()}")
     return [outline for outline in found if not outline.problem]

@@ -2,20 +2,29 @@
 
 from pathlib import Path
 
-from charset_normalizer import CharsetMatch, from_bytes
+import chardet
 
 from ..errors import InputError, notify
 from .options import option
 
-# A file of numbers has too few letters to tell one code page from another, so only the commonest is tried.
-_USUAL = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+# A file of numbers has too few letters to tell one code page from another, so only the commonest is offered.
+_USUAL = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
 
 
-def decoded(path: Path, encoding: str | None) -> CharsetMatch:
-    """Return a file's contents: `str` of the result is the text, and `.encoding` how it was stored."""
-    match = from_bytes(path.read_bytes(), cp_isolation=[encoding] if encoding else _USUAL, threshold=1).best()
-    if match is None:
-        raise InputError(f"it is not text in {encoding or 'a usual encoding'}; give {option('encoding')}")
-    if match.encoding == "cp1252" and not encoding:
+def encoding_of(data: bytes) -> str:
+    """Return the encoding of a file, from all of its bytes or the first of them."""
+    name = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_USUAL)["encoding"]
+    if name is None:
+        raise InputError("it is not text, nor has it the ending of another format that can be read")
+    if name == "Windows-1252":
         notify(f"text was read as Western European; if names look wrong, give {option('encoding')}")
-    return match
+    return name.replace("ascii", "utf-8")
+
+
+def read_text(path: Path, encoding: str | None) -> str:
+    """Return a file's text, with every line ending in a line feed."""
+    encoding = encoding or encoding_of(path.read_bytes())
+    try:
+        return path.read_text(encoding).removeprefix("\ufeff")
+    except UnicodeError:
+        raise InputError(f"it is not text in {encoding}; give the right {option('encoding')}") from None

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..outlines import Floats
 from .found import Found, image_stem
 from .options import Options
-from .text import decoded
+from .text import read_text
 
 _KEYWORD = re.compile(r"\n[ \t]*([A-Za-z][A-Za-z0-9]*)[ \t]*=([^\n]*)")
 _COUNT = re.compile(r"([0-9]{1,12})(?:\s+(.*))?")
@@ -41,7 +41,7 @@ class _Specimen:
 
 def read(path: Path, options: Options) -> list[Found]:
     """Read a TPS file."""
-    return tps_outlines(str(decoded(path, options.encoding)))
+    return tps_outlines(read_text(path, options.encoding))
 
 
 def tps_outlines(text: str) -> list[Found]:
@@ -73,7 +73,7 @@ def tps_outlines(text: str) -> list[Found]:
 
 
 def _entries(text: str) -> Iterator[_Entry]:
-    before, *pieces = _KEYWORD.split("\n" + text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a"))
+    before, *pieces = _KEYWORD.split("\n" + text.rstrip("\x1a"))
     line = before.count("\n") + 1
     for keyword, value, body in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
         yield _Entry(keyword.upper(), value.strip(), line, body)

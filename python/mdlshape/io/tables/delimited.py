@@ -6,19 +6,18 @@ import re
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from ...errors import InputError
 from ..found import Found
 from ..options import Options
-from ..text import decoded
+from ..text import encoding_of, read_text
 from ..tps import tps_outlines
 from . import table_outlines
 from .header import HEAD_ROWS, Header, find_header, table_from_rows, without_clutter
 from .numerals import is_number
 from .table import Table
-from .titles import role
+from .titles import role, words
 
 # Past this size pandas repays the time it takes to import.
 _LARGE_BYTES = 2_000_000
@@ -27,26 +26,15 @@ _TPS_START = re.compile(r"\s*lm3?\s*=", re.IGNORECASE)
 
 def read(path: Path, options: Options) -> list[Found]:
     """Read a table of text, with any usual separator."""
-    contents = decoded(path, options.encoding)
-    if len(contents.raw) > _LARGE_BYTES:
-        with path.open(encoding=contents.encoding, newline="") as file:
-            head = list(islice(file, HEAD_ROWS))
-        head[0] = head[0].removeprefix("\ufeff")
-    else:
-        head = list(islice(io.StringIO(str(contents), newline=""), HEAD_ROWS))
-    if head and _TPS_START.match(head[0]):
-        return tps_outlines(str(contents))
-    separator = _separator(head)
-    rows, lines = _split(head, separator)
-    header = find_header(rows, options.decimal, separator == ",")
-    table = None
-    if len(contents.raw) > _LARGE_BYTES:
-        layout = {"sep": separator.replace(" ", r"\s+"), "encoding": contents.encoding}
-        table = _with_pandas(path, layout, header, rows[header.start :], lines[header.start], options)
+    table = _large_table(path, options) if path.stat().st_size > _LARGE_BYTES else None
     if table is None:
-        if len(head) == HEAD_ROWS:
-            rows, lines = _split(io.StringIO(str(contents), newline=""), separator)
-        table = table_from_rows(rows, lines, header, "line")
+        text = read_text(path, options.encoding)
+        if _TPS_START.match(text):
+            return tps_outlines(text)
+        all_lines = io.StringIO(text).readlines()
+        separator = _separator(all_lines[:HEAD_ROWS])
+        rows, lines = _split(all_lines, separator)
+        table = table_from_rows(rows, lines, find_header(rows, options.decimal, separator == ","), "line")
     return table_outlines(table, options)
 
 
@@ -80,50 +68,53 @@ def _split(text: Iterable[str], separator: str) -> tuple[list[list[str]], list[i
     return rows, lines[:-1]
 
 
-def _with_pandas(
-    path: Path,
-    layout: dict[str, str],
-    header: Header,
-    top: list[list[str]],
-    first_line: int,
-    options: Options,
-) -> Table | None:
-    """Return a large table, or None if its rows differ in length."""
+def _large_table(path: Path, options: Options) -> Table | None:
+    """Read through pandas. Return None for a table that does not go on as it began."""
     import pandas as pd
 
-    width = len(header.titles)
-    if header.ragged and max(map(len, top)) > width:
+    with path.open("rb") as file:
+        top = file.read(_LARGE_BYTES)
+    encoding = options.encoding or encoding_of(top)
+    head = io.StringIO(top.decode(encoding, "ignore").removeprefix("\ufeff"), None).readlines()[:-1][
+        :HEAD_ROWS
+    ]
+    if len(head) < 20 or _TPS_START.match(head[0]):
         return None
-    chosen = {str(choice).lower() for choice in (options.label, *options.name_column)}
-
-    def holds_measures(column: int) -> bool:
-        title, cells = header.titles[column], [row[column] for row in top if len(row) > column]
-        if role(title) not in (None, "order") or chosen & {title.lower(), str(column + 1)}:
-            return False
-        plain = [is_number(cell) and not re.match(r"\s*0\d", cell) for cell in cells]
-        return 2 * sum(plain) > len(plain) and (
-            column > 0 or (width < 6 and len(set(cells)) > len(cells) / 3)
-        )
-
-    measures = set(filter(holds_measures, range(width)))
-    with warnings.catch_warnings(), suppress(pd.errors.ParserError, pd.errors.ParserWarning):
+    separator = _separator(head)
+    rows, lines = _split(head, separator)
+    header = find_header(rows, options.decimal, separator == ",")
+    columns = range(len(header.titles))
+    measures = [c for c in columns if _holds_measures(header, rows[header.start :], c, options)]
+    with warnings.catch_warnings(), suppress(pd.errors.ParserError, pd.errors.ParserWarning, UnicodeError):
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
         warnings.simplefilter("error", pd.errors.ParserWarning)
         frame = pd.read_csv(
             path,
-            names=range(width),
-            skiprows=first_line - 1,
-            index_col=False,
-            dtype={column: object for column in range(width) if column not in measures},
-            decimal="," if header.decimal == "," and layout["sep"] != "," else ".",
-            keep_default_na=False,
-            na_values={column: [""] for column in measures},
+            sep=separator.replace(" ", r"\s+"),
+            encoding=encoding,
+            compression=None,
+            skiprows=lines[header.start] - 1,
             skip_blank_lines=False,
             skipinitialspace=True,
-            compression=None,
-            **layout,
+            names=columns,
+            index_col=False,
+            dtype=dict.fromkeys(set(columns) - set(measures), object),
+            decimal="," if header.decimal == "," and separator != "," else ".",
+            keep_default_na=False,
+            na_values={column: [""] for column in measures},
         )
-        columns = [frame[column].to_numpy() for column in range(width)]
-        lines = range(first_line, first_line + len(frame))
-        return without_clutter(Table(header.titles, columns, lines, "line", header.decimal), header.probe)
+        numbers = range(lines[header.start], lines[header.start] + len(frame))
+        table = Table(header.titles, [frame[c].to_numpy() for c in columns], numbers, "line", header.decimal)
+        return without_clutter(table, header.probe)
     return None
+
+
+def _holds_measures(header: Header, top: list[list[str]], column: int, options: Options) -> bool:
+    """Whether a column may be read as numbers, which would turn the name 007 into 7."""
+    title, cells = header.titles[column], [row[column] for row in top if len(row) > column and row[column]]
+    chosen = {words(str(choice)) for choice in (options.label, *options.name_column) if choice is not None}
+    if role(title) not in (None, "order") or chosen & {words(title), (str(column + 1),)}:
+        return False
+    if column == 0 and (len(header.titles) > 5 or 3 * len(set(cells)) < len(cells)):
+        return False
+    return 2 * sum(is_number(cell) and not re.match(r"0\d", cell) for cell in cells) > len(cells)

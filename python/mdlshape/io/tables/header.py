@@ -11,7 +11,7 @@ import numpy as np
 
 from ...errors import InputError, notify
 from .numerals import decimal_mark, is_number
-from .table import Table, as_text
+from .table import MISSING, Table, as_text
 from .titles import names_coordinates
 
 HEAD_ROWS = 200
@@ -114,7 +114,7 @@ def _titles(head: list[Row], first: int, width: int) -> tuple[int, list[str]]:
     for i, titles in above:
         if _is_comment(head[i]) or len(titles) < max(width - 1, 2) or all(map(_UNIT.fullmatch, titles)):
             continue
-        if not any(map(is_number, titles)):
+        if not any(map(is_number, titles)) and any(map(_is_word, titles)):
             return first, [""] * (width - len(titles)) + titles
         first = i
     # Half of a first point is still a point, where a count of the points would be a whole number.
@@ -136,6 +136,10 @@ def _has_row_names(rows: list[Row]) -> bool:
     """Whether the first cells name the rows, as R writes them, with no title above."""
     firsts = [as_text(row[0]) for row in rows]
     return len(set(firsts)) == len(firsts) and all(text.isdecimal() or not is_number(text) for text in firsts)
+
+
+def _is_word(text: str) -> bool:
+    return text.lower() not in MISSING and any(map(str.isalpha, text))
 
 
 def _trimmed(row: Row) -> Row:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...errors import notify
 from ..found import Found
 from ..options import Options, option
 from .grouping import Groups, counter_column, fill_down, group_rows, name_columns, with_group_column
@@ -59,9 +60,7 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Found]
         blame(_changes_within(table, label, groups), "its label changes from one point to the next")
         labels = [label]
     else:
-        labels = [
-            c for c in table.with_role("label") if c in free and not len(_changes_within(table, c, groups))
-        ]
+        labels = [c for c in table.with_role("label") if c in free and _labels_outlines(table, c, groups)]
     add_facts(found, table, firsts, labels)
     for column in parts:
         for outline, part in zip(found, table.texts(column, firsts), strict=True):
@@ -95,6 +94,16 @@ def add_facts(found: list[Found], table: Table, rows: Rows, labels: list[int]) -
     for column in table.with_role("y_axis"):
         for outline, text in zip(found, table.texts(column, rows), strict=True):
             outline.y_down = _Y_DOWN.get(text.lower())
+
+
+def _labels_outlines(table: Table, column: int, groups: Groups) -> bool:
+    """Whether a column has one value for each outline. One that nearly has is worth a notice."""
+    fill_down(table, column)
+    rows = _changes_within(table, column, groups)
+    if 0 < len(rows) < len(groups.starts):
+        title, place = table.titles[column], table.place(rows[0])
+        notify(f"column {title!r} gave no labels, since it changes within an outline at {place}")
+    return not len(rows)
 
 
 def _changes_within(table: Table, column: int, groups: Groups) -> Rows:

@@ -1,6 +1,7 @@
 """Numbers as people and spreadsheets write them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
@@ -15,7 +16,7 @@ from ..options import option
 _NUMBER = re.compile(r"\s*[-+−]?[.,]?\d+(?:[.,'\xa0\u202f]\d+)*\.?(?:[eE][-+]?\d+)?\s*")
 # The only spellings in which a mark may stand between thousands.
 _GROUPED = {
-    mark: re.compile(rf"[-+−]?[1-9]\d{{0,2}}(?:[{other}'\xa0\u202f ]\d{{3}})+(?:[{mark}]\d*)?")
+    mark: re.compile(rf"[-+−]?[1-9]\d{{0,2}}(?:[{other}' ]\d{{3}})+(?:[{mark}]\d*)?")
     for mark, other in (".,", ",.")
 }
 _EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
@@ -54,7 +55,7 @@ def as_numbers(cells: NDArray[Any], decimal: str | None) -> Floats:
 
 def _number(cell: Any, mark: str) -> float:
     if isinstance(cell, str):
-        cell = cell.strip().replace("−", "-")
+        cell = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
         if _GROUPED[mark].fullmatch(cell):
             cell = re.sub(rf"[^-\d{mark}]", "", cell)
         if mark == ",":

@@ -1,0 +1,39 @@
+"""Polygons in JSON: LabelMe, COCO, GeoJSON, or plain lists of points."""
+
+import json
+from pathlib import Path
+
+from ...errors import InputError
+from ..arrays import array_outlines
+from ..found import Found
+from ..options import Options
+from ..text import read_text
+from .coco import coco_outlines
+from .geojson import geojson_outlines
+from .items import as_pairs, each
+from .labelme import labelme_outline
+
+
+def read(path: Path, options: Options) -> list[Found]:
+    """Read a JSON file, whose keys say which kind it is."""
+    text = read_text(path, options.encoding)
+    try:
+        data = json.loads(text)
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"it is not valid JSON: {error}") from None
+    if isinstance(data, list) and data and isinstance(data[0], dict):
+        data = {"annotations" if "segmentation" in data[0] else "features": data}
+    if not isinstance(data, dict):
+        return array_outlines(data, path.stem, options)
+    if "shapes" in data:
+        return list(each(data["shapes"], "shape", labelme_outline))
+    if "annotations" in data:
+        return coco_outlines(data)
+    if "features" in data or "type" in data:
+        return geojson_outlines(data.get("features", [data]), options)
+    if data and all(isinstance(value, list) for value in data.values()):
+        found = list(each(list(data.values()), "entry", lambda points: Found(as_pairs(points))))
+        for outline, name in zip(found, data, strict=True):
+            outline.name = name
+        return found
+    raise InputError("it is not LabelMe, COCO or GeoJSON, nor lists of points")

@@ -1,0 +1,64 @@
+"""COCO's annotations, as polygons or as runs of pixels."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from ... import limits
+from ...errors import InputError
+from ..found import Found, image_stem, largest, left_out
+from ..masks import piece_outline
+from .items import as_text, each
+
+
+def coco_outlines(data: dict[str, Any]) -> list[Found]:
+    """Return an outline for each annotation, named after its image and labelled with its category."""
+
+    def by_id(key: str, field: str) -> dict[str, str | None]:
+        items = data[key] if isinstance(data.get(key), list) else []
+        return {
+            as_text(item.get("id")) or "": as_text(item.get(field))
+            for item in items
+            if isinstance(item, dict)
+        }
+
+    images, categories = by_id("images", "file_name"), by_id("categories", "name")
+
+    def convert(annotation: Any) -> Found:
+        pieces = annotation.get("segmentation")
+        if annotation.get("iscrowd") in (1, "1"):
+            outline = left_out("crowds were left out")
+        elif not pieces:
+            outline = left_out()
+        elif isinstance(pieces, dict):
+            outline = piece_outline(_run_length_mask(pieces["counts"], *pieces["size"]))
+        else:
+            outline = largest([np.array(piece, float).reshape(-1, 2) for piece in pieces], True, y_down=True)
+        category, image = as_text(annotation.get("category_id")), as_text(annotation.get("image_id"))
+        outline.label = categories.get(category or "") or category
+        outline.name = image and image_stem(images.get(image) or image)
+        outline.specimen = annotation.get("id")
+        return outline
+
+    found = list(each(data["annotations"], "annotation", convert))
+    counts = Counter(outline.name for outline in found)
+    for number, outline in enumerate(found, 1):
+        if outline.name and counts[outline.name] > 1:
+            outline.name += f"_{number if outline.specimen is None else outline.specimen}"
+    return found
+
+
+def _run_length_mask(counts: str | list[int], height: int, width: int) -> Any:
+    """Unpack COCO's runs, which go down the columns. As text, each is a difference in signed 5-bit digits."""
+    limits.at_most(limits.PIXELS, int(height) * int(width), "pixels", "its mask")
+    runs = [] if isinstance(counts, str) else counts
+    value = shift = 0
+    for digit in (ord(letter) - 48 for letter in counts) if isinstance(counts, str) else ():
+        value, shift = value | (digit & 31) << shift, shift + 5
+        if not digit & 32 or shift > 60:
+            runs.append(value - (digit >> 4 & 1) * (1 << shift) + (runs[-2] if len(runs) > 2 else 0))
+            value = shift = 0
+    if sum(runs) != height * width or min(runs) < 0:
+        raise InputError("the runs of its mask do not fill the image")
+    return np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(width, height).T

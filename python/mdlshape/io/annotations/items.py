@@ -1,0 +1,49 @@
+"""What the readers of JSON share."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError
+from ...outlines import Floats
+from ..found import Found
+
+
+def each(items: Any, noun: str, convert: Callable[[Any], Found]) -> Iterator[Found]:
+    """Convert each item, so that a malformed one is one bad outline."""
+    if not isinstance(items, list):
+        raise InputError(f"it has no list of {noun}s")
+    for number, item in enumerate(items, 1):
+        try:
+            with np.errstate(all="ignore"):
+                outline = convert(item)
+        except KeyError as error:
+            outline = Found(problem=f"it has no {error}")
+        except (
+            ArithmeticError,
+            AttributeError,
+            IndexError,
+            OSError,
+            RecursionError,
+            TypeError,
+            ValueError,
+        ) as error:
+            outline = Found(
+                problem=str(error) if isinstance(error, InputError) else f"it is malformed ({error})"
+            )
+        outline.place = f"{noun} {number}"
+        yield outline
+
+
+def as_pairs(rows: Any, columns: tuple[int, ...] = (2,)) -> Floats:
+    """Return (n, 2) from rows that have any of the given numbers of columns."""
+    points = np.array(rows, float)
+    if points.size and (points.ndim != 2 or points.shape[1] not in columns):
+        raise InputError("its points are not pairs of x and y")
+    return points[:, :2] if points.size else points.reshape(0, 2)
+
+
+def as_text(value: Any) -> str | None:
+    """Return a value as text, or None if it is null or empty."""
+    return None if value in (None, "") else str(value).strip()
