@@ -1,1 +1,11 @@
+from .correspondence import aligned as aligned
+from .correspondence import marks as marks
+from .graphs import mapper as mapper
+from .groups import allometry as allometry
+from .groups import group_difference as group_difference
+from .groups import morphospace as morphospace
 from .style import save as save
+from .summary import overview as overview
+from .variation import grids as grids
+from .variation import modes as modes
+from .variation import variance as variance

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from ..arguments import one_of
 from ..atomic import PathLike, output_file
+from ..outlines import Floats
 from ..palette import INK
 
 
@@ -48,6 +49,32 @@ def shape_axes(ax: Axes | None, y_down: bool | None = False) -> Axes:
     if y_down:
         ax.yaxis.set_inverted(True)
     return ax
+
+
+def tile(ax: Axes, count: int, cell: Floats, columns: int | None = None) -> Floats:
+    """Fill the Axes with cells of this width and height, and return their centres in reading order.
+
+    By default there are as many columns as make the cells largest.
+    """
+    if columns is None:
+        room, options = _room(ax), np.arange(1, count + 1)
+        scales = np.minimum(room[0] / (options * cell[0]), room[1] / (np.ceil(count / options) * cell[1]))
+        columns = int(options[scales.argmax()])
+    row, column = np.divmod(np.arange(count), columns)
+    centres = np.column_stack([column, row if ax.yaxis_inverted() else -row]) * cell
+    ax.update_datalim([centres.min(0) - cell / 2, centres.max(0) + cell / 2])
+    ax.margins(0)
+    ax.autoscale_view()
+    return centres
+
+
+def points_per_unit(ax: Axes) -> float:
+    """Return about how many printer's points a unit of the data takes up, at equal aspect."""
+    return float(np.min(_room(ax) / np.abs(ax.viewLim.size)))
+
+
+def _room(ax: Axes) -> Floats:
+    return np.multiply(ax.get_position(original=True).size, ax.figure.bbox.size) * 72 / ax.figure.dpi
 
 
 def draw_outlines(

@@ -1,0 +1,154 @@
+"""Figures of the population: where the specimens lie, how groups differ, and how shape follows size."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogFormatter, PercentFormatter
+
+from ..arguments import real_number, whole_number
+from ..errors import InputError, listed
+from ..fitted import Result, Rows, as_model, group_numbers, marked
+from ..outlines import Floats
+from ..palette import BLUE, GREY, INK, PALETTE, SEQUENTIAL, VERMILION
+from ..population.statistics import SizeRegression, chosen_groups, group_means, size_regression
+from .style import add_legend, chart_axes, draw_outlines, shape_axes
+from .variation import mode_title
+
+_MARKERS = "o^sD"
+
+
+def morphospace(
+    model: Result,
+    which: tuple[int, int] = (1, 2),
+    groups: Iterable[object] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw each specimen at its scores on two modes, over the shapes that the model has at such scores.
+
+    Modes are numbered from 1. `groups` has a label for each outline, and defaults to the outlines' own.
+    """
+    model = as_model(model)
+    if len(model.components_) < 2 or np.shape(which) != (2,):
+        raise InputError(
+            f"a morphospace needs two modes, not {which!r} of a model with {len(model.components_)}"
+        )
+    columns = [whole_number("a mode", number, 1, len(model.components_)) - 1 for number in which]
+    scores = model.scores_[:, columns]
+    ax = chart_axes(ax, *(mode_title(model, column + 1) for column in columns))
+    ax.set_aspect("equal")
+
+    spans = np.maximum(np.ptp(scores, axis=0), max(0.4 * np.ptp(scores, axis=0).max(), 1e-6))
+    step, middle = spans.max() / 6, (scores.min(0) + scores.max(0)) / 2
+    ticks = (step * (np.arange(n) - (n - 1) / 2) for n in np.round(spans / step).astype(int) + 1)
+    places = middle + np.stack(np.meshgrid(*ticks), -1).reshape(-1, 2)
+    shapes = model.mean_ + np.tensordot(places, model.components_[columns], 1)
+    shapes *= [1, -1] if model.correspondence_.outlines.y_down else 1
+    shapes *= 0.85 * step / np.ptp(shapes, axis=1).max()
+    shapes += places[:, None] - (shapes.min(1, keepdims=True) + shapes.max(1, keepdims=True)) / 2
+    closed = model.correspondence_.ends == "closed"
+    fill = "#f2f2f2" if closed else "none"
+    draw_outlines(ax, shapes, closed, colors="#b0b0b0", facecolors=fill, linewidths=0.7, zorder=1)
+    ax.margins(0.02)
+    ax.locator_params(nbins=6)
+    _draw_specimens(ax, scores, group_numbers(model, groups))
+    return ax
+
+
+def group_difference(
+    result: Result,
+    groups: Iterable[object] | None = None,
+    between: Iterable[object] | None = None,
+    magnify: float | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw two groups' mean shapes, with a dot at each mark that shows how far apart they are there.
+
+    Args:
+        result: A fitted model, a correspondence or a projection.
+        groups: The group of each outline. The default is the outlines' labels.
+        between: Which two groups, if there are more.
+        magnify: How many times the difference is enlarged in the drawing, which says so. The default
+            makes it plain to see. The colours give its true size.
+        ax: Where to draw.
+    """
+    names, numbers, shapes = chosen_groups(result, groups, between)
+    if len(names) > 2:
+        raise InputError(f"pass between, with two of the groups {listed(names)}")
+    means = group_means(shapes, numbers)
+    middle = means.mean(0)
+    distances = np.linalg.norm(means[1] - means[0], axis=1) / np.sqrt(np.mean(np.sum(middle**2, 1)))
+    greatest = max(distances.max(), 1e-6)
+    magnify = np.clip(0.15 // greatest, 1, 10) if magnify is None else real_number("magnify", magnify, 1)
+    drawn = middle + magnify * (means - middle)
+
+    ax = shape_axes(ax, marked(result).outlines.y_down)
+    draw_outlines(ax, drawn.swapaxes(0, 1), colors=GREY, linewidths=0.7)
+    areas = 3 + 25 * distances / greatest
+    dots = ax.scatter(
+        middle[:, 0],
+        middle[:, 1],
+        areas,
+        distances,
+        cmap=f"{SEQUENTIAL}_r",
+        vmin=0,
+        vmax=greatest,
+        lw=0,
+        zorder=3,
+    )
+    handles = [Line2D([], [], color=BLUE), Line2D([], [], color=VERMILION, linestyle="--")]
+    for shape, handle in zip(drawn, handles, strict=True):
+        style = {"colors": handle.get_color(), "linestyles": handle.get_linestyle(), "linewidths": 1.3}
+        draw_outlines(ax, [shape], marked(result).ends == "closed", **style)
+    labels = [f"{name} (n = {count:,})" for name, count in zip(names, np.bincount(numbers), strict=True)]
+    title = f"Difference drawn ×{magnify:g}" if magnify != 1 else None
+    add_legend(ax, handles, labels, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, title=title)
+    ax.figure.colorbar(
+        dots, ax=ax, shrink=0.6, format=PercentFormatter(1), label="Distance, as a share of the radius"
+    )
+    return ax
+
+
+def allometry(
+    result: Result,
+    regression: SizeRegression | None = None,
+    groups: Iterable[object] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw each specimen's score along the regression of shape on size, against its size.
+
+    `regression` defaults to `size_regression(result)`, and `groups` to the outlines' labels.
+    """
+    regression = regression or size_regression(result)
+    ax = chart_axes(ax, "Size", "Shape, along the regression")
+    ax.set_xscale("log")
+    ax.xaxis.set_major_formatter(LogFormatter())
+    ax.xaxis.set_minor_formatter(LogFormatter())
+    logs = np.log(regression.sizes)
+    ends = np.array([logs.min(), logs.max()])
+    ax.plot(np.exp(ends), (ends - logs.mean()) * np.linalg.norm(regression.slope), color=INK, lw=1)
+    _draw_specimens(ax, np.column_stack([regression.sizes, regression.scores]), group_numbers(result, groups))
+    ax.set_title(f"R² = {regression.r_squared:.3f}, p = {regression.p_value:.3g}", size="medium")
+    return ax
+
+
+def _draw_specimens(ax: Axes, places: Floats, grouping: tuple[list[str], Rows] | None) -> None:
+    names, numbers = grouping or ([], np.zeros(len(places), np.int64))
+    # Colours and markers repeat at different rates, so neighbours in the legend differ in both.
+    styles = len(PALETTE) * len(_MARKERS)
+    handles = [
+        ax.plot(
+            *places[numbers % styles == style].T,
+            _MARKERS[style % len(_MARKERS)],
+            color=PALETTE[style % len(PALETTE)],
+            ms=float(np.clip(18 / len(places) ** 0.28, 1.2, 6)),
+            mec="white",
+            mew=0.3 * (len(places) < 2000),
+            alpha=0.85,
+            rasterized=len(places) > 5000,
+        )[0]
+        for style in range(min(max(len(names), 1), styles))
+    ]
+    if 1 < len(names) <= styles:
+        add_legend(ax, handles, names, loc="center left", bbox_to_anchor=(1, 0.5), ncols=1 + len(names) // 17)

@@ -1,0 +1,87 @@
+"""Figures of how the shapes vary."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from ..arguments import whole_number
+from ..fitted import Result, ShapeModel, as_model
+from ..layout import carried, grid_lines
+from ..outlines import Floats
+from ..palette import BLUE, FAINT, GREY, INK, VERMILION
+from .style import chart_axes, draw_outlines, shape_axes, tile
+
+_DEVIATIONS = np.array([-2, -1, 0, 1, 2])
+_COLOURS = [BLUE, BLUE, INK, VERMILION, VERMILION]
+
+
+def modes(model: Result, which: Iterable[int] | int | None = None, ax: Axes | None = None) -> Axes:
+    """Draw a row for each mode: the shape at ±1 and ±2 standard deviations, over the mean in grey.
+
+    `which` modes are numbered from 1. The default is the first three.
+    """
+    return _draw_rows(as_model(model), which, ax, with_grids=False)
+
+
+def grids(model: Result, which: Iterable[int] | int | None = None, ax: Axes | None = None) -> Axes:
+    """Draw the same as `modes`, each shape on the D'Arcy Thompson grid that takes the mean to it."""
+    return _draw_rows(as_model(model), which, ax, with_grids=True)
+
+
+def variance(model: Result, most: int = 10, ax: Axes | None = None) -> Axes:
+    """Draw the share of the variance in each of the first modes, and their running total."""
+    shares = as_model(model).explained_variance_ratio_[: whole_number("most", most, 1)]
+    numbers = np.arange(1, len(shares) + 1)
+    ax = chart_axes(ax, "Mode", "Share of the variance")
+    ax.bar(numbers, shares, color=BLUE, label="Each mode")
+    ax.plot(numbers, np.cumsum(shares), "o-", color=INK, ms=3, lw=1, label="Running total", clip_on=False)
+    ax.set_ylim(0, 1)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.legend(frameon=False, fontsize="small", loc="center right")
+    return ax
+
+
+def mode_title(model: ShapeModel, number: int, separator: str = " ") -> str:
+    """Return a mode's name with its share of the variance."""
+    return f"Mode {number}{separator}({model.explained_variance_ratio_[number - 1]:.1%})"
+
+
+def _draw_rows(
+    model: ShapeModel, which: Iterable[int] | int | None, ax: Axes | None, with_grids: bool
+) -> Axes:
+    count, mean = len(model.components_), model.mean_
+    which = range(1, min(count, 3) + 1) if which is None else which
+    numbers = [
+        whole_number("a mode", n, 1, count) for n in (which if isinstance(which, Iterable) else [which])
+    ]
+    ax = shape_axes(ax, model.correspondence_.outlines.y_down)
+    closed = model.correspondence_.ends == "closed"
+    if not numbers:
+        draw_outlines(ax, [mean], closed)
+        return ax
+
+    steps = [model.components_[n - 1] * np.sqrt(model.explained_variance_[n - 1]) for n in numbers]
+    shapes = np.concatenate([mean + _DEVIATIONS[:, None, None] * step for step in steps])
+    lines = grid_lines(mean)
+    extents: Floats = carried(np.concatenate(lines), mean, shapes) if with_grids else shapes
+    low, high = extents.min((0, 1)), extents.max((0, 1))
+    cell = np.maximum(high - low, 0.5 * (high - low).max()) + 0.08 * (high - low).max()
+    centres = tile(ax, len(shapes), cell, len(_DEVIATIONS))
+    shifts = (centres - (low + high) / 2)[:, None]
+    if with_grids:
+        breaks = np.cumsum([len(line) for line in lines])[:-1]
+        bent = [line for grid in extents + shifts for line in np.split(grid, breaks)]
+        draw_outlines(ax, bent, colors=GREY, linewidths=0.4)
+    else:
+        draw_outlines(ax, mean + shifts, closed, colors=FAINT)
+    draw_outlines(ax, shapes + shifts, closed, colors=_COLOURS, linewidths=1.3)
+
+    ax.set_axis_on()
+    ax.set_frame_on(False)
+    ax.tick_params(length=0, labelsize="small", labeltop=True, labelbottom=False)
+    ax.set_xticks(centres[: len(_DEVIATIONS), 0], ["−2 SD", "−1 SD", "Mean", "+1 SD", "+2 SD"])
+    ax.set_yticks(centres[:: len(_DEVIATIONS), 1], [mode_title(model, n, "\n") for n in numbers])
+    return ax
