@@ -101,4 +101,36 @@ Vector align(Matrix& shapes) {
   return mean;
 }
 
+Matrix shapes_of(const Eigen::Ref<const RowMatrix>& marks) {
+  const Index n = marks.cols() / 2;
+  Matrix shapes(2 * n, marks.rows());
+  for (Index i = 0; i < marks.rows(); ++i)
+    Matrix::Map(shapes.col(i).data(), n, 2) = Points::Map(marks.row(i).data(), n, 2);
+  return shapes;
+}
+
+Points mean_of_marks(const Eigen::Ref<const RowMatrix>& marks) {
+  Matrix shapes = shapes_of(marks);
+  for (Index i = 0; i < shapes.cols(); ++i) normalise(shapes.col(i));
+  Vector mean;
+  find_mean(shapes, mean);
+  return points_of(mean);
+}
+
+std::pair<RowMatrix, Vector> fit_marks(const Eigen::Ref<const RowMatrix>& marks, PointsView mean) {
+  require(marks.cols() == mean.size(), "the marks and their mean must have equally many points");
+  const Index n = mean.rows();
+  const Vector target = shape_of(mean);
+  RowMatrix fits(marks.rows(), 2 * n);
+  Vector sizes(marks.rows());
+  Matrix fit;
+  for (Index i = 0; i < marks.rows(); ++i) {
+    Matrix shape = shapes_of(marks.row(i));
+    sizes[i] = normalise(shape.col(0));
+    fit_to_mean(shape, target, fit);
+    Points::Map(fits.row(i).data(), n, 2) = Matrix::Map(fit.data(), n, 2);
+  }
+  return {std::move(fits), std::move(sizes)};
+}
+
 }  // namespace mdlshape

@@ -19,6 +19,10 @@ Work Work::part(double from, double to) const {
   return Work(threads_, [this, from, to](double fraction) { report(from + fraction * (to - from)); });
 }
 
+Work Work::held_at(const double& fraction) const {
+  return Work(threads_, [this, &fraction](double) { report(fraction); });
+}
+
 void Work::for_blocks(Index count, Index block, const std::function<void(Index, Index)>& body) const {
   std::atomic<Index> next{0};
   const auto take_blocks = [&](bool reports) {

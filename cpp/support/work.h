@@ -19,6 +19,9 @@ class Work {
   // The same work, whose progress from 0 to 1 is reported as `from` to `to`. It must not outlive this one.
   Work part(double from, double to) const;
 
+  // The same work, whose progress is always reported as `fraction`. Both must outlive it.
+  Work held_at(const double& fraction) const;
+
   // Calls body(begin, end) for consecutive blocks that cover [0, count), and reports progress between them.
   // The blocks do not depend on the number of threads, so neither do results that are summed block by block.
   // Starting a thread takes some 50 microseconds: a block should take longer. Exceptions are passed on.

@@ -1,0 +1,153 @@
+#include "geometry/smooth_curve.h"
+
+#include "geometry/smoothing.h"
+#include "support/knob.h"
+
+namespace mdlshape {
+namespace {
+
+constexpr Index kFineSteps = 512, kSpans = 256;
+// Standard deviations, as fractions of the length.
+#define kOutlineSmoothing KNOB(smooth, 0.004)
+#define kCurvatureSmoothing KNOB(csmooth, 0.01)
+
+Index farthest_vertex(const Polyline& outline, Complex centre) {
+  const auto& vertices = outline.vertices();
+  const auto nearer = [&](Complex a, Complex b) { return squared(a - centre) < squared(b - centre); };
+  return std::max_element(vertices.begin(), vertices.end(), nearer) - vertices.begin();
+}
+
+// In units of a circle's, but growing only as the square root at sharp corners, whose exact angle says
+// little.
+Eigen::ArrayXd curvature_of(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y, bool closed) {
+  const Index n = x.size() - 2;
+  Eigen::ArrayXd dx = x.tail(n + 1) - x.head(n + 1), dy = y.tail(n + 1) - y.head(n + 1);
+  const Eigen::ArrayXd inverse = (dx.square() + dy.square() + 1e-30).sqrt().inverse();
+  dx *= inverse;
+  dy *= inverse;
+  const auto sine = dx.head(n) * dy.tail(n) - dy.head(n) * dx.tail(n);
+  const auto cosine = dx.head(n) * dx.tail(n) + dy.head(n) * dy.tail(n);
+  const Eigen::ArrayXd turns = sine / (0.5 + 0.5 * cosine).max(1e-3).sqrt() * (kSpans / (2 * kPi));
+  const Eigen::ArrayXd curvature =
+      smoothed(turns, kCurvatureSmoothing * kSpans, closed ? Beyond::kPeriodic : Beyond::kMirrored);
+  return curvature / (1 + curvature.square() * KNOB(squash, 0.1)).sqrt().sqrt();
+}
+
+}  // namespace
+
+SmoothCurve::SmoothCurve(const Polyline& outline) : closed_(outline.closed()) {
+  const Complex centre = outline.centroid();
+  if (closed_) {
+    origin_ = outline.positions()[farthest_vertex(outline, centre)];
+    backwards_ = outline.signed_area() < 0;
+  } else {
+    backwards_ = squared(outline.vertices().back() - centre) > squared(outline.vertices().front() - centre);
+    origin_ = backwards_;
+  }
+  build(outline);
+}
+
+SmoothCurve::SmoothCurve(const Polyline& outline, double origin, bool backwards)
+    : closed_(outline.closed()), backwards_(backwards), origin_(origin) {
+  build(outline);
+}
+
+void SmoothCurve::build(const Polyline& outline) {
+  const Complex centre = outline.centroid();
+  pose_ = std::polar(1.0, std::arg(outline.vertices()[farthest_vertex(outline, centre)] - centre));
+  const Complex into_frame = std::conj(pose_) / outline.length();
+  Eigen::ArrayXd x(kFineSteps + 1), y(kFineSteps + 1);
+  for (Index i = 0; i <= kFineSteps; ++i) {
+    const Complex point =
+        (outline.at(origin_ + double(backwards_ ? -i : i) / kFineSteps) - centre) * into_frame;
+    // Rounding to a grid removes the last traces of the pose, which a search could magnify.
+    constexpr double kGrid = 1 << 24;
+    x[i] = std::floor(point.real() * kGrid + 0.37) / kGrid;
+    y[i] = std::floor(point.imag() * kGrid + 0.37) / kGrid;
+  }
+  const Beyond beyond = closed_ ? Beyond::kPeriodic : Beyond::kStraight;
+  x = smoothed(x, kOutlineSmoothing * kFineSteps, beyond);
+  y = smoothed(y, kOutlineSmoothing * kFineSteps, beyond);
+
+  Eigen::ArrayXd arc(kFineSteps + 1);
+  arc << 0, ((x.tail(kFineSteps) - x.head(kFineSteps)).square() +
+             (y.tail(kFineSteps) - y.head(kFineSteps)).square())
+                    .sqrt() +
+                1e-9;
+  for (Index i = 1; i <= kFineSteps; ++i) arc[i] += arc[i - 1];
+  Eigen::ArrayXd even_x(kSpans + 1), even_y(kSpans + 1);
+  travelled_.resize(kSpans + 1);
+  for (Index k = 0, i = 0; k <= kSpans; ++k) {
+    const double wanted = arc[kFineSteps] * double(k) / kSpans;
+    while (i < kFineSteps - 1 && arc[i + 1] < wanted) ++i;
+    const double fraction = (wanted - arc[i]) / (arc[i + 1] - arc[i]);
+    even_x[k] = x[i] + fraction * (x[i + 1] - x[i]);
+    even_y[k] = y[i] + fraction * (y[i + 1] - y[i]);
+    travelled_[k] = (double(i) + fraction) / kFineSteps;
+  }
+  x = extended(even_x, 1, beyond);
+  y = extended(even_y, 1, beyond);
+  controls_.setZero(4, kSpans + 3);
+  controls_.row(0) = x;
+  controls_.row(1) = y;
+  controls_.row(2) = extended(curvature_of(x, y, closed_), 1, beyond);
+}
+
+SmoothCurve SmoothCurve::turned(bool reverse, bool mirror) const {
+  SmoothCurve other = *this;
+  if (reverse) {
+    other.controls_ = controls_.rowwise().reverse();
+    other.travelled_ = 1 - travelled_.reverse().array();
+    other.backwards_ = !backwards_;
+    if (!closed_) other.origin_ = 1 - origin_;
+  }
+  if (mirror) {
+    other.controls_.row(1) *= -1;
+    other.pose_ = std::conj(pose_);
+    other.mirrored_ = !mirrored_;
+  }
+  if (reverse != mirror) other.controls_.row(2) *= -1;
+  return other;
+}
+
+void SmoothCurve::sample(VectorView positions, CurveSample& out) const {
+  for (Index i = 0; i < positions.size(); ++i) {
+    const double position = positions[i];
+    const double place =
+        kSpans * (closed_ ? position - std::floor(position) : std::clamp(position, 0.0, 1.0));
+    const int span = std::min(int(place), int(kSpans) - 1);
+    const double t = place - span;
+    const auto a = controls_.col(span), b = controls_.col(span + 1), c = controls_.col(span + 2);
+    const Eigen::Array4d first = 0.5 * (c - a), second = a + c - 2 * b;
+    const Eigen::Array4d third = controls_.col(span + 3) - a + 3 * (b - c);
+    const Eigen::Array4d slope = first + t * (second + (0.5 * t) * third);
+    const Eigen::Array4d value = b + second * (1.0 / 6) + t * (first + t * (0.5 * second + (t / 6) * third));
+    out.x[i] = value[0];
+    out.y[i] = value[1];
+    out.curvature[i] = value[2];
+    out.x_slope[i] = kSpans * slope[0];
+    out.y_slope[i] = kSpans * slope[1];
+    out.curvature_slope[i] = kSpans * slope[2];
+  }
+}
+
+Points SmoothCurve::at(VectorView positions) const {
+  CurveSample values(positions.size());
+  sample(positions, values);
+  Points points(positions.size(), 2);
+  points << values.x.matrix(), values.y.matrix();
+  return points;
+}
+
+double SmoothCurve::to_outline(double position) const {
+  const double travelled = closed_ ? cyclic_value_at(travelled_, position) : value_at(travelled_, position);
+  const double result = origin_ + (backwards_ ? -travelled : travelled);
+  return closed_ ? result - std::floor(result) : std::clamp(result, 0.0, 1.0);
+}
+
+double SmoothCurve::from_outline(double position) const {
+  const double travelled = backwards_ ? origin_ - position : position - origin_;
+  return place_of(travelled_, closed_ ? travelled - std::floor(travelled) : travelled);
+}
+
+}  // namespace mdlshape

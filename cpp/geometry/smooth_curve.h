@@ -1,0 +1,47 @@
+// A lightly smoothed copy of an outline, on which arc length and curvature can be trusted despite pixel
+// steps.
+//
+// It is a cubic B-spline in a frame of its own. By default its start, direction, rotation and size all follow
+// from the shape, so whatever is computed from it cannot depend on how the outline was posed or traced.
+#pragma once
+
+#include "geometry/polyline.h"
+
+namespace mdlshape {
+
+class SmoothCurve final : public Curve {
+ public:
+  // Starts at the vertex (or end) farthest from the centroid. Closed curves run anticlockwise.
+  explicit SmoothCurve(const Polyline& outline);
+
+  // Starts at this position on the outline, which for an open one is the end that it runs from.
+  SmoothCurve(const Polyline& outline, double origin, bool backwards);
+
+  // The same curve, run the other way, mirrored, or both.
+  SmoothCurve turned(bool reverse, bool mirror) const;
+
+  void sample(VectorView positions, CurveSample& out) const override;
+  Points at(VectorView positions) const;
+
+  bool closed() const { return closed_; }
+  bool backwards() const { return backwards_; }
+  bool mirrored() const { return mirrored_; }
+
+  // The rotation from the curve's frame to the outline's, or to its mirror image's if mirrored.
+  Complex pose() const { return pose_; }
+
+  // From a position on this curve to the one on the outline, in [0, 1], and back.
+  double to_outline(double position) const;
+  double from_outline(double position) const;
+
+ private:
+  void build(const Polyline& outline);
+
+  bool closed_, backwards_ = false, mirrored_ = false;
+  double origin_ = 0;
+  Complex pose_;
+  Eigen::Array4Xd controls_;  // x, y, curvature and padding, with a control point beyond each end
+  Vector travelled_;          // along the outline from the origin, at each control point
+};
+
+}  // namespace mdlshape

@@ -1,0 +1,108 @@
+#include "geometry/survey.h"
+
+#include <cmath>
+
+namespace mdlshape {
+namespace {
+
+constexpr Index kSurveyBlock = 128;
+
+Eigen::ArrayXd edge_lengths(const PointsView& vertices) {
+  const Index edges = vertices.rows() - 1;
+  return (vertices.bottomRows(edges) - vertices.topRows(edges)).rowwise().norm();
+}
+
+double tangle_of(const PointsView& vertices) {
+  constexpr Index kMostEdges = 24;
+  const Index edges = vertices.rows() - 1, count = std::min(edges, kMostEdges);
+  Eigen::Array<double, kMostEdges, 1> x, y, dx, dy;
+  x = y = dx = dy.setZero();
+  for (Index k = 0; k < count; ++k) {
+    const Index i = k * edges / count;
+    x[k] = vertices(i, 0);
+    y[k] = vertices(i, 1);
+    dx[k] = vertices(i + 1, 0) - x[k];
+    dy[k] = vertices(i + 1, 1) - y[k];
+  }
+  // Whether the ends of edge j lie on opposite sides of edge k.
+  Eigen::Array<double, kMostEdges, kMostEdges> sides;
+  for (Index k = 0; k < kMostEdges; ++k) {
+    const auto start = (dx[k] * (y - y[k]) - dy[k] * (x - x[k])).eval();
+    const auto end = (start + dx[k] * dy - dy[k] * dx).eval();
+    sides.col(k) = start * end;
+  }
+  Index crossings = 0;
+  for (Index k = 2; k < count; ++k) {
+    for (Index j = 0; j + 1 < k; ++j) crossings += (sides(j, k) < 0) & (sides(k, j) < 0);
+  }
+  return crossings < 2 ? 0 : double(crossings) / double((count - 1) * (count - 2) / 2);
+}
+
+}  // namespace
+
+RowMatrix survey(const OutlineSet& outlines, const Work& work) {
+  RowMatrix table = RowMatrix::Zero(outlines.size(), kSurveyColumns);
+  work.for_blocks(outlines.size(), kSurveyBlock, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      const PointsView vertices = outlines.vertices(i);
+      const Eigen::ArrayXd lengths = edge_lengths(vertices);
+      const double length = lengths.sum();
+      if (!(length > 0)) continue;
+      const Points scaled = (vertices.rowwise() - vertices.row(0)) / length;
+      const double reach =
+          (scaled.rowwise() - scaled.colwise().mean().eval()).rowwise().squaredNorm().maxCoeff();
+      table.row(i) << length, 2 * length * std::sqrt(reach),
+          (vertices.row(0) - vertices.bottomRows<1>()).norm(), lengths.maxCoeff(),
+          std::abs(Polyline(scaled, false).signed_area()), tangle_of(scaled);
+    }
+  });
+  return table;
+}
+
+RowMatrix points_at(const OutlineSet& outlines, const Eigen::Ref<const RowMatrix>& positions,
+                    const Work& work) {
+  require(positions.rows() == outlines.size(), "there must be a row of positions for each outline");
+  RowMatrix points(positions.rows(), 2 * positions.cols());
+  work.for_blocks(outlines.size(), kSurveyBlock, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      Points::Map(points.row(i).data(), positions.cols(), 2) = outlines[i].at(positions.row(i).transpose());
+    }
+  });
+  return points;
+}
+
+RowMatrix positions_of(const OutlineSet& outlines, const Eigen::Ref<const RowMatrix>& points,
+                       const Work& work) {
+  require(points.rows() == outlines.size(), "there must be a row of points for each outline");
+  RowMatrix positions = RowMatrix::Constant(points.rows(), points.cols() / 2, NAN);
+  work.for_blocks(outlines.size(), kSurveyBlock, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      if (points.row(i).array().isNaN().all()) continue;
+      const Polyline outline = outlines[i];
+      for (Index k = 0; k < positions.cols(); ++k) {
+        const Complex point(points(i, 2 * k), points(i, 2 * k + 1));
+        if (!std::isnan(squared(point))) positions(i, k) = outline.locate(point);
+      }
+    }
+  });
+  return positions;
+}
+
+RowMatrix vertex_positions(const OutlineSet& outlines, const Eigen::Ref<const RowMatrix>& indices) {
+  require(indices.rows() == outlines.size(), "there must be a row of vertices for each outline");
+  RowMatrix positions = indices;
+  for (Index i = 0; i < outlines.size(); ++i) {
+    if (indices.row(i).array().isNaN().all()) continue;
+    const Eigen::ArrayXd lengths = edge_lengths(outlines.vertices(i));
+    const double total = outlines[i].length();
+    for (double& value : positions.row(i)) {
+      if (std::isnan(value)) continue;
+      require(value >= 0 && value <= double(lengths.size() + outlines.closed()),
+              "a vertex index is out of range");
+      value = Index(value) > lengths.size() ? 1 : std::min(lengths.head(Index(value)).sum() / total, 1.0);
+    }
+  }
+  return positions;
+}
+
+}  // namespace mdlshape

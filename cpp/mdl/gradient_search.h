@@ -1,0 +1,41 @@
+// Preconditioned L-BFGS over the knots of every outline at once, keeping them in order and on the outline.
+#pragma once
+
+#include "mdl/preconditioner.h"
+
+namespace mdlshape {
+
+enum class Stop { kPasses, kConverged, kNoDescent };
+
+class GradientSearch {
+ public:
+  // `movable` is (knots, outlines), of ones and zeros. Fixed ends never move, whatever it says.
+  GradientSearch(Cost& cost, Matrix movable);
+
+  // Up to `iterations` steps with one preconditioner, from `knots` and into them. It has converged when a
+  // step promises to gain less than `tolerance`. The cost is left evaluated at the result.
+  Stop pass(Matrix& knots, int iterations, double tolerance);
+
+  // Passes until it has converged, or made this many.
+  void run(Matrix& knots, int passes, int iterations, double tolerance);
+
+  // The cost before and after the last pass.
+  double first_value() const { return first_value_; }
+  double value() const { return value_; }
+
+ private:
+  void find_free_knots(const Matrix& knots);
+  void find_direction();
+  bool take_step(Matrix& knots);
+  void keep_in_order(Index i, VectorRef knots) const;
+
+  Cost& cost_;
+  Preconditioner preconditioner_;
+  Matrix movable_, free_;  // free_ also leaves out ends that press against the end of their outline
+  Matrix gradient_, direction_, trial_, trial_gradient_;
+  std::vector<Matrix> moves_, changes_;  // of the knots and of the gradient, in the steps so far
+  std::vector<double> curvatures_, shares_;
+  double first_value_ = 0, value_ = 0;
+};
+
+}  // namespace mdlshape

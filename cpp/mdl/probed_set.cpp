@@ -1,0 +1,145 @@
+#include "mdl/probed_set.h"
+
+#include "geometry/procrustes.h"
+#include "mdl/spectrum.h"
+
+namespace mdlshape {
+namespace {
+
+class GramSet final : public ProbedSet {
+ public:
+  GramSet(Matrix shapes, double cut)
+      : count_(shapes.cols()),
+        cut_(cut),
+        shapes_(std::move(shapes)),
+        turned_(shapes_.rows()),
+        gram_(2 * count_, count_),
+        old_column_(2 * count_),
+        factors_(2 * count_),
+        product_(2 * count_, 2),
+        sums_(count_),
+        spectrum_(count_) {
+    for (Index i = 0; i < count_; ++i) replace(i, shapes_.col(i));
+    Vector mean;
+    find_mean(shapes_, mean);
+    for (Index i = 0; i < count_; ++i) {
+      const Complex factor = inner(shapes_.col(i), mean);
+      factors_[i] = factor.real();
+      factors_[count_ + i] = factor.imag();
+    }
+    kept_factors_ = factors_;
+  }
+
+  double description_length() override {
+    find_factors();
+    const auto real = factors_.head(count_), imaginary = factors_.tail(count_);
+    auto aligned = spectrum_.input();
+    for (Index j = 0; j < count_; ++j) {
+      const auto a = gram_.col(j).head(count_), b = gram_.col(j).tail(count_);
+      aligned.col(j) = real.cwiseProduct(a * real[j] - b * imaginary[j]) +
+                       imaginary.cwiseProduct(a * imaginary[j] + b * real[j]);
+      sums_[j] = aligned.col(j).sum() / double(count_);
+    }
+    sums_.array() -= sums_.mean() / 2;
+    const double scale = 1 / (double(count_) * cut_);
+    for (Index j = 0; j < count_; ++j)
+      aligned.col(j) = (aligned.col(j).array() - sums_.array() - sums_[j]) * scale;
+    return spectrum_.solve();
+  }
+
+  void replace(Index i, const Vector& shape) override {
+    changed_ = i;
+    old_shape_ = shapes_.col(i);
+    old_column_ = gram_.col(i);
+    shapes_.col(i) = shape;
+    turned_ << shape.tail(shape.size() / 2), -shape.head(shape.size() / 2);
+    gram_.col(i).head(count_).noalias() = shapes_.transpose() * shape;
+    gram_.col(i).tail(count_).noalias() = shapes_.transpose() * turned_;
+    mirror_column();
+  }
+
+  void keep() override { kept_factors_ = factors_; }
+
+  void undo() override {
+    shapes_.col(changed_) = old_shape_;
+    gram_.col(changed_) = old_column_;
+    mirror_column();
+    factors_ = kept_factors_;
+  }
+
+ private:
+  void mirror_column() {
+    for (Index j = 0; j < count_; ++j) {
+      gram_(changed_, j) = gram_(j, changed_);
+      gram_(count_ + changed_, j) = j == changed_ ? 0 : -gram_(count_ + j, changed_);
+    }
+  }
+
+  // The factors that fit each shape to the mean are the Gram matrix's leading eigenvector, with the
+  // eigenvalue as its squared norm.
+  void find_factors() {
+    for (int iteration = 0; iteration < 1000; ++iteration) {
+      product_.col(0).noalias() = gram_ * factors_.head(count_);
+      product_.col(1).noalias() = gram_ * factors_.tail(count_);
+      auto next = product_.col(0);
+      next.head(count_) -= product_.col(1).tail(count_);
+      next.tail(count_) += product_.col(1).head(count_);
+      next *= 1 / std::sqrt(next.dot(factors_));
+      const double change = (next - factors_).squaredNorm();
+      factors_ = next;
+      if (change < 1e-21) break;
+    }
+  }
+
+  const Index count_;
+  const double cut_;
+  Matrix shapes_;
+  Vector turned_, old_shape_;
+  Matrix gram_;  // each column is a complex vector, stored as a shape is
+  Vector old_column_, factors_, kept_factors_;
+  Matrix product_;
+  Vector sums_;
+  Spectrum spectrum_;
+  Index changed_ = 0;
+};
+
+class CovarianceSet final : public ProbedSet {
+ public:
+  CovarianceSet(Matrix shapes, double cut)
+      : cut_(cut), shapes_(std::move(shapes)), fits_(shapes_), spectrum_(shapes_.rows()) {}
+
+  double description_length() override {
+    find_mean(shapes_, mean_, scratch_);
+    fit_to_mean(shapes_, mean_, fits_);
+    scratch_ = fits_.rowwise().mean();
+    fits_.colwise() -= scratch_;
+    spectrum_.input().noalias() = fits_ * fits_.transpose() * (1 / (double(shapes_.cols()) * cut_));
+    return spectrum_.solve();
+  }
+
+  void replace(Index i, const Vector& shape) override {
+    changed_ = i;
+    old_shape_ = shapes_.col(i);
+    shapes_.col(i) = shape;
+  }
+
+  void keep() override {}
+  void undo() override { shapes_.col(changed_) = old_shape_; }
+
+ private:
+  const double cut_;
+  Matrix shapes_, fits_;
+  Vector mean_, scratch_, old_shape_;
+  Spectrum spectrum_;
+  Index changed_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<ProbedSet> make_probed_set(Matrix shapes, double cut) {
+  // Up to here, reducing the larger matrix costs less than summing the covariance.
+  if (shapes.cols() <= 3 * shapes.rows() / 2) return std::make_unique<GramSet>(std::move(shapes), cut);
+  return std::make_unique<CovarianceSet>(std::move(shapes), cut);
+}
+
+}  // namespace mdlshape

@@ -1,0 +1,43 @@
+// The published method, in its four modes and with either solver. Starts and directions are taken as given.
+//
+// Mode 1 freezes the first outline and has no node cost. Mode 2 has a fixed target. In modes 3 and 4, each
+// pass begins by moving the target, and every outline's parameters with it, so that the first outline (3) or
+// the mean (4) has the wanted parameters.
+#pragma once
+
+#include "geometry/outline_set.h"
+#include "mdl/gradient_search.h"
+
+namespace mdlshape {
+
+enum class Solver { kProbe, kGradient };
+
+struct PublishedOptions {
+  int mode;
+  Solver solver;
+  double sigma_cut;
+  Vector wanted;  // a parameter for each node
+};
+
+// All that one pass hands to the next, so that a run can be resumed bit for bit.
+struct SearchState {
+  Matrix parameters;  // (nodes, outlines)
+  Vector target;      // of the node cost; empty at first
+  Vector steps;       // of the probe solver; empty at first
+};
+
+struct Run {
+  SearchState state;
+  std::vector<double> costs;       // at the start, then after each pass
+  std::vector<Matrix> parameters;  // likewise. The last are the result
+  Stop stop = Stop::kPasses;
+};
+
+Run optimise(const OutlineSet& outlines, const Hierarchy& hierarchy, const PublishedOptions& options,
+             SearchState state, int passes, const Work& work);
+
+// The parameters, (nodes, outlines), that fit each new outline by itself to a finished run.
+Matrix fit_published(const OutlineSet& outlines, const OutlineSet& learned_from, const Hierarchy& hierarchy,
+                     const PublishedOptions& options, const SearchState& state, const Work& work);
+
+}  // namespace mdlshape
