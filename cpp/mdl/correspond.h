@@ -1,0 +1,34 @@
+// Our best method: corresponding marks on outlines with any start, direction and pose.
+//
+// Shape contexts find the starts (start/), and the gradient search then minimises the whole cost (cost.h)
+// over smooth copies of the outlines. Outliers take no part in that, and are fitted to its result.
+#pragma once
+
+#include "mdl/guide.h"
+
+namespace mdlshape {
+
+struct CorrespondOptions {
+  MatchRules rules;
+  Index n_marks;
+  double sigma_cut, curvature, elastic;
+  int passes;
+};
+
+struct Learned {
+  Guide guide;
+  Placement placement;
+  std::vector<double> costs;  // at the start, then after each pass
+  Stop stop;
+};
+
+// `landmarks` is (outlines, landmarks) of positions, with NaN where unknown. Time is linear in the outlines,
+// but past a thousand or so it is quicker, and as good, to learn from a sample and place_marks on the rest.
+Learned correspond(const OutlineSet& outlines, const RowMatrix& landmarks, const CorrespondOptions& options,
+                   const Work& work);
+
+// A number for each outline that looks random but depends on its shape alone. Sorting by it puts a set in an
+// order, and picks a sample, that do not depend on the order it came in.
+Offsets shape_hashes(const OutlineSet& outlines, const Work& work);
+
+}  // namespace mdlshape

@@ -1,0 +1,26 @@
+// Known landmarks. Each is given a knot, which is held on it wherever it is known and is free elsewhere.
+#pragma once
+
+#include "geometry/ends.h"
+#include "geometry/smooth_curve.h"
+
+namespace mdlshape {
+
+// The knots, followed on a closed curve by the first again, one turn on.
+Vector with_end(const VectorView& knots, bool closed);
+
+struct LandmarkGrid {
+  Eigen::VectorXi knots;  // one for each landmark
+  Vector places;          // where every knot is to lie, as a fraction of the way along the present ones
+};
+
+// Gives each landmark the nearest of every `spacing`-th knot, and bends the knots to meet them. `places` are
+// the landmarks' fractions of the way along the present knots.
+LandmarkGrid grid_through(Vector places, Ends ends, Index arcs, Index spacing);
+
+// Stretches the knots so that each known landmark, a position on the outline, has its own, and marks those as
+// not movable. Returns false, with nothing changed, if the landmarks do not lie in the order of their knots.
+bool pin_landmarks(const SmoothCurve& curve, const Vector& landmarks, const Eigen::VectorXi& landmark_knots,
+                   VectorRef knots, VectorRef movable);
+
+}  // namespace mdlshape

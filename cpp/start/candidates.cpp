@@ -1,0 +1,124 @@
+#include "start/candidates.h"
+
+#include "geometry/procrustes.h"
+#include "geometry/smoothing.h"
+#include "match/ordered.h"
+#include "start/overlap.h"
+#include "support/knob.h"
+
+namespace mdlshape {
+namespace {
+
+#define kOrderRules \
+  OrderRules { int(KNOB(band, 10)), float(KNOB(pen, 0.05)) }
+constexpr size_t kMostShifts = 6;
+constexpr double kCostOfRounding = 0.01;  // about what equal shapes cost, sampled at different points
+
+MatchCosts costs_against(const Contexts& contexts, const Template& pattern) {
+  MatchCosts costs =
+      (0.5f + 0.5f * pattern.contexts.colwise().squaredNorm().array()).replicate(contexts.cols(), 1);
+  costs.noalias() -= contexts.transpose() * pattern.contexts;
+  return costs;
+}
+
+// The match's staircase, smoothed and made to rise all the way.
+Vector path_of(const OrderedMatch& match, bool closed, Window window) {
+  Eigen::ArrayXd steps(kMatchSteps + 1);
+  std::copy(match.partners.begin(), match.partners.end(), steps.begin());
+  if (closed) steps[kMatchSteps] = steps[0] + kMatchSteps;
+  steps = smoothed(steps, KNOB(psmooth, 1.5), closed ? Beyond::kPeriodic : Beyond::kStraight);
+  const Eigen::ArrayXd even = Eigen::ArrayXd::LinSpaced(kMatchSteps + 1, steps[0], steps[kMatchSteps]);
+  return window.from + (0.95 * steps + 0.05 * even) * ((window.to - window.from) / kMatchSteps);
+}
+
+void add_closed(Subject& subject, int way, const Template& pattern, bool given, Candidates& found) {
+  const MatchCosts costs = costs_against(subject.contexts(way, {}), pattern);
+  std::vector<int> shifts{0};
+  if (!given) {
+    // Shifts that lie on the flank of a better one give the same match again.
+    Eigen::ArrayXf by_shift = cyclic_costs(costs, kOrderRules);
+    const float best = by_shift.minCoeff();
+    const Eigen::ArrayXf twice = by_shift.replicate(2, 1);
+    for (shifts.clear(); shifts.size() < kMostShifts;) {
+      int shift;
+      const float cost = by_shift.minCoeff(&shift);
+      if (cost > (shifts.size() < 2 ? 1e9 : 1.5 * best + kCostOfRounding)) break;
+      constexpr int kFlank = 5;
+      const bool lowest =
+          cost <= twice.segment((shift + kMatchSteps - kFlank) % kMatchSteps, 2 * kFlank + 1).minCoeff();
+      if (lowest) shifts.push_back(shift);
+      for (int i = -kFlank * lowest; i <= kFlank * lowest; ++i)
+        by_shift[(shift + i + kMatchSteps) % kMatchSteps] = 1e10;
+    }
+  }
+  const size_t first = found.size();
+  for (int shift : shifts) {
+    const OrderedMatch match = match_closed(costs, kOrderRules, shift);
+    Start start{way, match.cost, path_of(match, true, {})};
+    const auto is_the_same = [&](const Start& other) {
+      return std::abs(std::remainder((start.path - other.path).mean(), 1.0)) < 3.0 / kMatchSteps;
+    };
+    if (std::none_of(found.begin() + first, found.end(), is_the_same)) found.push_back(std::move(start));
+  }
+}
+
+Start open_start(Subject& subject, int way, const Template& pattern, Window window) {
+  const OrderedMatch match = match_open(costs_against(subject.contexts(way, window), pattern), kOrderRules);
+  return {way, match.cost, path_of(match, false, window)};
+}
+
+// The match is tied at the window's ends, so a better guess at them comes from a little further in.
+Start free_start(Subject& subject, int way, const Template& pattern) {
+  Window window = find_overlap(subject.curve(way), pattern.shape);
+  Start start;
+  for (int round = 0; round < int(KNOB(frounds, 2)); ++round) {
+    const Window cut{std::clamp(window.from, 0.0, 0.9),
+                     std::clamp(window.to, std::clamp(window.from, 0.0, 0.9) + 0.1, 1.0)};
+    start = open_start(subject, way, pattern, cut);
+    const Index inset = Index(KNOB(inset, 5));
+    const double step =
+        (start.path[kMatchSteps - inset] - start.path[inset]) / double(kMatchSteps - 2 * inset);
+    for (Index i = 1; i <= inset; ++i) {
+      start.path[inset - i] = start.path[inset] - double(i) * step;
+      start.path[kMatchSteps - inset + i] = start.path[kMatchSteps - inset] + double(i) * step;
+    }
+    window = {start.path[0], start.path[kMatchSteps]};
+  }
+  return start;
+}
+
+}  // namespace
+
+Candidates find_candidates(Subject& subject, const Template& pattern, MatchRules rules) {
+  Candidates found;
+  for (int way = 0; way < (rules.reflect ? 4 : 2); ++way) {
+    const bool reversed = way & kReversed, mirrored = way & kMirrored;
+    if (rules.ends == Ends::kClosed) {
+      // A mirror image has to be reversed to run the same way round.
+      if (reversed == mirrored) add_closed(subject, way, pattern, rules.given, found);
+    } else if (!(rules.given && reversed)) {
+      found.push_back(rules.ends == Ends::kFree ? free_start(subject, way, pattern)
+                                                : open_start(subject, way, pattern, {}));
+    }
+  }
+  std::stable_sort(found.begin(), found.end(),
+                   [](const Start& a, const Start& b) { return a.cost < b.cost; });
+  return found;
+}
+
+double margin_over(const Start& start, const Start& rival) {
+  return (rival.cost - start.cost) / (rival.cost + start.cost + 2 * kCostOfRounding);
+}
+
+Vector shape_along(Subject& subject, const Start& start) {
+  Vector shape = shape_of(subject.curve(start.way).at(start.path.head(kMatchSteps + !subject.closed())));
+  normalise(shape);
+  return shape;
+}
+
+double template_place(Subject& subject, const Start& start, double position) {
+  const double on_curve = subject.curve(start.way).from_outline(position);
+  return subject.closed() ? cyclic_place_of(start.path, on_curve) : place_of(start.path, on_curve);
+}
+
+}  // namespace mdlshape

@@ -1,0 +1,35 @@
+// The centre and spread of a few numbers, by which the start search judges costs and margins.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "support/types.h"
+
+namespace mdlshape {
+
+struct Spread {
+  double centre, deviation;
+};
+
+// Both need at least one value.
+inline Spread mean_spread(const std::vector<double>& values) {
+  const Eigen::Map<const Eigen::ArrayXd> all(values.data(), Index(values.size()));
+  return {all.mean(), std::sqrt((all - all.mean()).square().mean())};
+}
+
+inline Spread median_spread(std::vector<double> values) {
+  const auto middle = values.begin() + (values.size() - 1) / 2;
+  std::nth_element(values.begin(), middle, values.end());
+  const double median = *middle;
+  for (double& value : values) value = std::abs(value - median);
+  std::nth_element(values.begin(), middle, values.end());
+  return {median, 1.4826 * *middle};
+}
+
+// Whether margins that were all made positive are more than a spread round zero, folded. That has a mean
+// of 1.3 deviations if normal, and 1.7 if uniform.
+inline bool is_clear_of_zero(Spread sizes) { return sizes.centre > 0.05 + 2 * sizes.deviation; }
+
+}  // namespace mdlshape

@@ -1,0 +1,149 @@
+#include "start/start_search.h"
+
+#include <cstdio>
+
+#include "start/spread.h"
+#include "support/knob.h"
+
+namespace mdlshape {
+namespace {
+
+constexpr double kMirrorMargin = 0.15;
+constexpr size_t kFewestForOutliers = 8;
+
+bool is_flipped(const Start& start) { return start.way & kMirrored; }
+
+// By how much the outline matches better as it is than mirrored.
+double handedness_margin(const Candidates& candidates) {
+  return margin_over(*std::find_if_not(candidates.begin(), candidates.end(), is_flipped),
+                     *std::find_if(candidates.begin(), candidates.end(), is_flipped));
+}
+
+// A set, a template, and the candidates that match the two.
+struct Matching {
+  Subjects subjects;
+  MatchRules rules;
+  const Work& work;
+  Template pattern;
+  std::vector<Candidates> candidates = {};
+
+  void match(Template next) {
+    pattern = std::move(next);
+    candidates.resize(subjects.size());
+    work.for_blocks(Index(subjects.size()), kSubjectsPerBlock, [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) candidates[i] = find_candidates(*subjects[i], pattern, rules);
+    });
+  }
+
+  void refine() {
+    std::vector<Start> best;
+    for (const Candidates& own : candidates) best.push_back(own[0]);
+    match(mean_template(subjects, std::move(best), rules, work));
+  }
+
+  Habits follow_habits() {
+    const Habits habits = find_habits(subjects, candidates, pattern);
+    for (size_t i = 0; i < subjects.size(); ++i) narrow(*subjects[i], candidates[i], pattern, habits);
+    return habits;
+  }
+
+  // The fewer outlines are the mirror images.
+  void side_with_majority() {
+    const auto flipped = std::count_if(candidates.begin(), candidates.end(),
+                                       [](const Candidates& own) { return is_flipped(own[0]); });
+    if (2 * size_t(flipped) > subjects.size()) match(mirrored_template(pattern));
+  }
+
+  // Keeps the subjects whose candidates pass, if they are at least two. Returns whether any went.
+  template <class Predicate>
+  bool keep_if(Predicate passes) {
+    Subjects kept;
+    for (size_t i = 0; i < subjects.size(); ++i) {
+      if (passes(candidates[i])) kept.push_back(subjects[i]);
+    }
+    if (kept.size() < 2 || kept.size() == subjects.size()) return false;
+    subjects = std::move(kept);
+    return true;
+  }
+};
+
+bool is_handed(const std::vector<Candidates>& candidates) {
+  std::vector<double> sizes;
+  for (const Candidates& own : candidates) sizes.push_back(std::abs(handedness_margin(own)));
+  const Spread spread = mean_spread(sizes);
+  if (KNOB(trace, 0)) std::printf("handed %.3f %.3f\n", spread.centre, spread.deviation);
+  return spread.centre > kMirrorMargin + 2 * spread.deviation;
+}
+
+void learn_costs(const std::vector<Candidates>& candidates, StartGuide& guide) {
+  std::vector<double> costs;
+  for (const Candidates& own : candidates) costs.push_back(own[0].cost);
+  const Spread spread = median_spread(costs);
+  guide.typical_cost = spread.centre;
+  guide.outlier_cost = 2 * spread.centre + 4 * spread.deviation + 0.03;
+  if (KNOB(trace, 0))
+    std::printf("costs %.3f %.3f max %.3f\n", spread.centre, spread.deviation,
+                *std::max_element(costs.begin(), costs.end()));
+}
+
+// Shape alone has the first rounds, with mirror images allowed, to see whether there are any.
+bool match_by_shape(Matching& matching, bool reflect) {
+  const Template typical = typical_template(matching.subjects, matching.work);
+  matching.rules.reflect = true;
+  matching.match(typical);
+  matching.refine();
+  matching.side_with_majority();
+  const bool handed = is_handed(matching.candidates);
+  matching.rules.reflect = reflect;
+  if (reflect) return handed;
+  // Where the shapes are not handed, flipping some has only bent the template.
+  const auto is_plain = [](const Candidates& own) { return !is_flipped(own[0]); };
+  if (!handed) {
+    matching.match(typical);
+    matching.refine();
+  } else if (!std::all_of(matching.candidates.begin(), matching.candidates.end(), is_plain)) {
+    matching.keep_if(is_plain);
+    matching.match(matching.pattern);
+  }
+  return handed;
+}
+
+}  // namespace
+
+StartGuide search_starts(const Subjects& subjects, MatchRules rules, std::vector<Verdict>& verdicts,
+                         const Work& work) {
+  Matching matching{subjects, rules, work, {}};
+  StartGuide guide;
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    guide.handed = match_by_shape(matching, rules.reflect);
+    learn_costs(matching.candidates, guide);
+    const auto is_usual = [&](const Candidates& own) { return own[0].cost <= guide.outlier_cost; };
+    if (attempt > 0 || subjects.size() < kFewestForOutliers || !matching.keep_if(is_usual)) break;
+  }
+  for (int round = 0; round < int(KNOB(rounds, 2)); ++round) {
+    matching.follow_habits();
+    matching.refine();
+  }
+  guide.habits = find_habits(matching.subjects, matching.candidates, matching.pattern);
+  guide.pattern = matching.pattern;
+
+  verdicts.resize(subjects.size());
+  work.for_blocks(Index(subjects.size()), kSubjectsPerBlock, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) verdicts[i] = judge(*subjects[i], guide, rules);
+  });
+  return guide;
+}
+
+Verdict judge(Subject& subject, const StartGuide& guide, MatchRules rules) {
+  Verdict verdict{find_candidates(subject, guide.pattern, rules)};
+  const double cost = verdict.candidates[0].cost;
+  verdict.outlier = cost > guide.outlier_cost;
+  if (guide.handed && !rules.reflect && cost > (1 + 2 * kMirrorMargin) * guide.typical_cost) {
+    rules.reflect = true;
+    verdict.mirrored = handedness_margin(find_candidates(subject, guide.pattern, rules)) < -kMirrorMargin;
+  }
+  narrow(subject, verdict.candidates, guide.pattern, guide.habits);
+  return verdict;
+}
+
+}  // namespace mdlshape
