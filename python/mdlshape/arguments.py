@@ -5,6 +5,8 @@ import os
 from collections.abc import Callable, Collection
 from numbers import Integral, Real
 
+import numpy as np
+
 from .errors import InputError
 
 Progress = Callable[[float], object]
@@ -13,7 +15,7 @@ Progress = Callable[[float], object]
 
 def one_of(name: str, value: object, choices: Collection[object]) -> None:
     """Refuse a value that is not among the choices."""
-    if not (value is None or isinstance(value, str | Integral)) or value not in choices:
+    if not (value is None or isinstance(value, str | Integral | np.bool_)) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
 
 
@@ -36,6 +38,11 @@ def thread_count(threads: int | None) -> int:
     if threads is not None:
         return min(whole_number("threads", threads, 1), 1024)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def part_of(progress: Progress | None, start: float, end: float) -> Progress | None:
+    """Return a callback that reports its fractions from 0 to 1 as `start` to `end`."""
+    return progress and (lambda fraction: progress(start + fraction * (end - start)))
 
 
 def _span(low: float, high: float) -> str:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..arguments import Progress
+if TYPE_CHECKING:
+    from ..arguments import Progress
 
 folder_option = click.option(
     "-o",
@@ -33,7 +34,7 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Progress]:
+def progress_bar(title: str) -> Iterator["Progress"]:
     """Yield a progress callback, whose bar shows on a terminal once the work has taken a second."""
     from tqdm import tqdm
 

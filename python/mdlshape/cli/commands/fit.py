@@ -1,0 +1,84 @@
+"""mdlshape fit: from outlines to a shape model."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ... import defaults
+from ..common import ends_option, folder_option, given, progress_bar, threads_option
+from ..reading import reading_options
+from ..summary import echo_doubts, file_names, format_option, write_results
+
+
+@click.command()
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@folder_option
+@ends_option
+@click.option(
+    "--n-marks", type=int, help=f"Marks on each outline, a power of two.  [default: {defaults.N_MARKS}]"
+)
+@click.option("--n-modes", type=int, help="Keep only this many modes.  [default: all]")
+@click.option(
+    "--start",
+    type=click.Choice(["search", "given"], case_sensitive=False),
+    help=f"Search for the starts, or trust that the first points correspond.  [default: {defaults.START}]",
+)
+@click.option(
+    "--reflect", is_flag=True, help="Mirror outlines where they then match, as left and right sides do."
+)
+@click.option(
+    "--landmarks", is_flag=True, help="Put marks exactly on the input's landmarks, and carry them to all."
+)
+@click.option(
+    "--curvature", type=float, help=f"Weight of the curvature term.  [default: {defaults.CURVATURE:g}]"
+)
+@click.option("--elastic", type=float, help=f"Weight of the elastic term.  [default: {defaults.ELASTIC:g}]")
+@click.option(
+    "--sigma-cut", type=float, help=f"Variation that counts as noise.  [default: {defaults.SIGMA_CUT}]"
+)
+@click.option("--no-report", is_flag=True, help="Do not write report.html.")
+@format_option
+@threads_option
+@reading_options
+def fit(
+    inputs: tuple[str, ...],
+    output: Path,
+    no_report: bool,
+    formats: tuple[str, ...],
+    reading: dict[str, Any],
+    **options: Any,
+) -> None:
+    """Find corresponding marks on outlines, and build their shape model.
+
+    INPUT is any number of files, folders or globs. The folder gets model.npz, marks.csv, scores.csv, other
+    tables, overview.png and report.html.
+    """
+    from ...atomic import output_folder
+    from ...io import read_outlines
+    from ...model import ShapeModel
+
+    outlines = read_outlines(inputs, **reading)
+    with progress_bar("Placing marks") as progress:
+        model = ShapeModel(**given(options)).fit(outlines, progress=progress)
+    with output_folder(output, outlines.sources) as scratch:
+        model.save(scratch / "model.npz")
+        write_results(model, scratch, formats)
+        if not no_report:
+            from ...report import write_report
+
+            write_report(model, scratch / "report.html")
+        written = file_names(scratch)
+
+    result = model.correspondence_
+    click.echo(
+        f"{len(outlines):,} outlines, {result.marks.shape[1]} marks each. {' '.join(result.decisions)}"
+    )
+    click.echo(
+        f"Description length {result.description_length:.1f},"
+        f" against {result.evenly_spaced().description_length:.1f} for even spacing."
+    )
+    shares = ", ".join(f"{share:.1%}" for share in model.explained_variance_ratio_[:5])
+    click.echo(f"Variance in the first modes: {shares}.")
+    echo_doubts(result)
+    click.echo(f"Wrote {output}: {written}")

@@ -1,0 +1,90 @@
+"""Whether outlines are closed, and whether they can be modelled at all."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import _core
+from ..arguments import one_of, thread_count
+from ..errors import InputError, listed, notify
+from ..outlines import Floats, Outlines, OutlinesLike, as_outlines
+
+ENDS = ("closed", "fixed", "free")  # in the order of the core's enum
+
+
+class _Survey(NamedTuple):
+    length: Floats
+    diameter: Floats
+    end_gap: Floats
+    longest_edge: Floats
+    enclosure: Floats
+    tangle: Floats
+
+
+def packed(outlines: Outlines, ends: str) -> _core.geometry.OutlineSet:
+    """Return the core's view of the outlines."""
+    points = np.ascontiguousarray(outlines.points, np.float64)
+    offsets = np.ascontiguousarray(outlines.offsets, np.int64)
+    return _core.geometry.OutlineSet(points, offsets, ends == "closed")
+
+
+def choose_ends(outlines: Outlines, ends: str | None) -> str:
+    """Return `ends`, or if that is None, what the outlines' source or else their end gaps say."""
+    return _chosen(outlines, ends, None)
+
+
+def checked(
+    outlines: OutlinesLike, ends: str | None, threads: int | None, fewest: int = 2
+) -> tuple[Outlines, str]:
+    """Return the outlines and their ends, or refuse the first outline that cannot be given marks."""
+    outlines = as_outlines(outlines)
+    if len(outlines) < fewest:
+        found = f"only {outlines.describe(0)}" if len(outlines) else "none"
+        raise InputError(
+            f"at least {fewest} outline{'s are' if fewest > 1 else ' is'} needed, but there is {found}"
+        )
+    survey = _survey(outlines, threads)
+    _refuse(outlines, survey.length < 1e-100, "has no length: all its points are in one place")
+    # Points listed row by row from an image do not cross, but zigzag from side to side.
+    zigzags = survey.length > survey.diameter * np.maximum(30, 0.15 * np.diff(outlines.offsets))
+    disorder = "crosses or doubles back on itself all over; its points must be in order along it"
+    _refuse(outlines, (survey.tangle > 0.06) | zigzags, disorder)
+    ends = _chosen(outlines, ends, survey)
+    if ends == "closed":
+        _refuse(outlines, survey.enclosure < 1e-9, "encloses no area, so it cannot be a closed outline")
+    return outlines, ends
+
+
+def _survey(outlines: Outlines, threads: int | None) -> _Survey:
+    return _Survey(*packed(outlines, "fixed").survey(thread_count(threads)).T)
+
+
+def _refuse(outlines: Outlines, bad: np.ndarray, cause: str) -> None:
+    if bad.any():
+        first, *others = np.flatnonzero(bad)
+        likewise = f" (likewise {listed([outlines.names[i] for i in others])})" if others else ""
+        raise InputError(f"{outlines.describe(first)} {cause}{likewise}")
+
+
+def _chosen(outlines: Outlines, ends: str | None, survey: _Survey | None) -> str:
+    if ends is not None:
+        one_of("ends", ends, ENDS)
+        return ends
+    if outlines.closed is not None:
+        return "closed" if outlines.closed else "fixed"
+    survey = survey or _survey(outlines, None)
+    # A gap is just the closing edge if it is like the other edges, or too small to matter.
+    gaps = survey.end_gap / np.maximum(survey.longest_edge, 0.02 * survey.length).clip(1e-300)
+    gaps[survey.enclosure < 1e-9] = np.inf
+    wide = [outlines.names[i] for i in np.flatnonzero(gaps > 2)]
+    if np.mean(gaps <= 1.5) >= 0.9 or (not wide and np.median(gaps) <= 1.25):
+        if wide:
+            notify(f"a straight edge closes the wide gap between the ends of {listed(wide)}")
+        return "closed"
+    if np.mean(gaps > 1.5) >= 0.9 and np.median(gaps) > 2:
+        return "fixed"
+    raise InputError(
+        "cannot tell whether the outlines are closed or open: the ends are close on"
+        f" {outlines.describe(gaps.argmin())} and far apart on {outlines.describe(gaps.argmax())}."
+        " Set ends to 'closed', 'fixed' (open, the ends correspond) or 'free' (open, the ends are found)"
+    )

@@ -1,0 +1,9 @@
+"""The defaults that more than one function or command shares."""
+
+N_MARKS = 64
+SIGMA_CUT = 0.003
+PASSES = 40
+SKIP = (0.04, 0.04)
+START = "search"
+CURVATURE = 50.0
+ELASTIC = 100.0

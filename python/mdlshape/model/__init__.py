@@ -1,0 +1,6 @@
+"""The shape model: its modes, new outlines' scores, and its file."""
+
+from .projection import Projection
+from .shape_model import ShapeModel
+
+__all__ = ["Projection", "ShapeModel"]

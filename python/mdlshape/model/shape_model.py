@@ -1,0 +1,166 @@
+"""The statistical shape model, as a scikit-learn transformer."""
+
+from dataclasses import KW_ONLY, dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import defaults
+from ..archive import Contents, write_archive
+from ..arguments import Progress, whole_number
+from ..atomic import PathLike
+from ..correspondence import Correspondence, correspond
+from ..correspondence.given import given_marks
+from ..correspondence.landmarks import Landmarks
+from ..errors import InputError
+from ..outlines import Floats, OutlinesLike
+from . import saving
+from .modes import Modes, check_mode_count
+from .projection import Projection, project
+
+
+# scikit-learn's protocol is met by hand, because importing its base classes takes longer than most fits.
+@dataclass(eq=False)
+class ShapeModel:
+    """The mean of a set of outlines and the modes in which they vary.
+
+    Args:
+        n_modes: How many modes to keep, or as a float their share of the variance. By default all.
+        ends: This and the other options are those of `correspond`.
+
+    Attributes:
+        mean_: (marks, 2), with a centroid size near 1.
+        components_: (modes, marks, 2), orthonormal, by falling variance.
+        explained_variance_: (modes,).
+        explained_variance_ratio_: (modes,): shares of the variance of all modes, kept or not.
+        scores_: (outlines, modes), of the outlines that were fitted.
+        correspondence_: Their marks, sizes and flags.
+    """
+
+    ends: str | None = None
+    n_marks: int = defaults.N_MARKS
+    threads: int | None = None
+    _: KW_ONLY
+    n_modes: float | None = None
+    start: str = defaults.START
+    landmarks: Landmarks = None
+    reflect: bool = False
+    curvature: float = defaults.CURVATURE
+    elastic: float = defaults.ELASTIC
+    sigma_cut: float = defaults.SIGMA_CUT
+    passes: int = defaults.PASSES
+
+    def fit(self, outlines: OutlinesLike, y: object = None, *, progress: Progress | None = None) -> Self:
+        """Find corresponding marks on the outlines, each an (n, 2) array, and their modes. `y` is ignored."""
+        options = self.get_params()
+        check_mode_count(options.pop("n_modes"))
+        return self._learn(correspond(outlines, **options, progress=progress))
+
+    @classmethod
+    def from_correspondence(cls, result: Correspondence, n_modes: float | None = None) -> Self:
+        """Return the model of a result of `correspond`, `optimise` or `optimise_con`."""
+        if not isinstance(result, Correspondence):
+            raise InputError(f"expected a Correspondence, not {type(result).__name__}")
+        check_mode_count(n_modes)
+        return cls._set_up_as(result, n_modes)._learn(result)
+
+    @classmethod
+    def from_marks(cls, marks: OutlinesLike, ends: str | None = None, n_modes: float | None = None) -> Self:
+        """Return the model of (shapes, marks, 2) points that correspond already. It transforms only such."""
+        return cls.from_correspondence(given_marks(marks, ends), n_modes)
+
+    def project(
+        self, outlines: OutlinesLike, *, landmarks: Landmarks = None, progress: Progress | None = None
+    ) -> Projection:
+        """Fit each new outline by itself to the frozen model, and return their marks and scores.
+
+        `landmarks` are as in `correspond`. A model fitted with `landmarks=True` takes the outlines' own.
+        """
+        modes = self._fitted()
+        if landmarks is None and self.landmarks is True and getattr(outlines, "landmarks", None) is not None:
+            landmarks = True
+        projection = project(outlines, self.correspondence_, modes, landmarks, self.threads, progress)
+        projection.notify_of_mirror_images()
+        return projection
+
+    def transform(self, outlines: OutlinesLike) -> Floats:
+        """Return the (outlines, modes) scores of new outlines."""
+        return self.project(outlines).scores
+
+    def fit_transform(self, outlines: OutlinesLike, y: object = None) -> Floats:
+        """Fit, and return the (outlines, modes) scores."""
+        return self.fit(outlines).scores_.copy()
+
+    def inverse_transform(self, scores: ArrayLike) -> Floats:
+        """Return the (..., marks, 2) shapes that have (..., modes) scores. Modes left out count as zero."""
+        modes = self._fitted()
+        try:
+            values = np.asarray(scores, float)
+        except (TypeError, ValueError):
+            raise InputError("scores must be an array of numbers") from None
+        if values.ndim == 0 or values.shape[-1] > len(modes.variances) or not np.isfinite(values).all():
+            raise InputError(
+                f"scores must be finite, in at most {len(modes.variances)} columns; these are {values.shape}"
+            )
+        return modes.mean + np.tensordot(values, modes.components[: values.shape[-1]], 1)
+
+    def sample(self, n: int = 1, random_state: Any = None) -> Floats:
+        """Return (n, marks, 2) shapes whose scores are drawn from the model's normal distribution."""
+        spreads = np.sqrt(self._fitted().variances)
+        draws = np.random.default_rng(random_state).standard_normal((whole_number("n", n, 0), len(spreads)))
+        return self.inverse_transform(draws * spreads)
+
+    def save(self, path: PathLike) -> None:
+        """Write the model, with its outlines, to an .npz file that `mdlshape.load` reads."""
+        modes = self._fitted()
+        contents = saving.to_contents(self.correspondence_, modes)
+        contents["options"] = {"n_modes": self.n_modes, "own_landmarks": self.landmarks is True}
+        write_archive(path, "model", contents, self.correspondence_.outlines.sources)
+
+    @classmethod
+    def from_contents(cls, contents: Contents) -> Self:
+        """Return the model that a file's contents describe."""
+        result, modes = saving.from_contents(contents)
+        model = cls._set_up_as(result, contents["options"]["n_modes"])
+        model.landmarks = contents["options"]["own_landmarks"] or None
+        return model._learn(result, modes)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the options, as scikit-learn expects."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def set_params(self, **options: Any) -> Self:
+        """Change options, as scikit-learn expects."""
+        for name in options.keys() - self.get_params().keys():
+            raise InputError(f"ShapeModel has no option {name!r}; it has {', '.join(self.get_params())}")
+        vars(self).update(options)
+        return self
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """Return the (modes,) names of the score columns."""
+        return np.array([f"PC{i + 1}" for i in range(len(self._fitted().variances))], object)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
+
+        inputs = InputTags(two_d_array=False, three_d_array=True)
+        return Tags(None, TargetTags(required=False), transformer_tags=TransformerTags(), input_tags=inputs)
+
+    @classmethod
+    def _set_up_as(cls, result: Correspondence, n_modes: float | None) -> Self:
+        names = result.settings.keys() & {field.name for field in fields(cls)}
+        return cls(n_modes=n_modes, **{name: result.settings[name] for name in names})
+
+    def _learn(self, result: Correspondence, modes: Modes | None = None) -> Self:
+        self.modes_ = modes = modes or Modes.of(result.aligned, self.n_modes)
+        self.correspondence_ = result
+        self.mean_, self.components_, self.explained_variance_ = modes.mean, modes.components, modes.variances
+        self.explained_variance_ratio_ = modes.variances / (modes.total or 1)
+        self.scores_ = modes.scores(result.aligned)
+        return self
+
+    def _fitted(self) -> Modes:
+        if not hasattr(self, "modes_"):
+            raise InputError("the model has not been fitted: call fit first")
+        return self.modes_
