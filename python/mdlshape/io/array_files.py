@@ -1,7 +1,9 @@
 """NumPy and Matlab files. Nothing in them is ever unpickled."""
 
 import math
+import multiprocessing
 import warnings
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +40,27 @@ def _numpy(path: Path) -> Any:
 
 
 def _matlab(path: Path) -> dict[str, Any]:
+    """Load in a second process, where one may be started: SciPy's reader crashes on some damaged files."""
+    from joblib.externals.loky import BrokenProcessPool
+
+    if multiprocessing.current_process().daemon:
+        return _load_matlab(path)
+    try:
+        return _loader().submit(_load_matlab, path.absolute()).result()
+    except BrokenProcessPool:
+        _loader.cache_clear()
+        raise InputError("it is damaged, or too large for the memory") from None
+
+
+@cache
+def _loader() -> Any:
+    """One process serves all the files of a folder, and ends when it has been idle for a while."""
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(1, timeout=10, env={"PYTHONFAULTHANDLER": ""})
+
+
+def _load_matlab(path: Path) -> dict[str, Any]:
     import h5py
     from pymatreader import read_mat
     from scipy.io import whosmat

@@ -1,6 +1,7 @@
 """Outlines and masks held in arrays: in memory, or in the variables of a NumPy or Matlab file."""
 
 from collections.abc import Mapping
+from itertools import zip_longest
 from numbers import Real
 from typing import Any
 
@@ -38,7 +39,10 @@ def variable_outlines(variables: Mapping[str, Any], stem: str, options: Options)
 def array_outlines(value: Any, stem: str, options: Options) -> list[Found]:
     """Return the outlines in an array or a list of arrays. `stem` starts the names of objects in masks."""
     if isinstance(value, Mapping) and {"x", "y"} <= value.keys():
-        return [Found(_points(_numeric([value["x"], value["y"]]).reshape(2, -1).T))]
+        if _is_list(value["x"]) and _is_list(value["y"]) and not np.isscalar(value["x"][0]):
+            value = [{"x": x, "y": y} for x, y in zip_longest(value["x"], value["y"])]
+        else:
+            return [Found(_points(_numeric([value["x"], value["y"]]).reshape(2, -1).T))]
     if _is_list(value) and not np.isscalar(value[0]) and not _is_point(value[0]):
         return [outline for i, item in enumerate(value, 1) for outline in _item(item, i, stem, options)]
     array = _numeric(value)

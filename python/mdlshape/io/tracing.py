@@ -4,6 +4,7 @@ Contour libraries trace one level at a time, which costs pixels times objects. H
 shares with another value is found at once, and each is linked to the next side round the same object.
 """
 
+from array import array
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,8 @@ Indices = NDArray[np.intp]
 
 # The way out of a pixel through its top, right, bottom and left. Along side k one walks in direction k + 1.
 _OUTWARD = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)])
+# Smoothing moves a point by at most this many pixels, so that the two sides of a thin limb stay apart.
+_LEEWAY = 0.45
 
 
 @dataclass(frozen=True)
@@ -55,18 +58,18 @@ def trace(labels: NDArray[Any], background: Any) -> Loops:
     diagonal, value = ahead + steps[side], pixels[pixel]
     onward = np.where(pixels[ahead] == value, 4 * ahead + side, 4 * pixel + ((side + 1) & 3))
     onward = np.where(pixels[diagonal] == value, 4 * diagonal + ((side - 1) & 3), onward)
-    order, offsets = _cycles(
-        np.searchsorted(sides, onward), np.flatnonzero((side == 0) & (pixels[pixel - 1] != value))
-    )
+    # Every loop has a stretch of top sides, and is entered where its first such stretch begins.
+    begins = (side == 0) & ((pixels[pixel - 1] != value) | (pixels[pixel - 1 - width] == value))
+    order, offsets = _cycles(np.searchsorted(sides, onward), np.flatnonzero(begins))
 
     y, x = np.divmod(pixel[order], width)
-    outward = _OUTWARD[side[order]]
+    outward = _OUTWARD.take(side[order], axis=0)
     areas = np.add.reduceat(outward[:, 0] * (x + (outward[:, 0] > 0)), offsets[:-1]) if len(x) else x
     return Loops(np.column_stack([x - 1, y - 1]), outward, offsets, value[order[offsets[:-1]]], areas)
 
 
 def smooth_outlines(loops: Loops, chosen: Indices) -> list[Floats]:
-    """Return some loops as curves without the staircase, within half a pixel of each side's middle."""
+    """Return some loops as curves without the staircase, with a point near each side's middle."""
     middles = loops.inside + 0.5 * loops.outward
     counts = np.diff(loops.offsets)[chosen]
     # A small object is all corners, and is smoothed less.
@@ -89,16 +92,16 @@ def level_outlines(loops: Loops, chosen: Indices, image: Floats, level: float) -
 
 
 def _cycles(following: Indices, seeds: Indices) -> tuple[Indices, Indices]:
-    """Return the elements of a permutation cycle by cycle, and where each cycle starts."""
-    onward, order, offsets = following.tolist(), [], [0]
-    for here in [*seeds.tolist(), *np.flatnonzero(following < np.arange(len(following))).tolist()]:
+    """Return a permutation's elements cycle by cycle, and where each cycle starts. It is used up."""
+    onward, order, offsets = following.data, array("q"), [0]
+    for here in seeds.tolist():
         if onward[here] >= 0:
             while (after := onward[here]) >= 0:
                 order.append(here)
                 onward[here] = -1
                 here = after
             offsets.append(len(order))
-    return np.array(order, np.intp), np.array(offsets)
+    return np.asarray(order), np.array(offsets)
 
 
 def _smoothed(points: Floats, starts: Indices, counts: Indices, width: float) -> list[Floats]:
@@ -112,10 +115,12 @@ def _smoothed(points: Floats, starts: Indices, counts: Indices, width: float) ->
     lengths = counts + 2 * reach
     firsts = np.cumsum(lengths) - lengths
     along = np.arange(lengths.sum()) - np.repeat(firsts + reach, lengths)
-    wrapped = points[np.repeat(starts, lengths) + along % np.repeat(counts, lengths)]
-    smooth = np.column_stack([np.convolve(axis, kernel, "same") for axis in wrapped.T])
-    shift = smooth - wrapped
-    smooth = wrapped + shift / np.maximum(1, 2 * np.hypot(*shift.T))[:, None]
+    wrapped = points.view(complex).ravel()[np.repeat(starts, lengths) + along % np.repeat(counts, lengths)]
+    shift = (
+        np.convolve(wrapped.real, kernel, "same") + 1j * np.convolve(wrapped.imag, kernel, "same") - wrapped
+    )
+    shift *= _LEEWAY / np.maximum(_LEEWAY, abs(shift))
+    smooth = (wrapped + shift).view(float).reshape(-1, 2)
     return [
         smooth[first : first + count]
         for first, count in zip((firsts + reach).tolist(), counts.tolist(), strict=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,11 @@ def write_csv(path: PathLike, columns: Columns, inputs: Iterable[PathLike] = ())
     with output_file(path, inputs) as scratch, scratch.open("wb") as file:
         file.write(_header(columns))
         for start in range(0, len(next(iter(columns.values()))), _ROWS_AT_ONCE):
-            cells = [_cells(column[start : start + _ROWS_AT_ONCE]) for column in columns.values()]
+            cells: list[list[bytes]] = []
+            pieces = (column[start : start + _ROWS_AT_ONCE] for column in columns.values())
+            for floats, group in groupby(pieces, lambda piece: getattr(piece, "dtype", None) == np.float64):
+                block = list(group)
+                cells += [number_rows(np.column_stack(block))] if floats else map(_cells, block)
             file.write(b"\n".join(map(b",".join, zip(*cells, strict=True))) + b"\n")
 
 

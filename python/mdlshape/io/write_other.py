@@ -12,6 +12,7 @@ from ..outlines import Floats
 from .write_csv import Columns, number_rows
 
 _SHEET_ROWS = 1_048_575
+_WIDE_CHARACTERS = r"[\ud800-\udfff\U00010000-\U0010ffff]"
 _ROI_REACH = 30_000  # a ROI's bounds are 16-bit numbers
 
 
@@ -34,9 +35,11 @@ def write_rois(path: Path, marks: Floats, names: list[str], closed: bool, y_down
         raise InputError(f"ImageJ ROIs cannot hold coordinates beyond {_ROI_REACH:,}; write CSV or TPS")
     with zipfile.ZipFile(path, "w") as packed:
         for i, (name, shape) in enumerate(zip(names, points, strict=True)):
-            roi = ImagejRoi.frompoints(shape.astype(np.float32), name=name)
+            # roifile miscounts the characters that take two UTF-16 units.
+            roi = ImagejRoi.frompoints(shape.astype(np.float32), name=re.sub(_WIDE_CHARACTERS, "?", name))
             roi.roitype = ROI_TYPE.POLYGON if closed else ROI_TYPE.POLYLINE
-            packed.writestr(zipfile.ZipInfo(f"{i + 1:04}.roi"), roi.tobytes())
+            stem = re.sub(r"[^\w-]", "_", name)[:80]
+            packed.writestr(zipfile.ZipInfo(f"{i + 1:04}_{stem}.roi"), roi.tobytes())
 
 
 def write_workbook(path: Path, columns: Columns) -> None:

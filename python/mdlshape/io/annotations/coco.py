@@ -32,7 +32,7 @@ def coco_outlines(data: dict[str, Any]) -> list[Found]:
         elif not pieces:
             outline = left_out()
         elif isinstance(pieces, dict):
-            outline = piece_outline(_run_length_mask(pieces["counts"], *pieces["size"]))
+            outline = _traced(_runs(pieces["counts"]), *pieces["size"])
         else:
             outline = largest([np.array(piece, float).reshape(-1, 2) for piece in pieces], True, y_down=True)
         category, image = as_text(annotation.get("category_id")), as_text(annotation.get("image_id"))
@@ -49,16 +49,29 @@ def coco_outlines(data: dict[str, Any]) -> list[Found]:
     return found
 
 
-def _run_length_mask(counts: str | list[int], height: int, width: int) -> Any:
-    """Unpack COCO's runs, which go down the columns. As text, each is a difference in signed 5-bit digits."""
-    limits.at_most(limits.PIXELS, int(height) * int(width), "pixels", "its mask")
-    runs = [] if isinstance(counts, str) else counts
+def _runs(counts: str | list[int]) -> list[int]:
+    """Return a mask's runs. As text they have signed 5-bit digits, and all but three are differences."""
+    if not isinstance(counts, str):
+        return counts
+    runs: list[int] = []
     value = shift = 0
-    for digit in (ord(letter) - 48 for letter in counts) if isinstance(counts, str) else ():
+    for digit in (ord(letter) - 48 for letter in counts):
         value, shift = value | (digit & 31) << shift, shift + 5
         if not digit & 32 or shift > 60:
             runs.append(value - (digit >> 4 & 1) * (1 << shift) + (runs[-2] if len(runs) > 2 else 0))
             value = shift = 0
+    return runs
+
+
+def _traced(runs: list[int], height: int, width: int) -> Found:
+    """Trace runs of ground and object by turns, which go down the columns. Empty ones are not unpacked."""
+    limits.at_most(limits.PIXELS, int(height) * int(width), "pixels", "its mask")
     if sum(runs) != height * width or min(runs) < 0:
         raise InputError("the runs of its mask do not fill the image")
-    return np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(width, height).T
+    before = max(0, runs[0] // height - 1)
+    runs[0] -= before * height
+    if len(runs) % 2:
+        runs[-1] -= max(0, runs[-1] // height - 1) * height
+    outline = piece_outline(np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(-1, height).T)
+    outline.points = np.add(outline.points, (before, 0))
+    return outline

@@ -14,7 +14,7 @@ def table_outlines(table: Table, options: Options) -> list[Found]:
     if options.xy_columns:
         x, y = (table.find(title, "xy_columns") for title in options.xy_columns)
         return long_outlines(table, x, y, options)
-    if xy := xy_by_title(table.titles):
+    if options.layout != "column-pairs" and (xy := xy_by_title(table.titles)):
         return long_outlines(table, *xy, options)
     if pairs := numbered_pairs(table.titles):
         return wide_outlines(table, pairs, options)

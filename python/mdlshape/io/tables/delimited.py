@@ -21,6 +21,8 @@ from .titles import role, words
 
 # Past this size pandas repays the time it takes to import.
 _LARGE_BYTES = 2_000_000
+# Fewer in the first _LARGE_BYTES are too few to show where the header ends.
+_FEWEST_LINES = 20
 _TPS_START = re.compile(r"\s*lm3?\s*=", re.IGNORECASE)
 
 
@@ -78,7 +80,7 @@ def _large_table(path: Path, options: Options) -> Table | None:
     head = io.StringIO(top.decode(encoding, "ignore").removeprefix("\ufeff"), None).readlines()[:-1][
         :HEAD_ROWS
     ]
-    if len(head) < 20 or _TPS_START.match(head[0]):
+    if len(head) < _FEWEST_LINES or _TPS_START.match(head[0]):
         return None
     separator = _separator(head)
     rows, lines = _split(head, separator)

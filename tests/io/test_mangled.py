@@ -1,0 +1,114 @@
+"""Whatever is done to a file, it gives outlines or the one error type."""
+
+import io
+import json
+import warnings
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+from roifile import ImagejRoi
+
+from mdlshape import InputError
+from mdlshape.io import read_outlines
+
+ELL = [[0, 0], [4.5, 0], [4, 1], [1, 1.5], [1, 3], [0, 3]]
+FLAT = [number for point in ELL for number in point]
+
+
+def lines(pattern):
+    return "".join(pattern.format(i=i, x=x, y=y) + "\n" for i, (x, y) in enumerate(ELL))
+
+
+def saved(save):
+    save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+SAMPLES = {
+    "long.csv": "name,group,point,x,y\n" + lines("a,g,{i},{x},{y}") + lines('"b",h,{i},{x},{y}'),
+    "parts.csv": "id;part;x;y\n" + lines("1;top;{x};{y}").replace(".", ",") + lines("2;top;{x};{y}"),
+    "bare.txt": lines("{x} {y}"),
+    "wide.csv": "id,x1,y1,x2,y2,x3,y3\na,0,0,4,0,1,3\nb,0,1,4,0,1,2\n",
+    "matrix.csv": "".join(f"{name},{','.join(map(str, FLAT))}\n" for name in "123"),
+    "a.tps": ("LM=1\n1 1\nCURVES=1\nPOINTS=6\n" + lines("{x} {y}") + "ID=a\nSCALE=0.5\n") * 2,
+    "labelme.json": {
+        "shapes": [{"label": "a", "points": ELL, "shape_type": kind} for kind in ("polygon", "circle")]
+    },
+    "coco.json": {
+        "images": [{"id": 1, "file_name": "a"}],
+        "annotations": [
+            {"image_id": 1, "segmentation": s} for s in ([FLAT], {"size": [3, 3], "counts": "414"})
+        ],
+    },
+    "geo.json": {
+        "features": [{"properties": {"name": "a"}, "geometry": {"type": "Polygon", "coordinates": [ELL]}}]
+    },
+    "lists.json": [ELL, ELL],
+    "a.svg": '<svg viewBox="0 0 9 9"><path transform="scale(2)" d="M0 0C1 1 2 1 3 0A2 2 0 0 1 0 3z"/></svg>',
+    "a.roi": ImagejRoi.frompoints(ELL, name="a").tobytes(),
+    "a.png": saved(lambda file: Image.fromarray(np.pad(np.ones((5, 5), bool), 2)).save(file, "PNG")),
+    "a.npy": saved(lambda file: np.save(file, [ELL, ELL])),
+}
+SCRAPS = [
+    *'\n\r\t ,;."-=#[]{}\0',
+    "",
+    "1e999",
+    "nan",
+    "9" * 30,
+    "null",
+    "x",
+    "y",
+    "z",
+    "LM=",
+    "\n\n",
+    "é",
+    "\ud800",
+]
+scraps = st.sampled_from([scrap.encode(errors="surrogatepass") for scrap in SCRAPS])
+edits = st.lists(
+    st.tuples(st.integers(0, 9999), st.sampled_from([0, 1, 1, 3, 12, 9999]), scraps), min_size=1, max_size=3
+)
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=2),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["type", "x", "y"]), inner),
+    max_leaves=5,
+)
+
+
+def check(path, data):
+    path.write_bytes(data)
+    with warnings.catch_warnings(), suppress(InputError):
+        warnings.simplefilter("ignore", UserWarning)
+        outlines = read_outlines(path, skip_bad=len(data) % 2 == 0)
+        assert np.isfinite(outlines.points).all()
+        assert len(set(outlines.names)) == len(outlines) > 0
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+@settings(max_examples=60)
+@given(edits=edits)
+def test_cut_and_spliced_files(tmp_path_factory, name, edits):
+    data = SAMPLES[name]
+    data = data if isinstance(data, bytes) else (data if isinstance(data, str) else json.dumps(data)).encode()
+    for place, length, scrap in edits:
+        start = place % (len(data) + 1)
+        data = data[:start] + scrap + data[start + length :]
+    check(tmp_path_factory.getbasetemp() / name, data)
+
+
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name.endswith(".json")])
+@given(route=st.lists(st.integers(0, 9), min_size=1, max_size=6), value=values)
+def test_valid_json_of_the_wrong_form(tmp_path_factory, name, route, value):
+    def changed(node, route):
+        if not route or not isinstance(node, list | dict):
+            return value
+        key = list(node)[route[0] % len(node)] if isinstance(node, dict) else route[0] % len(node)
+        node = node.copy()
+        node[key] = changed(node[key], route[1:])
+        return node
+
+    check(tmp_path_factory.getbasetemp() / name, json.dumps(changed(SAMPLES[name], route)).encode())

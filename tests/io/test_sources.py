@@ -1,0 +1,114 @@
+"""Folders, patterns, mixed sources and the command line's options."""
+
+import inspect
+
+import click
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from numpy.testing import assert_array_equal
+
+from mdlshape import InputError, Notice, limits
+from mdlshape.cli import reading
+from mdlshape.io import find_files, read_outlines
+
+TRIANGLE = "0 0\n4 0\n0 3\n"
+LABELME = '{"shapes": [{"points": [[0, 0], [4, 0], [0, 3]]}]}'
+
+
+def test_folders_and_patterns_are_sorted_by_number(write, tmp_path):
+    for name in (
+        "s10.txt",
+        "s2.TXT",
+        "s[1].txt",
+        ".hidden.txt",
+        "README.txt",
+        "notes.pdf",
+        "results/marks.txt",
+    ):
+        write(name, TRIANGLE)
+    assert read_outlines(tmp_path).names == ["s2", "s10", "s[1]"]
+    assert read_outlines([tmp_path / "s[1].txt", f"{tmp_path}/s*"]).names == ["s[1]", "s2", "s10"]
+    assert find_files(f"{tmp_path}/**/m*", [".txt"]) == [tmp_path / "results/marks.txt"]
+
+
+def test_subfolders_give_labels(write, tmp_path):
+    paths = write("elm/1.txt", TRIANGLE), write("oak/1.txt", TRIANGLE)
+    outlines = read_outlines(tmp_path)
+    assert (outlines.names, outlines.labels, outlines.sources) == (["elm/1", "oak/1"], ["elm", "oak"], paths)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("a.csv", "no such file"), ("*.csv", "no file matches"), ("", "no file")]
+)
+def test_an_input_that_gives_no_file(tmp_path, name, cause):
+    with pytest.raises(InputError, match=cause):
+        read_outlines(tmp_path / name)
+
+
+def test_photographs_beside_their_annotations_are_passed_over(write, tmp_path):
+    write("a.json", LABELME)
+    write("a.jpg", b"a photograph")
+    with pytest.warns(Notice, match="not read as masks"):
+        assert read_outlines(tmp_path).names == ["a"]
+
+
+def test_a_bad_file_is_named_and_can_be_skipped(write, tmp_path):
+    write("a.txt", TRIANGLE)
+    write("b.png", b"no image")
+    with pytest.raises(InputError, match=r"b\.png: it is damaged"):
+        read_outlines(tmp_path)
+    with pytest.warns(Notice, match=r"skipped .*b\.png"):
+        assert read_outlines(tmp_path, skip_bad=True).names == ["a"]
+
+
+def test_images_and_tables_are_never_pooled_mirrored(write):
+    image, table, tps = (
+        write("a.json", LABELME),
+        write("b.txt", TRIANGLE),
+        write("c.tps", "LM=3\n" + TRIANGLE),
+    )
+    with pytest.raises(InputError, match=r"b\.txt does not say.*--y-axis"):
+        read_outlines([image, table])
+    assert_array_equal(*read_outlines([image, table], y_axis="down"))
+    with pytest.warns(Notice, match="y was negated.*'b', 'c'"):
+        outlines = read_outlines([image, table, tps], y_axis="up")
+    assert outlines.y_down
+    assert_array_equal(list(outlines[1:]), [outlines[0] * (1, -1)] * 2)
+    assert [read_outlines(table, y_axis=way).y_down for way in (None, "up", "down")] == [None, False, True]
+
+
+@pytest.mark.parametrize("limit", ["OUTLINES", "VERTICES"])
+def test_limits(monkeypatch, ells, limit):
+    monkeypatch.setattr(limits, limit, 2)
+    with pytest.raises(InputError, match="the limit is 2"):
+        read_outlines(ells)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"layout": "wide"}, {"y_axis": "left"}, {"encoding": "runes"}, {"xy_columns": "x"}, {"part": 2}],
+)
+def test_bad_options(write, options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        read_outlines(write("a.txt", TRIANGLE), **options)
+
+
+@pytest.mark.parametrize(
+    "source", [None, 3, [], {}, [None], np.array(1.0), np.zeros((0, 2)), [["a", "b"]], b"a"]
+)
+def test_what_is_no_source(source):
+    with pytest.raises(InputError):
+        read_outlines(source)
+
+
+def test_commands_get_every_option_and_only_those_given():
+    seen = []
+    command = click.command()(reading.reading_options(lambda reading: seen.append(reading)))
+    for arguments in "", "--part 2 --drop 0 --drop 255 --skip-bad --no-scale --xy-columns a b":
+        assert CliRunner().invoke(command, arguments).exit_code == 0
+    assert seen == [
+        {},
+        {"part": "2", "drop": ("0", "255"), "skip_bad": True, "scale": False, "xy_columns": ("a", "b")},
+    ]
+    assert list(reading._OPTIONS) == list(inspect.signature(read_outlines).parameters)[1:]

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from mdlshape import InputError, Notice
+from mdlshape.io import read_outlines
+
+ELL = "0 0\n4 0\n4 1\n1 1\n1 3\n0 3\n"
+CURVE = f"LM=0\nCURVES=1\nPOINTS=6\n{ELL}"
+
+
+@pytest.fixture
+def read(write):
+    return lambda text, **options: read_outlines(write("bones.tps", text), **options)
+
+
+def test_keywords_in_any_case_and_decimal_commas(read):
+    outlines = read(
+        "lm=0\r\nOutlines=1\r\npoints = 3\r\n1,5 2,5\r\n\r\n4 0\r\n4\t1\r\nid=007 \r\nscale=0,5\r\n"
+    )
+    assert (outlines.names, outlines.closed, outlines.y_down) == (["007"], True, False)
+    assert outlines[0].tolist() == [[0.75, 1.25], [2, 0], [2, 0.5]]
+
+
+def test_landmarks_are_the_outline_where_there_is_no_curve(write):
+    outlines = read_outlines(write("bones.txt", f"LM=6 first\n{ELL}COMMENT=a=b\nLM=6\n{ELL}"))
+    assert (outlines.names, outlines.landmarks, len(outlines[1])) == (["first", "bones_2"], None, 6)
+
+
+def test_images_name_specimens_whose_ids_only_count(read):
+    assert read(f"{CURVE}IMAGE=C:\\scans\\a.jpg\nID=0\n{CURVE}IMAGE=b.jpg\nID=1\n").names == ["a", "b"]
+    assert read(f"{CURVE}IMAGE=a.jpg\nID=12\n{CURVE}IMAGE=b.jpg\nID=7\n").names == ["12", "7"]
+
+
+@pytest.mark.parametrize("second", ["SCALE=\n", "SCALE=0\n", ""])
+def test_scales_are_applied_to_all_or_none(read, second):
+    with pytest.warns(Notice, match="unscaled.*'b'"):
+        outlines = read(f"{CURVE}ID=a\nSCALE=0.5\n{CURVE}ID=b\n{second}")
+    assert_array_equal(outlines[0], outlines[1])
+    assert outlines.points.max() == 4
+
+
+def test_missing_landmarks_beside_negative_outlines(read):
+    text = "LM=2\n-1 -1\n4 -2\nCURVES=1\nPOINTS=3\n-1 -1\n4 -2\n0 3\nSCALE=2\n"
+    outlines = read(text)
+    assert_array_equal(outlines.landmarks, [[[np.nan, np.nan], [8, -4]]])
+    assert outlines[0].tolist() == [[-2, -2], [8, -4], [0, 6]]
+    assert read(text, scale=False)[0][0].tolist() == [-1, -1]
+    with pytest.raises(InputError, match="landmark 2 is missing"):
+        read("LM=3\n1 1\n-1 -1\n2 5\n")
+
+
+def test_curves_are_separate_parts(read):
+    text = f"LM=2\n0 0\n9 9\nCURVES=2\nPOINTS=6\n{ELL}POINTS=3\n5 5\n6 6\n7 5\n" * 2
+    with pytest.raises(InputError, match=r"2 parts.*--part.*1 \(6 points\), 2 \(3 points\)"):
+        read(text)
+    assert [list(map(len, read(text, part=part))) for part in (1, "2", "landmarks")] == [
+        [6, 6],
+        [3, 3],
+        [2, 2],
+    ]
+    with pytest.raises(InputError, match="no part '3'"):
+        read(text, part=3)
+
+
+@pytest.mark.parametrize(
+    ("record", "cause"),
+    [
+        (f"LM=0\nCURVES=2\nPOINTS=6\n{ELL}", "line 11 says CURVES=2, but curve 2 is missing"),
+        (f"LM=0\nCURVES=1\nPOINTS=4\n{ELL}", "at line 17 the points overrun POINTS=4"),
+        (f"LM=0\nCURVES=1\nPOINTS=7\n{ELL}", "only 6 points follow POINTS=7"),
+        ("LM=0\nCURVES=1\nPOINTS=2\n1 2\n3 x\n", "line 14 is '3 x'"),
+        ("LM=2\n1 2 3\n4 5 6\n", "3D"),
+        ("LM=many\n", "not a count"),
+        ("LM=0\n", "no curve"),
+        (f"{CURVE}SCALE=big\n", "not a number"),
+        (f"{CURVE}ID=b\n1 2\n", "numbers after line 19"),
+    ],
+)
+def test_a_bad_specimen_is_named_and_can_be_skipped(read, record, cause):
+    with pytest.raises(InputError, match=f"bones.tps: specimen 2.*{cause}"):
+        read(CURVE + record + CURVE)
+    with pytest.warns(Notice, match="skipped .*specimen 2"):
+        assert read(CURVE + record + CURVE, skip_bad=True).names == ["bones_1", "bones_3"]
