@@ -126,6 +126,23 @@ def test_specimens_that_share_a_number_are_not_joined(read, ells, header, patter
     assert_array_equal(list(outlines), ells)
 
 
+def test_a_guess_at_the_names_is_reported_and_can_be_undone(read, ells):
+    text = table("x,y,margin", ells, "{x},{y},{name}")
+    with pytest.warns(Notice, match="'margin' was taken to name"):
+        assert read(text).names == NAMES
+    assert list(map(len, read(text, name_column="none"))) == [18]
+
+
+def test_napari_lists_rows_before_columns(read, ells):
+    outlines = read(table("index,shape-type,vertex-index,axis-0,axis-1", ells, "{k},polygon,{i},{y},{x}"))
+    assert outlines.y_down
+    assert_array_equal(list(outlines), ells)
+
+
+def test_names_that_start_like_comments(read, ells):
+    assert read(table("name,x,y", ells, "# {name},{x},{y}")).names == ["# oak", "# 007", "# NA"]
+
+
 def test_two_columns_name_an_outline(read, ells):
     outlines = read(table("image,object,x,y", ells, "{name},{x},{y}", ["a,1", "a,2", "b,1"]))
     assert outlines.names == ["a_1", "a_2", "b_1"]
@@ -205,6 +222,16 @@ def test_three_coordinates_are_refused(read, header):
 @pytest.mark.parametrize("columns", [None, ["x", "y"], ["V1", "V2"]])
 def test_one_outline_as_pandas_writes_it(read, ells, index, columns):
     assert_array_equal(list(read(pd.DataFrame(ells[0], columns=columns).to_csv(index=index))), ells[:1])
+
+
+@pytest.mark.parametrize("header", ["", "x{0}y\n", '"X"{0}"Y"\n'])
+@pytest.mark.parametrize("separator", ",; \t")
+@pytest.mark.parametrize("form", ["{:.2f}", "{:.0f}", "{:.8e}"])
+def test_plain_columns_read_the_same_by_the_short_cut(write, ells, header, separator, form):
+    lines = [separator.join(map(form.format, point)) for point in ells[0]]
+    path = write("a.txt", header.format(separator) + "\n".join(lines))
+    assert delimited._PLAIN.fullmatch(path.read_text())
+    assert_array_equal(read_outlines(path)[0], read_outlines(path, decimal=".")[0])
 
 
 def test_row_names_as_r_writes_them(read, ells):

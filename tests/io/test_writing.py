@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from openpyxl import load_workbook
 
-from mdlshape import InputError, Notice, Outlines
+from mdlshape import InputError, Notice, Outlines, ShapeModel
 from mdlshape.io import OUTPUT_FORMATS, read_outlines, result_tables, write_marks, write_tables
 from mdlshape.io import write as writing
 
@@ -122,3 +122,13 @@ def test_no_output_replaces_an_input(write, tmp_path, blobs):
     with pytest.raises(InputError, match="overwrite an input"):
         write_tables(model_of(blobs, sources=(source,)), tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_projection_is_written_in_its_own_coordinates_and_aligned_in_the_models(tmp_path, blobs):
+    model = ShapeModel(n_marks=16).fit(Outlines.from_arrays(blobs, closed=True, y_down=True))
+    projection = model.project(Outlines.from_arrays(blobs[:3] * (1, -1), y_down=False))
+    assert [path.stem for path in write_tables(projection, tmp_path)] == ["aligned", "marks", "scores"]
+    marks, aligned = read_outlines(tmp_path / "marks.csv"), read_outlines(tmp_path / "aligned.csv")
+    assert (marks.y_down, aligned.y_down) == (False, True)
+    assert_array_equal(list(marks), projection.marks)
+    assert_array_equal(np.sign(signed_areas(aligned)), -np.sign(signed_areas(marks)))

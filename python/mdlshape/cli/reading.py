@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ..io.options import LAYOUTS
+from ..io.constants import LAYOUTS
 
 # Keyed by the arguments of read_outlines.
 _OPTIONS: dict[str, dict[str, Any]] = {

@@ -1,5 +1,6 @@
 """NumPy and Matlab files. Nothing in them is ever unpickled."""
 
+import atexit
 import math
 import multiprocessing
 import warnings
@@ -57,7 +58,9 @@ def _loader() -> Any:
     """One process serves all the files of a folder, and ends when it has been idle for a while."""
     from joblib.externals.loky import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(1, timeout=10, env={"PYTHONFAULTHANDLER": ""})
+    loader = ProcessPoolExecutor(1, timeout=10, env={"PYTHONFAULTHANDLER": ""})
+    atexit.register(loader.shutdown)
+    return loader
 
 
 def _load_matlab(path: Path) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from ..errors import InputError, listed
 from ..outlines import Floats
-from .options import LAYOUTS, option
+from .constants import LAYOUTS
+from .options import option
 
 MATRIX_LAYOUTS = tuple(layout for layout in LAYOUTS if layout != "mask")
 

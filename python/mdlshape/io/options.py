@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from ..arguments import one_of
 from ..errors import InputError
+from .constants import LAYOUTS
 
 Choice = str | int
-LAYOUTS = ("rows-xyxy", "rows-xxyy", "columns-xyxy", "columns-xxyy", "column-pairs", "mask")
 
 
 @dataclass(frozen=True)

@@ -60,20 +60,26 @@ def tables_of(result: Any) -> dict[str, PointTable | Columns]:
     """Return the tables of a result, without pandas."""
     part = marked(result)
     outlines: Outlines = part.outlines
-    facts = point_facts(outlines.names, outlines.labels, part.ends == "closed", outlines.y_down)
+    closed = part.ends == "closed"
+    facts = point_facts(outlines.names, outlines.labels, closed, outlines.y_down)
     who: dict[str, Any] = {title: facts[title] for title in ("name", "label") if title in facts}
     scores = getattr(result, "scores_", getattr(result, "scores", np.empty((len(outlines), 0))))
     flags = {} if outlines.at_border is None else {"at_border": outlines.at_border}
+    # A projection is aligned to its model, whose y may point the other way.
+    turned = getattr(part, "upside_down", False)
+    aligned_facts = (
+        point_facts(outlines.names, outlines.labels, closed, not outlines.y_down) if turned else facts
+    )
     tables: dict[str, PointTable | Columns] = {
         "marks": PointTable("mark", part.marks, facts),
-        "aligned": PointTable("mark", part.aligned, facts),
+        "aligned": PointTable("mark", part.aligned, aligned_facts),
         "scores": who | {"size": part.sizes} | {f"PC{i + 1}": pc for i, pc in enumerate(scores.T)} | flags,
     }
     if (landmarks := getattr(part, "landmarks", None)) is not None and landmarks.size:
         tables["landmarks"] = PointTable("landmark", landmarks, who)
     if part is not result:
         modes = [f"PC{i + 1}" for i in range(len(result.components_))]
-        mean_facts = point_facts(["mean"], None, part.ends == "closed", outlines.y_down)
+        mean_facts = point_facts(["mean"], None, closed, outlines.y_down)
         tables["mean"] = PointTable("mark", result.mean_[None], mean_facts)
         tables["modes"] = PointTable("mark", result.components_, {"mode": modes})
         tables["variance"] = {

@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 from ..arguments import one_of
 from ..atomic import PathLike, output_file, output_folder
 from ..errors import InputError
+from .constants import OUTPUT_FORMATS
 from .results import PointTable, marked, point_facts, tables_of
 from .write_csv import write_csv, write_long_csv
 from .write_other import write_rois, write_tps, write_workbook
-
-OUTPUT_FORMATS = ("csv", "tps", "imagej", "xlsx")
 
 
 def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "csv") -> list[Path]:

@@ -18,7 +18,7 @@ def table_outlines(table: Table, options: Options) -> list[Found]:
         return long_outlines(table, *xy, options)
     if pairs := numbered_pairs(table.titles):
         return wide_outlines(table, pairs, options)
-    chosen = [table.find(title, "name_column") for title in options.name_column]
+    chosen = table.find_names(options.name_column)
     numeric = [c for c in table.everything if table.is_numeric(c) and c not in chosen]
     if len(numeric) > 5 or options.layout:
         return matrix_outlines(table, numeric, options)

@@ -8,13 +8,15 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
 from ...errors import InputError
 from ..found import Found
 from ..options import Options
 from ..text import encoding_of, read_text
 from ..tps import tps_outlines
 from . import table_outlines
-from .header import HEAD_ROWS, Header, find_header, table_from_rows, without_clutter
+from .header import HEAD_ROWS, Header, Row, find_header, table_from_rows, without_clutter
 from .numerals import is_number
 from .table import Table
 from .titles import role, words
@@ -24,6 +26,11 @@ _LARGE_BYTES = 2_000_000
 # Fewer in the first _LARGE_BYTES are too few to show where the header ends.
 _FEWEST_LINES = 20
 _TPS_START = re.compile(r"\s*lm3?\s*=", re.IGNORECASE)
+# Folders hold thousands of files that are only x and y, all with decimal points or all whole. These leave
+# nothing to work out, unless they begin with the 0,1 that pandas writes for a header.
+_POINT_ROWS = r"(?: *+-?\d++\.\d++(?:e[-+]\d+)?[,; \t] *+-?\d++\.\d++(?:e[-+]\d+)? *+(?:\n|\Z))++"
+_WHOLE_ROWS = r"(?: *+-?\d++[,; \t] *+-?\d++ *+(?:\n|\Z))++"
+_PLAIN = re.compile(rf'(?ai)(?:"?x"?[,; \t]"?y"?\n|(?!0\W1\n))(?:{_POINT_ROWS}|{_WHOLE_ROWS})\s*')
 
 
 def read(path: Path, options: Options) -> list[Found]:
@@ -33,6 +40,9 @@ def read(path: Path, options: Options) -> list[Found]:
         text = read_text(path, options.encoding)
         if _TPS_START.match(text):
             return tps_outlines(text)
+        if options == Options() and _PLAIN.fullmatch(text):
+            numbers = text.lstrip('xyXY",; \t').replace(",", " ").replace(";", " ").split()
+            return [Found(np.array(numbers, float).reshape(-1, 2))]
         all_lines = io.StringIO(text).readlines()
         separator = _separator(all_lines[:HEAD_ROWS])
         rows, lines = _split(all_lines, separator)
@@ -55,15 +65,16 @@ def _separator(head: list[str]) -> str:
     return max(likely, key=shares.__getitem__, default=",")
 
 
-def _split(text: Iterable[str], separator: str) -> tuple[list[list[str]], list[int]]:
+def _split(text: Iterable[str], separator: str) -> tuple[list[Row], list[int]]:
     """Return the rows, and the line on which each starts."""
     if separator == " ":
         text = (line.replace("\t", " ").strip() for line in text)
     reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
-    rows, lines = [], [1]
+    rows: list[Row] = []
+    lines = [1]
     try:
         for row in reader:
-            rows.append(row)
+            rows.append(tuple(row))  # the garbage collector stops visiting tuples of text
             lines.append(reader.line_num + 1)
     except csv.Error as error:
         raise InputError(f"line {lines[-1]} is not a row of a table: {error}") from None
@@ -111,7 +122,7 @@ def _large_table(path: Path, options: Options) -> Table | None:
     return None
 
 
-def _holds_measures(header: Header, top: list[list[str]], column: int, options: Options) -> bool:
+def _holds_measures(header: Header, top: list[Row], column: int, options: Options) -> bool:
     """Whether a column may be read as numbers, which would turn the name 007 into 7."""
     title, cells = header.titles[column], [row[column] for row in top if len(row) > column and row[column]]
     chosen = {words(str(choice)) for choice in (options.label, *options.name_column) if choice is not None}

@@ -38,7 +38,7 @@ def counter_column(table: Table, free: list[int]) -> int | None:
 def name_columns(table: Table, free: list[int], counter: int | None, options: Options) -> list[int]:
     """Return the columns that tell one specimen from another."""
     if options.name_column:
-        return [table.find(title, "name_column") for title in options.name_column]
+        return table.find_names(options.name_column)
     titled = [column for column in table.with_role("name") if column in free]
     filled = [
         column for column in titled if len(table.changes(column)) > 1 or table.texts(column, slice(1))[0]

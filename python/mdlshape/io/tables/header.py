@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from .table import MISSING, Table, as_text
 from .titles import names_coordinates
 
 HEAD_ROWS = 200
+_SAMPLE = 40  # rows of data, and cells of each
 _UNIT = re.compile(
     r"[(\[]?(|-+|[mcµμunk]?m|px|pix|pixels?|in|inch|deg|°|units?|a\.?u\.?)[)\]]?", re.IGNORECASE
 )
@@ -43,8 +43,17 @@ class Header:
 
 def find_header(rows: Sequence[Row], decimal: str | None, comma_separated: bool = False) -> Header:
     """Read the top of a table. A row that may be data, however bad, is never taken for a title."""
-    head = [_trimmed(row) for row in rows[:HEAD_ROWS]]
-    data = [i for i, row in enumerate(head) if sum(map(is_number, row)) >= 2 and not _is_comment(row)]
+    head: list[Row] = []
+    data: list[int] = []
+    for i, row in enumerate(rows[:HEAD_ROWS]):
+        head.append(_trimmed(row))
+        # Right below a header, a row that fits it is data even if its name starts like a comment.
+        headed = (
+            i > 0 and _is_comment(row) and len(head[i]) == len(head[i - 1]) and not _is_comment(head[i - 1])
+        )
+        data += [i] * (sum(map(is_number, row[:_SAMPLE])) >= 2 and (headed or not _is_comment(row)))
+        if len(data) == _SAMPLE:
+            break
     if not data:
         raise InputError("it has no rows of x, y numbers")
     width = Counter(len(head[i]) for i in data).most_common(1)[0][0]
@@ -57,7 +66,7 @@ def find_header(rows: Sequence[Row], decimal: str | None, comma_separated: bool 
         raise InputError("it has a header, but no rows of x, y numbers")
     probe = [column for column, cell in enumerate(body[0]) if is_number(cell)][1]
     # Names such as 101 or 1.1 tell nothing of the decimal mark, and mostly stand first.
-    cells = (cell for row in body for cell in row[width > 2 : 40])
+    cells = (cell for row in body for cell in row[width > 2 : _SAMPLE])
     ragged = not titles and width > 5
     titles = titles or [""] * width
     return Header(titles, start, probe, decimal or decimal_mark(cells, comma_separated), ragged)
@@ -70,8 +79,8 @@ def table_from_rows(rows: Sequence[Row], lines: Sequence[int], header: Header, u
     overlong = [
         line for line, row in zip(lines, rows, strict=True) if len(row) > width and len(_trimmed(row)) > width
     ]
-    cells = zip_longest(range(width), *(row[:width] for row in rows), fillvalue="")
-    columns = [np.array(column[1:], object) for column in cells]
+    even = [row if len(row) == width else [*row, *[""] * width][:width] for row in rows]
+    columns = list(np.array(even, object).reshape(-1, width).T)
     titles = header.titles + [""] * (width - len(header.titles))
     return without_clutter(Table(titles, columns, lines, unit, header.decimal, overlong), header.probe)
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ...errors import notify
+from ...errors import listed, notify
 from ..found import Found
 from ..options import Options, option
 from .grouping import Groups, counter_column, fill_down, group_rows, name_columns, with_group_column
 from .table import Rows, Table
-from .titles import words, z_column
+from .titles import role, words, z_column
 
 _CLOSED = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _Y_DOWN = {"down": True, "up": False}
@@ -16,13 +16,22 @@ _Y_DOWN = {"down": True, "up": False}
 def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Found]:
     """Return the outlines of a long table whose coordinates are in the columns `x` and `y`."""
     z = None if options.xy_columns else z_column(table.titles, x)
-    chosen = [table.find(title, "name_column") for title in options.name_column]
+    chosen = table.find_names(options.name_column)
     facts = table.with_role("closed") + table.with_role("y_axis")
     free = [column for column in table.everything if column not in (x, y, z, *chosen, *facts)]
     counter = counter_column(table, free)
     free = [column for column in free if column != counter]
     names = name_columns(table, free, counter, options)
     parts = [column for column in table.with_role("part") if column in free][:1]
+    if (
+        not options.name_column
+        and names
+        and all(c > x and table.titles[c] and not role(table.titles[c]) for c in names)
+    ):
+        guessed = listed([table.titles[column] for column in names])
+        notify(
+            f"{guessed} was taken to name the outlines; give another or 'none' with {option('name_column')}"
+        )
     if names == parts:
         parts = []
     names = [column for column in names if column not in parts]
@@ -65,7 +74,7 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Found]
     for column in parts:
         for outline, part in zip(found, table.texts(column, firsts), strict=True):
             outline.part, outline.specimen = part, outline.name
-    if words(table.titles[y]) == ("row",):
+    if words(table.titles[y]) in (("row",), ("axis", "0")):
         for outline in found:
             outline.y_down = True
     return found

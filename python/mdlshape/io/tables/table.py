@@ -100,6 +100,12 @@ class Table:
             return int(text) - 1
         raise InputError(f"{option(option_name)} names {text!r}, but the columns are {self.choices()}")
 
+    def find_names(self, wanted: tuple[str, ...]) -> list[int]:
+        """Return the columns that a user says name the outlines. "none" says that there is no such column."""
+        return [
+            self.find(title, "name_column") for title in wanted if title != "none" or title in self.titles
+        ]
+
     def with_role(self, wanted: str) -> list[int]:
         """Return the columns whose titles give them a role."""
         return [column for column, title in enumerate(self.titles) if role(title) == wanted]
@@ -107,8 +113,8 @@ class Table:
     def is_numeric(self, column: int) -> bool:
         """Whether most of the cells that are filled in, near the top of a column, are numbers."""
         top = self.columns[column][:200]
-        filled = sum(as_text(cell).lower() not in MISSING for cell in top.tolist())
-        return 2 * np.isfinite(as_numbers(top, self.decimal)).sum() > filled
+        finite = np.isfinite(as_numbers(top, self.decimal))
+        return sum(as_text(cell).lower() not in MISSING for cell in top[~finite].tolist()) < finite.sum()
 
     def counts_rows(self, column: int) -> bool:
         """Whether a column counts up in ones from 0 or 1, perhaps starting again."""

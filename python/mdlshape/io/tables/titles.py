@@ -10,14 +10,22 @@ from ..options import option
 _ROLES = {
     "order": "mark point pt vertex landmark lm coord coordinate node order seq sequence",
     "name": "name specimen spec sample individual ind subject patient case outline shape contour"
-    " polygon object roi file filename image img cell leaf frame slice id",
+    " polygon object roi file filename image img cell leaf frame slice id"
+    " replicate rep repeat trial side view visit",
     "part": "part curve structure",
     "label": "label group class species taxon category population",
     "closed": "closed",
 }
 _ROLE_OF_WORD = {word: role for role, words in _ROLES.items() for word in words.split()}
 _NUMBERING = {"id", "no", "nr", "num", "number", "index", "idx", "name", "code"}
-_OTHER_AXES = [("lon", "lat"), ("long", "lat"), ("longitude", "latitude"), ("col", "row"), ("column", "row")]
+_OTHER_AXES = [
+    ("axis 1", "axis 0"),
+    ("lon", "lat"),
+    ("long", "lat"),
+    ("longitude", "latitude"),
+    ("col", "row"),
+    ("column", "row"),
+]
 
 Words = tuple[str, ...]
 

@@ -87,7 +87,7 @@ def _by_columns(table: Table, columns: list[int], layout: str) -> list[Found]:
 
 def _name_columns(table: Table, free: list[int], options: Options) -> list[int]:
     if options.name_column:
-        return [table.find(title, "name_column") for title in options.name_column]
+        return table.find_names(options.name_column)
     filled = [column for column in free if any(table.texts(column))]
     if titled := [column for column in filled if role(table.titles[column]) == "name"]:
         return titled

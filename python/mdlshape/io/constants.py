@@ -1,0 +1,4 @@
+"""The choices that the command line lists in its help, which must not wait for NumPy."""
+
+LAYOUTS = ("rows-xyxy", "rows-xxyy", "columns-xyxy", "columns-xxyy", "column-pairs", "mask")
+OUTPUT_FORMATS = ("csv", "tps", "imagej", "xlsx")
