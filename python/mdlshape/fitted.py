@@ -1,34 +1,46 @@
 """What figures, measures and tests take from a fitted model, a correspondence or a projection."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .correspondence import Correspondence
+from .correspondence.marked import Marked
 from .errors import InputError
+from .model import Projection, ShapeModel
 from .outlines import Floats
 
 Rows = NDArray[np.int64]
 
-ShapeModel = Any
-Marked = Any
-Result = Any
+Result = ShapeModel | Marked
+"""A fitted model, a correspondence or a projection."""
+
+Fitted = ShapeModel | Correspondence
 
 
 def marked(result: Result) -> Marked:
     """Return the part of a result that has the outlines and their marks."""
-    part = getattr(result, "correspondence_", result)
-    if not hasattr(part, "aligned"):
+    if not isinstance(part := getattr(result, "correspondence_", result), Marked):
         raise InputError(
             f"expected a fitted ShapeModel, a Correspondence or a Projection, not {result!r:.60}"
         )
     return part
 
 
-def as_model(model: Result) -> ShapeModel:
+def as_model(model: Fitted) -> ShapeModel:
     """Return a fitted model as it is, and the model of a correspondence."""
+    if isinstance(model, Correspondence):
+        return ShapeModel.from_correspondence(model)
+    if not hasattr(model, "correspondence_"):
+        raise InputError(f"expected a fitted ShapeModel or a Correspondence, not {model!r:.60}")
     return model
+
+
+def aligned_y_down(result: Result) -> bool:
+    """Return whether y points down in the aligned marks. A projection's follow its model."""
+    result = marked(result)
+    return bool(result.outlines.y_down) != (isinstance(result, Projection) and result.upside_down)
 
 
 def spread_rows(count: int, most: int, first: Iterable[int] = ()) -> Rows:

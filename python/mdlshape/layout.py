@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .fitted import Marked, Rows, in_aligned_pose, spread_rows
+from .correspondence.marked import Marked
+from .fitted import Rows, in_aligned_pose, spread_rows
 from .outlines import Floats
 from .palette import MARK_COLOURS
 from .warp import thin_plate
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 def gallery_rows(result: Marked, most: int) -> Rows:
     """Return the outlines to show, if there is room for `most`. Up to a third is kept for outliers."""
-    outliers = np.flatnonzero(getattr(result, "outliers", ()))
+    outliers = np.flatnonzero(result.outliers)
     return spread_rows(len(result.outlines), most, outliers[: most // 3].tolist())
 
 
@@ -71,7 +72,7 @@ def node_places(graph: "networkx.Graph") -> Floats:
         side = int(np.ceil(np.sqrt(max(map(len, cells.values())))))
         for cell, nodes in cells.items():
             offsets = np.column_stack(np.divmod(np.arange(len(nodes)), side))
-            places.update(zip(nodes, np.multiply(cell, side) + offsets - offsets.mean(0), strict=True))
+            places.update(zip(nodes, np.multiply(cell, side) + offsets - offsets.max(0) / 2, strict=True))
     else:
         # Each part of the graph, the largest first, sinks until it rests on those before.
         skyline = np.zeros(graph.graph["intervals"])

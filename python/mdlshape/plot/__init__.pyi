@@ -4,6 +4,9 @@ from .graphs import mapper as mapper
 from .groups import allometry as allometry
 from .groups import group_difference as group_difference
 from .groups import morphospace as morphospace
+from .judging import compactness as compactness
+from .judging import generalisation as generalisation
+from .judging import specificity as specificity
 from .style import save as save
 from .summary import overview as overview
 from .variation import grids as grids

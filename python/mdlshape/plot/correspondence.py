@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..errors import InputError
-from ..fitted import Result, marked, spread_rows
+from ..fitted import Result, aligned_y_down, marked, spread_rows
 from ..layout import gallery_rows, mark_runs, posed_outline
 from ..outlines import Floats
 from ..palette import GREY, INK, MARK_COLOURS, VERMILION
@@ -33,7 +33,7 @@ def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes |
     except (IndexError, ValueError):
         raise InputError(f"which must pick some of the {count:,} outlines, not {which!r:.60}") from None
 
-    ax = shape_axes(ax, result.outlines.y_down)
+    ax = shape_axes(ax, aligned_y_down(result))
     longest = (high - low).max()
     cell = np.maximum(high - low, [0.6 * longest, 0]) + longest * np.array([0.08, 0.22])
     centres = tile(ax, len(rows), cell)
@@ -46,7 +46,7 @@ def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes |
     if (font_size := min(width / 9, 8)) >= 3:
         half = max(2, int(cell[0] * points_per_unit(ax) / (1.15 * font_size) - 0.5))
         below = (high - low)[1] / 2 + 0.04 * longest
-        flagged = getattr(result, "outliers", np.zeros(count, bool))
+        flagged = result.outliers
         for row, (x, y) in zip(rows, centres, strict=True):
             name = result.outlines.names[row]
             ax.text(
@@ -69,7 +69,7 @@ def aligned(result: Result, ax: Axes | None = None) -> Axes:
     """Draw the aligned marks of all outlines on one another, or of 500 of a larger set, under their mean."""
     result = marked(result)
     shapes = result.aligned[spread_rows(len(result.aligned), 500)]
-    ax = shape_axes(ax, result.outlines.y_down)
+    ax = shape_axes(ax, aligned_y_down(result))
     closed, faint = result.ends == "closed", min(0.6, 2 / np.sqrt(len(shapes)))
     draw_outlines(ax, shapes, closed, colors=GREY, linewidths=0.5, alpha=faint)
     _draw_marks(ax, shapes, 1.4, 2.2, alpha=min(1, 3 * faint))

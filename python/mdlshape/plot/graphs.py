@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from ..errors import InputError
-from ..fitted import Result, marked, number_groups
+from ..fitted import Result, aligned_y_down, marked, number_groups
 from ..layout import node_places, node_sizes
 from ..palette import GREY, INK, PALETTE, SEQUENTIAL
 from .style import add_legend, draw_outlines, points_per_unit, shape_axes
@@ -44,7 +44,7 @@ def mapper(
     if result is None:
         shapes, closed = np.array([_CIRCLE] * len(graph)), True
     elif len((result := marked(result)).aligned) == count:
-        flip = [1, -1 if result.outlines.y_down else 1]
+        flip = [1, -1 if aligned_y_down(result) else 1]
         shapes, closed = (
             np.array([result.aligned[rows].mean(0) for rows in members]) * flip,
             result.ends == "closed",

@@ -9,7 +9,7 @@ from matplotlib.ticker import LogFormatter, PercentFormatter
 
 from ..arguments import real_number, whole_number
 from ..errors import InputError, listed
-from ..fitted import Result, Rows, as_model, group_numbers, marked
+from ..fitted import Fitted, Result, Rows, aligned_y_down, as_model, group_numbers, marked
 from ..outlines import Floats
 from ..palette import BLUE, GREY, INK, PALETTE, SEQUENTIAL, VERMILION
 from ..population.statistics import SizeRegression, chosen_groups, group_means, size_regression
@@ -20,7 +20,7 @@ _MARKERS = "o^sD"
 
 
 def morphospace(
-    model: Result,
+    model: Fitted,
     which: tuple[int, int] = (1, 2),
     groups: Iterable[object] | None = None,
     ax: Axes | None = None,
@@ -44,7 +44,7 @@ def morphospace(
     ticks = (step * (np.arange(n) - (n - 1) / 2) for n in np.round(spans / step).astype(int) + 1)
     places = middle + np.stack(np.meshgrid(*ticks), -1).reshape(-1, 2)
     shapes = model.mean_ + np.tensordot(places, model.components_[columns], 1)
-    shapes *= [1, -1] if model.correspondence_.outlines.y_down else 1
+    shapes *= [1, -1] if aligned_y_down(model) else 1
     shapes *= 0.85 * step / np.ptp(shapes, axis=1).max()
     shapes += places[:, None] - (shapes.min(1, keepdims=True) + shapes.max(1, keepdims=True)) / 2
     closed = model.correspondence_.ends == "closed"
@@ -83,7 +83,7 @@ def group_difference(
     magnify = np.clip(0.15 // greatest, 1, 10) if magnify is None else real_number("magnify", magnify, 1)
     drawn = middle + magnify * (means - middle)
 
-    ax = shape_axes(ax, marked(result).outlines.y_down)
+    ax = shape_axes(ax, aligned_y_down(result))
     draw_outlines(ax, drawn.swapaxes(0, 1), colors=GREY, linewidths=0.7)
     areas = 3 + 25 * distances / greatest
     dots = ax.scatter(

@@ -4,6 +4,7 @@ from matplotlib.figure import Figure
 
 from ..fitted import Result, marked
 from ..layout import gallery_rows
+from ..model import ShapeModel
 from .correspondence import aligned, marks
 from .variation import modes
 
@@ -17,7 +18,7 @@ def overview(result: Result) -> Figure:
     figure = Figure(figsize=(12, 6))
     marks(result, gallery_rows(marked(result), 24).tolist(), figure.add_axes((0.01, 0.02, 0.5, 0.91)))
     right = figure.add_axes((0.58, 0.02, 0.41, 0.91))
-    if hasattr(result, "components_"):
+    if isinstance(result, ShapeModel):
         modes(result, range(1, min(4, len(result.components_)) + 1), right)
     else:
         aligned(result, right)

@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..arguments import whole_number
-from ..fitted import Result, ShapeModel, as_model
+from ..fitted import Fitted, aligned_y_down, as_model
 from ..layout import carried, grid_lines
+from ..model import ShapeModel
 from ..outlines import Floats
 from ..palette import BLUE, FAINT, GREY, INK, VERMILION
 from .style import chart_axes, draw_outlines, shape_axes, tile
@@ -17,7 +18,7 @@ _DEVIATIONS = np.array([-2, -1, 0, 1, 2])
 _COLOURS = [BLUE, BLUE, INK, VERMILION, VERMILION]
 
 
-def modes(model: Result, which: Iterable[int] | int | None = None, ax: Axes | None = None) -> Axes:
+def modes(model: Fitted, which: Iterable[int] | int | None = None, ax: Axes | None = None) -> Axes:
     """Draw a row for each mode: the shape at ±1 and ±2 standard deviations, over the mean in grey.
 
     `which` modes are numbered from 1. The default is the first three.
@@ -25,12 +26,12 @@ def modes(model: Result, which: Iterable[int] | int | None = None, ax: Axes | No
     return _draw_rows(as_model(model), which, ax, with_grids=False)
 
 
-def grids(model: Result, which: Iterable[int] | int | None = None, ax: Axes | None = None) -> Axes:
+def grids(model: Fitted, which: Iterable[int] | int | None = None, ax: Axes | None = None) -> Axes:
     """Draw the same as `modes`, each shape on the D'Arcy Thompson grid that takes the mean to it."""
     return _draw_rows(as_model(model), which, ax, with_grids=True)
 
 
-def variance(model: Result, most: int = 10, ax: Axes | None = None) -> Axes:
+def variance(model: Fitted, most: int = 10, ax: Axes | None = None) -> Axes:
     """Draw the share of the variance in each of the first modes, and their running total."""
     shares = as_model(model).explained_variance_ratio_[: whole_number("most", most, 1)]
     numbers = np.arange(1, len(shares) + 1)
@@ -57,7 +58,7 @@ def _draw_rows(
     numbers = [
         whole_number("a mode", n, 1, count) for n in (which if isinstance(which, Iterable) else [which])
     ]
-    ax = shape_axes(ax, model.correspondence_.outlines.y_down)
+    ax = shape_axes(ax, aligned_y_down(model))
     closed = model.correspondence_.ends == "closed"
     if not numbers:
         draw_outlines(ax, [mean], closed)

@@ -1,0 +1,29 @@
+"""How much of each outline lies off the polygon through its marks."""
+
+from typing import NamedTuple
+
+from .. import _core
+from ..arguments import thread_count
+from ..fitted import Result, marked
+from ..outlines import Floats
+
+
+class Missed(NamedTuple):
+    """The `mean` and the `greatest` distance on each outline, as (outlines,) fractions of its radius."""
+
+    mean: Floats
+    greatest: Floats
+
+
+def missed_outline(result: Result, threads: int | None = None) -> Missed:
+    """Return how far each outline strays from the straight lines between its marks.
+
+    No model can see that detail, so ask for more marks if it matters. An outline's radius is the root mean
+    square distance of its points from their centre. What lies beyond free ends does not count.
+    """
+    result = marked(result)
+    outlines, closed = result.outlines, result.ends == "closed"
+    missed = _core.cluster.missed_by_marks(
+        outlines.points, outlines.offsets, closed, result.positions, thread_count(threads)
+    )
+    return Missed(*missed.T)

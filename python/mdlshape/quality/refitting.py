@@ -1,0 +1,62 @@
+"""Placing marks afresh on some of the outlines, by the method that placed them on all."""
+
+import warnings
+from functools import partial
+
+import numpy as np
+
+from .. import _core
+from ..correspondence import Correspondence, correspond, optimise, optimise_con
+from ..correspondence.automatic import Automatic
+from ..correspondence.marked import Marked
+from ..correspondence.published import Published
+from ..errors import Notice
+from ..fitted import Rows
+from ..model import Projection, ShapeModel
+from ..outlines import Floats, Outlines
+
+
+def refitted(result: Correspondence, train: Rows, test: Rows, threads: int) -> tuple[Floats, Projection]:
+    """Return the aligned marks of a new fit to the rows `train`, and its projection of the rows `test`."""
+    outlines, settings, method = result.outlines, result.settings, result.method
+    with warnings.catch_warnings(action="ignore", category=Notice):  # the first fit gave these already
+        if isinstance(method, Automatic):
+            known = _known_landmarks(result, method, train)
+            learned = correspond(outlines[train], threads=threads, landmarks=known, **settings)
+            unseen, known = outlines[test], _known_landmarks(result, method, test, fill=False)
+        elif isinstance(method, Published):
+            settings |= {"nodes": method.nodes, "target": method.wanted, "threads": threads}
+            solve = optimise if (mode := settings.pop("mode")) == 1 else partial(optimise_con, mode=mode)
+            learned = solve(_retraced(result, train), **settings)
+            unseen, known = _retraced(result, test), None
+        else:
+            learned = ShapeModel.from_marks(outlines[train], result.ends).correspondence_
+            unseen, known = outlines[test], None
+        model = ShapeModel.from_correspondence(learned, 1).set_params(threads=threads)
+        return learned.aligned, model.project(unseen, landmarks=known)
+
+
+def true_curves(result: Marked, rows: Rows) -> Floats:
+    """Return (rows, n, 2) points, far closer than the marks, along the marked stretch of each outline."""
+    outlines, count = result.outlines[rows], max(256, 4 * result.marks.shape[1])
+    return _core.cluster.marked_stretches(
+        outlines.points, outlines.offsets, result.ends == "closed", result.positions[rows], count
+    ).reshape(len(rows), count, 2)
+
+
+def _known_landmarks(
+    result: Correspondence, method: Automatic, rows: Rows, fill: bool = True
+) -> Floats | None:
+    """Return the landmarks that the user gave. With `fill`, carried ones stand in for any that no row has."""
+    if result.landmarks is None:
+        return None
+    known = np.isfinite(method.known[rows])
+    known |= fill & ~known.any(0)
+    return np.where(known[..., None], result.landmarks[rows], np.nan)
+
+
+def _retraced(result: Correspondence, rows: Rows) -> Outlines:
+    """Return outlines that start and run as their marks do, since the published method does not look."""
+    if result.ends == "closed":
+        return Outlines.from_arrays(true_curves(result, rows))
+    return Outlines.from_arrays(result.outlines[row][:: -1 if result.reversed[row] else 1] for row in rows)

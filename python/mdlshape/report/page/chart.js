@@ -1,0 +1,63 @@
+// Axes, legends and specimens drawn as points.
+
+const MARGIN = { left: 62, right: 12, top: 12, bottom: 44 };
+const LEGEND = { width: 130, line: 18, most: 28 };
+
+function roundTicks([low, high], count) {
+  const rough = (high - low) / count;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
+  const first = Math.ceil(low / step - 1e-9);
+  return range(Math.floor(high / step + 1e-9) - first + 1).map((i) => +((first + i) * step).toPrecision(12));
+}
+
+function padded([low, high], share = 0.05) {
+  const padding = share * (high - low) || 1e-6;
+  return [low - padding, high + padding];
+}
+
+// Draws two axes, each { span, title, ticks?, format? }, and returns the map from values to the picture.
+function chart(svg, width, height, x, y) {
+  const [left, right, top, bottom] = [MARGIN.left, width - MARGIN.right, MARGIN.top, height - MARGIN.bottom];
+  const along = ({ span: [low, high] }, value) => (value - low) / (high - low);
+  const place = ([u, v]) => [left + along(x, u) * (right - left), bottom - along(y, v) * (bottom - top)];
+  const words = (axis, tick) => (axis.format ?? String)(tick).replace(/^-/, "−");
+  const strokes = [[[left, top], [left, bottom], [right, bottom]]];
+  for (const tick of x.ticks ?? roundTicks(x.span, width / 80)) {
+    const [at] = place([tick, 0]);
+    strokes.push([[at, bottom], [at, bottom + 4]]);
+    label(svg, at, bottom + 18, words(x, tick), { "font-size": 12 });
+  }
+  for (const tick of y.ticks ?? roundTicks(y.span, height / 45)) {
+    const [, at] = place([0, tick]);
+    strokes.push([[left - 4, at], [left, at]]);
+    label(svg, left - 7, at + 4, words(y, tick), { "font-size": 12, "text-anchor": "end" });
+  }
+  lines(svg, strokes, colours.ink, 0.8);
+  label(svg, (left + right) / 2, height - 6, x.title);
+  label(svg, -(top + bottom) / 2, 13, y.title, { transform: "rotate(-90)" });
+  return place;
+}
+
+// Entries are { text, colour, marker? }.
+function legend(svg, x, y, entries, letters = 16) {
+  entries.forEach(({ text, colour, marker }, i) => {
+    dots(svg, [[x + 6, y + LEGEND.line * i]], 4.5, colour, {}, marker);
+    label(svg, x + 16, y + LEGEND.line * i + 4, shortened(text, letters), { "text-anchor": "start" });
+  });
+}
+
+// The legend of groups, which is empty where there are too many to tell apart.
+function groupEntries() {
+  if (data.groups.length < 2 || data.groups.length > LEGEND.most) return [];
+  return data.groups.map((text, group) => ({ text, colour: groupColour(group), marker: group }));
+}
+
+function drawSpecimens(svg, points) {
+  const radius = Math.max(1.1, Math.min(4.5, 13 / points.length ** 0.27));
+  const style = { "fill-opacity": 0.85, stroke: "white", "stroke-width": points.length < 2000 ? 0.4 : 0 };
+  for (const look of range(Math.min(Math.max(data.groups.length, 1), LEGEND.most))) {
+    const own = points.filter((_, i) => (data.specimens.groups[i] ?? 0) % LEGEND.most === look);
+    dots(svg, own, radius, groupColour(look), style, look);
+  }
+}

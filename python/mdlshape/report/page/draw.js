@@ -1,0 +1,111 @@
+// Drawing in SVG. A shape is an array of [x, y] with y down. Users' text only ever becomes textContent.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const colours = data.colours;
+
+const find = (selector) => document.querySelector(selector);
+const findAll = (selector) => [...document.querySelectorAll(selector)];
+const range = (count) => Array.from({ length: count }, (_, i) => i);
+const percent = (share) => `${+(100 * share).toPrecision(3)}%`;
+const signed = (value, digits) => (value < 0 ? "−" : value > 0 ? "+" : "") + Math.abs(value).toFixed(digits);
+const groupColour = (group) => colours.groups[group % colours.groups.length];
+
+function shortened(text, most) {
+  const [letters, half] = [[...text], Math.floor(most / 2)];
+  return letters.length > most ? [...letters.slice(0, half), "…", ...letters.slice(1 - half)].join("") : text;
+}
+
+// Returns a function from an index to that one of the packed shapes.
+function unpack({ base64, offsets, scale }) {
+  const values = new DataView(Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)).buffer);
+  const point = (at) => [scale * values.getInt16(4 * at, true), scale * values.getInt16(4 * at + 2, true)];
+  return (index) => range(offsets[index + 1] - offsets[index]).map((i) => point(offsets[index] + i));
+}
+
+// The shape plus the sum of weights[i] times steps[i].
+function displaced(shape, steps, weights) {
+  return shape.map((point, k) =>
+    point.map((value, axis) => weights.reduce((sum, weight, i) => sum + weight * steps[i][k][axis], value)),
+  );
+}
+
+function extent(values) {
+  return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
+}
+
+function bounds(shapes) {
+  const points = shapes.flat();
+  const [[left, right], [top, bottom]] = [0, 1].map((axis) => extent(points.map((point) => point[axis])));
+  // A straight line still gets a box with some thickness.
+  const [width, height] = [Math.max(right - left, (bottom - top) / 100), Math.max(bottom - top, (right - left) / 100)];
+  return { x: (left + right) / 2, y: (top + bottom) / 2, width, height };
+}
+
+// Returns a function that moves shapes within `box` into the rectangle centred on x, y.
+function placer(box, x, y, width, height) {
+  const scale = Math.min(width / box.width, height / box.height);
+  return (shape) => shape.map(([u, v]) => [x + scale * (u - box.x), y + scale * (v - box.y)]);
+}
+
+function add(parent, tag, attributes = {}, text = "") {
+  const element = document.createElementNS(parent.namespaceURI, tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.textContent = text;
+  return parent.appendChild(element);
+}
+
+// Empties a figure, and returns its SVG.
+function canvas(id, width, height) {
+  const svg = find(`#${id} svg`);
+  svg.replaceChildren();
+  svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  svg.setAttribute("font-family", "Helvetica, Arial, sans-serif");
+  svg.setAttribute("font-size", 13);
+  return svg;
+}
+
+function label(parent, x, y, text, style = {}) {
+  return add(parent, "text", { x, y, "text-anchor": "middle", fill: colours.ink, ...style }, text);
+}
+
+const pathOf = (points) => `M${points.map(([x, y]) => `${x.toFixed(2)},${y.toFixed(2)}`).join("L")}`;
+
+function lines(parent, shapes, stroke, width = 1, style = {}) {
+  const look = { fill: "none", stroke, "stroke-width": width, "stroke-linejoin": "round" };
+  return add(parent, "path", { d: shapes.map(pathOf).join(""), ...look, ...style });
+}
+
+function outline(parent, shape, stroke, width = 1, style = {}) {
+  if (!data.closed) return lines(parent, [shape], stroke, width, { ...style, fill: "none" });
+  return lines(parent, [shape], stroke, width, { ...style, d: `${pathOf(shape)}Z` });
+}
+
+// Many points as one element. The markers are a circle, a triangle, a square and a diamond.
+function dots(parent, points, radius, fill, style = {}, marker = 0) {
+  const r = +radius.toFixed(2);
+  const figure = [
+    `m${-r},0a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0`,
+    `m0,${-1.3 * r}l${1.2 * r},${2.1 * r}h${-2.4 * r}z`,
+    `m${-0.9 * r},${-0.9 * r}h${1.8 * r}v${1.8 * r}h${-1.8 * r}z`,
+    `m0,${-1.3 * r}l${1.2 * r},${1.3 * r}l${-1.2 * r},${1.3 * r}l${-1.2 * r},${-1.3 * r}z`,
+  ][marker % 4];
+  return add(parent, "path", { d: points.map((point) => pathOf([point]) + figure).join(""), fill, ...style });
+}
+
+// Each run of marks has a colour, and its first mark is larger.
+function markDots(parent, shapes, radius, style = {}) {
+  const runs = data.markRuns;
+  const pick = (keep) => shapes.flatMap((shape) => shape.filter((_, k) => keep(k)));
+  colours.marks.forEach((colour, run) => dots(parent, pick((k) => runs[k] === run), radius, colour, style));
+  colours.marks.forEach((colour, run) => {
+    const edged = { stroke: colours.ink, "stroke-width": radius / 3, ...style };
+    dots(parent, pick((k) => k === runs.indexOf(run)), 2.3 * radius, colour, edged);
+  });
+}
+
+function saveFigure(figure) {
+  const text = new XMLSerializer().serializeToString(figure.querySelector("svg"));
+  const href = URL.createObjectURL(new Blob([text], { type: "image/svg+xml" }));
+  Object.assign(document.createElement("a"), { href, download: `${figure.id}.svg` }).click();
+  URL.revokeObjectURL(href);
+}

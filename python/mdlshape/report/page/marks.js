@@ -1,0 +1,65 @@
+// The gallery of outlines with their marks, and the aligned stack.
+
+function showGallery() {
+  const WIDTH = 1120;
+  const { specimens, flagged } = data.gallery;
+  const names = specimens.map((specimen) => data.specimens.names[specimen]);
+  const box = bounds(range(Math.min(specimens.length, 200)).map(marksOf));
+  const aspect = box.height / box.width;
+  const columns = aspect > 1.4 ? 10 : aspect > 0.6 ? 8 : 5;
+  const width = WIDTH / columns;
+  const height = Math.min(190, (width - 14) * aspect) + 34;
+  const pageSize = 40;
+  const search = find("#marks [type=search]");
+  const [previous, next] = findAll("#marks p button");
+  let first = 0;
+
+  function draw() {
+    const wanted = search.value.toLowerCase();
+    const matches = (i) => [names[i], groupName(specimens[i])].some((text) => text.toLowerCase().includes(wanted));
+    const found = range(specimens.length).filter(matches);
+    const page = found.slice(first, first + pageSize);
+    const svg = canvas("gallery", WIDTH, height * Math.max(1, Math.ceil(page.length / columns)));
+    page.forEach((i, slot) => {
+      const [x, y] = [width * ((slot % columns) + 0.5), height * Math.floor(slot / columns)];
+      const place = placer(bounds([outlineOf(i)]), x, y + height / 2 - 8, width - 14, height - 34);
+      const cell = add(svg, "g");
+      add(cell, "title", {}, names[i]);
+      outline(cell, place(outlineOf(i)), colours.grey, 1, { fill: "#f7f7f7" });
+      markDots(cell, [place(marksOf(i))], 1.4);
+      const warning = i < flagged ? { fill: colours.groups[1], "font-weight": "bold" } : {};
+      label(cell, x, y + height - 8, shortened(names[i], Math.floor(width / 7)), { "font-size": 11, ...warning });
+    });
+    find("#marks output").value = page.length ? `${first + 1}–${first + page.length} of ${found.length}` : "None";
+    previous.disabled = first === 0;
+    next.disabled = first + pageSize >= found.length;
+  }
+
+  function turnTo(start) {
+    first = start;
+    draw();
+  }
+  search.oninput = () => turnTo(0);
+  previous.onclick = () => turnTo(first - pageSize);
+  next.onclick = () => turnTo(first + pageSize);
+  for (const link of findAll(".specimen")) {
+    link.onclick = () => {
+      search.value = link.textContent;
+      turnTo(0);
+    };
+  }
+  draw();
+}
+
+function showStack() {
+  const count = data.gallery.specimens.length;
+  const shapes = range(count).filter((i) => i % Math.ceil(count / 250) === 0).map(marksOf);
+  const box = bounds(shapes);
+  const height = Math.min(400, (530 * box.height) / box.width) + 20;
+  const place = placer(box, 275, height / 2, 530, height - 20);
+  const svg = canvas("stack", 550, height);
+  const opacity = Math.min(0.6, 2.5 / Math.sqrt(shapes.length));
+  for (const shape of shapes) outline(svg, place(shape), colours.grey, 0.6, { opacity });
+  markDots(svg, shapes.map(place), 1, { opacity: 0.8 });
+  outline(svg, place(mean), colours.ink, 1.8);
+}

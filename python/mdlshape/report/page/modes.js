@@ -1,0 +1,65 @@
+// The sliders, the rows of modes and their variance.
+
+const mean = unpack(data.mean)(0);
+// What one standard deviation of each mode adds to the marks.
+const modeSteps = data.modes ? range(data.modes.shares.length).map(unpack(data.modes.steps)) : [];
+const modeTitle = (mode) => `Mode ${mode + 1} (${(100 * data.modes.shares[mode]).toFixed(1)}%)`;
+const alongMode = (mode, deviations) => displaced(mean, [modeSteps[mode]], [deviations]);
+
+function showSliders() {
+  const form = find("#sliders");
+  const sliders = findAll("#sliders [type=range]");
+  const grid = data.modes.grid;
+  // A thin-plate spline is linear in its targets, so the grid has a step for each mode as the marks do.
+  const [flatGrid, ...gridSteps] = grid ? range(sliders.length + 1).map(unpack(grid.steps)) : [[]];
+  const box = bounds([flatGrid, ...modeSteps.flatMap((_, mode) => [alongMode(mode, -3), alongMode(mode, 3)])]);
+  const place = placer(box, 350, 205, 670, 385);
+
+  function draw() {
+    const weights = sliders.map((slider) => slider.valueAsNumber);
+    sliders.forEach((slider, i) => (slider.nextElementSibling.value = `${signed(weights[i], 1)} SD`));
+    const svg = canvas("shape", 700, 410);
+    if (form.elements.grid?.checked) {
+      const points = place(displaced(flatGrid, gridSteps, weights));
+      lines(svg, grid.ends.map((end, i) => points.slice(grid.ends[i - 1], end)), colours.faint, 0.8);
+    }
+    outline(svg, place(mean), colours.grey, 1);
+    const fill = { fill: colours.groups[0], "fill-opacity": 0.12, class: "moved" };
+    outline(svg, place(displaced(mean, modeSteps, weights)), colours.groups[0], 2.2, fill);
+  }
+  form.addEventListener("input", draw);
+  form.addEventListener("reset", () => setTimeout(draw));
+  draw();
+}
+
+function showModeRows() {
+  const deviations = [-2, -1, 0, 1, 2];
+  const rows = range(Math.min(3, modeSteps.length)).map((mode) => deviations.map((d) => alongMode(mode, d)));
+  const box = bounds(rows.flat());
+  const height = Math.max(45, Math.min(125, (112 * box.height) / box.width + 14));
+  const svg = canvas("mode-rows", 700, 26 + height * rows.length);
+  const across = (column) => 132 + 124 * column;
+  deviations.forEach((d, column) => label(svg, across(column), 15, d ? `${signed(d, 0)} SD` : "Mean"));
+  rows.forEach((shapes, mode) => {
+    const y = 26 + height * (mode + 0.5);
+    modeTitle(mode).split(/ (?=\()/).forEach((text, line) => label(svg, 32, y - 3 + 16 * line, text));
+    shapes.forEach((shape, column) => {
+      const place = placer(box, across(column), y, 112, height - 10);
+      outline(svg, place(mean), colours.faint);
+      outline(svg, place(shape), [colours.groups[0], colours.ink, colours.groups[1]][1 + Math.sign(column - 2)], 1.5);
+    });
+  });
+}
+
+function showVariance() {
+  const shares = data.modes.shares;
+  const svg = canvas("variance", 370, 290);
+  const x = { span: [0.4, shares.length + 0.6], ticks: shares.map((_, i) => i + 1), title: "Mode" };
+  const place = chart(svg, 370, 290, x, { span: [0, 1], format: percent, title: "Share of the variance" });
+  const bars = shares.map((share, i) => [[i + 0.6, 0], [i + 0.6, share], [i + 1.4, share], [i + 1.4, 0]].map(place));
+  lines(svg, bars, "none", 0, { fill: colours.groups[0] });
+  let total = 0;
+  const totals = shares.map((share, i) => place([i + 1, (total += share)]));
+  lines(svg, [totals], colours.ink);
+  dots(svg, totals, 2.5, colours.ink);
+}

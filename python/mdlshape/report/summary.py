@@ -1,0 +1,106 @@
+"""The report's words: what was read, what needs a look, and the settings."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+
+from .._core import __version__
+from ..correspondence import Correspondence
+from ..fitted import Rows
+from ..quality import Missed
+
+_MOST_NAMES = 12
+# Shares of an outline's radius. Past the first on half the set, the marks are too few for it.
+_MISSED_ON_MOST = 0.08
+_MISSED_ON_ONE = 0.2
+
+
+@dataclass(frozen=True)
+class Concern:
+    """Something that needs a look, the outlines that it is about, and the names of the first of them."""
+
+    text: str
+    rows: Rows
+    names: list[str]
+
+    @property
+    def more(self) -> int:
+        """How many of the outlines are not named."""
+        return len(self.rows) - len(self.names)
+
+
+def title(result: Correspondence) -> str:
+    """Return the page's heading."""
+    return result.title or f"Shape model of {len(result.outlines):,} outlines"
+
+
+def what_was_read(result: Correspondence) -> dict[str, str]:
+    """Return facts about the input, by name."""
+    outlines, facts = result.outlines, {}
+    if outlines.sources:
+        facts["From"] = _first_few([path.name for path in outlines.sources], 3)
+    facts["Outlines"] = f"{len(outlines):,}, {'closed' if result.ends == 'closed' else 'open'}"
+    vertices = np.diff(outlines.offsets)
+    facts["Points on each"] = " to ".join(f"{n:,}" for n in sorted({vertices.min(), vertices.max()}))
+    if outlines.labels is not None:
+        counts = sorted(Counter(outlines.labels).items())
+        facts["Groups"] = _first_few([f"{name} ({count:,})" for name, count in counts], 8)
+    if outlines.landmarks is not None:
+        facts["Landmarks"] = f"{outlines.landmarks.shape[1]:,}"
+    return facts
+
+
+def concerns(result: Correspondence, missed: Missed) -> list[Concern]:
+    """Return what needs a look."""
+    outlines, marks = result.outlines, result.marks.shape[1] - (result.ends != "closed")
+    usual = np.median(missed.greatest)
+    flags = {
+        "Outliers, unlike the rest of the set:": result.outliers,
+        "These look like mirror images of the rest:": result.mirrored,
+        "These fit about as well another way round:": result.ambiguous,
+        "The border of the image cuts these:": outlines.at_border,
+        "The marks miss a part of these:": missed.greatest > max(_MISSED_ON_ONE, 3 * usual),
+    }
+    found = []
+    for text, flagged in flags.items():
+        if flagged is not None and len(rows := np.flatnonzero(flagged)):
+            found.append(Concern(text, rows, [outlines.names[row] for row in rows[:_MOST_NAMES]]))
+    if usual > _MISSED_ON_MOST:
+        text = (
+            f"Half the outlines have detail that strays {usual:.0%} of their radius or more from the {marks}"
+            f" marks. If it matters, ask for {2 * marks} marks."
+        )
+        found.append(Concern(text, np.empty(0, np.int64), []))
+    return found
+
+
+def flagged_rows(found: list[Concern]) -> list[int]:
+    """Return the outlines of all concerns, taken from each in turn, so that those named come first."""
+    turns = zip_longest(*(concern.rows.tolist() for concern in found))
+    return [*dict.fromkeys(row for turn in turns for row in turn if row is not None)]
+
+
+def what_is_missed(result: Correspondence, missed: Missed) -> dict[str, str]:
+    """Return figures for how much the marks miss, by name."""
+    worst = missed.greatest.argmax()
+    return {
+        "On average": f"{missed.mean.mean():.2%}",
+        "At a typical outline's worst point": f"{np.median(missed.greatest):.1%}",
+        "At the worst point of all": f"{missed.greatest[worst]:.1%}, on {result.outlines.names[worst]}",
+    }
+
+
+def settings(result: Correspondence) -> dict[str, str]:
+    """Return what is needed to repeat the fit, and how it ended, by name."""
+    return {
+        "mdlshape version": __version__,
+        **{name: str(value) for name, value in result.settings.items()},
+        "Description length": f"{result.description_length:.2f}",
+        "The search ended": str(result.stop_reason),
+    }
+
+
+def _first_few(texts: list[str], most: int) -> str:
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
