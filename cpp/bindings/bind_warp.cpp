@@ -1,5 +1,6 @@
 #include "bindings/bindings.h"
 #include "warp/brownian.h"
+#include "warp/diffusion.h"
 #include "warp/distortion.h"
 #include "warp/pixels.h"
 #include "warp/spline.h"
@@ -39,6 +40,12 @@ void bind_warp(py::module_ module) {
       .value("membrane", Sheet::kMembrane)
       .value("thin_plate", Sheet::kThinPlate);
 
+  module.def(
+      "diffuse_along",
+      [](PointsView a, PointsView b, bool closed, Index count, bool free_ends) {
+        return diffuse_along({a, closed}, {b, closed}, count, free_ends);
+      },
+      ReleaseGil());
   module.def("chain", chain_of);
   module.def("to_unit_size", [](PointsView points) -> SharedMap {
     return std::make_shared<AffineMap>(to_unit_size(points));

@@ -16,7 +16,7 @@ AffineMap fit_motion(PointsView source, PointsView target, Motion motion) {
   Complex elongation, direct, mirrored;
   for (Index i = 0; i < source.rows(); ++i) {
     const Complex z = point_at(source, i) - from, w = point_at(target, i) - to;
-    spread += std::norm(z);
+    spread += squared(z);
     elongation += z * z;
     direct += w * std::conj(z);
     mirrored += w * z;
@@ -26,7 +26,7 @@ AffineMap fit_motion(PointsView source, PointsView target, Motion motion) {
   direct /= spread, mirrored /= spread, elongation /= spread;
   if (motion == Motion::kSimilarity) return {{direct, 0}, from, to};
 
-  const double roundness = 1 - std::norm(elongation);
+  const double roundness = 1 - squared(elongation);
   require(roundness > 0, "the source landmarks all lie on one line");
   const Linear linear{(direct - mirrored * std::conj(elongation)) / roundness,
                       (mirrored - direct * elongation) / roundness};

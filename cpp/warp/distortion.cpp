@@ -50,7 +50,7 @@ Eigen::Matrix2d stiffened(const Eigen::Matrix2d& matrix) {
 Distortion distortion_of(const Linear& jacobian) {
   const double determinant =
       jacobian.determinant() > 0 ? jacobian.determinant() : std::numeric_limits<double>::quiet_NaN();
-  return {std::log(determinant), (std::norm(jacobian.p) + std::norm(jacobian.q)) / determinant,
+  return {std::log(determinant), (squared(jacobian.p) + squared(jacobian.q)) / determinant,
           std::arg(jacobian.p)};
 }
 
@@ -71,7 +71,7 @@ double BrownianDensity::operator()(const Linear& jacobian) const {
 void BrownianDensity::derivatives(const Linear& jacobian, Eigen::Vector4d& gradient,
                                   Eigen::Matrix4d& hessian) const {
   // With a = |p| and b = |q|, S = ln(a^2 - b^2) and L = ln(a^2 + b^2) - S.
-  const double a = std::sqrt(std::norm(jacobian.p)), b = std::sqrt(std::norm(jacobian.q));
+  const double a = std::sqrt(squared(jacobian.p)), b = std::sqrt(squared(jacobian.q));
   const double determinant = jacobian.determinant(), total = a * a + b * b, root = std::sqrt(determinant);
   const Distortion distortion = distortion_of(jacobian);
   const LogTerms by = log_terms(*this, determinant, distortion);

@@ -14,7 +14,7 @@ struct Linear {
 
   static Linear from_columns(Complex by_x, Complex by_y);
   Complex operator()(Complex z) const { return p * z + q * std::conj(z); }
-  double determinant() const { return std::norm(p) - std::norm(q); }
+  double determinant() const { return squared(p) - squared(q); }
   Linear inverse() const { return {std::conj(p) / determinant(), -q / determinant()}; }
   Linear after(const Linear& first) const {
     return {p * first.p + q * std::conj(first.q), p * first.q + q * std::conj(first.p)};
@@ -36,6 +36,9 @@ class Map {
 
   // A point that goes to w. Where the map folds there are several, and this is one of them.
   virtual Complex preimage(Complex w) const = 0;
+
+  // The same, given a guess. If that is within `reach`, the error may be of the order of reach squared.
+  virtual Complex preimage_near(Complex w, Complex /*guess*/, double /*reach*/) const { return preimage(w); }
 
   // For a map that is costly to evaluate and smooth between its landmarks: those landmarks, before or after
   // the warp. Otherwise none.

@@ -10,7 +10,10 @@ constexpr Index kTile = 64;
 
 // A cell is filled with the quartic through 5 x 5 preimages if the quadratic through 3 x 3 of them already
 // comes this near to the rest, in pixels.
-constexpr double kQuadraticMiss = 0.03;
+constexpr double kQuadraticMiss = 0.05;
+
+// From this near, in pixels, one step of Newton's method is enough.
+constexpr double kNewtonReach = 0.2;
 
 template <int kCount>
 using Samples = std::array<std::array<Complex, kCount>, kCount>;
@@ -75,8 +78,9 @@ class PixelFiller {
         Complex expected;
         for (int i = 0; i < 9; ++i) expected += down[i / 3] * across[i % 3] * coarse[i / 3][i % 3];
         const bool known = row % 2 == 0 && column % 2 == 0;
-        fine[row][column] = known ? expected : exact(left + column * size / 4, top + row * size / 4);
-        smooth = smooth && std::norm(fine[row][column] - expected) < kQuadraticMiss * kQuadraticMiss;
+        const Complex pixel(double(left + column * size / 4), double(top + row * size / 4));
+        fine[row][column] = known ? expected : map_.preimage_near(pixel, expected, kNewtonReach);
+        smooth = smooth && squared(fine[row][column] - expected) < kQuadraticMiss * kQuadraticMiss;
       }
     }
     if (size == 4 || (smooth && !holds_knot(left, top, size))) return interpolate(left, top, size, fine);

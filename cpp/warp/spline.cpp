@@ -22,8 +22,8 @@ using Batch = Eigen::Array<double, Eigen::Dynamic, 1, 0, kBatch>;
 double median_squared_spacing(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y) {
   Vector nearest(x.size());
   for (Index i = 0; i < x.size(); ++i) {
-    const Eigen::ArrayXd squared = (x - x[i]).square() + (y - y[i]).square();
-    nearest[i] = (squared > 0).select(squared, std::numeric_limits<double>::max()).minCoeff();
+    const Eigen::ArrayXd r2 = (x - x[i]).square() + (y - y[i]).square();
+    nearest[i] = (r2 > 0).select(r2, std::numeric_limits<double>::max()).minCoeff();
   }
   std::nth_element(nearest.begin(), nearest.begin() + x.size() / 2, nearest.end());
   return nearest[x.size() / 2];
@@ -61,18 +61,18 @@ Spline::Spline(PointsView source, PointsView target, Sheet sheet, double smoothi
   energy_ = std::max(0.0, weights.cwiseProduct(residuals.topRows(n) - smoothing * weights).sum());
   if (plate) energy_ *= to_unit_.at(0).jacobian.determinant();
   tolerance_ = 1e-18 * (target.rowwise() - target.colwise().mean()).squaredNorm() / double(n) +
-               1e-30 * std::norm(base.value);
+               1e-30 * squared(base.value);
 }
 
 Matrix Spline::kernel_matrix() const {
   Matrix kernel(x_.size(), x_.size());
-  Eigen::ArrayXd squared;
+  Eigen::ArrayXd r2;
   for (Index i = 0; i < x_.size(); ++i) {
-    squared = (x_ - x_[i]).square() + (y_ - y_[i]).square() + rounding_;
+    r2 = (x_ - x_[i]).square() + (y_ - y_[i]).square() + rounding_;
     if (sheet_ == Sheet::kThinPlate) {
-      kernel.col(i) = kPlateFactor * squared * squared.log();
+      kernel.col(i) = kPlateFactor * r2 * r2.log();
     } else {
-      kernel.col(i) = kMembraneFactor * squared.log();
+      kernel.col(i) = kMembraneFactor * r2.log();
     }
   }
   return kernel;
@@ -91,10 +91,10 @@ Local Spline::evaluate(Complex z) const {
     };
     const Batch dx = unit.value.real() - x_.segment(first, count);
     const Batch dy = unit.value.imag() - y_.segment(first, count);
-    const Batch squared = dx.square() + dy.square() + rounding_, logarithm = squared.log();
-    value += plate ? weighted(squared * logarithm) : weighted(logarithm);
+    const Batch r2 = dx.square() + dy.square() + rounding_, logarithm = r2.log();
+    value += plate ? weighted(r2 * logarithm) : weighted(logarithm);
     if constexpr (kWithJacobian) {
-      const Batch slope = plate ? Batch(2 * logarithm + 2) : Batch(2 / squared);
+      const Batch slope = plate ? Batch(2 * logarithm + 2) : Batch(2 / r2);
       by_x += weighted(slope * dx);
       by_y += weighted(slope * dy);
     }
@@ -108,18 +108,30 @@ Complex Spline::value(Complex z) const { return evaluate<false>(z).value; }
 
 double Spline::descend(Complex& z, Complex w) const {
   Local here = at(z);
-  double miss = std::norm(w - here.value), length = 1;
+  double miss = squared(w - here.value), length = 1;
   for (int trial = 0; trial < 40 && miss > tolerance_ && length > 1e-3; ++trial) {
     const Complex next = z + length * here.jacobian.inverse()(w - here.value);
     const Local there = at(next);
-    if (std::norm(w - there.value) < miss) {
-      z = next, here = there, miss = std::norm(w - there.value);
+    if (squared(w - there.value) < miss) {
+      z = next, here = there, miss = squared(w - there.value);
       length = std::min(1.0, 2 * length);
     } else {
       length /= 4;
     }
   }
   return miss;
+}
+
+Complex Spline::preimage_near(Complex w, Complex guess, double reach) const {
+  for (int trial = 0; trial < 2; ++trial) {
+    const Local here = at(guess);
+    const Complex step = here.jacobian.inverse()(w - here.value);
+    guess += step;
+    const double size = std::max(squared(step), squared(w - here.value)) / (reach * reach);
+    if (size < 1) return guess;
+    if (!(size < 100)) break;
+  }
+  return preimage(w);
 }
 
 Complex Spline::preimage(Complex w) const {

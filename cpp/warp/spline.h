@@ -29,6 +29,7 @@ class Spline final : public Map {
 
   // By Newton's method, from where the spline fitted the other way puts w.
   Complex preimage(Complex w) const override;
+  Complex preimage_near(Complex w, Complex guess, double reach) const override;
   Points knots(bool warped) const override { return warped ? map_points(*this, source_) : source_; }
 
   // The sheet's integral, in the units of the landmarks.

@@ -3,12 +3,16 @@
 from .fits import affine, membrane, rigid, similarity, thin_plate, translation
 from .interface import Fields, Warp
 from .most_likely import brownian
+from .series import Growth, diffusion, growth
 
 __all__ = [
     "Fields",
+    "Growth",
     "Warp",
     "affine",
     "brownian",
+    "diffusion",
+    "growth",
     "membrane",
     "rigid",
     "similarity",

@@ -121,10 +121,11 @@ class Warp:
         return [*self(nodes[::detail]), *self(nodes[:, ::detail].swapaxes(0, 1))]
 
     def folds(self) -> bool:
-        """Return whether the Jacobian changes sign, at the landmarks or on a 48 × 48 grid round them."""
+        """Return whether the Jacobian changes sign, at the landmarks or on a 32 × 32 grid round them."""
         left, right, low, high = self.bounds()
-        nodes = np.stack(np.meshgrid(np.linspace(left, right, 48), np.linspace(low, high, 48)), axis=-1)
-        determinants = np.linalg.det(self.jacobian(np.vstack([self.source, *nodes]), threads=1))
+        nodes = np.stack(np.meshgrid(np.linspace(left, right, 32), np.linspace(low, high, 32)), axis=-1)
+        (a, b), (c, d) = self.jacobian(np.vstack([self.source, *nodes]), threads=1).T
+        determinants = a * d - b * c
         return not ((determinants > 0).all() or (determinants < 0).all())
 
     def __repr__(self) -> str:

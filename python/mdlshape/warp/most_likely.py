@@ -73,7 +73,7 @@ def _fit(source: Floats, target: Floats, noise: float, sigma: float) -> tuple[co
         here = stage.points(here, 1)
         mesh = mesh_round(here, radius)
     raise InputError(
-        "the landmarks are too tangled to be joined without a fold;"
+        "the landmarks are too tangled or too close to be joined without a fold;"
         " check that both sets are in the same order and that neither is mirrored"
     )
 

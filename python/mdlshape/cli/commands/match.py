@@ -1,0 +1,109 @@
+"""mdlshape match: the nearest shapes to each query."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..common import ends_option, given, progress_bar, threads_option
+from ..reading import reading_options
+
+if TYPE_CHECKING:
+    from ...matching import Nearest
+    from ...outlines import Outlines
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("queries")
+@click.argument("library", required=False)
+@click.option("--name", "names", multiple=True, help="Look up only the query of this name. Repeatable.")
+@click.option("-k", "--neighbours", "k", type=int, help="How many nearest shapes to list.  [default: 5]")
+@click.option("-o", "--output", type=_FILE, help="Write the list to this CSV file instead of printing it.")
+@click.option("--figure", type=_FILE, help="Draw the first query's best match in this PNG, PDF or SVG file.")
+@ends_option
+@click.option("--reflect", is_flag=True, help="Count a mirror image as the same shape.")
+@click.option(
+    "--rotate/--no-rotate", default=True, help="Count a turned copy as the same shape.  [default: rotate]"
+)
+@click.option("--ordered/--unordered", default=True, help="Outlines, or loose points.  [default: ordered]")
+@click.option("--n-points", type=int, help="How many points to match.  [default: 100, or 300 loose ones]")
+@click.option("--exhaustive", is_flag=True, help="Match every pair in full, with no cheap tests first.")
+@threads_option
+@reading_options
+def match(
+    queries: str,
+    library: str | None,
+    names: tuple[str, ...],
+    k: int | None,
+    output: Path | None,
+    figure: Path | None,
+    exhaustive: bool,
+    threads: int | None,
+    reading: dict[str, Any],
+    **options: Any,
+) -> None:
+    """List the shapes in LIBRARY that are nearest to each of QUERIES.
+
+    Each is a file, a folder or a pattern. Without a LIBRARY, the queries are looked up among each
+    other, or those picked by --name among the rest.
+    """
+    from ... import matching
+    from ...io import read_outlines, write_csv
+
+    asked = read_outlines(queries, **reading)
+    known = asked if library is None else read_outlines(library, **reading)
+    rows = [asked.names.index(name) for name in _existing(names, asked, queries)]
+    if rows and library is None:
+        known = asked[sorted(set(range(len(asked))) - set(rows))]
+    if rows:
+        asked = asked[rows]
+    search = given({"k": k, "threads": threads, "exhaustive": exhaustive})
+    with progress_bar("Matching") as progress:
+        found = matching.nearest(
+            asked, None if known is asked else known, progress=progress, **search, **options
+        )
+    inputs = (*asked.sources, *known.sources)
+
+    table = _table(asked, known, found)
+    if output:
+        write_csv(output, table, inputs)
+    else:
+        click.echo(_aligned(table))
+    if figure:
+        from ...plot import matches, style
+
+        best = found.indices[0, 0]
+        pair = matching.match(asked[:1], known[[best]], **options)
+        ax = style.new_figure(6, 6).add_subplot()
+        matches.matched_pair(pair, ax, (asked.names[0], known.names[best]), asked.y_down)
+        style.save(ax, figure, inputs=inputs)
+
+
+def _existing(names: tuple[str, ...], outlines: "Outlines", source: str) -> tuple[str, ...]:
+    from ...errors import InputError, listed
+
+    if missing := sorted(set(names) - set(outlines.names)):
+        raise InputError(f"{source} has no outline {listed(missing)}; it has {listed(outlines.names)}")
+    return names
+
+
+def _table(queries: "Outlines", library: "Outlines", found: "Nearest") -> dict[str, Any]:
+    import numpy as np
+
+    k = found.indices.shape[1]
+    table = {
+        "query": [name for name in queries.names for _ in range(k)],
+        "rank": np.tile(np.arange(1, k + 1), len(queries)),
+        "name": [library.names[i] for i in found.indices.flat],
+        "distance": found.distances.ravel(),
+    }
+    return table | ({"label": [library.labels[i] for i in found.indices.flat]} if library.labels else {})
+
+
+def _aligned(table: dict[str, Any]) -> str:
+    shown = table | {"distance": [f"{distance:.4f}" for distance in table["distance"]]}
+    columns = [[title, *map(str, cells)] for title, cells in shown.items()]
+    widths = [max(map(len, column)) for column in columns]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True))

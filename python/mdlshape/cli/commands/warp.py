@@ -1,0 +1,156 @@
+"""mdlshape warp: one specimen's image, taken to another's marks or to the mean."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...errors import InputError, listed
+from ..common import given, threads_option
+from ..reading import reading_options
+
+if TYPE_CHECKING:
+    from ...outlines import Floats, Outlines
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+# The option that loosens each method.
+_METHODS = {
+    "brownian": "noise",
+    "thin-plate": "smoothing",
+    "membrane": "smoothing",
+    **dict.fromkeys(("affine", "similarity", "rigid", "translation")),
+}
+
+
+@click.command()
+@click.argument("image", type=_FILE)
+@click.argument("marks")
+@click.option("-o", "--output", required=True, type=_FILE, help="The image file to write.")
+@click.option(
+    "--from", "specimen", metavar="NAME", help="Whose image this is.  [default: by the image's name]"
+)
+@click.option("--to", metavar="NAME", help="The specimen whose marks to warp to.  [default: the mean]")
+@click.option("--method", type=click.Choice(list(_METHODS)), default="brownian", show_default=True)
+@click.option("--noise", type=float, help="For brownian: how far it may miss the marks, in pixels.")
+@click.option(
+    "--smoothing", type=float, help="For thin-plate and membrane: 0 is exact, 0.01 to 0.1 moderate."
+)
+@click.option(
+    "--like", type=_FILE, help="An image whose size the result gets, such as that of the --to specimen."
+)
+@click.option(
+    "--order", type=int, help="0: nearest pixel, for masks and labels. 1: bilinear. 3: cubic.  [default: 1]"
+)
+@click.option("--fill", type=float, help="The value of pixels from outside the image.  [default: 0]")
+@click.option("--figure", type=_FILE, help="Also draw the deformation grid in this PNG, PDF or SVG file.")
+@threads_option
+@reading_options
+def warp(
+    image: Path,
+    marks: str,
+    output: Path,
+    specimen: str | None,
+    to: str | None,
+    method: str,
+    like: Path | None,
+    figure: Path | None,
+    reading: dict[str, Any],
+    **options: Any,
+) -> None:
+    """Warp a specimen's IMAGE so that its marks go to another specimen's, or to the mean shape.
+
+    MARKS is a model.npz or marks.csv of `mdlshape fit`, or any file of corresponding landmarks in pixels. The
+    mean is laid where the specimen lies. Another specimen's marks stay where they are in its own image.
+    """
+    from ... import warp as warps
+    from ...io.images import read_image, write_image
+
+    loosening = given({name: options.pop(name) for name in ("noise", "smoothing")})
+    for name in loosening.keys() - {_METHODS[method]}:
+        raise InputError(f"--{name} does not apply to --method {method}")
+    specimens = _read_marks(marks, reading)
+    pixels = read_image(image)
+    shape = (read_image(like) if like else pixels).shape[:2]
+
+    own = _find(specimens, [specimen] if specimen else [image.stem, image.name], marks, "--from")
+    source = _in_pixels(specimens, own, pixels.shape[:2], image)
+    if to is None or (to == "mean" and to not in specimens.names):
+        mean = _mean(specimens) * [1, -1 if specimens.y_down is False else 1]
+        target = warps.similarity(mean, source)(mean)
+    else:
+        target = _in_pixels(specimens, _find(specimens, [to], marks, "--to"), shape, like or image)
+    fitted = getattr(warps, method.replace("-", "_"))(source, target, **loosening)
+    result = fitted.image(pixels, shape, **given(options))
+
+    inputs = [image, *specimens.sources, *([like] if like else [])]
+    write_image(output, result, inputs)
+    if figure:
+        from ...plot import style
+        from ...plot import warps as pictures
+
+        style.save(
+            pictures.warp_grid(fitted, style.new_figure(6, 6).add_subplot(), y_down=True),
+            figure,
+            inputs=inputs,
+        )
+    click.echo(f"Wrote {output}: {fitted.kind} warp through {len(source)} marks, energy {fitted.energy:.4g}")
+
+
+def _find(specimens: "Outlines", names: list[str], source: str, option: str) -> int:
+    for name in names:
+        if name in specimens.names:
+            return specimens.names.index(name)
+    raise InputError(
+        f"{source} has no specimen {names[0]!r}; set {option} to one of {listed(specimens.names)}"
+    )
+
+
+def _in_pixels(specimens: "Outlines", index: int, shape: tuple[int, ...], image: Path) -> "Floats":
+    """Return a specimen's marks with y down, and refuse those that cannot belong to an image of this size."""
+    height, width = shape
+    marks = specimens[index] * [1, -1] + [0, height - 1] if specimens.y_down is False else specimens[index]
+    if ((marks < -1) | (marks > [width, height])).any(1).mean() > 0.5:
+        raise InputError(
+            f"most marks of {specimens.describe(index)} lie outside {image} ({width} × {height} pixels);"
+            " they must be in pixels, and --like sets the size of the result"
+        )
+    return marks
+
+
+def _mean(specimens: "Outlines") -> "Floats":
+    from ..._core import geometry
+
+    return geometry.find_mean(specimens.points.reshape(len(specimens), -1))
+
+
+def _read_marks(source: str, reading: dict[str, Any]) -> "Outlines":
+    """Return each specimen's corresponding points, as its outline."""
+    import zipfile
+    from dataclasses import replace
+
+    import numpy as np
+
+    from ...io import read_outlines
+    from ...loading import load
+
+    if zipfile.is_zipfile(source) and zipfile.Path(source, "format_version.npy").exists():
+        fitted = getattr(load(source), "correspondence_", None)
+        if fitted is None:
+            raise InputError(f"{source} holds no specimens; give the model.npz that `mdlshape fit` wrote")
+        specimens, points = replace(fitted.outlines, sources=(Path(source),)), fitted.marks
+    else:
+        specimens = read_outlines(source, **reading)
+        if specimens.landmarks is None:
+            if np.ptp(np.diff(specimens.offsets)):
+                raise InputError(
+                    f"the outlines of {source} differ in their number of points, so these do not correspond;"
+                    " run `mdlshape fit` on them, and give its model.npz"
+                )
+            return specimens
+        points = specimens.landmarks[:, np.isfinite(specimens.landmarks).all((0, 2))]
+        if points.shape[1] < 2:
+            raise InputError(f"the specimens of {source} have fewer than two landmarks in common")
+    return replace(
+        specimens, points=points.reshape(-1, 2), offsets=np.arange(len(points) + 1) * points.shape[1]
+    )

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+
+import mdlshape
+from mdlshape.io.images import read_image, write_image
+from mdlshape.plot import style, warps
+
+MARKS = {
+    "one": np.array([[10, 10], [50, 12], [48, 40], [12, 38], [24, 20]]),
+    "two": np.array([[12, 8], [52, 10], [50, 42], [10, 40], [34, 26]]),
+}
+
+
+def spot(path):
+    image = read_image(path)
+    return np.array(np.unravel_index(image.argmax(), image.shape)[::-1])
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    y, x = np.indices((50, 64))
+    write_image("one.png", np.exp(-np.hypot(x - 24, y - 20) / 3))
+    rows = [f"{name},{x},{y}\n" for name, marks in MARKS.items() for x, y in marks]
+    (tmp_path / "marks.csv").write_text("name,x,y\n" + "".join(rows))
+
+
+@pytest.mark.parametrize("method", ["brownian", "thin-plate", "membrane"])
+def test_an_image_goes_to_another_specimens_marks(run, method):
+    assert (
+        run("warp", "one.png", "marks.csv", "--to", "two", "--method", method, "-o", "out.png").exit_code == 0
+    )
+    assert (spot("out.png") == MARKS["two"][4]).all()
+
+
+def test_an_image_goes_to_a_models_mean(run, tmp_path):
+    model = mdlshape.ShapeModel.from_marks(np.array(list(MARKS.values()), float), "closed")
+    model.save("model.npz")
+    assert (
+        run("warp", "one.png", "model.npz", "--from", "0", "-o", "out.png", "--figure", "grid.svg").exit_code
+        == 0
+    )
+    assert abs(spot("out.png") - (MARKS["one"][4] + MARKS["two"][4]) / 2).max() <= 2
+    assert "<svg" in (tmp_path / "grid.svg").read_text()
+
+
+def test_tps_landmarks_count_from_the_bottom(run, tmp_path):
+    records = [
+        "LM=5\n" + "".join(f"{x} {49 - y}\n" for x, y in marks) + f"ID={name}\n"
+        for name, marks in MARKS.items()
+    ]
+    (tmp_path / "marks.tps").write_text("".join(records))
+    assert run("warp", "one.png", "marks.tps", "--to", "two", "-o", "out.png").exit_code == 0
+    assert (spot("out.png") == MARKS["two"][4]).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--to", "three"], "no specimen 'three'"),
+        (["--smoothing", "1"], "does not apply"),
+        (["--to", "two", "--like", "small.png"], "lie outside"),
+        (["-o", "one.png"], "overwrite an input"),
+    ],
+)
+def test_mistakes_are_named_and_nothing_is_written(run, tmp_path, options, message):
+    write_image("small.png", np.zeros((5, 5)))
+    result = run("warp", "one.png", "marks.csv", "-o", "out.png", "--figure", "grid.png", *options)
+    assert result.exit_code == 1 and message in result.output
+    assert not (tmp_path / "out.png").exists() and not (tmp_path / "grid.png").exists()
+
+
+@pytest.mark.parametrize("field", mdlshape.warp.Fields._fields)
+def test_a_fields_picture_shows_its_values(field):
+    fitted = mdlshape.warp.brownian(MARKS["one"], MARKS["two"])
+    ax = style.new_figure(3, 3).add_subplot()
+    assert warps.warp_field(fitted, field, ax) is ax
+    left, _, low, _ = fitted.bounds()
+    assert ax.collections[0].get_array()[0, 0] == pytest.approx(getattr(fitted.fields([left, low]), field))

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+
+from mdlshape import InputError, warp
+
+SOURCE = 40.0 + 60 * np.indices((3, 5)).reshape(2, -1).T
+TARGET = SOURCE + np.random.default_rng(0).normal(0, 5, SOURCE.shape)
+PLACES = np.indices((310, 203), dtype=float)[::-1].transpose(1, 2, 0)
+SHIFT = warp.translation([[0, 0]], [[2, 1]])
+
+
+@pytest.mark.parametrize("fit", [warp.affine, warp.membrane, warp.thin_plate, warp.brownian])
+def test_every_pixel_goes_where_its_point_goes(fit):
+    for fitted in fit(SOURCE, TARGET), fit(SOURCE, TARGET).inverse():
+        origins = fitted.image(PLACES, fill=np.nan, threads=1)
+        inside = ((origins > 0.5) & (origins < [201.5, 308.5])).all(2)
+        assert inside.mean() > 0.8
+        assert abs(fitted(origins[inside]) - PLACES[inside]).max() < 0.03
+        assert np.array_equal(origins, fitted.image(PLACES, fill=np.nan, threads=3), equal_nan=True)
+
+
+@pytest.mark.parametrize("order", [0, 1, 3])
+@pytest.mark.parametrize("dtype", [bool, "u1", ">u2", "i8", "f2", "f4"])
+def test_a_whole_shift_keeps_values_and_type_up_to_the_border(dtype, order):
+    image = np.random.default_rng(1).integers(0, 3, (19, 17, 3)).astype(dtype)
+    moved = SHIFT.image(image, (22, 19), order, fill=1)
+    assert moved.dtype == image.dtype
+    assert moved[1:20, 2:].astype(float) == pytest.approx(image.astype(float), abs=1e-4)
+    assert (moved[0] == 1).all() and (moved[:, :2] == 1).all() and (moved[20:] == 1).all()
+
+
+def test_cubic_overshoot_is_clipped_and_nearest_invents_no_labels():
+    image = np.zeros((8, 12), np.uint8)
+    image[:, 6:] = 255
+    half = warp.translation([[0, 0]], [[0.4, 0]])
+    cubic = half.image(image, order=3)
+    assert cubic[:, :6].max() < 20 and cubic[:, 7:].min() > 235
+    assert set(half.image(image, order=0).flat) == {0, 255}
+
+
+@pytest.mark.parametrize(
+    ("image", "options", "message"),
+    [
+        (np.zeros(5), {}, "an image must be"),
+        (np.zeros((0, 4)), {}, "an image must be"),
+        ("photo.png", {}, "an image must be"),
+        (np.zeros((4, 4)), {"shape": 4}, "height and a width"),
+        (np.zeros((4, 4)), {"shape": (10**6, 10**6)}, "limit"),
+        (np.zeros((4, 4)), {"order": 2}, "order"),
+        (np.zeros((4, 4), np.uint8), {"fill": np.nan}, "fill"),
+        (np.full((4, 4), np.nan), {"order": 3}, "NaN"),
+    ],
+)
+def test_bad_images_and_options_are_refused(image, options, message):
+    with pytest.raises(InputError, match=message):
+        SHIFT.image(image, **options)
