@@ -39,6 +39,14 @@ def test_a_wide_blob_beside_a_tight_one_stays_whole():
     assert clouds.form(mapper(points, "mode1"))[:2] == (2, 0)
 
 
+def test_small_kinds_are_kept_apart():
+    random = np.random.default_rng(0)
+    points = clouds.blob(99, random, 10) + np.repeat(8 * clouds.blob(9, random, 10), 11, axis=0)
+    graph = mapper(points, "mode1")
+    assert clouds.form(graph)[0] == 9
+    assert all(np.ptp(rows // 11) == 0 for _, rows in graph.nodes("members"))
+
+
 def test_a_wild_sample_stands_alone_and_leaves_the_loop():
     points = np.concatenate([clouds.circle(400, np.random.default_rng(0)), [[1000, 0]]])
     graph = mapper(points, points[:, 0])

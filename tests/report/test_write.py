@@ -37,11 +37,12 @@ def test_too_few_marks_are_pointed_out(tmp_path):
 
 def test_the_size_is_bounded_and_a_flagged_outline_is_kept(tmp_path):
     ring = np.exp(2j * np.pi * np.arange(64) / 64)
-    outlines = mdlshape.Outlines.from_arrays(ring * np.random.default_rng(0).normal(1, 0.01, (20_000, 64)))
-    outlines = replace(outlines, at_border=np.arange(20_000) == 19_999)
+    outlines = mdlshape.Outlines.from_arrays(ring * np.random.default_rng(0).normal(1, 0.01, (13_000, 64)))
+    outlines = replace(outlines, at_border=np.arange(13_000) == 12_999)
     page = report_of(ShapeModel.from_marks(outlines, "closed"), tmp_path)
     assert len(page) < 10e6
-    assert '"19999"' in page
+    assert "12,000 of the 13,000" in page
+    assert '"12999"' in page
 
 
 def test_an_input_is_never_overwritten(tmp_path):

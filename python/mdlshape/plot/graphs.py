@@ -1,7 +1,7 @@
 """The figure of a Mapper graph."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import matplotlib
 import numpy as np
@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..fitted import Result, aligned_y_down, marked, number_groups
 from ..layout import node_places, node_sizes
 from ..palette import GREY, INK, PALETTE, SEQUENTIAL
-from .style import add_legend, draw_outlines, points_per_unit, shape_axes
+from .style import add_legend, draw_outlines, literal, points_per_unit, shape_axes
 
 if TYPE_CHECKING:
     import networkx
@@ -56,7 +56,15 @@ def mapper(
     shapes *= (sizes / np.ptp(shapes, axis=1).max(1))[:, None, None]
 
     ax = shape_axes(ax)
-    colours = _colours(ax, graph, groups)
+    captions = [f"{len(rows):,}" for rows in members]
+    if groups is None:
+        colours: Any = _lens_colours(ax, graph)
+    else:
+        names, numbers = number_groups(groups, count)
+        commonest = [int(np.bincount(numbers[rows]).argmax()) for rows in members]
+        colours = _group_colours(ax, names, commonest)
+        if len(names) > len(PALETTE):
+            captions = [f"{literal(names[n])}\n{text}" for n, text in zip(commonest, captions, strict=True)]
     index = {node: row for row, node in enumerate(graph)}
     draw_outlines(
         ax, [places[[index[a], index[b]]] for a, b in graph.edges], colors=GREY, linewidths=0.8, zorder=1
@@ -77,23 +85,22 @@ def mapper(
     ax.update_datalim([places.min(0) - 0.6, places.max(0) + 0.6])
     ax.autoscale_view()
     if (font_size := min(0.22 * points_per_unit(ax), 8)) >= 4:
-        for (x, y), shape, rows in zip(places, shapes, members, strict=True):
-            ax.text(x, y + shape[:, 1].min() - 0.04, f"{len(rows):,}", size=font_size, ha="center", va="top")
+        for (x, y), shape, text in zip(places, shapes, captions, strict=True):
+            ax.text(x, y + shape[:, 1].min() - 0.04, text, size=font_size, ha="center", va="top")
     return ax
 
 
-def _colours(ax: Axes, graph: "networkx.Graph", groups: Iterable[object] | None) -> np.ndarray:
-    if groups is None:
-        values = np.array([lens[0] for _, lens in graph.nodes("lens")])
-        scale = ScalarMappable(Normalize(values.min(), values.max()), matplotlib.colormaps[SEQUENTIAL])
-        bar = ax.figure.colorbar(scale, ax=ax, location="bottom", shrink=0.4, pad=0.02, ticks=MaxNLocator(4))
-        bar.set_label(graph.graph["lens"][0].capitalize())
-        return scale.to_rgba(values)
-    names, numbers = number_groups(groups, graph.graph["samples"])
-    commonest = np.array([np.bincount(numbers[rows]).argmax() for _, rows in graph.nodes("members")])
-    if len(shown := np.unique(commonest)) <= 2 * len(PALETTE):
-        handles = [Patch(color=PALETTE[number % len(PALETTE)]) for number in shown]
-        add_legend(
-            ax, handles, [names[n] for n in shown], loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4
-        )
-    return np.array(PALETTE)[commonest % len(PALETTE)]
+def _lens_colours(ax: Axes, graph: "networkx.Graph") -> np.ndarray:
+    values = np.array([lens[0] for _, lens in graph.nodes("lens")])
+    scale = ScalarMappable(Normalize(values.min(), values.max()), matplotlib.colormaps[SEQUENTIAL])
+    bar = ax.figure.colorbar(scale, ax=ax, location="bottom", shrink=0.4, pad=0.02, ticks=MaxNLocator(4))
+    bar.set_label(graph.graph["lens"][0].capitalize())
+    return scale.to_rgba(values)
+
+
+def _group_colours(ax: Axes, names: list[str], commonest: list[int]) -> list[str]:
+    """Return each node's colour. The legend names the groups only if each has a colour of its own."""
+    if len(names) <= len(PALETTE):
+        handles = [Patch(color=colour) for colour in PALETTE[: len(names)]]
+        add_legend(ax, handles, names, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4)
+    return [PALETTE[number % len(PALETTE)] for number in commonest]

@@ -7,6 +7,8 @@ from ..outlines import Floats
 from .cover import Integers
 from .samples import Samples
 
+_NEIGHBOURS = 6
+_MARGIN = 1.25
 _SMALL_CLUSTER_SLACK = 0.7
 
 
@@ -39,14 +41,16 @@ class Linkage:
 
 def _chance_gaps(samples: Samples) -> Floats:
     """Return, for each sample, the widest empty stretch beside it that chance would explain."""
-    # The widest of n random stretches grows as ln n. The references are sparser than the samples.
-    neighbours = min(4 * np.log(len(samples)), len(samples) / 5) * len(samples.references) / len(samples)
-    spacing = samples.mean_distance(nearest=max(4, round(neighbours)))
+    # Only a few neighbours are measured, so that a small cluster's spacing is its own.
+    spacing = samples.mean_distance(_NEIGHBOURS)
     if not spacing.any():
         return spacing
+    # The widest of n random stretches has room for a multiple of ln n samples, and for fewer references.
+    span = min(8 * np.log(len(samples)), len(samples) / 2.5) * len(samples.references) / len(samples)
+    doublings = np.log2(max(span / _NEIGHBOURS, 1.5))
     # The floor evens out chance clumps, and the ceiling leaves a far outlier on its own.
     usual, wide = np.quantile(spacing[spacing > 0], [0.5, 0.9])
-    return 1.1 * _growth(samples) * spacing.clip(usual, 4 * wide)
+    return _MARGIN * _growth(samples) ** doublings * spacing.clip(usual, 4 * wide)
 
 
 def _growth(samples: Samples) -> float:
@@ -54,7 +58,7 @@ def _growth(samples: Samples) -> float:
 
     It is 2 along a curve, and nears 1 in many dimensions, where chance leaves no wide stretches.
     """
-    few = samples.only(samples.references[:: 1 + len(samples.references) // 256])
-    count = min(max(2, len(few) // 10), 10)
-    near, far = few.mean_distance(count).mean(), few.mean_distance(2 * count).mean()
-    return far / max(near, far / 2) if far else 1.0
+    references = samples.only(samples.references)
+    # Each is its own nearest, at distance 0, which is left out of the mean.
+    near, far = (references.mean_distance(n).mean() * n / (n - 1) for n in (_NEIGHBOURS // 2, _NEIGHBOURS))
+    return far / np.clip(near, far / 2, far) if far else 1.0

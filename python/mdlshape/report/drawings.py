@@ -13,13 +13,14 @@ from ..errors import InputError
 from ..fitted import Rows, group_numbers, spread_rows
 from ..layout import carried, grid_lines, mark_runs, node_places, node_sizes, posed_outline
 from ..model import ShapeModel
-from ..outlines import Floats
+from ..outlines import Floats, Outlines
 from ..population import GroupTest, SizeRegression, mapper
 from ..quality import Quality
 
 Json = dict[str, Any]
 
 _MOST_MODES = 10
+_MOST_GROUPS = 200
 _MOST_SPECIMENS = 12_000
 _MOST_IN_GALLERY = 1000
 _POINTS_IN_GALLERY = 250_000
@@ -63,10 +64,15 @@ def page_data(
     }
 
 
+def has_groups(outlines: Outlines) -> bool:
+    """Return whether there are labels, and few enough to be groups rather than names."""
+    return 0 < len(set(outlines.labels or ())) <= _MOST_GROUPS
+
+
 class _Page:
     def __init__(self, model: ShapeModel) -> None:
         self.model, self.result = model, model.correspondence_
-        grouping = group_numbers(model, None)
+        grouping = group_numbers(model, None) if has_groups(self.result.outlines) else None
         self.group_names = grouping[0] if grouping else []
         self.groups = grouping[1] if grouping else None
         self.deviations = np.sqrt(model.explained_variance_[:_MOST_MODES].clip(0))
@@ -130,9 +136,9 @@ class _Page:
             "counts": [len(rows) for rows in members],
             "edges": list(graph.edges),
             "lens": [lens[0] for _, lens in graph.nodes("lens")],
-            "groups": []
+            "groupCounts": []
             if self.groups is None
-            else [int(np.bincount(self.groups[rows]).argmax()) for rows in members],
+            else [np.bincount(self.groups[rows]).tolist() for rows in members],
             "shapes": self.packed(self.result.aligned[rows].mean(0) for rows in members),
         }
 

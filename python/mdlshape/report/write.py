@@ -12,10 +12,9 @@ from ..population import GroupTest, SizeRegression, group_test, size_regression
 from ..quality import assess, missed_outline
 from ..quality.measures import FEWEST_OUTLINES
 from . import summary
-from .drawings import page_data
+from .drawings import has_groups, page_data
 
 _PAGE = Path(__file__).with_name("page")
-_MOST_GROUPS = 200
 
 
 def write_report(model: Fitted, path: PathLike, threads: int | None = None) -> None:
@@ -69,7 +68,7 @@ def _tests(model: ShapeModel, threads: int | None) -> tuple[GroupTest | None, Si
     outlines = model.correspondence_.outlines
     permutations = 999 if len(outlines) <= 2000 else 99
     groups = size = None
-    if len(set(outlines.labels or ())) <= _MOST_GROUPS:
+    if has_groups(outlines):
         with suppress(InputError):
             groups = group_test(model, permutations=permutations, threads=threads)
     with suppress(InputError):

@@ -9,7 +9,7 @@ function showGallery() {
   const columns = aspect > 1.4 ? 10 : aspect > 0.6 ? 8 : 5;
   const width = WIDTH / columns;
   const height = Math.min(190, (width - 14) * aspect) + 34;
-  const pageSize = 40;
+  const pageSize = columns * Math.ceil(650 / height);
   const search = find("#marks [type=search]");
   const [previous, next] = findAll("#marks p button");
   let first = 0;
@@ -60,6 +60,6 @@ function showStack() {
   const svg = canvas("stack", 550, height);
   const opacity = Math.min(0.6, 2.5 / Math.sqrt(shapes.length));
   for (const shape of shapes) outline(svg, place(shape), colours.grey, 0.6, { opacity });
-  markDots(svg, shapes.map(place), 1, { opacity: 0.8 });
+  markDots(svg, shapes.map(place), 1, { opacity: 0.8, stroke: "none" });
   outline(svg, place(mean), colours.ink, 1.8);
 }

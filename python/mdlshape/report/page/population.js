@@ -31,34 +31,53 @@ function showAllometry() {
   const width = 550 - (entries.length ? LEGEND.width : 0);
   const svg = canvas("allometry", 550, 380);
   const x = { span: padded(extent(logs)), title: "Natural logarithm of centroid size" };
-  const place = chart(svg, width, 380, x, { span: padded(extent(scores)), title: "Shape, along the regression" });
+  const ends = extent(logs).map((log) => [log, slope * (log - centre)]);
+  const y = { span: padded(extent([...scores, ends[0][1], ends[1][1]])), title: "Shape, along the regression" };
+  const place = chart(svg, width, 380, x, y);
   drawSpecimens(svg, logs.map((log, i) => place([log, scores[i]])));
-  lines(svg, [extent(logs).map((log) => place([log, slope * (log - centre)]))], colours.ink, 1.3);
+  lines(svg, [ends.map(place)], colours.ink, 1.3);
   legend(svg, width, LEGEND.line, entries);
 }
 
+// A bar that is split among the groups in proportion to their counts.
+function groupBar(svg, x, y, width, counts) {
+  const total = counts.reduce((a, b) => a + b);
+  counts.forEach((count, group) => {
+    if (count) add(svg, "rect", { x, y, width: (width * count) / total, height: 6, fill: groupColour(group) });
+    x += (width * count) / total;
+  });
+}
+
 function showMapper() {
-  const { places, sizes, counts, edges, groups, lens } = data.mapper;
+  const { places, sizes, counts, edges, groupCounts, lens } = data.mapper;
   const shapeOf = unpack(data.mapper.shapes);
   const box = bounds([places]);
-  const entries = groupEntries().filter((_, group) => groups.includes(group));
+  // Where colours would repeat, a node names its commonest group instead.
+  const named = data.groups.length > colours.groups.length;
+  const entries = named ? [] : groupEntries().map((entry) => ({ ...entry, marker: 2 }));
   const width = 1120 - (entries.length ? LEGEND.width : 0);
-  const unit = Math.min(130, width / (box.width + 1));
-  const height = unit * (box.height + 1) + 20;
+  const across = Math.min(130, width / (box.width + 1));
+  const down = 0.75 * across + 28;
+  const height = down * (box.height + 1);
   const svg = canvas("graph", 1120, Math.max(height, LEGEND.line * (entries.length + 1)));
-  const centres = places.map(([x, y]) => [width / 2 + unit * (x - box.x), height / 2 - 6 + unit * (y - box.y)]);
+  const centres = places.map(([x, y]) => [width / 2 + across * (x - box.x), height / 2 - 12 + down * (y - box.y)]);
   lines(svg, edges.map((ends) => ends.map((node) => centres[node])), colours.grey);
 
   const [low, high] = padded(extent(lens), 0);
   centres.forEach(([x, y], node) => {
-    const size = unit * sizes[node];
+    const size = across * sizes[node];
     const shape = placer(bounds([shapeOf(node)]), x, y, size, size)(shapeOf(node));
-    // Without groups, nodes run from dark to light along the lens.
-    const lightness = 35 + (45 * (lens[node] - low)) / (high - low);
-    const colour = entries.length ? groupColour(groups[node]) : `hsl(202, 70%, ${lightness}%)`;
+    // Nodes run from dark to light along the lens.
+    const colour = `hsl(202, ${entries.length ? 0 : 70}%, ${45 + (40 * (lens[node] - low)) / (high - low)}%)`;
     if (!data.closed) dots(svg, [[x, y]], 0.55 * size, "white");
-    outline(svg, shape, data.closed ? colours.ink : colour, data.closed ? 0.7 : 2, { fill: colour });
-    label(svg, x, y + bounds([shape]).height / 2 + 13, counts[node], { "font-size": 11 });
+    outline(svg, shape, colours.ink, data.closed ? 0.7 : 1.5, { fill: colour });
+    const below = y + bounds([shape]).height / 2 + 4;
+    if (entries.length) groupBar(svg, x - 0.3 * across, below, 0.6 * across, groupCounts[node]);
+    label(svg, x, below + (entries.length ? 18 : 10), counts[node], { "font-size": 11 });
+    if (named) {
+      const commonest = groupCounts[node].indexOf(extent(groupCounts[node])[1]);
+      label(svg, x, below + 22, shortened(data.groups[commonest], Math.floor(across / 6)), { "font-size": 11 });
+    }
   });
   legend(svg, width, LEGEND.line, entries);
 }
