@@ -7,8 +7,11 @@ from .groups import morphospace as morphospace
 from .judging import compactness as compactness
 from .judging import generalisation as generalisation
 from .judging import specificity as specificity
+from .matches import matched_pair as matched_pair
 from .style import save as save
 from .summary import overview as overview
 from .variation import grids as grids
 from .variation import modes as modes
 from .variation import variance as variance
+from .warps import warp_field as warp_field
+from .warps import warp_grid as warp_grid

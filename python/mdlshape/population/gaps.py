@@ -60,5 +60,5 @@ def _growth(samples: Samples) -> float:
     """
     references = samples.only(samples.references)
     # Each is its own nearest, at distance 0, which is left out of the mean.
-    near, far = (references.mean_distance(n).mean() * n / (n - 1) for n in (_NEIGHBOURS // 2, _NEIGHBOURS))
-    return far / np.clip(near, far / 2, far) if far else 1.0
+    near, far = (references.mean_distance(n) * n / (n - 1) for n in (_NEIGHBOURS // 2, _NEIGHBOURS))
+    return float(np.median(far[far > 0] / np.clip(near, far / 2, far)[far > 0])) if far.any() else 1.0
