@@ -47,7 +47,7 @@ def _chance_gaps(samples: Samples) -> Floats:
         return spacing
     # The widest of n random stretches has room for a multiple of ln n samples, and for fewer references.
     span = min(8 * np.log(len(samples)), len(samples) / 2.5) * len(samples.references) / len(samples)
-    doublings = np.log2(max(span / _NEIGHBOURS, 1.5))
+    doublings = np.log2(max(span / _NEIGHBOURS, 0.25))
     # The floor evens out chance clumps, and the ceiling leaves a far outlier on its own.
     usual, wide = np.quantile(spacing[spacing > 0], [0.5, 0.9])
     return _MARGIN * _growth(samples) ** doublings * spacing.clip(usual, 4 * wide)
