@@ -1,8 +1,8 @@
 """Reading and writing, against the libraries that one would otherwise use. All the data are synthetic."""
 
+import os
 import subprocess
 import sys
-import time
 import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -42,7 +42,9 @@ def small_table(folder: Path) -> None:
 
     def fresh(code: str) -> tuple[float, str]:
         command = [sys.executable, "-c", code, path]
-        return timed(lambda: subprocess.check_output(command, text=True).strip(), 7, time.perf_counter)
+        return timed(
+            lambda: subprocess.check_output(command, text=True).strip(), 7, lambda: sum(os.times()[2:4])
+        )
 
     ours, count = fresh("import sys, mdlshape.io; print(len(mdlshape.io.read_outlines(sys.argv[1])))")
     theirs, _ = fresh("import sys, pandas; print(len(pandas.read_csv(sys.argv[1]).groupby('name')))")

@@ -74,6 +74,10 @@ def test_unicode_and_line_ends(read, ells, encoding, end):
     assert read(table("name,x,y", ells, "{name},{x},{y}", names).replace("\n", end), encoding).names == names
 
 
+def test_names_that_look_the_same_are_the_same(read):
+    assert read("name,x,y\né a,0,0\ne\u0301 a,4,0\né\xa0a,0,3\n").names == ["é a"]
+
+
 def test_code_pages(read, write, ells):
     with pytest.warns(Notice, match="Western European"):
         assert read(table("name,x,y", ells, "{name},{x},{y}", "éüñ"), "cp1252").names == list("éüñ")

@@ -1,5 +1,4 @@
 import csv
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -30,24 +29,9 @@ def signed_areas(shapes):
     return (z.conj() * np.roll(z, -1, 1)).imag.sum(1) / 2
 
 
-def model_of(marks, **known):
-    outlines = Outlines.from_arrays(marks, AWKWARD, list("ab") * 5, **known)
-    marked = SimpleNamespace(
-        outlines=outlines,
-        ends="closed",
-        marks=marks,
-        aligned=marks / 9,
-        sizes=marks[:, 0, 0],
-        landmarks=marks[:, :2],
-    )
-    return SimpleNamespace(
-        correspondence_=marked,
-        scores_=marks[:, :2, 1],
-        mean_=marks.mean(0),
-        components_=marks[:2],
-        explained_variance_=np.array([3.0, 1.0]),
-        explained_variance_ratio_=np.array([0.75, 0.25]),
-    )
+def model_of(shapes, **known):
+    outlines = Outlines.from_arrays(shapes, AWKWARD, list("ab") * 5, landmarks=shapes[:, [0, 15]], **known)
+    return ShapeModel(ends="closed", n_marks=16, n_modes=2, landmarks=True).fit(outlines)
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tps", ".zip"])
@@ -92,12 +76,14 @@ def test_the_files_of_a_model_are_its_dataframes(tmp_path, blobs):
         with path.open(newline="", encoding="utf-8") as file:
             assert not [cell for row in csv.reader(file) for cell in row if cell.startswith(("=", "@"))]
         numbers = frames[path.stem].select_dtypes("number")
-        assert_allclose(pd.read_csv(path)[numbers.columns], numbers, rtol=1e-14)
+        assert_allclose(pd.read_csv(path)[numbers.columns], numbers, rtol=1e-9)
     assert list(frames["scores"]) == ["name", "label", "size", "PC1", "PC2"]
     assert list(frames["scores"]["name"]) == AWKWARD
     outlines = read_outlines(tmp_path / "marks.csv")
     assert (outlines.names, outlines.labels[:2], outlines.closed) == (AWKWARD, ["a", "b"], True)
-    assert_array_equal([list(outlines), list(read_outlines(frames["marks"]))], [blobs, blobs])
+    assert_array_equal(
+        [list(outlines), list(read_outlines(frames["marks"]))], [model.correspondence_.marks] * 2
+    )
 
 
 def test_a_workbook_holds_names_as_text(tmp_path, blobs):

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..errors import InputError
 from ..outlines import Floats, Outlines
 from .write_csv import Columns
 
@@ -46,18 +45,10 @@ def result_tables(result: Any) -> "dict[str, DataFrame]":
     }
 
 
-def marked(result: Any) -> Any:
-    """Return the part of a result that has `outlines`, `ends` and `marks`."""
-    part = getattr(result, "correspondence_", result)
-    if not hasattr(part, "marks"):
-        raise InputError(
-            f"expected a fitted ShapeModel, a Projection or a Correspondence, not {result!r:.60}"
-        )
-    return part
-
-
 def tables_of(result: Any) -> dict[str, PointTable | Columns]:
     """Return the tables of a result, without pandas."""
+    from ..fitted import aligned_y_down, marked
+
     part = marked(result)
     outlines: Outlines = part.outlines
     closed = part.ends == "closed"
@@ -65,17 +56,14 @@ def tables_of(result: Any) -> dict[str, PointTable | Columns]:
     who: dict[str, Any] = {title: facts[title] for title in ("name", "label") if title in facts}
     scores = getattr(result, "scores_", getattr(result, "scores", np.empty((len(outlines), 0))))
     flags = {} if outlines.at_border is None else {"at_border": outlines.at_border}
-    # A projection is aligned to its model, whose y may point the other way.
-    turned = getattr(part, "upside_down", False)
-    aligned_facts = (
-        point_facts(outlines.names, outlines.labels, closed, not outlines.y_down) if turned else facts
-    )
+    aligned_y = None if outlines.y_down is None else aligned_y_down(result)
+    aligned_facts = point_facts(outlines.names, outlines.labels, closed, aligned_y)
     tables: dict[str, PointTable | Columns] = {
         "marks": PointTable("mark", part.marks, facts),
         "aligned": PointTable("mark", part.aligned, aligned_facts),
         "scores": who | {"size": part.sizes} | {f"PC{i + 1}": pc for i, pc in enumerate(scores.T)} | flags,
     }
-    if (landmarks := getattr(part, "landmarks", None)) is not None and landmarks.size:
+    if (landmarks := part.landmarks) is not None and landmarks.size:
         tables["landmarks"] = PointTable("landmark", landmarks, who)
     if part is not result:
         modes = [f"PC{i + 1}" for i in range(len(result.components_))]

@@ -11,7 +11,7 @@ from ..arguments import one_of
 from ..atomic import PathLike, output_file, output_folder
 from ..errors import InputError
 from .constants import OUTPUT_FORMATS
-from .results import PointTable, marked, point_facts, tables_of
+from .results import PointTable, point_facts, tables_of
 from .write_csv import write_csv, write_long_csv
 from .write_other import write_rois, write_tps, write_workbook
 
@@ -27,6 +27,8 @@ def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "
         formats: Any of "csv" (each table of `result_tables`), "tps" (`marks.tps`), "imagej"
             (`marks_RoiSet.zip`) and "xlsx" (`scores.xlsx`).
     """
+    from ..fitted import marked
+
     chosen = [formats] if isinstance(formats, str) else list(formats)
     for name in chosen:
         one_of("formats", name, OUTPUT_FORMATS)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,7 +64,10 @@ class Table:
         if column not in self._changes:
             cells = self.columns[column]
             rows = np.append(0, np.flatnonzero(cells[1:] != cells[:-1]) + 1)
-            texts = np.array(self.texts(column, rows), object)
+            # Text that looks the same is the same, however its accents and spaces are stored.
+            texts = np.array(
+                [normalize("NFC", t).replace("\xa0", " ") for t in self.texts(column, rows)], object
+            )
             self._changes[column] = rows[np.append(True, texts[1:] != texts[:-1])]
         return self._changes[column]
 
