@@ -51,3 +51,8 @@ def compare(size, side):
     ours, _ = timed(lambda: warp.brownian(source, target).image(image, threads=1))
     error = abs(warp.brownian(source, target)(source) - target).max()
     print_ratio(f"Brownian, {job}", ours, "SciPy", theirs, f"meets its landmarks within {error:.0e} px")
+
+    tangled = source + random.normal(0, 0.7 * cell, source.shape)
+    ours, _ = timed(lambda: warp.brownian(source, tangled).image(image, threads=1), 1)
+    error = abs(warp.brownian(source, tangled)(source) - tangled).max()
+    print_ratio("  the same, with landmarks that cross", ours, "SciPy", theirs, f"within {error:.0e} px")

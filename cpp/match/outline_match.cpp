@@ -1,16 +1,12 @@
 #include "match/outline_match.h"
 
-#include <limits>
+#include <array>
 #include <optional>
 
-#include "match/ordered.h"
+#include "match/pairing.h"
 
 namespace mdlshape {
 namespace {
-
-// A point may slide so far from its even place, as a share of the length; with free ends, further.
-constexpr double kSlide = 0.12, kFreeSlide = 0.25;
-constexpr float kSlidePenalty = 0.1f, kUnmatchedCost = 0.15f;
 
 // An outline whose area is below this share of its squared length is a line or a figure of eight.
 constexpr double kLeastArea = 1e-3;
@@ -35,77 +31,26 @@ Contexts taken(const Contexts& contexts, Way way, const MatchRules& rules) {
   return rules.rotate ? reversed_contexts(result) : Contexts(result.rowwise().reverse());
 }
 
-// The costs of all pairs of points, and the best matches through them.
-class Pairing {
- public:
-  Pairing(const OutlineSignature& a, const OutlineSignature& b, Way way, const MatchRules& rules)
-      : closed_(a.closed), count_(a.roots.cols()), free_(rules.free_ends && !closed_) {
-    require(b.roots.cols() == count_ && b.closed == closed_, "the outlines were prepared differently");
-    order_ = {int(std::ceil((free_ ? kFreeSlide : kSlide) * double(count_))), kSlidePenalty};
-    // Free ends are fixed ends on outlines that go on with dummy points, which match each other for nothing.
-    const Index pad = padding(), size = count_ + 2 * pad;
-    costs_.setZero(size, size);
-    if (free_)
-      costs_.middleRows(pad, count_).fill(kUnmatchedCost),
-          costs_.middleCols(pad, count_).fill(kUnmatchedCost);
-    auto real = costs_.block(pad, pad, count_, count_);
-    real.noalias() = taken(b.roots, way, rules).transpose() * a.roots;
-    real = (1.f - real.array()).max(0.f);
-  }
-
-  double cost() const { return least(costs_); }
-  double cost_from_b() const { return least(costs_.transpose()); }
-
-  // For each point of a, how far along b its partner is beyond its own number.
-  Vector offsets() const {
-    int shift = 0;
-    if (closed_) cyclic_costs(costs_, order_).minCoeff(&shift);
-    const auto partners =
-        (closed_ ? match_closed(costs_, order_, shift) : match_open(costs_, order_)).partners;
-    Vector offsets(count_);
-    for (Index j = 0; j < count_; ++j) offsets[j] = double(partners[j + padding()] - padding() - j);
-    return offsets;
-  }
-
- private:
-  Index padding() const { return free_ ? order_.band + 1 : 0; }
-
-  double least(const MatchCosts& costs) const {
-    if (closed_) return cyclic_costs(costs, order_).minCoeff();
-    return match_open(costs, order_).cost * double(costs.rows()) / double(count_);
-  }
-
-  bool closed_;
-  Index count_;
-  bool free_;
-  OrderRules order_;
-  MatchCosts costs_;
+struct Comparison {
+  double distance;
+  Way way;  // Of the outline that comes second in their fixed order.
+  std::optional<Pairing>
+      from[2];  // From the first in that order, and from the second. None if they are equal.
 };
 
-std::pair<double, Way> best_way(const OutlineSignature& a, const OutlineSignature& b,
-                                const MatchRules& rules) {
-  if (comes_before(b.roots, a.roots)) return best_way(b, a, rules);
-  if (!comes_before(a.roots, b.roots)) return {0, {false, false}};
-  std::optional<Pairing> best;
-  std::pair<double, Way> found{std::numeric_limits<double>::infinity(), {}};
+Comparison compare(const OutlineSignature& a, const OutlineSignature& b, const MatchRules& rules) {
+  require(a.roots.cols() == b.roots.cols() && a.closed == b.closed, "the outlines were prepared differently");
+  if (comes_before(b.roots, a.roots)) return compare(b, a, rules);
+  Comparison best{};
+  if (!comes_before(a.roots, b.roots)) return best;
   for (Way way : ways_to_try(a.either_way || b.either_way, rules)) {
-    Pairing pairing(a, b, way, rules);
-    if (const double cost = pairing.cost(); cost < found.first)
-      found = {cost, way}, best = std::move(pairing);
+    Pairing pairing(a.roots, taken(b.roots, way, rules), a.closed, rules.free_ends);
+    if (!best.from[0] || pairing.cost() < best.from[0]->cost())
+      best.way = way, best.from[0] = std::move(pairing);
   }
-  // A match may skip points of the second outline but not of the first, so each takes a turn at being first.
-  return {(found.first + best->cost_from_b()) / 2, found.second};
-}
-
-// Takes the steps out of whole-numbered offsets. Partners stay in order.
-void smooth_offsets(Vector& offsets, bool closed) {
-  const Index n = offsets.size();
-  for (int pass = 0; pass < 4; ++pass) {
-    const Vector before = offsets;
-    for (Index j = !closed; j < n - !closed; ++j) {
-      offsets[j] = (before[(j + n - 1) % n] + 2 * before[j] + before[(j + 1) % n]) / 4;
-    }
-  }
+  best.from[1] = best.from[0]->swapped();
+  best.distance = (best.from[0]->cost() + best.from[1]->cost()) / 2;
+  return best;
 }
 
 }  // namespace
@@ -132,22 +77,24 @@ OutlineSignature::OutlineSignature(const Polyline& outline, const MatchRules& ru
 }
 
 double outline_distance(const OutlineSignature& a, const OutlineSignature& b, const MatchRules& rules) {
-  return best_way(a, b, rules).first;
+  return compare(a, b, rules).distance;
 }
 
 OutlineMatch match_outlines(const OutlineSignature& a, const OutlineSignature& b, const MatchRules& rules) {
-  const auto [distance, way] = best_way(a, b, rules);
+  const Comparison best = compare(a, b, rules);
+  const bool a_second = comes_before(b.roots, a.roots);
   const Index n = a.roots.cols();
-  Vector offsets = a.roots == b.roots ? Vector::Zero(n) : Pairing(a, b, way, rules).offsets();
-  smooth_offsets(offsets, a.closed);
+  const Vector offsets = best.from[0] ? best.from[a_second]->offsets() : Vector::Zero(n);
   Points positions(n, 2);
   Index count = 0;
   for (Index j = 0; j < n; ++j) {
-    const double partner = double(j) + offsets[j], last = double(n - 1);
-    if (!a.closed && (partner < 0 || partner > last)) continue;
-    positions.row(count++) << a.position(double(j)), b.position(way.reversed ? last - partner : partner);
+    const double last = double(n - 1);
+    std::array<double, 2> pair{double(j), double(j) + offsets[j]};
+    if (!a.closed && (pair[1] < 0 || pair[1] > last)) continue;
+    if (best.way.reversed) pair[!a_second] = last - pair[!a_second];
+    positions.row(count++) << a.position(pair[0]), b.position(pair[1]);
   }
-  return {distance, way.mirrored, positions.topRows(count)};
+  return {best.distance, best.way.mirrored, positions.topRows(count)};
 }
 
 Eigen::MatrixXf sketches_of(const OutlineSignature& outline, const MatchRules& rules) {

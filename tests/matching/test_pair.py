@@ -33,9 +33,13 @@ def test_an_outline_is_found_from_any_start_direction_and_pose(blob, start, step
     assert found.warp(a) == pytest.approx(posed(a, angle), abs=1e-6)
 
 
-def test_a_varied_outline_is_matched_part_to_part(blob):
-    rows, partners = match(blob(2), posed(blob(2, 1))).pairs.T
-    assert abs((partners - rows + 60) % 120 - 60).max() <= 2
+@pytest.mark.parametrize("ends", ["closed", "fixed"])
+@pytest.mark.parametrize("flip", [1, -1])
+def test_a_varied_outline_is_matched_part_to_part_from_either_side(blob, ends, flip):
+    a, b = blob(2), posed(blob(2, 1))[::-1] * [1, flip]
+    for found in match(a, b, ends, reflect=True), match(b, a, ends, reflect=True):
+        assert found.mirrored == (flip == -1)
+        assert abs((found.pairs.sum(1) + 61) % 120 - 60).max() <= 2
 
 
 def test_repeated_vertices_change_nothing():

@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -46,6 +48,7 @@ def test_the_inverse_undoes_the_warp(fit):
     fitted = fit(SOURCE, TARGET)
     assert fitted.inverse()(fitted(POINTS)) == pytest.approx(POINTS, abs=1e-6)
     assert fitted.inverse().inverse() is fitted
+    assert (deepcopy(fitted.inverse())(POINTS) == fitted.inverse()(POINTS)).all()
 
 
 @pytest.mark.parametrize("fit", ALL)

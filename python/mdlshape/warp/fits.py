@@ -58,7 +58,8 @@ def thin_plate(source: ArrayLike, target: ArrayLike, smoothing: float = 0.0) -> 
 def _motion(source: ArrayLike, target: ArrayLike, motion: core.Motion, needed: int) -> Warp:
     source, target = paired(source, target)
     require_spread(source, needed, "source", motion.name)
-    return Warp(motion.name, source, target, 0.0, core.fit_motion(source, target, motion))
+    recipe = _motion, (source, target, motion, needed)
+    return Warp(motion.name, source, target, 0.0, core.fit_motion(source, target, motion), recipe)
 
 
 def _spline(source: ArrayLike, target: ArrayLike, sheet: core.Sheet, needed: int, smoothing: float) -> Warp:
@@ -73,4 +74,4 @@ def _spline(source: ArrayLike, target: ArrayLike, sheet: core.Sheet, needed: int
         misses = abs(spline.points(source, 1) - target).max(1)
         if misses.max() > 1e-4 * np.ptp(target, axis=0).max() + 1e-12 * abs(target).max():
             raise InputError(f"source landmarks lie too close together for an exact {kind} warp; {remedy}")
-    return Warp(kind, source, target, energy, spline)
+    return Warp(kind, source, target, energy, spline, (_spline, (source, target, sheet, needed, smoothing)))

@@ -55,7 +55,7 @@ def resample(
                 places,
                 float if image.dtype == bool else native.dtype,
                 order,
-                "reflect",
+                "reflect" if order == 3 else "nearest",
                 prefilter=False,
             )
             band[:, index] = values > 0.5 if image.dtype == bool else values

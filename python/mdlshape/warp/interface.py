@@ -1,5 +1,6 @@
 """The one interface of all warps."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -48,6 +49,7 @@ class Warp:
     target: Floats
     energy: float
     _map: core.Map
+    _recipe: tuple[Callable[..., "Warp"], tuple[Any, ...]]
     _undoes: "Warp | None" = None
 
     def __call__(self, points: ArrayLike, threads: int | None = None) -> Floats:
@@ -127,6 +129,10 @@ class Warp:
         (a, b), (c, d) = self.jacobian(np.vstack([self.source, *nodes]), threads=1).T
         determinants = a * d - b * c
         return not ((determinants > 0).all() or (determinants < 0).all())
+
+    def __reduce__(self) -> tuple[Callable[..., "Warp"], tuple[Any, ...]]:
+        """Copies, such as those sent to other processes, are fitted again."""
+        return (Warp.inverse, (self._undoes,)) if self._undoes else self._recipe
 
     def __repr__(self) -> str:
         kind = f"inverse {self.kind}" if self._undoes else self.kind

@@ -41,9 +41,10 @@ def brownian(source: ArrayLike, target: ArrayLike, noise: float = 0.0, sigma: fl
     # The energy is the same both ways, but a mesh is not. So both directions share one fit, on one mesh.
     if _rank(source[rows]) >= _rank(target[rows]):
         warp, energy = _fit(source[rows], target[rows], noise, sigma)
-        return Warp("Brownian", source, target, energy, warp)
-    warp, energy = _fit(target[rows], source[rows], noise, sigma)
-    return Warp("Brownian", source, target, energy, warp.inverse())
+    else:
+        back, energy = _fit(target[rows], source[rows], noise, sigma)
+        warp = back.inverse()
+    return Warp("Brownian", source, target, energy, warp, (brownian, (source, target, noise, sigma)))
 
 
 def _rank(points: Floats) -> tuple[float, list[list[float]]]:

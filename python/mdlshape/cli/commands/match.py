@@ -51,6 +51,7 @@ def match(
     """
     from ... import matching
     from ...io import read_outlines, write_csv
+    from ...matching.options import set_up
 
     asked = read_outlines(queries, **reading)
     known = asked if library is None else read_outlines(library, **reading)
@@ -59,6 +60,9 @@ def match(
         known = asked[sorted(set(range(len(asked))) - set(rows))]
     if rows:
         asked = asked[rows]
+    if figure:
+        # The two shapes that are drawn might not show by themselves whether the set is closed.
+        options["ends"] = set_up([asked, known], **options).ends
     search = given({"k": k, "threads": threads, "exhaustive": exhaustive})
     with progress_bar("Matching") as progress:
         found = matching.nearest(
