@@ -149,3 +149,9 @@ def test_landmarks_that_define_no_warp_are_refused(fit, source, target, message)
 def test_a_collapse_has_no_inverse(fit):
     with pytest.raises(InputError, match="no inverse"):
         fit(SOURCE, SOURCE * [1, 0]).inverse()
+
+
+@pytest.mark.parametrize("fit", [warp.membrane, warp.brownian])
+def test_landmarks_can_be_put_in_line_without_a_collapse(fit):
+    bent, straight = np.array([[0, 0], [5, 0.5], [10, 0]]), np.array([[0, 0], [5, 0], [10, 0]])
+    assert fit(bent, straight).inverse()(straight) == pytest.approx(bent, abs=1e-6)

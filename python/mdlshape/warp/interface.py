@@ -139,7 +139,11 @@ class Warp:
         return f"<Warp: {kind}, {len(self.source):,} landmarks, energy {self.energy:.4g}>"
 
     def _check_inverse(self) -> None:
-        if dimensions(self(self.source)) < dimensions(self.source):
+        if self.kind == "Brownian":
+            return
+        # A membrane can put its landmarks in line without flattening the plane. The others cannot.
+        needed = min(dimensions(self.source), 1 if self.kind == "membrane" else 2)
+        if dimensions(self(self.source)) < needed:
             raise InputError(
                 f"this {self.kind} warp has no inverse: it takes the landmarks to a line or a point"
             )
