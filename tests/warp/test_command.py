@@ -33,6 +33,14 @@ def test_an_image_goes_to_another_specimens_marks(run, method):
     assert (spot("out.png") == MARKS["two"][4]).all()
 
 
+def test_the_default_is_the_thin_plate_unless_it_folds(run, tmp_path):
+    assert "thin-plate warp" in run("warp", "one.png", "marks.csv", "--to", "two", "-o", "out.png").output
+    table = tmp_path / "marks.csv"
+    table.write_text(table.read_text().replace("two,34,26", "two,60,26"))
+    assert "Brownian warp" in run("warp", "one.png", "marks.csv", "--to", "two", "-o", "out.png").output
+    assert (spot("out.png") == [60, 26]).all()
+
+
 def test_an_image_goes_to_a_models_mean(run, tmp_path):
     model = mdlshape.ShapeModel.from_marks(np.array(list(MARKS.values()), float), "closed")
     model.save("model.npz")
@@ -58,7 +66,7 @@ def test_tps_landmarks_count_from_the_bottom(run, tmp_path):
     ("options", "message"),
     [
         (["--to", "three"], "no specimen 'three'"),
-        (["--smoothing", "1"], "does not apply"),
+        (["--smoothing", "1", "--method", "affine"], "does not apply"),
         (["--to", "two", "--like", "small.png"], "lie outside"),
         (["-o", "one.png"], "overwrite an input"),
     ],

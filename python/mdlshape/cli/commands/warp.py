@@ -31,7 +31,9 @@ _METHODS = {
     "--from", "specimen", metavar="NAME", help="Whose image this is.  [default: by the image's name]"
 )
 @click.option("--to", metavar="NAME", help="The specimen whose marks to warp to.  [default: the mean]")
-@click.option("--method", type=click.Choice(list(_METHODS)), default="brownian", show_default=True)
+@click.option(
+    "--method", type=click.Choice(list(_METHODS)), help="[default: thin-plate, or brownian if that folds]"
+)
 @click.option("--noise", type=float, help="For brownian: how far it may miss the marks, in pixels.")
 @click.option(
     "--smoothing", type=float, help="For thin-plate and membrane: 0 is exact, 0.01 to 0.1 moderate."
@@ -52,7 +54,7 @@ def warp(
     output: Path,
     specimen: str | None,
     to: str | None,
-    method: str,
+    method: str | None,
     like: Path | None,
     figure: Path | None,
     reading: dict[str, Any],
@@ -67,7 +69,9 @@ def warp(
     from ...io.images import read_image, write_image
 
     loosening = given({name: options.pop(name) for name in ("noise", "smoothing")})
-    for name in loosening.keys() - {_METHODS[method]}:
+    if loosening and not method:
+        method = "brownian" if "noise" in loosening else "thin-plate"
+    for name in loosening.keys() - {method and _METHODS[method]}:
         raise InputError(f"--{name} does not apply to --method {method}")
     specimens = _read_marks(marks, reading)
     pixels = read_image(image)
@@ -80,7 +84,9 @@ def warp(
         target = warps.similarity(mean, source)(mean)
     else:
         target = _in_pixels(specimens, _find(specimens, [to], marks, "--to"), shape, like or image)
-    fitted = getattr(warps, method.replace("-", "_"))(source, target, **loosening)
+    fitted = getattr(warps, (method or "thin-plate").replace("-", "_"))(source, target, **loosening)
+    if not method and fitted.folds():
+        fitted = warps.brownian(source, target)
     result = fitted.image(pixels, shape, **given(options))
 
     inputs = [image, *specimens.sources, *([like] if like else [])]
