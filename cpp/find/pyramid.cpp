@@ -1,0 +1,98 @@
+#include "find/pyramid.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+namespace mdlshape::find {
+namespace {
+
+template <class Pixel>
+void halve_into(const Pixel* pixels, int width, int height, float* half) {
+  const int half_width = (width + 1) / 2;
+  // Whole numbers are summed as such, which takes half the time.
+  using Sum = std::conditional_t<std::is_integral_v<Pixel>, std::int16_t, float>;
+  std::vector<Sum> buffer(width + 3);
+  Sum* sums = buffer.data();
+  for (int y = 0; y < height; y += 2, half += half_width) {
+    const auto row = [&](int at) { return pixels + Index(std::clamp(at, 0, height - 1)) * width; };
+    const Pixel *a = row(y - 1), *b = row(y), *c = row(y + 1), *d = row(y + 2);
+    for (int x = 0; x < width; ++x) sums[x + 1] = Sum(a[x] + d[x] + 3 * (b[x] + c[x]));
+    sums[0] = sums[1];
+    sums[width + 2] = sums[width + 1] = sums[width];
+    for (Index x = 0; x < half_width; ++x) {
+      half[x] = Sum(sums[2 * x] + sums[2 * x + 3] + 3 * (sums[2 * x + 1] + sums[2 * x + 2])) * (1.f / 64);
+    }
+  }
+}
+
+// Bilinear. The loops are kept apart so that all but the one that fetches pixels are vectorised.
+template <class Pixel>
+void interpolate(const Pixel* pixels, int width, int height, const Frame& frame, int side, float* cells) {
+  constexpr int kBatch = 1024;
+  int index[kBatch];
+  float right[kBatch], down[kBatch];
+  Pixel above[2 * kBatch], below[2 * kBatch];
+  const float last_x = std::nextafter(float(width - 1), 0.f), last_y = std::nextafter(float(height - 1), 0.f);
+  const float dx = float(frame.x_step.real()), dy = float(frame.x_step.imag());
+  const double middle = (side - 1) / 2.0;
+  for (int top = 0; top < side; top += kBatch / side) {
+    const int rows = std::min(kBatch / side, side - top), count = rows * side;
+    for (int row = 0; row < rows; ++row) {
+      const Complex first = frame.to_image({-middle, top + row - middle});
+      const float first_x = float(first.real()), first_y = float(first.imag());
+      for (int column = 0; column < side; ++column) {
+        // In this order, min and max turn NaN into 0.
+        const float x = std::min(last_x, std::max(0.f, first_x + float(column) * dx));
+        const float y = std::min(last_y, std::max(0.f, first_y + float(column) * dy));
+        const Index i = Index(row) * side + column;
+        index[i] = int(y) * width + int(x);
+        right[i] = x - float(int(x));
+        down[i] = y - float(int(y));
+      }
+    }
+    for (Index i = 0; i < count; ++i) {
+      std::memcpy(above + 2 * i, pixels + index[i], 2 * sizeof(Pixel));
+      std::memcpy(below + 2 * i, pixels + index[i] + width, 2 * sizeof(Pixel));
+    }
+    for (Index i = 0; i < count; ++i) {
+      const float a = above[2 * i], b = above[2 * i + 1], c = below[2 * i], d = below[2 * i + 1];
+      const float upper = a + right[i] * (b - a), lower = c + right[i] * (d - c);
+      cells[i] = upper + down[i] * (lower - upper);
+    }
+    cells += count;
+  }
+}
+
+}  // namespace
+
+Plane halve(const Image& image) {
+  Plane half((image.height + 1) / 2, (image.width + 1) / 2);
+  std::visit([&](auto pixels) { halve_into(pixels, image.width, image.height, half.data()); }, image.pixels);
+  return half;
+}
+
+Pyramid::Pyramid(const Image& image) : levels_{image} {
+  require(image.width >= 2 && image.height >= 2, "an image needs at least 2 x 2 pixels");
+  require(Index(image.width) * image.height <= std::numeric_limits<int>::max(), "an image is too large");
+  while (std::min(levels_.back().width, levels_.back().height) > 2) {
+    const Plane& half = storage_.emplace_back(halve(levels_.back()));
+    levels_.push_back({half.data(), int(half.cols()), int(half.rows())});
+  }
+}
+
+void Pyramid::sample(const Frame& frame, int side, float* cells) const {
+  require(side >= 1 && side <= 1024, "a grid has 1 to 1,024 cells a side");
+  const double step = std::sqrt(std::norm(frame.x_step));
+  std::size_t octave = 0;
+  double pixel = 1;
+  for (; octave + 1 < levels_.size() && 2 * pixel <= 1.2 * step; ++octave) pixel *= 2;
+  const Complex shift((pixel - 1) / 2, (pixel - 1) / 2);
+  const Frame scaled{(frame.origin - shift) / pixel, frame.x_step / pixel, frame.y_step / pixel};
+  const Image& level = levels_[octave];
+  std::visit([&](auto pixels) { interpolate(pixels, level.width, level.height, scaled, side, cells); },
+             level.pixels);
+}
+
+}  // namespace mdlshape::find

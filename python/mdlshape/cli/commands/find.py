@@ -1,0 +1,69 @@
+"""mdlshape find: outline an object in new images."""
+
+from pathlib import Path
+
+import click
+
+from ..common import folder_option, given, progress_bar, threads_option
+
+
+@click.command()
+@click.argument("finder_file", metavar="FINDER", type=click.Path(path_type=Path))
+@click.argument("images", nargs=-1, required=True)
+@folder_option
+@click.option(
+    "--start", metavar="MARKS", help="Rough marks to fit from, named as the images.  [default: search]"
+)
+@click.option(
+    "--near", type=click.Choice(["harris", "log", "dog"]), help="Search only beside corners, or beside blobs."
+)
+@click.option(
+    "--format",
+    "formats",
+    multiple=True,
+    type=click.Choice(["csv", "tps", "imagej"]),
+    help="Of the marks. Repeatable.  [default: csv]",
+)
+@click.option("--masks/--no-masks", default=None, help="Write a mask for each image.  [default: masks]")
+@click.option(
+    "--overlays/--no-overlays", default=None, help="Write each image with its outline.  [default: overlays]"
+)
+@threads_option
+def find(
+    finder_file: Path,
+    images: tuple[str, ...],
+    output: Path,
+    start: str | None,
+    near: str | None,
+    formats: tuple[str, ...],
+    masks: bool | None,
+    overlays: bool | None,
+    threads: int | None,
+) -> None:
+    """Outline an object in new images.
+
+    FINDER is a file from `mdlshape train`, or a model from `mdlshape fit`, which is fitted to edges. IMAGES
+    are files, folders or patterns. Writes marks.csv, scores.csv, masks/ and overlays/.
+    """
+    from ...errors import listed
+    from ...find import Finder
+    from ...io import find_files, read_outlines
+    from ...io.images import SUFFIXES
+    from ...loading import load
+
+    loaded = load(finder_file)
+    finder = loaded if isinstance(loaded, Finder) else Finder.from_model(loaded)
+    finder.threads = threads
+    starts = None if start is None else read_outlines(start, scale=False)
+    with progress_bar("Finding") as progress:
+        findings = finder.locate(find_files(images, SUFFIXES), starts, near=near, progress=progress)
+    wanted = given({"formats": formats or None, "masks": masks, "overlays": overlays})
+    findings.write(
+        output, **wanted, threads=threads, inputs=[finder_file, *(starts.sources if starts else ())]
+    )
+    click.echo(f"{findings.summary()}; written to {output}")
+    for status, words in (("doubtful", "Worth a look"), ("absent", "No object in")):
+        if names := [
+            name for name, its in zip(findings.names, findings.status, strict=True) if its == status
+        ]:
+            click.echo(f"{words}: {listed(names, 10)}")

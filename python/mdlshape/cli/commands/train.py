@@ -1,0 +1,65 @@
+"""mdlshape train: learn to find an object from traced images."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..common import ends_option, given, progress_bar, threads_option
+from ..reading import reading_options
+
+
+@click.command()
+@click.argument("images")
+@click.argument("outlines", nargs=-1, required=True)
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="File to save the finder in, such as finder.npz.",
+)
+@ends_option
+@click.option(
+    "--corresponds/--no-corresponds",
+    default=None,
+    help="Whether the outlines' points correspond already.  [default: from the outlines]",
+)
+@click.option("--marks", "n_marks", type=int, help="How many marks to place, if they do not.")
+@click.option(
+    "--objective",
+    type=click.Choice(["learned", "edges"]),
+    help="What the marks look for.  [default: learned]",
+)
+@click.option("--trees", "n_trees", type=int, help="Model trees for each mark at each resolution.")
+@click.option("--copies", "n_copies", type=int, help="Altered copies of the images to learn from.")
+@click.option("--seed", "random_state", type=int, help="The seed of the alterations.")
+@threads_option
+@reading_options
+def train(
+    images: str,
+    outlines: tuple[str, ...],
+    output: Path,
+    ends: str | None,
+    corresponds: bool | None,
+    reading: dict[str, Any],
+    **options: Any,
+) -> None:
+    """Learn to find an object from traced images.
+
+    IMAGES is a folder or a quoted pattern. OUTLINES are marks, outlines or masks in the images' pixels. Each
+    goes with the image whose name is within its own: a1.png with a1, a1.roi or a1_mask.png. Images that have
+    no outline are passed over.
+    """
+    from ...find import Finder
+    from ...io import read_outlines
+
+    reading.setdefault("scale", False)
+    traced = read_outlines(outlines, **reading)
+    with progress_bar("Training") as progress:
+        finder = Finder(**given(options)).fit(
+            images, traced, ends, corresponds=corresponds, progress=progress
+        )
+    finder.save(output)
+    count, marks = finder.model_.correspondence_.marks.shape[:2]
+    click.echo(f"Learned {marks} marks from {count:,} traced images, and saved the finder in {output}")

@@ -1,0 +1,166 @@
+"""The finder: trained on traced images, it outlines the same kind of object in others."""
+
+from dataclasses import KW_ONLY, dataclass, fields
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import defaults, limits
+from .._core import find as core
+from ..archive import Contents, write_archive
+from ..arguments import Progress, one_of, thread_count, whole_number
+from ..atomic import PathLike
+from ..errors import InputError, listed, notify
+from ..model import ShapeModel
+from ..outlines import Floats
+from .findings import Findings
+from .learned import Learned
+from .locating import Job
+from .pictures import ImagesLike, as_grey, as_pictures
+from .prior import MOST_MARKS, as_complex, as_xy
+from .tracings import as_tracings, corresponding, pair
+from .training import read_training_set
+
+MOST_TRAINING_IMAGES = 20_000
+
+
+@dataclass(eq=False)
+class Finder:
+    """An Active Shape Model whose local objectives are learned from traced images.
+
+    Args:
+        objective: "learned", or "edges" for the usual strength of the edge across the outline.
+        n_marks: How many marks to place on outlines whose points do not correspond.
+        n_trees: Model trees for each mark at each resolution, 1 to 8. Fitting takes longer with more.
+        n_copies: Altered copies of the images to learn from, in all. Training takes longer with more.
+        random_state: The seed of the alterations.
+        threads: At most this many; by default all cores. The results do not depend on it.
+
+    Attributes:
+        model_: The `ShapeModel` of the training marks, whose modes the scores refer to.
+    """
+
+    objective: str = "learned"
+    _: KW_ONLY
+    n_marks: int = defaults.N_MARKS
+    n_trees: int = 2
+    n_copies: int = 1200
+    random_state: int = 0
+    threads: int | None = None
+
+    def fit(
+        self,
+        images: ImagesLike,
+        marks: Any,
+        ends: str | None = None,
+        *,
+        corresponds: bool | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Learn from traced images.
+
+        Args:
+            images: A folder or pattern; or a sequence or mapping of files or arrays, grey (h, w) or colour
+                (h, w, 3 or 4), of any number type.
+            marks: (images, marks, 2) x, y in pixels; or outlines or masks, as arrays or as anything that
+                `read_outlines` reads. Named ones go with the image of that name, others in order.
+            ends: As in `correspond`.
+            corresponds: Whether the points correspond already. By default they are taken to if all outlines
+                have equally many, in step with each other. If not, `correspond` places marks on them.
+            progress: Called with the fraction done.
+        """
+        one_of("objective", self.objective, ("learned", "edges"))
+        n_marks = whole_number("n_marks", self.n_marks, 4, MOST_MARKS - 1)
+        trees = whole_number("n_trees", self.n_trees, 1, 8)
+        copies = whole_number("n_copies", self.n_copies, 8, 100_000)
+        seed, threads = (
+            whole_number("random_state", self.random_state, 0, 2**32 - 1),
+            thread_count(self.threads),
+        )
+
+        pictures, outlines = as_pictures(images), as_tracings(marks)
+        limits.at_most(MOST_TRAINING_IMAGES, len(outlines), "outlines", "the training set")
+        pictures = [pictures[i] for i in pair(pictures, outlines)]
+        if len(pictures) < 2:
+            raise InputError(f"training needs at least 2 traced images, but has {len(pictures)}")
+        outlines, ends = corresponding(outlines, ends, n_marks, corresponds, threads)
+        limits.at_most(MOST_MARKS, len(outlines[0]), "marks", outlines.describe(0))
+        traced = read_training_set(pictures, outlines)
+        trees = trees if self.objective == "learned" else 0
+        self._learned = Learned.from_images(traced, ends, trees, copies, seed, threads, progress)
+        self._sources = [*outlines.sources, *(picture.path for picture in pictures if picture.path)]
+        return self
+
+    @classmethod
+    def from_model(cls, model: ShapeModel, threads: int | None = None) -> Self:
+        """Return a finder with the edge-based objective, for a model that has no training images."""
+        if not hasattr(model, "correspondence_"):
+            raise InputError(f"expected a fitted ShapeModel, not {model!r:.60}")
+        finder = cls("edges", threads=threads)
+        finder._learned, finder._sources = Learned.from_model(model), []
+        return finder
+
+    @property
+    def model_(self) -> ShapeModel:
+        """The shape model."""
+        return self._fitted().model
+
+    def locate(
+        self, images: ImagesLike, start: Any = None, *, near: Any = None, progress: Progress | None = None
+    ) -> Findings:
+        """Return the object's marks, scores and status in each image.
+
+        Args:
+            images: As in `fit`. A file that cannot be read is named in a notice, and the rest are done.
+            start: (images, marks, 2) rough marks to fit from, or named outlines for some of the images. An
+                image with no start is searched.
+            near: Search only beside these places: an x, y point or (n, 2) points for each image, or those
+                that the detector "harris", "log" or "dog" proposes.
+            progress: Called with the fraction done.
+        """
+        learned, pictures = self._fitted(), as_pictures(images)
+        job = Job(learned.search, learned.mix, pictures, start, near)
+        shapes, confidence, sizes, _ = map(
+            np.array, zip(*job.run(thread_count(self.threads), progress), strict=True)
+        )
+        return Findings(as_xy(shapes), confidence, sizes, pictures, learned.model)
+
+    def predict(self, images: ImagesLike, start: Any = None) -> Floats:
+        """Return the (images, marks, 2) best fits. A notice names the images that lack the object."""
+        findings = self.locate(images, start)
+        if absent := [findings.pictures[i].name for i in np.flatnonzero(findings.status == "absent")]:
+            notify(f"the object was not found in image {listed(absent)}, so the marks there mean nothing")
+        return findings.marks
+
+    def cost(self, image: ArrayLike | PathLike, marks: ArrayLike) -> Floats:
+        """Return (..., stages): the mean local objective of (..., marks, 2) shapes, from coarse to fine."""
+        learned = self._fitted()
+        points = np.asarray(marks, float)
+        if points.shape[-2:] != (len(learned.prior.mean), 2) or not np.isfinite(points).all():
+            raise InputError(
+                f"marks must be finite, of shape (..., {len(learned.prior.mean)}, 2), not {points.shape}"
+            )
+        pyramid = core.Pyramid(as_grey(as_pictures([image])[0].pixels(), learned.mix))
+        return np.apply_along_axis(partial(learned.search.finder.objectives, pyramid), -1, as_complex(points))
+
+    def save(self, path: PathLike) -> None:
+        """Write the finder to an .npz file that `mdlshape.load` reads."""
+        write_archive(path, "finder", self._contents(), self._sources)
+
+    @classmethod
+    def from_contents(cls, contents: Contents) -> Self:
+        """Return the finder that a file's contents describe. Damaged contents raise ValueError."""
+        finder = cls(**contents["options"])
+        finder._learned, finder._sources = Learned.from_contents(contents), []
+        return finder
+
+    def _contents(self) -> Contents:
+        options = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "threads"}
+        return self._fitted().contents() | {"options": options}
+
+    def _fitted(self) -> Learned:
+        if not hasattr(self, "_learned"):
+            raise InputError("the finder has not been trained: call fit first")
+        return self._learned

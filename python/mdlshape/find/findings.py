@@ -1,0 +1,171 @@
+"""What a finder found in a set of images."""
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arguments import one_of, thread_count
+from ..atomic import PathLike, output_folder
+from ..errors import InputError
+from ..model import ShapeModel
+from ..outlines import Floats, Outlines
+from .drawing import coverage, draw_overlay
+from .pictures import Picture
+from .search import DOUBTFUL, FOUND
+
+_MARK_FILES = {"csv": "marks.csv", "tps": "marks.tps", "imagej": "marks_RoiSet.zip"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Findings:
+    """The best fit in each image, and whether to believe it.
+
+    Attributes:
+        marks: (images, marks, 2): x, y in pixels. They are the best fit even where the object is absent, and
+            NaN only where the file could not be read.
+        confidence: (images,), from 0 (no better than in clutter) to 1 (as good as in the training images).
+        image_shapes: (images, 2): height and width.
+        pictures: The images' names and sources.
+        model: The finder's shape model.
+    """
+
+    marks: Floats
+    confidence: Floats
+    image_shapes: NDArray[np.int64]
+    pictures: list[Picture]
+    model: ShapeModel
+
+    @property
+    def names(self) -> list[str]:
+        """Each file's stem, key or index."""
+        return [picture.name for picture in self.pictures]
+
+    @property
+    def closed(self) -> bool:
+        """Whether the last mark joins the first."""
+        return self.model.correspondence_.ends == "closed"
+
+    @property
+    def found(self) -> NDArray[np.bool_]:
+        """(images,): whether the object is there."""
+        return self.confidence >= FOUND
+
+    @cached_property
+    def status(self) -> NDArray[np.str_]:
+        """(images,): "found", "doubtful" (found, but worth a look), "absent" or "unreadable"."""
+        tests = [self.confidence >= DOUBTFUL, self.found, np.isfinite(self.confidence)]
+        return np.select(tests, ["found", "doubtful", "absent"], "unreadable")
+
+    @property
+    def outlines(self) -> Outlines:
+        """The marks of the objects that were found, under their images' names."""
+        names = np.array(self.names, object)[self.found]
+        return Outlines.from_arrays(self.marks[self.found], names, closed=self.closed, y_down=True)
+
+    @property
+    def scores(self) -> Floats:
+        """(images, modes): the shapes' scores in the model, and NaN where nothing was found."""
+        return self._projected[1]
+
+    @property
+    def sizes(self) -> Floats:
+        """(images,): centroid sizes in pixels, and NaN where nothing was found."""
+        return self._projected[0]
+
+    def mask(self, which: int) -> NDArray[np.bool_]:
+        """Return (height, width): one image's pixels inside the outline, which a straight line closes."""
+        size = tuple(self.image_shapes[which])
+        return coverage(self.marks[which], *size) > 127 if self.found[which] else np.zeros(size, bool)
+
+    def write(
+        self,
+        folder: PathLike,
+        formats: str | Iterable[str] = "csv",
+        *,
+        masks: bool = True,
+        overlays: bool = True,
+        threads: int | None = None,
+        inputs: Iterable[PathLike] = (),
+    ) -> None:
+        """Write `scores.csv`, the marks found, `masks/NAME.png` and `overlays/NAME.jpg`; all or none.
+
+        Args:
+            folder: Made if it is missing.
+            formats: Of the marks: any of "csv", "tps" and "imagej".
+            masks: Whether to write a mask for each image that could be read.
+            overlays: Whether to write each such image with its outline drawn on it.
+            threads: At most this many; by default all cores.
+            inputs: Files besides the images that must not be replaced.
+        """
+        from ..io import write_csv
+
+        chosen = [formats] if isinstance(formats, str) else list(formats)
+        for name in chosen:
+            one_of("formats", name, _MARK_FILES)
+        table: dict[str, Any] = {
+            "name": self.names,
+            "status": self.status.tolist(),
+            "confidence": self.confidence,
+        }
+        table |= {
+            "size": self.sizes,
+            **dict(zip(self.model.get_feature_names_out(), self.scores.T, strict=True)),
+        }
+        sources = [*inputs, *(picture.path for picture in self.pictures if picture.path)]
+        with output_folder(folder, sources) as scratch, ThreadPoolExecutor(thread_count(threads)) as pool:
+            write_csv(scratch / "scores.csv", table)
+            for name in chosen:
+                self._write_marks(scratch / _MARK_FILES[name])
+            readable = np.flatnonzero(self.status != "unreadable")
+            list(pool.map(lambda i: self._write_pictures(i, scratch, masks, overlays), readable))
+
+    def __len__(self) -> int:
+        return len(self.pictures)
+
+    def __repr__(self) -> str:
+        return f"<Findings: {self.summary()}>"
+
+    def summary(self) -> str:
+        """Return how many images have each status, in words."""
+        counts = {
+            status: np.sum(self.status == status) for status in ("found", "doubtful", "absent", "unreadable")
+        }
+        return ", ".join(f"{count:,} {status}" for status, count in counts.items() if count)
+
+    @cached_property
+    def _projected(self) -> tuple[Floats, Floats]:
+        sizes, scores = np.full(len(self), np.nan), np.full((len(self), len(self.model.components_)), np.nan)
+        if self.found.any():
+            projection = self.model.project(self.outlines)
+            sizes[self.found], scores[self.found] = projection.sizes, projection.scores
+        return sizes, scores
+
+    def _write_marks(self, path: Path) -> None:
+        from ..io import write_marks
+
+        marks, y_down = self.marks[self.found], path.suffix != ".tps"
+        if not y_down:
+            marks[..., 1] = self.image_shapes[self.found, :1] - 1 - marks[..., 1]
+        if len(marks):
+            write_marks(path, marks, self.outlines.names, closed=self.closed, y_down=y_down)
+        else:
+            path.touch()  # so that an earlier run's marks do not stay beside these scores
+
+    def _write_pictures(self, which: int, folder: Path, mask: bool, overlay: bool) -> None:
+        from ..io.images import write_image
+
+        name = self.pictures[which].name
+        if (mask or overlay) and not (folder / name).resolve().is_relative_to(folder.resolve()):
+            raise InputError(f"the image name {name!r} cannot be a file's")
+        if mask:
+            write_image(folder / "masks" / f"{name}.png", self.mask(which).view(np.uint8) * np.uint8(255))
+        if overlay:
+            image, status = self.pictures[which].pixels(), self.status[which]
+            drawn = draw_overlay(image, self.marks[which], self.closed, status, self.confidence[which])
+            write_image(folder / "overlays" / f"{name}.jpg", drawn)

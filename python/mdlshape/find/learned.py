@@ -1,0 +1,114 @@
+"""All that a finder knows: how it comes by it, and how it is saved."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from .. import limits
+from .._core import find as core
+from ..archive import Contents
+from ..arguments import Progress
+from ..model import ShapeModel
+from ..outlines import Floats, Outlines
+from .pictures import EVEN_MIX
+from .prior import MOST_MARKS, Prior, as_xy, learn_prior
+from .search import Habits, Search
+from .training import EDGE_HABITS, TrainingSet, cell_sizes, learn_habits
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """A shape model and its prior, the stages' cell sizes, the weights of the colours, and the search."""
+
+    model: ShapeModel
+    prior: Prior
+    cells: Floats
+    mix: Floats
+    search: Search
+
+    @classmethod
+    def from_images(
+        cls,
+        traced: TrainingSet,
+        ends: str,
+        trees: int,
+        copies: int,
+        seed: int,
+        threads: int,
+        progress: Progress | None,
+    ) -> Self:
+        """Train. With no trees the objective is the edge-based one, and only the detector is learned."""
+        model = _model_of(as_xy(traced.shapes), traced.names, ends)
+        prior = learn_prior(model.correspondence_.aligned, ends == "closed")
+        cells = cell_sizes(trees > 0, float(np.median(traced.shapes.std(1))))
+        finder = _core_finder(prior, ends, cells)
+        images, shapes = zip(*traced.views, strict=True)
+        finder.train(images, shapes, trees, max(copies, len(images)), seed, threads, progress)
+        habits = learn_habits(finder, prior.mean, traced, seed)
+        return cls(model, prior, cells, traced.mix, Search(finder, prior.mean, habits, has_detector=True))
+
+    @classmethod
+    def from_model(cls, given: ShapeModel) -> Self:
+        """Take a model's shapes as they would lie in an image."""
+        result = given.correspondence_
+        limits.at_most(MOST_MARKS, result.marks.shape[1], "marks", "the model")
+        shapes = result.aligned * (1, -1 if result.outlines.y_down is False else 1)
+        model = _model_of(shapes, result.outlines.names, result.ends, len(given.components_))
+        prior, cells = learn_prior(shapes, result.ends == "closed"), cell_sizes(learned=False)
+        search = Search(_core_finder(prior, result.ends, cells), prior.mean, EDGE_HABITS, has_detector=False)
+        return cls(model, prior, cells, EVEN_MIX, search)
+
+    def contents(self) -> Contents:
+        """Return it all as plain arrays and numbers."""
+        result = self.model.correspondence_
+        return {
+            "model": {
+                "marks": result.marks,
+                "names": result.outlines.names,
+                "ends": result.ends,
+                "modes": len(self.model.components_),
+            },
+            "prior": self.prior._asdict(),
+            "cells": self.cells,
+            "mix": self.mix,
+            "habits": np.array(self.search.habits),
+            "trees": self.search.finder.learned(),
+        }
+
+    @classmethod
+    def from_contents(cls, contents: Contents) -> Self:
+        """Undo `contents`. The core checks the prior and the trees."""
+        model, prior = _model_of(**contents["model"]), Prior(**contents["prior"])
+        cells, mix, habits = contents["cells"], contents["mix"], Habits(*map(float, contents["habits"]))
+        if not (
+            prior.mean.shape == model.mean_.shape[:1]
+            and len(prior.mean) <= MOST_MARKS
+            and prior.mean.dtype == complex
+            and np.shape(mix) == (3,)
+            and np.all(abs(mix) <= 1)
+            and np.isfinite(habits).all()
+            and 1 <= habits.smallest <= habits.largest < 1e9
+            and 0 <= habits.last_angle - habits.first_angle < 7
+            and habits.chance < habits.typical
+        ):
+            raise ValueError("the parts of the finder do not fit together")
+        finder = _core_finder(prior, model.correspondence_.ends, cells)
+        finder.restore(**contents["trees"])
+        return cls(
+            model, prior, cells, mix, Search(finder, prior.mean, habits, len(contents["trees"]["stumps"]) > 0)
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # So that a finder can be copied, and sent to other processes.
+        return self.from_contents, (self.contents(),)
+
+
+def _model_of(marks: Floats, names: list[str], ends: str, modes: int | None = None) -> ShapeModel:
+    return ShapeModel.from_marks(
+        Outlines.from_arrays(marks, names, closed=ends == "closed", y_down=True), ends, modes
+    )
+
+
+def _core_finder(prior: Prior, ends: str, cells: Floats) -> core.Finder:
+    return core.Finder(*prior, ends == "closed", cells)

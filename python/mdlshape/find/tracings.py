@@ -1,0 +1,110 @@
+"""What users trace: marks, outlines or masks, paired with their images and brought into correspondence."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..correspondence import correspond
+from ..correspondence.ends import choose_ends
+from ..errors import InputError, listed, notify
+from ..outlines import Outlines, as_outlines
+from .pictures import Picture
+from .prior import MOST_MARKS, Complexes, as_complex
+
+
+def as_tracings(source: Any) -> Outlines:
+    """Return the outlines in files, in masks, or in arrays of points."""
+    from ..io import read_masks, read_outlines
+
+    if isinstance(source, str | os.PathLike):
+        return read_outlines(source, scale=False)
+    items = list(source.values()) if isinstance(source, Mapping) else source
+    if not isinstance(source, Outlines) and isinstance(items, Sequence | np.ndarray) and len(items):
+        if all(isinstance(item, str | os.PathLike) for item in items):
+            return read_outlines(source, scale=False)
+        if all(isinstance(item, np.ndarray) and item.ndim >= 2 and item.shape[1] >= 8 for item in items):
+            return read_masks(
+                source if isinstance(source, Mapping) else {str(i): mask for i, mask in enumerate(items)}
+            )
+    return as_outlines(source)
+
+
+def pair(pictures: Sequence[Picture], outlines: Outlines) -> list[int]:
+    """Return the picture of each outline: the one whose name is within its own, or else the next in order.
+
+    So `a1.png` goes with `a1`, `a1_mask` and `mask_a1`, and not with `a12`.
+    """
+    in_order = list(range(len(pictures)))
+    unnamed = outlines.names == list(map(str, range(len(outlines))))
+    if unnamed and len(outlines) == len(pictures):
+        return in_order
+    index = {_words(picture.name): i for i, picture in enumerate(pictures)}
+    matches = [None if unnamed else _longest_within(_words(name), index) for name in outlines.names]
+    if len(index) == len(pictures) and None not in matches:
+        return [match for match in matches if match is not None]
+    if len(outlines) == len(pictures) and (len(index) < len(pictures) or set(matches) == {None}):
+        if any(picture.path for picture in pictures):
+            notify(
+                "images and outlines are paired in order, not by name:"
+                f" {pictures[0].name!r} with {outlines.names[0]!r}, and so on"
+            )
+        return in_order
+    lost = [name for name, match in zip(outlines.names, matches, strict=True) if match is None]
+    raise InputError(
+        f"there are {len(pictures)} images and {len(outlines)} outlines"
+        + ("" if unnamed or not lost else f", and no image is named like {listed(lost)}")
+    )
+
+
+def corresponding(
+    outlines: Outlines, ends: str | None, n_marks: int, corresponds: bool | None, threads: int
+) -> tuple[Outlines, str]:
+    """Return marks that correspond, and their ends. `corresponds=None` asks whether the points do already."""
+    counts = np.diff(outlines.offsets)
+    if corresponds and np.ptp(counts):
+        odd = int(np.argmax(counts != counts[0]))
+        raise InputError(
+            f"{outlines.describe(odd)} has {counts[odd]} marks, but {outlines.describe(0)} has {counts[0]}"
+        )
+    ends = choose_ends(outlines, ends)
+    if corresponds is None and not np.ptp(counts) and counts[0] <= MOST_MARKS:
+        corresponds = _are_in_step(as_complex(outlines.points).reshape(len(outlines), -1), ends == "closed")
+        if not corresponds:
+            notify(
+                "the outlines have equally many points, but start or run differently, so they get new marks"
+            )
+    if not corresponds:
+        marks = correspond(outlines, ends, n_marks, threads=threads).marks
+        outlines = replace(
+            outlines, points=marks.reshape(-1, 2), offsets=np.arange(len(marks) + 1) * marks.shape[1]
+        )
+    return outlines, ends
+
+
+def in_pixels(outlines: Outlines, which: int, height: int) -> Complexes:
+    """Return an outline in its image's pixels. A y that points up (TPS) counts from the bottom row."""
+    shape = as_complex(outlines[which])
+    return shape.conj() + 1j * (height - 1) if outlines.y_down is False else shape
+
+
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", name.casefold())) or (name,)
+
+
+def _longest_within(words: tuple[str, ...], index: dict[tuple[str, ...], int]) -> int | None:
+    runs = (words[at : at + n] for n in range(len(words), 0, -1) for at in range(len(words) - n + 1))
+    return next((index[run] for run in runs if run in index), None)
+
+
+def _are_in_step(shapes: Complexes, closed: bool) -> bool:
+    """Whether next to no shape would be far more like its neighbour from another start, or backwards."""
+    shapes = shapes - shapes.mean(1, keepdims=True)
+    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True).clip(1e-300)
+    others = np.fft.fft(np.roll(shapes, 1, axis=0)).conj()
+    misfits = 1 - abs(np.fft.ifft(np.fft.fft([shapes, shapes[:, ::-1]]) * others)) ** 2
+    best = misfits[..., : None if closed else 1].min(axis=(0, 2))
+    return bool(np.mean(misfits[0, :, 0] > 2 * best + 1e-3) <= 0.1)

@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+from scipy.spatial import KDTree
+
+from mdlshape import InputError, Notice, Outlines, ShapeModel
+from mdlshape.find import Finder, fish_scenes
+from mdlshape.find.drawing import coverage
+from mdlshape.find.pictures import as_pictures
+from mdlshape.find.prior import learn_prior
+from mdlshape.find.tracings import corresponding, pair
+
+
+@pytest.fixture(scope="module")
+def dense():
+    """The outlines of the `traced` and `unseen` scenes, with many points."""
+    return fish_scenes(20, seed=1, n_marks=300).marks, fish_scenes(10, seed=2, n_marks=1000).marks
+
+
+def distance_from_outlines(marks, outlines):
+    return np.median(
+        [KDTree(outline).query(shape)[0].mean() for shape, outline in zip(marks, outlines, strict=True)]
+    )
+
+
+def test_plain_outlines_are_brought_into_correspondence(traced, unseen, dense):
+    outlines = [np.roll(outline, 37 * i, 0)[:: (2, -3)[i % 2]] for i, outline in enumerate(dense[0])]
+    marks = Finder(n_marks=32, n_copies=300).fit(traced.images, outlines).locate(unseen.images).marks
+    assert marks.shape == (10, 32, 2)
+    assert distance_from_outlines(marks, dense[1]) < 0.5
+
+
+def test_masks_in_give_masks_out(traced, unseen, dense):
+    masks, true = ([coverage(outline, 160, 160) > 127 for outline in outlines] for outlines in dense)
+    findings = Finder(n_copies=300).fit(traced.images, masks).locate(unseen.images)
+    overlaps = [
+        (findings.mask(i) & mask).sum() / (findings.mask(i) | mask).sum() for i, mask in enumerate(true)
+    ]
+    assert np.median(overlaps) > 0.95
+
+
+def test_a_mask_has_the_polygons_area_and_middle():
+    covered = coverage(np.array([[2.5, 3.5], [12.5, 3.5], [12.5, 30.0], [2.5, 30.0]]), 9, 20) > 127
+    np.testing.assert_array_equal(covered, np.pad(np.ones((5, 10), bool), ((4, 0), (3, 7))))
+    assert not coverage(np.array([[-9.0, -9], [-3, -9], [-3, -3]]), 9, 20).any()
+
+
+def test_equally_many_points_are_marks_only_if_they_are_in_step(traced):
+    kept, _ = corresponding(Outlines.from_arrays(traced.marks), "closed", 16, None, 1)
+    np.testing.assert_array_equal(list(kept), traced.marks)
+    rolled = Outlines.from_arrays(np.roll(shape, 5 * i, 0) for i, shape in enumerate(traced.marks))
+    with pytest.warns(Notice, match="new marks"):
+        assert len(corresponding(rolled, "closed", 16, None, 1)[0][0]) == 16
+
+
+def test_an_object_that_differs_only_in_hue_is_found(traced, unseen, errors):
+    def tinted(images):
+        return np.stack([images, 255 - images, np.full_like(images, 99)], -1)
+
+    finder = Finder(n_copies=300).fit(tinted(traced.images), traced.marks)
+    assert np.median(errors(finder.locate(tinted(unseen.images)).marks, unseen.marks)) < 0.5
+
+
+def test_large_images_are_reduced_without_moving_the_marks():
+    large = fish_scenes(3, size=1400)
+    finder = Finder(n_copies=200).fit(*large)
+    assert abs(np.mean(finder.predict(large.images, large.marks + 20) - large.marks, axis=(0, 1))).max() < 0.7
+
+
+def test_threads_do_not_change_the_result_and_the_seed_does(traced, unseen):
+    def marks(**options):
+        return (
+            Finder(n_copies=60, **options)
+            .fit(traced.images[:4], traced.marks[:4])
+            .locate(unseen.images[:3])
+            .marks
+        )
+
+    one = marks(threads=1)
+    np.testing.assert_array_equal(one, marks(threads=3))
+    assert not np.array_equal(one, marks(random_state=1))
+
+
+def test_two_copies_of_one_image_are_enough_to_find_it_again(traced, errors):
+    finder = Finder(n_copies=100).fit(traced.images[[0, 0]], traced.marks[[0, 0]])
+    assert errors(finder.predict(traced.images[:1]), traced.marks[:1]) < 0.5
+
+
+def test_the_edge_based_objective_is_given_a_detector(traced, unseen, errors):
+    edges = Finder("edges", n_copies=300).fit(*traced)
+    assert np.median(errors(edges.locate(unseen.images).marks, unseen.marks)) < 0.5
+
+
+def test_the_prior_widens_to_as_much_as_unseen_shapes_need(traced):
+    def unexplained(noise):
+        marks = traced.marks + np.random.default_rng(0).normal(0, noise * 25, traced.marks.shape)
+        return learn_prior(ShapeModel.from_marks(marks, "closed").correspondence_.aligned, True).leftover[25]
+
+    assert unexplained(0) < 1e-5
+    assert 0.1 < unexplained(0.02) / 0.02**2 < 1
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"), [(["a12", "a1"], [2, 0]), (["a1_mask", "Mask-A1_left", "a12.png"], [0, 1, 2])]
+)
+def test_outlines_go_with_the_image_of_their_name(traced, names, expected):
+    pictures = as_pictures(["a1.png", "a1_left.png", "a12.png"])
+    assert pair(pictures, Outlines.from_arrays(traced.marks[: len(names)], names)) == expected
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda images, marks: Finder().fit(images[:1], marks[:1]), "at least 2"),
+        (lambda images, marks: Finder().fit(images, marks[:5]), "20 images and 5 outlines"),
+        (lambda images, marks: Finder().fit(images, marks + 500), "outline '0' lies outside"),
+        (lambda images, marks: Finder().fit(images, marks / 160), "in pixels"),
+        (
+            lambda images, marks: Finder().fit({"a": images[0]}, {"a": marks[0], "b": marks[1]}),
+            "named like 'b'",
+        ),
+        (
+            lambda images, marks: Finder().fit(images[:2], [marks[0], marks[1, 1:]], corresponds=True),
+            "31 marks",
+        ),
+        (lambda images, marks: Finder(n_trees=9).fit(images, marks), "n_trees"),
+        (lambda images, marks: Finder("corners").fit(images, marks), "objective"),
+        (lambda images, marks: Finder().predict(images), "not been trained"),
+        (lambda images, marks: Finder.from_model(ShapeModel()), "fitted ShapeModel"),
+    ],
+)
+def test_bad_input_is_named(traced, call, message):
+    with pytest.raises(InputError, match=message):
+        call(*traced)
