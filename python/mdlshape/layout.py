@@ -36,24 +36,18 @@ def mark_runs(count: int) -> Rows:
     return np.minimum(np.arange(count) * len(MARK_COLOURS) // steps, len(MARK_COLOURS) - 1)
 
 
-def grid_lines(shape: Floats, squares: int = 14, steps: int = 3) -> list[Floats]:
-    """Return the lines of a square grid that covers a shape, with `squares` along its longer side."""
-    side = np.ptp(shape, axis=0).max() / (squares - 1)
-    counts = np.ceil(np.ptp(shape, axis=0) / side + 0.99).astype(int)
-    centre = (shape.min(0) + shape.max(0)) / 2
-    xs, ys = (
-        middle + side * np.linspace(-n / 2, n / 2, n * steps + 1)
-        for middle, n in zip(centre, counts, strict=True)
-    )
-    points = np.stack(np.meshgrid(xs, ys), -1)
-    return [*points[::steps], *points[:, ::steps].swapaxes(0, 1)]
+def bent_grids(source: Floats, targets: Iterable[Floats]) -> tuple[Floats, Rows]:
+    """Return a square grid under the thin-plate spline from `source` marks to each of the target marks.
 
-
-def carried(points: Floats, source: Floats, targets: Iterable[Floats]) -> Floats:
-    """Return (targets, n, 2): the points, under the thin-plate spline from `source` marks to each target."""
+    The result is the (targets, n, 2) points of the grid's lines, and the row at which each line ends.
+    """
     # Marks lie much closer together than grid lines. An exact fit to all would only add ripples.
     some = slice(None, None, 1 + len(source) // 130)
-    return np.array([thin_plate(source[some], target[some], smoothing=1e-3)(points) for target in targets])
+    margin = np.ptp(source, axis=0).max() / 26
+    left, right, low, high = np.column_stack([source.min(0) - margin, source.max(0) + margin]).flat
+    warps = (thin_plate(source[some], target[some], smoothing=1e-3) for target in targets)
+    grids = [[line[::2] for line in warp.grid(14, (left, right, low, high))] for warp in warps]
+    return np.array([*map(np.concatenate, grids)]), np.cumsum([*map(len, grids[0])])
 
 
 def node_sizes(graph: "networkx.Graph") -> Floats:

@@ -15,6 +15,12 @@ def test_names_stay_text_in_a_saved_figure(tmp_path):
     assert all(f">{name}</text>" in drawn for name in HOSTILE)
 
 
+def test_a_name_from_an_undecodable_file_is_drawn(tmp_path):
+    ax = style.new_figure(3, 3).add_subplot(title=style.literal("leaf\udce9"))
+    plot.save(ax, tmp_path / "name.svg")
+    assert r"leaf\udce9" in (tmp_path / "name.svg").read_text()
+
+
 def test_image_coordinates_stay_upright_when_drawn_on_twice():
     ax = style.new_figure(3, 3).add_subplot()
     for _ in range(2):

@@ -4,27 +4,32 @@ import pytest
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not installed")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
 
 
 @pytest.fixture
-def visit(browser):
+def visit(tab):
     """A function that opens a report. The test fails on any console message, dialog or further request."""
-    context, faults = browser.new_context(offline=True), []
+    faults, opened = [], []
+    listeners = {
+        "console": lambda message: faults.append(message.text),
+        "pageerror": lambda error: faults.append(str(error)),
+        "dialog": lambda dialog: (faults.append(dialog.message), dialog.dismiss()),
+        "request": lambda request: request.url in opened or faults.append(request.url),
+    }
 
     def open_page(path):
-        page = context.new_page()
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
-        page.goto(path.as_uri())
-        return page
+        opened.append(path.as_uri())
+        tab.goto(path.as_uri())
+        return tab
 
+    for event, listener in listeners.items():
+        tab.on(event, listener)
     yield open_page
-    context.close()
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert faults == []

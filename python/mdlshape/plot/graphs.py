@@ -81,6 +81,7 @@ def mapper(
                 list(0.55 * sizes[:, None, None] * _CIRCLE + places[:, None]), fc="white", zorder=1.5
             )
         )
+        draw_outlines(ax, shapes + places[:, None], linewidths=2.2)
         draw_outlines(ax, shapes + places[:, None], colors=colours, linewidths=1.5)
     ax.update_datalim([places.min(0) - 0.6, places.max(0) + 0.6])
     ax.autoscale_view()

@@ -37,7 +37,7 @@ def morphospace(
     columns = [whole_number("a mode", number, 1, len(model.components_)) - 1 for number in which]
     scores = model.scores_[:, columns]
     ax = chart_axes(ax, *(mode_title(model, column + 1) for column in columns))
-    ax.set_aspect("equal")
+    ax.set_aspect("equal", adjustable="datalim")
 
     spans = np.maximum(np.ptp(scores, axis=0), max(0.4 * np.ptp(scores, axis=0).max(), 1e-6))
     step, middle = spans.max() / 6, (scores.min(0) + scores.max(0)) / 2
@@ -137,12 +137,13 @@ def _draw_specimens(ax: Axes, places: Floats, grouping: tuple[list[str], Rows] |
     names, numbers = grouping or ([], np.zeros(len(places), np.int64))
     # Colours and markers repeat at different rates, so neighbours in the legend differ in both.
     styles = len(PALETTE) * len(_MARKERS)
+    size = float(np.clip(18 / len(places) ** 0.28, 1.2, 6))
     handles = [
         ax.plot(
             *places[numbers % styles == style].T,
             _MARKERS[style % len(_MARKERS)],
             color=PALETTE[style % len(PALETTE)],
-            ms=float(np.clip(18 / len(places) ** 0.28, 1.2, 6)),
+            ms=size,
             mec="white",
             mew=0.3 * (len(places) < 2000),
             alpha=0.85,
@@ -151,4 +152,5 @@ def _draw_specimens(ax: Axes, places: Floats, grouping: tuple[list[str], Rows] |
         for style in range(min(max(len(names), 1), styles))
     ]
     if 1 < len(names) <= styles:
-        add_legend(ax, handles, names, loc="center left", bbox_to_anchor=(1, 0.5), ncols=1 + len(names) // 17)
+        beside = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "ncols": 1 + len(names) // 17}
+        add_legend(ax, handles, names, markerscale=6 / size, **beside)

@@ -93,7 +93,8 @@ def draw_outlines(
 
 def literal(text: object) -> str:
     """Return a user's text in the form that matplotlib shows as it is, and never as a formula."""
-    return str(text).replace("$", r"\$")
+    # A file's name can hold bytes that are no character, which matplotlib refuses.
+    return str(text).encode(errors="backslashreplace").decode().replace("\n", " ").replace("$", r"\$")
 
 
 def add_legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[object], **style: Any) -> None:

@@ -8,9 +8,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..arguments import whole_number
 from ..fitted import Fitted, aligned_y_down, as_model
-from ..layout import carried, grid_lines
+from ..layout import bent_grids
 from ..model import ShapeModel
-from ..outlines import Floats
 from ..palette import BLUE, FAINT, GREY, INK, VERMILION
 from .style import chart_axes, draw_outlines, shape_axes, tile
 
@@ -66,15 +65,13 @@ def _draw_rows(
 
     steps = [model.components_[n - 1] * np.sqrt(model.explained_variance_[n - 1]) for n in numbers]
     shapes = np.concatenate([mean + _DEVIATIONS[:, None, None] * step for step in steps])
-    lines = grid_lines(mean)
-    extents: Floats = carried(np.concatenate(lines), mean, shapes) if with_grids else shapes
+    extents, line_ends = bent_grids(mean, shapes) if with_grids else (shapes, np.empty(0, int))
     low, high = extents.min((0, 1)), extents.max((0, 1))
     cell = np.maximum(high - low, 0.5 * (high - low).max()) + 0.08 * (high - low).max()
     centres = tile(ax, len(shapes), cell, len(_DEVIATIONS))
     shifts = (centres - (low + high) / 2)[:, None]
     if with_grids:
-        breaks = np.cumsum([len(line) for line in lines])[:-1]
-        bent = [line for grid in extents + shifts for line in np.split(grid, breaks)]
+        bent = [line for grid in extents + shifts for line in np.split(grid, line_ends[:-1])]
         draw_outlines(ax, bent, colors=GREY, linewidths=0.4)
     else:
         draw_outlines(ax, mean + shifts, closed, colors=FAINT)

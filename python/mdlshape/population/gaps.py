@@ -50,15 +50,16 @@ def _chance_gaps(samples: Samples) -> Floats:
     doublings = np.log2(max(span / _NEIGHBOURS, 0.25))
     # The floor evens out chance clumps, and the ceiling leaves a far outlier on its own.
     usual, wide = np.quantile(spacing[spacing > 0], [0.5, 0.9])
-    return _MARGIN * _growth(samples) ** doublings * spacing.clip(usual, 4 * wide)
+    return _MARGIN * _growth(samples, spacing) ** doublings * spacing.clip(usual, 4 * wide)
 
 
-def _growth(samples: Samples) -> float:
+def _growth(samples: Samples, spacing: Floats) -> float:
     """Return how much further away twice as many neighbours lie.
 
     It is 2 along a curve, and nears 1 in many dimensions, where chance leaves no wide stretches.
     """
-    references = samples.only(samples.references)
-    # Each is its own nearest, at distance 0, which is left out of the mean.
-    near, far = (references.mean_distance(n) * n / (n - 1) for n in (_NEIGHBOURS // 2, _NEIGHBOURS))
-    return float(np.median(far[far > 0] / np.clip(near, far / 2, far)[far > 0])) if far.any() else 1.0
+    few, apart = _NEIGHBOURS // 2, spacing[samples.references] > 0
+    # A reference is its own nearest, at distance 0, which is left out of these means.
+    near = samples.only(samples.references).mean_distance(few)[apart] * few / (few - 1)
+    far = spacing[samples.references][apart] * _NEIGHBOURS / (_NEIGHBOURS - 1)
+    return float(np.median(far / np.clip(near, far / 2, far))) if apart.any() else 1.0

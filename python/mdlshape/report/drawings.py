@@ -11,7 +11,7 @@ import numpy as np
 from .. import palette
 from ..errors import InputError
 from ..fitted import Rows, group_numbers, spread_rows
-from ..layout import carried, grid_lines, mark_runs, node_places, node_sizes, posed_outline
+from ..layout import bent_grids, mark_runs, node_places, node_sizes, posed_outline
 from ..model import ShapeModel
 from ..outlines import Floats, Outlines
 from ..population import GroupTest, SizeRegression, mapper
@@ -109,13 +109,10 @@ class _Page:
         if not (count := len(self.deviations)):
             return None
         mean, steps = self.model.mean_, self.model.components_[:count] * self.deviations[:, None, None]
-        lines, grid = grid_lines(mean), None
+        grid = None
         with suppress(InputError):  # a straight mean has no spline
-            flat = np.concatenate(lines)
-            grid = {
-                "steps": self.packed([flat, *(carried(flat, mean, mean + steps) - flat)]),
-                "ends": np.cumsum([*map(len, lines)]).tolist(),
-            }
+            (flat, *bent), ends = bent_grids(mean, [mean, *(mean + steps)])
+            grid = {"steps": self.packed([flat, *(bent - flat)]), "ends": ends.tolist()}
         return {
             "shares": self.model.explained_variance_ratio_[:count].tolist(),
             "deviations": self.deviations.tolist(),

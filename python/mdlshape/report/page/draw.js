@@ -7,12 +7,13 @@ const find = (selector) => document.querySelector(selector);
 const findAll = (selector) => [...document.querySelectorAll(selector)];
 const range = (count) => Array.from({ length: count }, (_, i) => i);
 const percent = (share) => `${+(100 * share).toPrecision(3)}%`;
-const signed = (value, digits) => (value < 0 ? "−" : value > 0 ? "+" : "") + Math.abs(value).toFixed(digits);
+const signed = (value, digits) => ["−", "", "+"][1 + Math.sign(value)] + Math.abs(value).toFixed(digits);
 const groupColour = (group) => colours.groups[group % colours.groups.length];
 
 function shortened(text, most) {
   const [letters, half] = [[...text], Math.floor(most / 2)];
-  return letters.length > most ? [...letters.slice(0, half), "…", ...letters.slice(1 - half)].join("") : text;
+  if (letters.length <= most) return text;
+  return [...letters.slice(0, half), "…", ...letters.slice(1 - half)].join("");
 }
 
 // Returns a function from an index to that one of the packed shapes.
@@ -37,7 +38,8 @@ function bounds(shapes) {
   const points = shapes.flat();
   const [[left, right], [top, bottom]] = [0, 1].map((axis) => extent(points.map((point) => point[axis])));
   // A straight line still gets a box with some thickness.
-  const [width, height] = [Math.max(right - left, (bottom - top) / 100), Math.max(bottom - top, (right - left) / 100)];
+  const width = Math.max(right - left, (bottom - top) / 100);
+  const height = Math.max(bottom - top, width / 100);
   return { x: (left + right) / 2, y: (top + bottom) / 2, width, height };
 }
 

@@ -16,8 +16,8 @@ function showGallery() {
 
   function draw() {
     const wanted = search.value.toLowerCase();
-    const matches = (i) => [names[i], groupName(specimens[i])].some((text) => text.toLowerCase().includes(wanted));
-    const found = range(specimens.length).filter(matches);
+    const matches = (text) => text.toLowerCase().includes(wanted);
+    const found = [...names.keys()].filter((i) => matches(names[i]) || matches(groupName(specimens[i])));
     const page = found.slice(first, first + pageSize);
     const svg = canvas("gallery", WIDTH, height * Math.max(1, Math.ceil(page.length / columns)));
     page.forEach((i, slot) => {
@@ -28,9 +28,11 @@ function showGallery() {
       outline(cell, place(outlineOf(i)), colours.grey, 1, { fill: "#f7f7f7" });
       markDots(cell, [place(marksOf(i))], 1.4);
       const warning = i < flagged ? { fill: colours.groups[1], "font-weight": "bold" } : {};
-      label(cell, x, y + height - 8, shortened(names[i], Math.floor(width / 7)), { "font-size": 11, ...warning });
+      const name = shortened(names[i], Math.floor(width / 7));
+      label(cell, x, y + height - 8, name, { "font-size": 11, ...warning });
     });
-    find("#marks output").value = page.length ? `${first + 1}–${first + page.length} of ${found.length}` : "None";
+    const shown = `${first + 1}–${first + page.length} of ${found.length}`;
+    find("#marks output").value = page.length ? shown : "None";
     previous.disabled = first === 0;
     next.disabled = first + pageSize >= found.length;
   }

@@ -12,8 +12,8 @@ function showSliders() {
   const grid = data.modes.grid;
   // A thin-plate spline is linear in its targets, so the grid has a step for each mode as the marks do.
   const [flatGrid, ...gridSteps] = grid ? range(sliders.length + 1).map(unpack(grid.steps)) : [[]];
-  const box = bounds([flatGrid, ...modeSteps.flatMap((_, mode) => [alongMode(mode, -3), alongMode(mode, 3)])]);
-  const place = placer(box, 350, 205, 670, 385);
+  const extremes = modeSteps.flatMap((_, mode) => [alongMode(mode, -3), alongMode(mode, 3)]);
+  const place = placer(bounds([flatGrid, ...extremes]), 350, 205, 670, 385);
 
   function draw() {
     const weights = sliders.map((slider) => slider.valueAsNumber);
@@ -46,7 +46,7 @@ function showModeRows() {
     shapes.forEach((shape, column) => {
       const place = placer(box, across(column), y, 112, height - 10);
       outline(svg, place(mean), colours.faint);
-      outline(svg, place(shape), [colours.groups[0], colours.ink, colours.groups[1]][1 + Math.sign(column - 2)], 1.5);
+      outline(svg, place(shape), column === 2 ? colours.ink : colours.groups[column < 2 ? 0 : 1], 1.5);
     });
   });
 }
@@ -56,8 +56,8 @@ function showVariance() {
   const svg = canvas("variance", 370, 290);
   const x = { span: [0.4, shares.length + 0.6], ticks: shares.map((_, i) => i + 1), title: "Mode" };
   const place = chart(svg, 370, 290, x, { span: [0, 1], format: percent, title: "Share of the variance" });
-  const bars = shares.map((share, i) => [[i + 0.6, 0], [i + 0.6, share], [i + 1.4, share], [i + 1.4, 0]].map(place));
-  lines(svg, bars, "none", 0, { fill: colours.groups[0] });
+  const bar = (share, i) => [[i + 0.6, 0], [i + 0.6, share], [i + 1.4, share], [i + 1.4, 0]].map(place);
+  lines(svg, shares.map(bar), "none", 0, { fill: colours.groups[0] });
   let total = 0;
   const totals = shares.map((share, i) => place([i + 1, (total += share)]));
   lines(svg, [totals], colours.ink);

@@ -32,7 +32,8 @@ function showAllometry() {
   const svg = canvas("allometry", 550, 380);
   const x = { span: padded(extent(logs)), title: "Natural logarithm of centroid size" };
   const ends = extent(logs).map((log) => [log, slope * (log - centre)]);
-  const y = { span: padded(extent([...scores, ends[0][1], ends[1][1]])), title: "Shape, along the regression" };
+  const heights = [...scores, ...ends.map(([, score]) => score)];
+  const y = { span: padded(extent(heights)), title: "Shape, along the regression" };
   const place = chart(svg, width, 380, x, y);
   drawSpecimens(svg, logs.map((log, i) => place([log, scores[i]])));
   lines(svg, [ends.map(place)], colours.ink, 1.3);
@@ -43,8 +44,9 @@ function showAllometry() {
 function groupBar(svg, x, y, width, counts) {
   const total = counts.reduce((a, b) => a + b);
   counts.forEach((count, group) => {
-    if (count) add(svg, "rect", { x, y, width: (width * count) / total, height: 6, fill: groupColour(group) });
-    x += (width * count) / total;
+    const part = (width * count) / total;
+    if (count) add(svg, "rect", { x, y, width: part, height: 6, fill: groupColour(group) });
+    x += part;
   });
 }
 
@@ -60,7 +62,8 @@ function showMapper() {
   const down = 0.75 * across + 28;
   const height = down * (box.height + 1);
   const svg = canvas("graph", 1120, Math.max(height, LEGEND.line * (entries.length + 1)));
-  const centres = places.map(([x, y]) => [width / 2 + across * (x - box.x), height / 2 - 12 + down * (y - box.y)]);
+  const [middleX, middleY] = [width / 2, height / 2 - 12];
+  const centres = places.map(([x, y]) => [middleX + across * (x - box.x), middleY + down * (y - box.y)]);
   lines(svg, edges.map((ends) => ends.map((node) => centres[node])), colours.grey);
 
   const [low, high] = padded(extent(lens), 0);
@@ -75,8 +78,8 @@ function showMapper() {
     if (entries.length) groupBar(svg, x - 0.3 * across, below, 0.6 * across, groupCounts[node]);
     label(svg, x, below + (entries.length ? 18 : 10), counts[node], { "font-size": 11 });
     if (named) {
-      const commonest = groupCounts[node].indexOf(extent(groupCounts[node])[1]);
-      label(svg, x, below + 22, shortened(data.groups[commonest], Math.floor(across / 6)), { "font-size": 11 });
+      const commonest = data.groups[groupCounts[node].indexOf(Math.max(...groupCounts[node]))];
+      label(svg, x, below + 22, shortened(commonest, Math.floor(across / 6)), { "font-size": 11 });
     }
   });
   legend(svg, width, LEGEND.line, entries);
