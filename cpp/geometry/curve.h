@@ -5,11 +5,16 @@
 
 namespace mdlshape {
 
+// Curvature is taken at a fine and a coarse scale, a column each.
+inline constexpr Index kCurvatureScales = 2;
+using Curvatures = Eigen::Array<double, Eigen::Dynamic, kCurvatureScales>;
+
 // What a curve gives at n positions. The slopes are derivatives by the position.
 struct CurveSample {
-  Eigen::ArrayXd x, y, x_slope, y_slope, curvature, curvature_slope;
+  Eigen::ArrayXd x, y, x_slope, y_slope;
+  Curvatures curvature, curvature_slope;
 
-  explicit CurveSample(Index n) : x(n), y(n), x_slope(n), y_slope(n), curvature(n), curvature_slope(n) {}
+  explicit CurveSample(Index n) : x(n), y(n), x_slope(n), y_slope(n), curvature(n, kCurvatureScales), curvature_slope(n, kCurvatureScales) {}
 };
 
 class Curve {

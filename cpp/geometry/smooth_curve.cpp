@@ -8,8 +8,8 @@ namespace {
 
 constexpr Index kFineSteps = 512, kSpans = 256;
 // Standard deviations, as fractions of the length.
-#define kOutlineSmoothing KNOB(smooth, 0.004)
-#define kCurvatureSmoothing KNOB(csmooth, 0.01)
+#define kOutlineSmoothing KNOB(smooth, 0.003)
+
 
 Index farthest_vertex(const Polyline& outline, Complex centre) {
   const auto& vertices = outline.vertices();
@@ -17,9 +17,8 @@ Index farthest_vertex(const Polyline& outline, Complex centre) {
   return std::max_element(vertices.begin(), vertices.end(), nearer) - vertices.begin();
 }
 
-// In units of a circle's, but growing only as the square root at sharp corners, whose exact angle says
-// little.
-Eigen::ArrayXd curvature_of(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y, bool closed) {
+// At all but the two outer points, in units of a circle's of the same length.
+Eigen::ArrayXd curvature_of(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y) {
   const Index n = x.size() - 2;
   Eigen::ArrayXd dx = x.tail(n + 1) - x.head(n + 1), dy = y.tail(n + 1) - y.head(n + 1);
   const Eigen::ArrayXd inverse = (dx.square() + dy.square() + 1e-30).sqrt().inverse();
@@ -27,10 +26,7 @@ Eigen::ArrayXd curvature_of(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y, bo
   dy *= inverse;
   const auto sine = dx.head(n) * dy.tail(n) - dy.head(n) * dx.tail(n);
   const auto cosine = dx.head(n) * dx.tail(n) + dy.head(n) * dy.tail(n);
-  const Eigen::ArrayXd turns = sine / (0.5 + 0.5 * cosine).max(1e-3).sqrt() * (kSpans / (2 * kPi));
-  const Eigen::ArrayXd curvature =
-      smoothed(turns, kCurvatureSmoothing * kSpans, closed ? Beyond::kPeriodic : Beyond::kMirrored);
-  return curvature / (1 + curvature.square() * KNOB(squash, 0.1)).sqrt().sqrt();
+  return sine / (0.5 + 0.5 * cosine).max(1e-3).sqrt() * (kSpans / (2 * kPi));
 }
 
 }  // namespace
@@ -90,7 +86,12 @@ void SmoothCurve::build(const Polyline& outline) {
   controls_.setZero(4, kSpans + 3);
   controls_.row(0) = x;
   controls_.row(1) = y;
-  controls_.row(2) = extended(curvature_of(x, y, closed_), 1, beyond);
+  const Eigen::ArrayXd curvature = curvature_of(x, y);
+  const double kCurvatureSmoothing[] = {KNOB(c1, 0.003), KNOB(c2, 0.011)};
+  for (Index scale = 0; scale < kCurvatureScales; ++scale) {
+    const double sigma = kCurvatureSmoothing[scale] * kSpans;
+    controls_.row(2 + scale) = extended(smoothed(curvature, sigma, closed_ ? beyond : Beyond::kMirrored), 1, beyond);
+  }
 }
 
 SmoothCurve SmoothCurve::turned(bool reverse, bool mirror) const {
@@ -106,7 +107,7 @@ SmoothCurve SmoothCurve::turned(bool reverse, bool mirror) const {
     other.pose_ = std::conj(pose_);
     other.mirrored_ = !mirrored_;
   }
-  if (reverse != mirror) other.controls_.row(2) *= -1;
+  if (reverse != mirror) other.controls_.bottomRows<kCurvatureScales>() *= -1;
   return other;
 }
 
@@ -124,10 +125,10 @@ void SmoothCurve::sample(VectorView positions, CurveSample& out) const {
     const Eigen::Array4d value = b + second * (1.0 / 6) + t * (first + t * (0.5 * second + (t / 6) * third));
     out.x[i] = value[0];
     out.y[i] = value[1];
-    out.curvature[i] = value[2];
+    out.curvature.row(i) << value[2], value[3];
     out.x_slope[i] = kSpans * slope[0];
     out.y_slope[i] = kSpans * slope[1];
-    out.curvature_slope[i] = kSpans * slope[2];
+    out.curvature_slope.row(i) << kSpans * slope[2], kSpans * slope[3];
   }
 }
 

@@ -40,7 +40,7 @@ class SmoothCurve final : public Curve {
   bool closed_, backwards_ = false, mirrored_ = false;
   double origin_ = 0;
   Complex pose_;
-  Eigen::Array4Xd controls_;  // x, y, curvature and padding, with a control point beyond each end
+  Eigen::Array4Xd controls_;  // x, y, and the two curvatures, with a control point beyond each end
   Vector travelled_;          // along the outline from the origin, at each control point
 };
 

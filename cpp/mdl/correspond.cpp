@@ -10,7 +10,7 @@ namespace {
 
 #define kArcs Index(KNOB(arcs, 32))
 #define kNodeWeight KNOB(nodew, 1e4)
-#define kSpacingWeight KNOB(spacing, 30)
+#define kSpacingWeight KNOB(spacing, 60)
 #define kJointIterations int(KNOB(iter, 10))
 #define kJointTolerance KNOB(tol, 0.01)
 

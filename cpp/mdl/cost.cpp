@@ -1,4 +1,5 @@
 #include "mdl/cost.h"
+#include "support/knob.h"
 
 namespace mdlshape {
 namespace {
@@ -123,16 +124,20 @@ double Cost::pull_spacing(VectorView knots, VectorRef gradient) const {
   const Index arcs = hierarchy_.arc_count();
   const double span = hierarchy_.position_at(knots, arcs) - knots[0],
                weight = weights_.spacing / double(arcs);
-  double product = 1;
+  double product = 1, excess = 0, by_span = weights_.spacing / span;
   for (Index k = 0; k < arcs; ++k) {
-    const double arc = hierarchy_.position_at(knots, k + 1) - knots[k];
-    product *= arc * (double(arcs) / span);
-    gradient[k] += weight / arc;
-    gradient[hierarchy_.knot_at(k + 1)] -= weight / arc;
+    const double arc = hierarchy_.position_at(knots, k + 1) - knots[k], ratio = arc * (double(arcs) / span);
+    const double over = std::max(ratio - KNOB(wide, 2), 0.0), by_ratio = KNOB(widew, 10) * 2 * over;
+    product *= ratio;
+    excess += KNOB(widew, 10) * over * over;
+    const double by_arc = weight * (by_ratio * ratio - 1) / arc;
+    by_span -= weight * by_ratio * ratio / span;
+    gradient[k] -= by_arc;
+    gradient[hierarchy_.knot_at(k + 1)] += by_arc;
   }
-  gradient[0] -= weights_.spacing / span;
-  gradient[hierarchy_.knot_at(arcs)] += weights_.spacing / span;
-  return -weight * std::log(product);
+  gradient[0] -= by_span;
+  gradient[hierarchy_.knot_at(arcs)] += by_span;
+  return weight * (excess - std::log(product));
 }
 
 void Cost::stiffness(Index i, Matrix& block, Scratch& scratch) const {

@@ -42,7 +42,6 @@ class Cost {
   Cost(const Summary& summary, Hierarchy hierarchy, Index stride, const Weights& weights, const Work& work);
 
   void set_curve(const Curve& curve) { curves_[0] = &curve; }
-  void set_target(const Vector& target) { target_ = target; }
 
   // Both are (knots, outlines). The knots of each outline must rise.
   double evaluate(const Matrix& knots, Matrix& gradient);

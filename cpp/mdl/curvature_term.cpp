@@ -1,5 +1,6 @@
 #include "mdl/curvature_term.h"
 
+#include "geometry/smoothing.h"
 #include "support/knob.h"
 
 namespace mdlshape {
@@ -7,32 +8,60 @@ namespace {
 
 #define kCurvatureFloor KNOB(cfloor, 1e-3)
 // Each variance is blended with their mean, so that no one sample can be made to agree at any price.
-#define kPooling KNOB(pool, 0.8)
+#define kPooling KNOB(pool, 0.3)
+#define kTrustSmoothing KNOB(tblur, 0.06)  // as a fraction of the length
+
+Curvatures shared_changes(const Samples& samples) {
+  Curvatures sum = Curvatures::Zero(samples.positions.rows(), kCurvatureScales), squares = sum;
+  for (const CurveSample& curve : samples.curves) {
+    sum += curve.curvature_slope;
+    squares += curve.curvature_slope.square();
+  }
+  const auto nearby = [&](const Eigen::ArrayXd& values) {
+    return smoothed(values, kTrustSmoothing * double(values.size()), Beyond::kMirrored);
+  };
+  Curvatures shares = sum;
+  for (Index scale = 0; scale < kCurvatureScales; ++scale) {
+    shares.col(scale) = nearby(sum.col(scale).square()) / (nearby(squares.col(scale)) + 1e-9);
+  }
+  return (shares / double(samples.count()) + 1e-6).pow(KNOB(tpow, 1));
+}
 
 }  // namespace
 
 double CurvatureTerm::learn(const Samples& samples, double weight) {
+  if (trust.size() == 0) trust = shared_changes(samples);
   const double count = double(samples.count());
-  mean.setZero(samples.positions.rows());
-  for (const CurveSample& curve : samples.curves) mean.array() += curve.curvature;
+  mean.setZero(trust.rows(), kCurvatureScales);
+  for (const CurveSample& curve : samples.curves) mean += curve.curvature;
   mean /= count;
-  Eigen::ArrayXd variances = Eigen::ArrayXd::Zero(mean.size());
-  for (const CurveSample& curve : samples.curves) variances += (curve.curvature - mean.array()).square();
-  variances = ((1 - kPooling) * variances + kPooling * variances.mean()) / count + kCurvatureFloor;
-  slopes = weight / double(mean.size()) / variances;
-  slopes = (1 - kPooling) * slopes.array() + kPooling * slopes.mean();
-  return weight * (variances / kCurvatureFloor).log().mean();
+  Curvatures variances = Curvatures::Zero(trust.rows(), kCurvatureScales);
+  for (const CurveSample& curve : samples.curves) variances += (curve.curvature - mean).square();
+
+  slopes.resizeLike(mean);
+  weight /= double(trust.size());
+  for (Index scale = 0; scale < kCurvatureScales; ++scale) {
+    const Eigen::ArrayXd pool = kPooling * trust.col(scale) / trust.col(scale).sum();
+    auto variance = variances.col(scale), slope = slopes.col(scale);
+    variance = ((1 - kPooling) * variance + (pool * variance).sum()) / count + kCurvatureFloor;
+    slope = weight * trust.col(scale) / variance;
+    slope = (1 - kPooling) * slope + pool * slope.sum();
+  }
+  return weight * (trust * (variances / kCurvatureFloor).log()).sum();
 }
 
 double CurvatureTerm::pull(const Samples& samples, Index i, VectorRef gradient) const {
   const CurveSample& curve = samples.curves[i];
-  const auto miss = curve.curvature - mean.array();
-  gradient.array() += 2 * slopes.array() * miss * curve.curvature_slope;
-  return (slopes.array() * miss.square()).sum();
+  for (Index scale = 0; scale < kCurvatureScales; ++scale) {
+    gradient.array() += 2 * (slopes * (curve.curvature - mean) * curve.curvature_slope).col(scale);
+  }
+  return (slopes * (curve.curvature - mean).square()).sum();
 }
 
 void CurvatureTerm::stiffen(const Samples& samples, Index i, Stiffness& stiffness) const {
-  stiffness.diagonal += KNOB(cstiff, 2) * slopes.array() * samples.curves[i].curvature_slope.square();
+  for (Index scale = 0; scale < kCurvatureScales; ++scale) {
+    stiffness.diagonal += KNOB(cstiff, 2) * slopes.col(scale) * samples.curves[i].curvature_slope.col(scale).square();
+  }
 }
 
 }  // namespace mdlshape

@@ -1,7 +1,9 @@
-// The curvature term: weight * the mean over the samples of ln(floor + the variance of the curvature there).
+// The curvature term, which draws corners to corners: weight * the mean of trust * ln(floor + variance), where
+// the variance is that of the curvature at one sample and one scale. See term.h.
 //
-// It draws corners to corners. Taking the logarithm at each sample lets a clean corner count for much, and a
-// ragged stretch of the same outline for little. See term.h.
+// The logarithm lets a clean corner count for much, and a ragged stretch of the same outline for little. Trust is
+// the share of the changes in curvature thereabouts that the outlines have in common when the search begins. So
+// pixel steps, serrations and the tremor of a tracing hand, which differ on every outline, are not chased.
 #pragma once
 
 #include "mdl/term.h"
@@ -9,8 +11,10 @@
 namespace mdlshape {
 
 struct CurvatureTerm {
-  Vector mean;    // of the curvature at each sample
-  Vector slopes;  // the term's derivatives by the variances
+  // All are (samples, scales).
+  Curvatures trust;  // set by the first call of learn()
+  Curvatures mean;
+  Curvatures slopes;  // the term's derivatives by the variances
 
   double learn(const Samples& samples, double weight);
   double pull(const Samples& samples, Index i, VectorRef gradient) const;

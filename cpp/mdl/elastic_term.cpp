@@ -9,7 +9,7 @@ namespace mdlshape {
 namespace {
 
 // Directions that agree within about two degrees count as equal.
-#define kElasticFloor KNOB(efloor, 1e-3)
+#define kElasticFloor KNOB(efloor, 3e-3)
 
 }  // namespace
 

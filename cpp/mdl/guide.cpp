@@ -41,8 +41,8 @@ void Guide::check() const {
               shape.count > 0 &&
               fits(shape.soft, std::clamp<Index>(shape.soft.rows(), 4, coordinates + 4), coordinates) &&
               fits(summary.node_pull, nodes.node_count()) &&
-              (weights.curvature <= 0 || (fits(summary.curvature.mean, kSamples + 1) &&
-                                          fits(summary.curvature.slopes, kSamples + 1))) &&
+              (weights.curvature <= 0 || (fits(summary.curvature.mean, kSamples + 1, kCurvatureScales) &&
+                                          fits(summary.curvature.slopes, kSamples + 1, kCurvatureScales))) &&
               (weights.elastic <= 0 || fits(summary.elastic.mean, 2 * kSamples)) &&
               starts.habits.landmarks.size() == landmark_knots.size() &&
               (landmark_knots.array() >= 0 && landmark_knots.array() < int(nodes.knot_count())).all(),
@@ -82,7 +82,7 @@ Fit Fitter::fit(Subject& subject, const Verdict& verdict) {
     cost_.set_curve(curve);
     GradientSearch search(cost_, std::move(movable));
     search.run(knots, int(KNOB(fpasses, 6)), int(KNOB(fiter, 10)), kFitTolerance);
-    const double value = search.value();
+    const double value = search.value() + KNOB(scw, 0) * (guide_.weights.curvature + guide_.weights.elastic) * margin_over(verdict.candidates[0], start);
     if (value < lowest) best = {start.way, knots, 0, size_t(&start - verdict.candidates.data())};
     if ((start.way ^ best.way) & kMirrored && !guide_.starts.handed) {
       lowest = std::min(lowest, value);

@@ -26,7 +26,7 @@ Vector path_of(const OrderedMatch& match, bool closed, Window window) {
   Eigen::ArrayXd steps(kMatchSteps + 1);
   std::copy(match.partners.begin(), match.partners.end(), steps.begin());
   if (closed) steps[kMatchSteps] = steps[0] + kMatchSteps;
-  steps = smoothed(steps, KNOB(psmooth, 1.5), closed ? Beyond::kPeriodic : Beyond::kStraight);
+  steps = smoothed(steps, KNOB(psmooth, 1), closed ? Beyond::kPeriodic : Beyond::kStraight);
   const Eigen::ArrayXd even = Eigen::ArrayXd::LinSpaced(kMatchSteps + 1, steps[0], steps[kMatchSteps]);
   return window.from + (0.95 * steps + 0.05 * even) * ((window.to - window.from) / kMatchSteps);
 }
