@@ -62,10 +62,27 @@ class Learner {
     const bool enough =
         subjects_.size() >= 2 + size_t(std::count_if(verdicts_.begin(), verdicts_.end(), is_strange));
     for (size_t i = 0; i < subjects_.size(); ++i) {
-      const Verdict& verdict = verdicts_[i];
-      (enough && is_strange(verdict) ? strangers_ : members_).push_back(i);
-      fits_[i] = {verdict.candidates[0].way, first_knots(verdict.candidates[0], guide()), flags_of(verdict)};
+      (enough && is_strange(verdicts_[i]) ? strangers_ : members_).push_back(i);
     }
+    if (guide().rules.ends == Ends::kFree) cut_to_shared_part();
+    for (size_t i : members_) {
+      const Start& start = verdicts_[i].candidates[0];
+      fits_[i] = {start.way, first_knots(start, guide()), flags_of(verdicts_[i])};
+    }
+  }
+
+  // An outline that shares next to nothing with the others is not waited for.
+  void cut_to_shared_part() {
+    Window shared{-1, 2};
+    std::vector<double> costs;
+    for (size_t i : members_) costs.push_back(verdicts_[i].candidates[0].cost);
+    for (size_t i : members_) {
+      if (verdicts_[i].candidates[0].cost > KNOB(cropc, 100) * guide().starts.typical_cost && verdicts_[i].candidates.size() > 1) continue;
+      const Window own = window_of(verdicts_[i].candidates[0]);
+      const Window less{std::max(shared.from, own.from), std::min(shared.to, own.to)};
+      if (less.to - less.from > 0.15) shared = less;
+    }
+    guide().places.setLinSpaced(shared.from, shared.to);
   }
 
   // A model is too kind to the outlines that it was built from, so the unsure ones are left out of the one
@@ -143,9 +160,9 @@ class Learner {
     const LandmarkGrid grid = grid_through(places, guide().rules.ends, guide().arcs,
                                            std::max<Index>(guide().arcs / guide().n_marks, 1));
     guide().landmark_knots = grid.knots;
-    guide().places = grid.places;
-    for (size_t i : members_)
-      fits_[i].knots = first_knots({fits_[i].way, 0, with_end(fits_[i].knots, closed())}, guide());
+    const Vector before = with_end(guide().places, closed());
+    guide().places = grid.places.unaryExpr([&](double place) { return value_at(before, place); });
+    for (size_t i : members_) fits_[i].knots = knots_along(with_end(fits_[i].knots, closed()), grid.places, guide().rules.ends);
   }
 
   void fit_alone(const std::vector<size_t>& which, const Work& work) {

@@ -57,16 +57,18 @@ Subject make_subject(const Polyline& outline, Vector landmarks, const Guide& gui
 
 int flags_of(const Verdict& verdict) { return kIsOutlier * verdict.outlier | kIsMirrored * verdict.mirrored; }
 
-Vector first_knots(const Start& start, const Guide& guide) {
-  const bool closed = guide.rules.ends == Ends::kClosed;
-  Vector knots = guide.places.unaryExpr([&](double place) { return follow(start.path, place, closed); });
+Vector knots_along(const Vector& path, const Vector& places, Ends ends) {
+  const bool closed = ends == Ends::kClosed;
+  Vector knots = places.unaryExpr([&](double place) { return follow(path, place, closed); });
   if (closed) return knots;
   // An outline that ends short of the template has its last knots squeezed, and no two share a place.
   const Vector even = Vector::LinSpaced(knots.size(), 0, 1);
   knots = knots.cwiseMax(0.2 * even).cwiseMin((0.8 + 0.2 * even.array()).matrix());
-  if (guide.rules.ends == Ends::kFixed) std::tie(knots[0], knots[knots.size() - 1]) = std::pair(0, 1);
+  if (ends == Ends::kFixed) std::tie(knots[0], knots[knots.size() - 1]) = std::pair(0, 1);
   return knots;
 }
+
+Vector first_knots(const Start& start, const Guide& guide) { return knots_along(start.path, guide.places, guide.rules.ends); }
 
 Fitter::Fitter(const Guide& guide)
     : guide_(guide), cost_(guide.summary, guide.hierarchy(), Guide::stride(), guide.weights, alone_) {}
@@ -82,7 +84,7 @@ Fit Fitter::fit(Subject& subject, const Verdict& verdict) {
     cost_.set_curve(curve);
     GradientSearch search(cost_, std::move(movable));
     search.run(knots, int(KNOB(fpasses, 6)), int(KNOB(fiter, 10)), kFitTolerance);
-    const double value = search.value() + KNOB(scw, 0) * (guide_.weights.curvature + guide_.weights.elastic) * margin_over(verdict.candidates[0], start);
+    const double value = search.value() + KNOB(scw, 10) * (guide_.weights.curvature + guide_.weights.elastic) * margin_over(verdict.candidates[0], start);
     if (value < lowest) best = {start.way, knots, 0, size_t(&start - verdict.candidates.data())};
     if ((start.way ^ best.way) & kMirrored && !guide_.starts.handed) {
       lowest = std::min(lowest, value);

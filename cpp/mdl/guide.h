@@ -65,6 +65,8 @@ struct Fit {
 
 int flags_of(const Verdict& verdict);
 
+// The knots at these places along a path, kept on the outline.
+Vector knots_along(const Vector& path, const Vector& places, Ends ends);
 Vector first_knots(const Start& start, const Guide& guide);
 
 // Fits outlines one by one to a guide that must outlive it.

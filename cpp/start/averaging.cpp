@@ -20,21 +20,31 @@ Vector mean_shape(const Subjects& subjects, const std::vector<Start>& starts) {
   return mean;
 }
 
-// The part of the template that every path has on its curve. An outline that shares little is not waited for.
-Window shared_window(const std::vector<Start>& starts) {
-  Window shared{-1, 2};
+// Keeps the outlines that cover the part which most of them have, and returns that part.
+Window keep_long_outlines(Subjects& subjects, std::vector<Start>& starts) {
+  std::vector<double> froms, tos;
   for (const Start& start : starts) {
-    const Window own{std::max(shared.from, place_of(start.path, 0)),
-                     std::min(shared.to, place_of(start.path, 1))};
-    if (own.to - own.from > 0.3) shared = own;
+    froms.push_back(window_of(start).from);
+    tos.push_back(window_of(start).to);
   }
-  return shared;
+  std::sort(froms.begin(), froms.end());
+  std::sort(tos.rbegin(), tos.rend());
+  const Window usual{froms[7 * starts.size() / 10], tos[7 * starts.size() / 10]};
+  size_t kept = 0;
+  for (size_t i = 0; i < starts.size(); ++i) {
+    if (window_of(starts[i]).from > usual.from || window_of(starts[i]).to < usual.to) continue;
+    std::swap(subjects[kept], subjects[i]);
+    std::swap(starts[kept++], starts[i]);
+  }
+  subjects.resize(kept);
+  starts.resize(kept);
+  return usual.to - usual.from > 0.1 ? usual : window_of(starts[0]);
 }
 
-void respace(const Subjects& subjects, std::vector<Start>& starts, MatchRules rules) {
+void respace(Subjects& subjects, std::vector<Start>& starts, MatchRules rules) {
   const bool closed = rules.ends == Ends::kClosed;
   Window window;
-  if (rules.ends == Ends::kFree) window = shared_window(starts);
+  if (rules.ends == Ends::kFree) window = keep_long_outlines(subjects, starts);
   if (closed && !rules.given) {
     Index farthest;
     points_of(mean_shape(subjects, starts)).rowwise().squaredNorm().maxCoeff(&farthest);
@@ -50,19 +60,17 @@ void respace(const Subjects& subjects, std::vector<Start>& starts, MatchRules ru
   resample_paths(starts, even.unaryExpr([&](double position) { return place_of(mean, position); }), closed);
 }
 
-void add_contexts(Subject& subject, const Start& start, Ends ends, Contexts& sum) {
-  Window window;
-  if (ends == Ends::kFree) window = {start.path[0], start.path[kMatchSteps]};
-  const Contexts& own = subject.contexts(start.way, window);
+void add_contexts(Subject& subject, const Start& start, Contexts& sum) {
+  const Contexts& own = subject.contexts(start.way);
   for (Index j = 0; j < sum.cols(); ++j) {
-    const double place = (start.path[j] - window.from) / (window.to - window.from);
-    const Index nearest =
-        std::lround(kMatchSteps * (ends == Ends::kClosed ? place - std::floor(place) : place));
-    sum.col(j) += own.col(nearest % own.cols());
+    const double place = subject.closed() ? start.path[j] - std::floor(start.path[j]) : std::clamp(start.path[j], 0.0, 1.0);
+    sum.col(j) += own.col(std::lround(kMatchSteps * place) % own.cols());
   }
 }
 
 }  // namespace
+
+Window window_of(const Start& start) { return {place_of(start.path, 0), place_of(start.path, 1)}; }
 
 double follow(const VectorView& path, double place, bool closed) {
   return closed ? cyclic_value_at(path, place) : value_at(path, place);
@@ -74,7 +82,7 @@ Template typical_template(const Subjects& subjects, const Work& work) {
   Eigen::MatrixXf profiles(kRadiusBins * points, count);
   work.for_blocks(count, kSubjectsPerBlock, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
-      const Contexts& contexts = subjects[i]->contexts(0, {});
+      const Contexts& contexts = subjects[i]->contexts(0);
       for (Index ring = 0; ring < kRadiusBins; ++ring) {
         auto sums = profiles.col(i).segment(ring * points, points);
         sums = contexts.middleRows<kAngleBins>(ring * kAngleBins).colwise().sum().transpose();
@@ -86,10 +94,10 @@ Template typical_template(const Subjects& subjects, const Work& work) {
   Index typical;
   (profiles.colwise() - mean).colwise().squaredNorm().minCoeff(&typical);
   const Start whole{0, 0, Vector::LinSpaced(kMatchSteps + 1, 0, 1)};
-  return {subjects[typical]->contexts(0, {}), shape_along(*subjects[typical], whole)};
+  return {subjects[typical]->contexts(0), shape_along(*subjects[typical], whole)};
 }
 
-Template mean_template(const Subjects& subjects, std::vector<Start> starts, MatchRules rules,
+Template mean_template(Subjects subjects, std::vector<Start> starts, MatchRules rules,
                        const Work& work) {
   respace(subjects, starts, rules);
   const Index count = Index(subjects.size());
@@ -98,7 +106,7 @@ Template mean_template(const Subjects& subjects, std::vector<Start> starts, Matc
       Contexts::Zero(kAngleBins * kRadiusBins, kMatchSteps + (rules.ends != Ends::kClosed)));
   work.for_blocks(count, kSubjectsPerBlock, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i)
-      add_contexts(*subjects[i], starts[i], rules.ends, sums[begin / kSubjectsPerBlock]);
+      add_contexts(*subjects[i], starts[i], sums[begin / kSubjectsPerBlock]);
   });
   for (size_t i = 1; i < sums.size(); ++i) sums[0] += sums[i];
   return {sums[0] / float(count), mean_shape(subjects, starts)};

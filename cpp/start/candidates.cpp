@@ -21,18 +21,21 @@ MatchCosts costs_against(const Contexts& contexts, const Template& pattern) {
   return costs;
 }
 
-// The match's staircase, smoothed and made to rise all the way.
-Vector path_of(const OrderedMatch& match, bool closed, Window window) {
+// A match's staircase, smoothed and made to rise all the way.
+Vector path_from(const Eigen::ArrayXd& places, bool closed) {
+  const Eigen::ArrayXd smooth = smoothed(places, KNOB(psmooth, 1), closed ? Beyond::kPeriodic : Beyond::kStraight);
+  return 0.95 * smooth + 0.05 * Eigen::ArrayXd::LinSpaced(kMatchSteps + 1, smooth[0], smooth[kMatchSteps]);
+}
+
+Vector path_of(const OrderedMatch& match, bool closed) {
   Eigen::ArrayXd steps(kMatchSteps + 1);
   std::copy(match.partners.begin(), match.partners.end(), steps.begin());
   if (closed) steps[kMatchSteps] = steps[0] + kMatchSteps;
-  steps = smoothed(steps, KNOB(psmooth, 1), closed ? Beyond::kPeriodic : Beyond::kStraight);
-  const Eigen::ArrayXd even = Eigen::ArrayXd::LinSpaced(kMatchSteps + 1, steps[0], steps[kMatchSteps]);
-  return window.from + (0.95 * steps + 0.05 * even) * ((window.to - window.from) / kMatchSteps);
+  return path_from(steps / kMatchSteps, closed);
 }
 
 void add_closed(Subject& subject, int way, const Template& pattern, bool given, Candidates& found) {
-  const MatchCosts costs = costs_against(subject.contexts(way, {}), pattern);
+  const MatchCosts costs = costs_against(subject.contexts(way), pattern);
   std::vector<int> shifts{0};
   if (!given) {
     // Shifts that lie on the flank of a better one give the same match again.
@@ -54,7 +57,7 @@ void add_closed(Subject& subject, int way, const Template& pattern, bool given, 
   const size_t first = found.size();
   for (int shift : shifts) {
     const OrderedMatch match = match_closed(costs, kOrderRules, shift);
-    Start start{way, match.cost, path_of(match, true, {})};
+    Start start{way, match.cost, path_of(match, true)};
     const auto is_the_same = [&](const Start& other) {
       return std::abs(std::remainder((start.path - other.path).mean(), 1.0)) < 3.0 / kMatchSteps;
     };
@@ -62,29 +65,13 @@ void add_closed(Subject& subject, int way, const Template& pattern, bool given, 
   }
 }
 
-Start open_start(Subject& subject, int way, const Template& pattern, Window window) {
-  const OrderedMatch match = match_open(costs_against(subject.contexts(way, window), pattern), kOrderRules);
-  return {way, match.cost, path_of(match, false, window)};
-}
-
-// The match is tied at the window's ends, so a better guess at them comes from a little further in.
-Start free_start(Subject& subject, int way, const Template& pattern) {
-  Window window = find_overlap(subject.curve(way), pattern.shape);
-  Start start;
-  for (int round = 0; round < int(KNOB(frounds, 2)); ++round) {
-    const Window cut{std::clamp(window.from, 0.0, 0.9),
-                     std::clamp(window.to, std::clamp(window.from, 0.0, 0.9) + 0.1, 1.0)};
-    start = open_start(subject, way, pattern, cut);
-    const Index inset = Index(KNOB(inset, 5));
-    const double step =
-        (start.path[kMatchSteps - inset] - start.path[inset]) / double(kMatchSteps - 2 * inset);
-    for (Index i = 1; i <= inset; ++i) {
-      start.path[inset - i] = start.path[inset] - double(i) * step;
-      start.path[kMatchSteps - inset + i] = start.path[kMatchSteps - inset] + double(i) * step;
-    }
-    window = {start.path[0], start.path[kMatchSteps]};
+Start open_start(Subject& subject, int way, const Template& pattern, Ends ends) {
+  if (ends == Ends::kFree) {
+    const Overlap overlap = find_overlap(subject.curve(way), pattern.shape);
+    return {way, overlap.cost, path_from(overlap.places, false)};
   }
-  return start;
+  const OrderedMatch match = match_open(costs_against(subject.contexts(way), pattern), kOrderRules);
+  return {way, match.cost, path_of(match, false)};
 }
 
 }  // namespace
@@ -97,8 +84,7 @@ Candidates find_candidates(Subject& subject, const Template& pattern, MatchRules
       // A mirror image has to be reversed to run the same way round.
       if (reversed == mirrored) add_closed(subject, way, pattern, rules.given, found);
     } else if (!(rules.given && reversed)) {
-      found.push_back(rules.ends == Ends::kFree ? free_start(subject, way, pattern)
-                                                : open_start(subject, way, pattern, {}));
+      found.push_back(open_start(subject, way, pattern, rules.ends));
     }
   }
   std::stable_sort(found.begin(), found.end(),

@@ -11,12 +11,10 @@ const SmoothCurve& Subject::curve(int way) {
   return *curves_[way];
 }
 
-const Contexts& Subject::contexts(int way, Window window) {
-  if (contexts_[way].size() == 0 || windows_[way].from != window.from || windows_[way].to != window.to) {
-    const Vector positions = Vector::LinSpaced(kMatchSteps + 1, window.from, window.to);
-    const Points points = curve(way).at(positions.head(kMatchSteps + !closed()));
+const Contexts& Subject::contexts(int way) {
+  if (contexts_[way].size() == 0) {
+    const Points points = curve(way).at(Vector::LinSpaced(kMatchSteps + 1, 0, 1).head(kMatchSteps + !closed()));
     contexts_[way] = shape_contexts(points, tangents_of(points, closed())).cwiseSqrt();
-    windows_[way] = window;
   }
   return contexts_[way];
 }

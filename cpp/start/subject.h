@@ -15,11 +15,6 @@ inline constexpr Index kMatchSteps = 64;
 // The bits of a way to take a curve. Way 0 is the curve as it is.
 inline constexpr int kReversed = 1, kMirrored = 2;
 
-// The part of a curve that is matched. It is the whole, unless the ends are free.
-struct Window {
-  double from = 0, to = 1;
-};
-
 class Subject {
  public:
   // `landmarks` are positions on the outline, NaN where unknown.
@@ -33,13 +28,12 @@ class Subject {
   const SmoothCurve& curve(int way);
 
   // The square roots of the shape contexts, whose dot product measures their likeness.
-  const Contexts& contexts(int way, Window window);
+  const Contexts& contexts(int way);
 
  private:
   Vector landmarks_;
   std::array<std::optional<SmoothCurve>, 4> curves_;
   std::array<Contexts, 4> contexts_;
-  std::array<Window, 4> windows_;
 };
 
 }  // namespace mdlshape

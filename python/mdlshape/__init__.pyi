@@ -16,3 +16,7 @@ from .model import Projection as Projection
 from .model import ShapeModel as ShapeModel
 from .outlines import Outlines as Outlines
 from .population import mapper as mapper
+from .io import read_masks as read_masks
+from .matching import distance_matrix as distance_matrix
+from .matching import match as match
+from .matching import nearest as nearest
