@@ -44,26 +44,39 @@ def checked(
             f"at least {fewest} outline{'s are' if fewest > 1 else ' is'} needed, but there is {found}"
         )
     survey = _survey(outlines, threads)
-    _refuse(outlines, survey.length < 1e-100, "has no length: all its points are in one place")
+    _refuse(outlines, _faults(outlines, survey, False))
+    ends = _chosen(outlines, ends, survey)
+    _refuse(outlines, _faults(outlines, survey, ends == "closed"))
+    return outlines, ends
+
+
+def problems(outlines: Outlines, ends: str | None) -> dict[int, str]:
+    """Return the cause for each index of an outline that cannot be given marks."""
+    closed = ends == "closed" or (ends is None and bool(outlines.closed))
+    return _faults(outlines, _survey(outlines, None), closed)
+
+
+def _faults(outlines: Outlines, survey: _Survey, closed: bool) -> dict[int, str]:
     # Points listed row by row from an image do not cross, but zigzag from side to side.
     zigzags = survey.length > survey.diameter * np.maximum(30, 0.15 * np.diff(outlines.offsets))
-    disorder = "crosses or doubles back on itself all over; its points must be in order along it"
-    _refuse(outlines, (survey.tangle > 0.06) | zigzags, disorder)
-    ends = _chosen(outlines, ends, survey)
-    if ends == "closed":
-        _refuse(outlines, survey.enclosure < 1e-9, "encloses no area, so it cannot be a closed outline")
-    return outlines, ends
+    tangled = zigzags | (survey.tangle > 0.06)
+    causes = {
+        "encloses no area, so it cannot be a closed outline": closed & (survey.enclosure < 1e-9),
+        "crosses or doubles back on itself all over; its points must be in order along it": tangled,
+        "has no length: all its points are in one place": survey.length < 1e-100,
+    }
+    return dict(sorted({int(i): cause for cause, bad in causes.items() for i in np.flatnonzero(bad)}.items()))
 
 
 def _survey(outlines: Outlines, threads: int | None) -> _Survey:
     return _Survey(*packed(outlines, "fixed").survey(thread_count(threads)).T)
 
 
-def _refuse(outlines: Outlines, bad: np.ndarray, cause: str) -> None:
-    if bad.any():
-        first, *others = np.flatnonzero(bad)
-        likewise = f" (likewise {listed([outlines.names[i] for i in others])})" if others else ""
-        raise InputError(f"{outlines.describe(first)} {cause}{likewise}")
+def _refuse(outlines: Outlines, faults: dict[int, str]) -> None:
+    if faults:
+        first, *others = faults
+        also = f" (other bad outlines: {listed([outlines.names[i] for i in others])})" if others else ""
+        raise InputError(f"{outlines.describe(first)} {faults[first]}{also}")
 
 
 def _chosen(outlines: Outlines, ends: str | None, survey: _Survey | None) -> str:
