@@ -29,6 +29,8 @@ def compare(count, lens_dimensions, intervals, overlap=0.3, gap=3.0):
         found = {tuple(rows.tolist()) for _, rows in graph.nodes("members")}
         job = f"{count:,} points, {intervals}^{lens_dimensions} cells, {words}"
         agreement = f"{len(found & expected)} of our {len(found)} nodes are among its {len(expected)}"
+        if cut is None:
+            agreement = f"parts found in the one blob: {clouds.form(graph)[0]}"
         print_ratio(job, ours, "KeplerMapper", theirs, agreement)
 
 

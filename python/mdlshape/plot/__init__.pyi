@@ -1,5 +1,6 @@
 from .correspondence import aligned as aligned
 from .correspondence import marks as marks
+from .finding import overlay as overlay
 from .graphs import mapper as mapper
 from .groups import allometry as allometry
 from .groups import group_difference as group_difference
