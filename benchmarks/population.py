@@ -7,7 +7,7 @@ from mdlshape.population import group_test, size_regression
 
 from .common import print_ratio, real_outlines, timed
 
-SETS = 400
+SETS = 2000
 
 
 def false_positives(name, draw):

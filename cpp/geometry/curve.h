@@ -14,7 +14,13 @@ struct CurveSample {
   Eigen::ArrayXd x, y, x_slope, y_slope;
   Curvatures curvature, curvature_slope;
 
-  explicit CurveSample(Index n) : x(n), y(n), x_slope(n), y_slope(n), curvature(n, kCurvatureScales), curvature_slope(n, kCurvatureScales) {}
+  explicit CurveSample(Index n)
+      : x(n),
+        y(n),
+        x_slope(n),
+        y_slope(n),
+        curvature(n, kCurvatureScales),
+        curvature_slope(n, kCurvatureScales) {}
 };
 
 class Curve {

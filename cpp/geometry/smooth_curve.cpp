@@ -10,7 +10,6 @@ constexpr Index kFineSteps = 512, kSpans = 256;
 // Standard deviations, as fractions of the length.
 #define kOutlineSmoothing KNOB(smooth, 0.003)
 
-
 Index farthest_vertex(const Polyline& outline, Complex centre) {
   const auto& vertices = outline.vertices();
   const auto nearer = [&](Complex a, Complex b) { return squared(a - centre) < squared(b - centre); };
@@ -90,7 +89,8 @@ void SmoothCurve::build(const Polyline& outline) {
   const double kCurvatureSmoothing[] = {KNOB(c1, 0.003), KNOB(c2, 0.011)};
   for (Index scale = 0; scale < kCurvatureScales; ++scale) {
     const double sigma = kCurvatureSmoothing[scale] * kSpans;
-    controls_.row(2 + scale) = extended(smoothed(curvature, sigma, closed_ ? beyond : Beyond::kMirrored), 1, beyond);
+    controls_.row(2 + scale) =
+        extended(smoothed(curvature, sigma, closed_ ? beyond : Beyond::kMirrored), 1, beyond);
   }
 }
 

@@ -77,7 +77,9 @@ class Learner {
     std::vector<double> costs;
     for (size_t i : members_) costs.push_back(verdicts_[i].candidates[0].cost);
     for (size_t i : members_) {
-      if (verdicts_[i].candidates[0].cost > KNOB(cropc, 100) * guide().starts.typical_cost && verdicts_[i].candidates.size() > 1) continue;
+      if (verdicts_[i].candidates[0].cost > KNOB(cropc, 100) * guide().starts.typical_cost &&
+          verdicts_[i].candidates.size() > 1)
+        continue;
       const Window own = window_of(verdicts_[i].candidates[0]);
       const Window less{std::max(shared.from, own.from), std::min(shared.to, own.to)};
       if (less.to - less.from > 0.15) shared = less;
@@ -162,7 +164,8 @@ class Learner {
     guide().landmark_knots = grid.knots;
     const Vector before = with_end(guide().places, closed());
     guide().places = grid.places.unaryExpr([&](double place) { return value_at(before, place); });
-    for (size_t i : members_) fits_[i].knots = knots_along(with_end(fits_[i].knots, closed()), grid.places, guide().rules.ends);
+    for (size_t i : members_)
+      fits_[i].knots = knots_along(with_end(fits_[i].knots, closed()), grid.places, guide().rules.ends);
   }
 
   void fit_alone(const std::vector<size_t>& which, const Work& work) {

@@ -1,4 +1,5 @@
 #include "mdl/cost.h"
+
 #include "support/knob.h"
 
 namespace mdlshape {

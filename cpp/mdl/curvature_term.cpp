@@ -60,7 +60,8 @@ double CurvatureTerm::pull(const Samples& samples, Index i, VectorRef gradient) 
 
 void CurvatureTerm::stiffen(const Samples& samples, Index i, Stiffness& stiffness) const {
   for (Index scale = 0; scale < kCurvatureScales; ++scale) {
-    stiffness.diagonal += KNOB(cstiff, 2) * slopes.col(scale) * samples.curves[i].curvature_slope.col(scale).square();
+    stiffness.diagonal +=
+        KNOB(cstiff, 2) * slopes.col(scale) * samples.curves[i].curvature_slope.col(scale).square();
   }
 }
 

@@ -68,7 +68,9 @@ Vector knots_along(const Vector& path, const Vector& places, Ends ends) {
   return knots;
 }
 
-Vector first_knots(const Start& start, const Guide& guide) { return knots_along(start.path, guide.places, guide.rules.ends); }
+Vector first_knots(const Start& start, const Guide& guide) {
+  return knots_along(start.path, guide.places, guide.rules.ends);
+}
 
 Fitter::Fitter(const Guide& guide)
     : guide_(guide), cost_(guide.summary, guide.hierarchy(), Guide::stride(), guide.weights, alone_) {}
@@ -84,7 +86,9 @@ Fit Fitter::fit(Subject& subject, const Verdict& verdict) {
     cost_.set_curve(curve);
     GradientSearch search(cost_, std::move(movable));
     search.run(knots, int(KNOB(fpasses, 6)), int(KNOB(fiter, 10)), kFitTolerance);
-    const double value = search.value() + KNOB(scw, 10) * (guide_.weights.curvature + guide_.weights.elastic) * margin_over(verdict.candidates[0], start);
+    const double value = search.value() + KNOB(scw, 10) *
+                                              (guide_.weights.curvature + guide_.weights.elastic) *
+                                              margin_over(verdict.candidates[0], start);
     if (value < lowest) best = {start.way, knots, 0, size_t(&start - verdict.candidates.data())};
     if ((start.way ^ best.way) & kMirrored && !guide_.starts.handed) {
       lowest = std::min(lowest, value);

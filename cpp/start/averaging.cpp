@@ -63,7 +63,8 @@ void respace(Subjects& subjects, std::vector<Start>& starts, MatchRules rules) {
 void add_contexts(Subject& subject, const Start& start, Contexts& sum) {
   const Contexts& own = subject.contexts(start.way);
   for (Index j = 0; j < sum.cols(); ++j) {
-    const double place = subject.closed() ? start.path[j] - std::floor(start.path[j]) : std::clamp(start.path[j], 0.0, 1.0);
+    const double place =
+        subject.closed() ? start.path[j] - std::floor(start.path[j]) : std::clamp(start.path[j], 0.0, 1.0);
     sum.col(j) += own.col(std::lround(kMatchSteps * place) % own.cols());
   }
 }
@@ -97,8 +98,7 @@ Template typical_template(const Subjects& subjects, const Work& work) {
   return {subjects[typical]->contexts(0), shape_along(*subjects[typical], whole)};
 }
 
-Template mean_template(Subjects subjects, std::vector<Start> starts, MatchRules rules,
-                       const Work& work) {
+Template mean_template(Subjects subjects, std::vector<Start> starts, MatchRules rules, const Work& work) {
   respace(subjects, starts, rules);
   const Index count = Index(subjects.size());
   std::vector<Contexts> sums(

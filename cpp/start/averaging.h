@@ -14,11 +14,10 @@ using Subjects = std::vector<Subject*>;
 // The outline whose shape contexts are most like those of all the others, wherever on them they lie.
 Template typical_template(const Subjects& subjects, const Work& work);
 
-// The mean of the subjects along their paths, which are first respaced to be even on average. With free ends it
-// is of the part that most of them have. On closed outlines its start is the point farthest from the centre,
-// unless starts were given.
-Template mean_template(Subjects subjects, std::vector<Start> starts, MatchRules rules,
-                       const Work& work);
+// The mean of the subjects along their paths, which are first respaced to be even on average. With free ends
+// it is of the part that most of them have. On closed outlines its start is the point farthest from the
+// centre, unless starts were given.
+Template mean_template(Subjects subjects, std::vector<Start> starts, MatchRules rules, const Work& work);
 
 Template mirrored_template(const Template& pattern);
 

@@ -23,7 +23,8 @@ MatchCosts costs_against(const Contexts& contexts, const Template& pattern) {
 
 // A match's staircase, smoothed and made to rise all the way.
 Vector path_from(const Eigen::ArrayXd& places, bool closed) {
-  const Eigen::ArrayXd smooth = smoothed(places, KNOB(psmooth, 1), closed ? Beyond::kPeriodic : Beyond::kStraight);
+  const Eigen::ArrayXd smooth =
+      smoothed(places, KNOB(psmooth, 1), closed ? Beyond::kPeriodic : Beyond::kStraight);
   return 0.95 * smooth + 0.05 * Eigen::ArrayXd::LinSpaced(kMatchSteps + 1, smooth[0], smooth[kMatchSteps]);
 }
 

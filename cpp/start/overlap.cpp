@@ -15,7 +15,9 @@ constexpr double kLeastOverlap = 0.35;  // of each
 Eigen::ArrayX2f directions_of(const Points& points, int blur = KNOB(oblur, 0)) {
   const Index n = points.rows() - 1;
   Eigen::ArrayX2f edges = (points.bottomRows(n) - points.topRows(n)).cast<float>();
-  for (int k = 0; k < blur; ++k) edges.middleRows(1, n - 2) = (0.25f * (edges.topRows(n - 2) + edges.bottomRows(n - 2)) + 0.5f * edges.middleRows(1, n - 2)).eval();
+  for (int k = 0; k < blur; ++k)
+    edges.middleRows(1, n - 2) =
+        (0.25f * (edges.topRows(n - 2) + edges.bottomRows(n - 2)) + 0.5f * edges.middleRows(1, n - 2)).eval();
   const Eigen::ArrayXf lengths = (edges.col(0).square() + edges.col(1).square() + 1e-20f).sqrt();
   return edges.colwise() / lengths;
 }
@@ -29,7 +31,9 @@ struct RigidMatch {
 };
 
 // Any two short pieces look alike, so a small overlap has to fit much better.
-double overlap_cost(double miss, double shared) { return (miss + KNOB(ofloor, 0.005)) / std::pow(shared, KNOB(opow, 1.5)); }
+double overlap_cost(double miss, double shared) {
+  return (miss + KNOB(ofloor, 0.005)) / std::pow(shared, KNOB(opow, 1.5));
+}
 
 void try_offsets(const Eigen::ArrayX2f& own, const Eigen::ArrayX2f& wanted, RigidMatch& best) {
   const Index steps = own.rows();
@@ -37,7 +41,8 @@ void try_offsets(const Eigen::ArrayX2f& own, const Eigen::ArrayX2f& wanted, Rigi
     const Index first = std::max<Index>(offset, 0), count = std::min(offset + kMatchSteps, steps) - first;
     if (double(count) < kLeastOverlap * double(std::max(steps, kMatchSteps))) continue;
     const auto x = own.col(0).segment(first, count), y = own.col(1).segment(first, count);
-    const auto u = wanted.col(0).segment(first - offset, count), v = wanted.col(1).segment(first - offset, count);
+    const auto u = wanted.col(0).segment(first - offset, count),
+               v = wanted.col(1).segment(first - offset, count);
     const Complex turn((x * u + y * v).sum(), (x * v - y * u).sum());
     const double miss = 1 - std::sqrt(squared(turn)) / double(count);
     const double cost = overlap_cost(miss, double(count * count) / double(steps * kMatchSteps));
@@ -45,8 +50,8 @@ void try_offsets(const Eigen::ArrayX2f& own, const Eigen::ArrayX2f& wanted, Rigi
   }
 }
 
-// The template gets edges that match anything at both ends, so that its own ends are free to move. Its edges that
-// fall off the curve cost what the others do on average.
+// The template gets edges that match anything at both ends, so that its own ends are free to move. Its edges
+// that fall off the curve cost what the others do on average.
 OrderedMatch stretch(const RigidMatch& rigid, const Eigen::ArrayX2f& wanted) {
   const Index size = kMatchSteps + 2 * kSlack;
   const std::complex<float> turn = std::polar(1.f, float(std::arg(rigid.turn)));

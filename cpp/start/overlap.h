@@ -1,6 +1,7 @@
 // Matching of open curves when either may go on past the other's ends.
 //
-// Shape contexts are of no use here, since they change with what is cut off. The directions of the edges do not.
+// Shape contexts are of no use here, since they change with what is cut off. The directions of the edges do
+// not.
 #pragma once
 
 #include "match/ordered.h"

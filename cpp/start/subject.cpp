@@ -13,7 +13,8 @@ const SmoothCurve& Subject::curve(int way) {
 
 const Contexts& Subject::contexts(int way) {
   if (contexts_[way].size() == 0) {
-    const Points points = curve(way).at(Vector::LinSpaced(kMatchSteps + 1, 0, 1).head(kMatchSteps + !closed()));
+    const Points points =
+        curve(way).at(Vector::LinSpaced(kMatchSteps + 1, 0, 1).head(kMatchSteps + !closed()));
     contexts_[way] = shape_contexts(points, tangents_of(points, closed())).cwiseSqrt();
   }
   return contexts_[way];

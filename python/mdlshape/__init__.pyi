@@ -10,13 +10,13 @@ from .correspondence import optimise as optimise
 from .correspondence import optimise_con as optimise_con
 from .errors import InputError as InputError
 from .errors import Notice as Notice
+from .io import read_masks as read_masks
 from .io import read_outlines as read_outlines
 from .loading import load as load
+from .matching import distance_matrix as distance_matrix
+from .matching import match as match
+from .matching import nearest as nearest
 from .model import Projection as Projection
 from .model import ShapeModel as ShapeModel
 from .outlines import Outlines as Outlines
 from .population import mapper as mapper
-from .io import read_masks as read_masks
-from .matching import distance_matrix as distance_matrix
-from .matching import match as match
-from .matching import nearest as nearest
