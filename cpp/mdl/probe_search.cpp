@@ -40,7 +40,7 @@ double ProbeSearch::total() {
 bool ProbeSearch::probe(Index i, Index node, double step) {
   const double before = parameters_(node, i), mean_before = mean_parameters_[node];
   parameters_(node, i) += step;
-  if (hierarchy_.allows(parameters_.col(i), node)) {
+  if (parameters_(node, i) != before && hierarchy_.allows(parameters_.col(i), node)) {
     mean_parameters_[node] = parameters_.row(node).mean();
     set_->replace(i, shape_of_outline(i));
     if (const double value = total(); value < value_) {

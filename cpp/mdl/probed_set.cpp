@@ -1,5 +1,7 @@
 #include "mdl/probed_set.h"
 
+#include <algorithm>
+
 #include "geometry/procrustes.h"
 #include "mdl/spectrum.h"
 
@@ -13,6 +15,7 @@ class GramSet final : public ProbedSet {
         cut_(cut),
         shapes_(std::move(shapes)),
         turned_(shapes_.rows()),
+        old_shape_(shapes_.rows()),
         gram_(2 * count_, count_),
         old_column_(2 * count_),
         factors_(2 * count_),
@@ -106,14 +109,18 @@ class GramSet final : public ProbedSet {
 class CovarianceSet final : public ProbedSet {
  public:
   CovarianceSet(Matrix shapes, double cut)
-      : cut_(cut), shapes_(std::move(shapes)), fits_(shapes_), spectrum_(shapes_.rows()) {}
+      : cut_(cut),
+        shapes_(std::move(shapes)),
+        fits_(shapes_),
+        old_shape_(shapes_.rows()),
+        spectrum_(shapes_.rows()) {}
 
   double description_length() override {
     find_mean(shapes_, mean_, scratch_);
     fit_to_mean(shapes_, mean_, fits_);
     scratch_ = fits_.rowwise().mean();
     fits_.colwise() -= scratch_;
-    spectrum_.input().noalias() = fits_ * fits_.transpose() * (1 / (double(shapes_.cols()) * cut_));
+    sum_covariance();
     return spectrum_.solve();
   }
 
@@ -127,6 +134,26 @@ class CovarianceSet final : public ProbedSet {
   void undo() override { shapes_.col(changed_) = old_shape_; }
 
  private:
+  // Tile by tile, since Eigen takes the buffers of a larger product from the heap.
+  void sum_covariance() {
+    constexpr Index kTile = 32, kDepth = 256;
+    const Index size = fits_.rows(), count = fits_.cols();
+    const double scale = 1 / (double(count) * cut_);
+    auto sum = spectrum_.input();
+    sum.setZero();
+    for (Index first = 0; first < count; first += kDepth) {
+      const auto rows = [&](Index i) {
+        return fits_.block(i, first, std::min(kTile, size - i), std::min(kDepth, count - first));
+      };
+      for (Index j = 0; j < size; j += kTile) {
+        for (Index i = j; i < size; i += kTile) {
+          sum.block(i, j, rows(i).rows(), rows(j).rows()).noalias() += scale * rows(i) * rows(j).transpose();
+        }
+      }
+    }
+    for (Index j = 1; j < size; ++j) sum.col(j).head(j) = sum.row(j).head(j).transpose();
+  }
+
   const double cut_;
   Matrix shapes_, fits_;
   Vector mean_, scratch_, old_shape_;

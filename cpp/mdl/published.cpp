@@ -1,16 +1,19 @@
 #include "mdl/published.h"
 
+#include <algorithm>
+
 #include "mdl/probe_search.h"
-#include "support/knob.h"
 
 namespace mdlshape {
 namespace {
 
 constexpr double kNodeTolerance = 0.05;
-constexpr Index kMostStartsTried = 256;
-constexpr int kMostFitPasses = 10;
-#define kIterationsPerPass int(KNOB(piter, 10))
-#define kPublishedTolerance KNOB(ptol, 1e-4)
+constexpr int kIterationsPerPass = 10, kCoarseIterations = 15, kMostFitPasses = 10;
+constexpr double kLeastStepGain = 1e-3, kLeastPassGain = 0.2;
+constexpr double kLeastFitGain = 1e-4;
+constexpr double kCoarseCut = 4;  // any coarser, and the marks lose hold of small features
+constexpr double kCoarseNodes = 0.5, kStifferNodes = 10;
+constexpr Index kMostStartsRanked = 256, kMostStartsFollowed = 8;
 
 Vector miss_of(const PublishedOptions& options, const Matrix& parameters) {
   return options.wanted -
@@ -20,6 +23,26 @@ Vector miss_of(const PublishedOptions& options, const Matrix& parameters) {
 void shift_parameters(const Hierarchy& hierarchy, const Vector& shift, Matrix& parameters) {
   parameters.colwise() += shift;
   for (Index i = 0; i < parameters.cols(); ++i) hierarchy.repair(parameters.col(i));
+}
+
+// The knots of one outline that cost least, of those reached from the most promising starts.
+Matrix fit_from(Cost& single, const Matrix& starts, double good_enough) {
+  std::vector<std::pair<double, Index>> ranked;
+  Matrix knots, best;
+  for (Index k = 0; k < starts.cols(); ++k) ranked.emplace_back(single.evaluate(starts.col(k), knots), k);
+  std::sort(ranked.begin(), ranked.end());
+  GradientSearch search(single, Matrix::Ones(starts.rows(), 1));
+  double lowest = 0;
+  for (Index k = 0; k < std::min(starts.cols(), kMostStartsFollowed); ++k) {
+    knots = starts.col(ranked[k].second);
+    search.run(knots, kMostFitPasses, kIterationsPerPass, kLeastFitGain);
+    if (k == 0 || search.value() < lowest) {
+      lowest = search.value();
+      best = knots;
+    }
+    if (lowest <= good_enough) break;
+  }
+  return best;
 }
 
 class PublishedSearch {
@@ -33,7 +56,7 @@ class PublishedSearch {
 
   double value(const Matrix& parameters, const Vector& target, const Work& work) const {
     Matrix gradient;
-    return cost(target, work).evaluate(knots_of(parameters), gradient);
+    return cost(weights_, target, work).evaluate(knots_of(parameters), gradient);
   }
 
   double probe_pass(SearchState& state, const Work& work) const {
@@ -42,38 +65,58 @@ class PublishedSearch {
     return search.pass(options_.mode == 1, state.steps, work);
   }
 
+  // A higher cut smooths away many shallow minima, and lets the first steps be long. What is found there is
+  // kept if it beats `first_value`.
+  void start_coarsely(SearchState& state, double first_value, const Work& work) const {
+    Weights weights = weights_;
+    weights.sigma_cut *= kCoarseCut;
+    weights.nodes *= kCoarseNodes;
+    Cost coarse = cost(weights, state.target, work);
+    Matrix parameters = state.parameters;
+    GradientSearch search(coarse, movable());
+    descend(search, kCoarseIterations, parameters);
+    if (value(parameters, state.target, work) < first_value) state.parameters = parameters;
+  }
+
   double gradient_pass(SearchState& state, Stop& stop, const Work& work) const {
-    Cost joint = cost(state.target, work);
-    Matrix knots = knots_of(state.parameters), movable = Matrix::Ones(knots.rows(), knots.cols());
-    if (options_.mode == 1) movable.col(0).setZero();
-    GradientSearch search(joint, std::move(movable));
-    stop = search.pass(knots, kIterationsPerPass, kPublishedTolerance);
+    // Modes 3 and 4 come to rest sooner under a stiffer node cost. Its target gives the true pull where the
+    // pass begins, and the true target takes over its pull where it ends, so they rest at the same place.
+    const double stiffer = options_.mode > 2 ? kStifferNodes : 1;
+    const auto moved_out = [&](const Vector& target, double factor) -> Vector {
+      return target + (factor - 1) * (target - state.parameters.rowwise().mean());
+    };
+    Weights weights = weights_;
+    weights.nodes *= stiffer;
+    const Vector target = moved_out(state.target, 1 / stiffer);
+    Cost joint = cost(weights, target, work);
+    GradientSearch search(joint, movable());
+    stop = descend(search, kIterationsPerPass, state.parameters);
     // The cost has a kink wherever a mark meets a vertex, so its gradient need not vanish at the minimum.
-    if (search.first_value() - search.value() < KNOB(pgain, 0.02)) stop = Stop::kConverged;
-    for (Index i = options_.mode == 1; i < knots.cols(); ++i) {
-      hierarchy_.to_parameters(knots.col(i), state.parameters.col(i));
-    }
+    if (search.first_value() - search.value() < kLeastPassGain) stop = Stop::kConverged;
+    state.target = moved_out(target, stiffer);
     return search.value();
   }
 
-  // Each new outline starts from whichever of the set's own knots suit it best.
+  // Each new outline starts from whichever of the set's own knots suit it best, and from the next best for as
+  // long as it fits worse than any outline of the set.
   Matrix fit_each(const OutlineSet& outlines, const SearchState& state, const Work& work) const {
     const Matrix starts = knots_of(state.parameters);
     Matrix gradient, parameters(hierarchy_.node_count(), outlines.size());
     const Work steady = work.part(0, 0), alone;
-    Cost joint = cost(state.target, steady);
+    Cost joint = cost(weights_, state.target, steady);
     joint.evaluate(starts, gradient);
+    Vector own_costs(std::min(starts.cols(), kMostStartsRanked));
+    Cost member(joint.summary(), hierarchy_, 1, weights_, alone);
+    for (Index k = 0; k < own_costs.size(); ++k) {
+      member.set_curve(outlines_[k]);
+      own_costs[k] = member.evaluate(starts.col(k), gradient);
+    }
     work.for_blocks(outlines.size(), 8, [&](Index begin, Index end) {
       Cost single(joint.summary(), hierarchy_, 1, weights_, alone);
-      GradientSearch search(single, Matrix::Ones(starts.rows(), 1));
       for (Index i = begin; i < end; ++i) {
         const Polyline outline = outlines[i];
         single.set_curve(outline);
-        Vector costs(std::min(starts.cols(), kMostStartsTried));
-        Matrix unused;
-        for (Index k = 0; k < costs.size(); ++k) costs[k] = single.evaluate(starts.col(k), unused);
-        Matrix knots = starts.col(std::min_element(costs.begin(), costs.end()) - costs.begin());
-        search.run(knots, kMostFitPasses, kIterationsPerPass, kPublishedTolerance);
+        const Matrix knots = fit_from(single, starts.leftCols(own_costs.size()), own_costs.maxCoeff());
         hierarchy_.to_parameters(knots.col(0), parameters.col(i));
       }
     });
@@ -81,10 +124,25 @@ class PublishedSearch {
   }
 
  private:
-  Cost cost(const Vector& target, const Work& work) const {
+  Cost cost(const Weights& weights, const Vector& target, const Work& work) const {
     std::vector<const Curve*> curves;
     for (const Polyline& outline : outlines_) curves.push_back(&outline);
-    return Cost(std::move(curves), hierarchy_, 1, weights_, target, work);
+    return Cost(std::move(curves), hierarchy_, 1, weights, target, work);
+  }
+
+  Matrix movable() const {
+    Matrix ones = Matrix::Ones(hierarchy_.knot_count(), Index(outlines_.size()));
+    if (options_.mode == 1) ones.col(0).setZero();
+    return ones;
+  }
+
+  Stop descend(GradientSearch& search, int iterations, Matrix& parameters) const {
+    Matrix knots = knots_of(parameters);
+    const Stop stop = search.pass(knots, iterations, kLeastStepGain);
+    for (Index i = options_.mode == 1; i < knots.cols(); ++i) {
+      hierarchy_.to_parameters(knots.col(i), parameters.col(i));
+    }
+    return stop;
   }
 
   Matrix knots_of(const Matrix& parameters) const {
@@ -108,7 +166,7 @@ void check_run(const OutlineSet& outlines, const Hierarchy& hierarchy, const Pub
           "the mode or sigma_cut is out of range");
   require(state.parameters.rows() == nodes && state.parameters.cols() == outlines.size() &&
               options.wanted.size() == nodes && state.target.size() == nodes &&
-              (state.steps.size() == nodes || options.solver != Solver::kProbe),
+              (state.steps.size() == nodes || state.steps.size() == 0),
           "there must be one parameter for each node of each outline");
   require(state.parameters.allFinite() && state.target.allFinite() && state.steps.allFinite() &&
               options.wanted.allFinite(),
@@ -120,7 +178,6 @@ void check_run(const OutlineSet& outlines, const Hierarchy& hierarchy, const Pub
 Run optimise(const OutlineSet& outlines, const Hierarchy& hierarchy, const PublishedOptions& options,
              SearchState state, int passes, const Work& work) {
   if (state.target.size() == 0) state.target = options.wanted;
-  if (state.steps.size() == 0) state.steps.setConstant(hierarchy.node_count(), ProbeSearch::kFirstStep);
   check_run(outlines, hierarchy, options, state);
   const PublishedSearch search(outlines, hierarchy, options);
   const bool probes = options.solver == Solver::kProbe;
@@ -128,6 +185,10 @@ Run optimise(const OutlineSet& outlines, const Hierarchy& hierarchy, const Publi
   Run run;
   run.costs.push_back(search.value(state.parameters, state.target, work.part(0, 0)));
   run.parameters.push_back(state.parameters);
+  if (passes > 0 && state.steps.size() == 0) {
+    state.steps.setConstant(hierarchy.node_count(), ProbeSearch::kFirstStep);
+    if (!probes) search.start_coarsely(state, run.costs[0], work.part(0, 0));
+  }
   for (int pass = 0; pass < passes && run.stop == Stop::kPasses; ++pass) {
     const double from = double(pass) / passes, to = double(pass + 1) / passes;
     if (options.mode > 2) {
@@ -140,8 +201,7 @@ Run optimise(const OutlineSet& outlines, const Hierarchy& hierarchy, const Publi
     Matrix result = state.parameters;
     if (options.mode > 2 && !probes) {
       if (miss_of(options, result).cwiseAbs().maxCoeff() > 1e-4) run.stop = Stop::kPasses;
-      // The result gets the shift that the next pass would begin with: again where free ends cannot follow
-      // it.
+      // The result gets the shift that the next pass would begin with: again if free ends cannot follow it.
       for (int i = 0; i < 100 && miss_of(options, result).norm() > 1e-12; ++i) {
         shift_parameters(hierarchy, miss_of(options, result), result);
       }

@@ -23,7 +23,7 @@ struct PublishedOptions {
 struct SearchState {
   Matrix parameters;  // (nodes, outlines)
   Vector target;      // of the node cost; empty at first
-  Vector steps;       // of the probe solver; empty at first
+  Vector steps;       // of the probe solver; empty until either solver has made a pass
 };
 
 struct Run {

@@ -1,73 +1,37 @@
-"""Thodberg's method as published, in its four modes. Starts and directions are taken as given."""
+"""A run of Thodberg's method: its passes, more passes, and new outlines fitted to it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .. import _core, defaults
-from ..arguments import Progress, one_of, thread_count, whole_number
+from .. import _core
+from ..arguments import Progress, thread_count
 from ..errors import InputError
-from ..outlines import Floats, Outlines, OutlinesLike
-from .automatic import checked_mark_count, checked_sigma_cut
-from .ends import checked, packed
+from ..outlines import Floats, Outlines
+from .ends import packed
 from .marked import Flag, Mask, marks_at, wound
-from .nodes import Hierarchy, first_parameters, make_hierarchy, wanted_parameters
+from .nodes import Hierarchy, make_hierarchy
 from .result import STOP_REASONS, Correspondence, History
 
+OutlineSet = _core.geometry.OutlineSet
 
-def optimise(
-    outlines: OutlinesLike, ends: str | None = None, solver: str = "probe", **options: Any
-) -> Correspondence:
-    """Run mode 1, where the first outline is frozen and there is no node cost. See `optimise_con`."""
-    return _start(outlines, ends, 1, solver, **options)
-
-
-def optimise_con(
-    outlines: OutlinesLike, ends: str | None = None, mode: int = 2, solver: str = "probe", **options: Any
-) -> Correspondence:
-    """Run mode 2, 3 or 4, where a node cost holds the mean node parameters near a target."""
-    one_of("mode (mode 1 is `optimise`)", mode, (2, 3, 4))
-    return _start(outlines, ends, mode, solver, **options)
-
-
-def _start(
-    outlines: OutlinesLike,
-    ends: str | None,
-    mode: int,
-    solver: str,
-    n_marks: int = defaults.N_MARKS,
-    nodes: Iterable[int] | None = None,
-    sigma_cut: float = defaults.SIGMA_CUT,
-    passes: int = defaults.PASSES,
-    skip: tuple[float, float] = defaults.SKIP,
-    target: ArrayLike | None = None,
-    initial: Correspondence | ArrayLike | None = None,
-    threads: int | None = None,
-    progress: Progress | None = None,
-) -> Correspondence:
-    one_of("solver", solver, ("probe", "gradient"))
-    n_marks, passes = checked_mark_count(n_marks), whole_number("passes", passes, 0, 1_000_000)
-    outlines, ends = checked(outlines, ends, threads)
-    hierarchy = make_hierarchy(ends, n_marks, nodes)
-    wanted = wanted_parameters(hierarchy, skip, target)
-    parameters, backwards = first_parameters(hierarchy, outlines, ends, wanted, initial)
-    settings = {
-        "mode": int(mode),
-        "solver": solver,
-        "n_marks": n_marks,
-        "sigma_cut": checked_sigma_cut(sigma_cut),
-        "passes": 0,
-    }
-    method = Published(settings, hierarchy.nodes, wanted, parameters, wanted, np.empty(0))
-    return method.run(outlines, ends, backwards, passes, threads, progress)
+# In modes 3 and 4 the probe solver is nearly always this close to the target after so many passes.
+_LARGEST_MISS, _SETTLING_PASSES = 0.001, 20
+_MOST_SHIFTS = 100  # one is enough, unless free ends cannot follow it
 
 
 @dataclass(frozen=True, eq=False)
 class Published:
-    """The `Method` of `optimise` and `optimise_con`: its settings, and what a pass hands to the next."""
+    """The `Method` of `optimise` and `optimise_con`: its settings, and what a pass hands to the next.
+
+    Attributes:
+        wanted: (nodes,): the target that was asked for.
+        parameters: (outlines, nodes), as the next pass finds them.
+        target: (nodes,): that of the node cost, which modes 3 and 4 move.
+        steps: (nodes,): the probe solver's.
+        source: What kind of start the run had.
+    """
 
     settings: dict[str, Any]
     nodes: list[int]
@@ -75,6 +39,7 @@ class Published:
     parameters: Floats
     target: Floats
     steps: Floats
+    source: str
 
     def run(
         self,
@@ -86,46 +51,45 @@ class Published:
         progress: Progress | None,
     ) -> Correspondence:
         """Return the result of this many passes from here."""
-        hierarchy = self._hierarchy(ends)
-        parameters, target, steps, costs, visited, stop = _core.mdl.optimise(
-            packed(_oriented(outlines, ends, backwards), ends),
-            hierarchy,
-            self.settings["mode"],
-            self.settings["solver"] == "gradient",
-            self.settings["sigma_cut"],
-            self.wanted,
-            self.parameters,
-            self.target,
-            self.steps,
-            passes,
-            thread_count(threads),
-            progress,
-        )
-        history = History(np.array(costs), np.array([each.T for each in visited]))
-        positions = wound(hierarchy.positions_from(visited[-1].T), ends, backwards)
-        settings = self.settings | {"passes": self.settings["passes"] + passes}
+        core = packed(_oriented(outlines, ends, backwards), ends)
+        after, costs, visited, stop = self._search(core, ends, passes, threads, progress)
+        if self.settings["mode"] > 2 and self.settings["solver"] == "probe":
+            self._end_on_target(core, ends, costs, visited)
+        positions = wound(self._hierarchy(ends).positions_from(visited[-1]), ends, backwards)
         return Correspondence(
             outlines=outlines,
             ends=ends,
             positions=positions,
             marks=marks_at(outlines, ends, positions, threads),
             flags=(backwards * Flag.REVERSED).astype(np.int32),
-            history=history,
-            stop_reason=STOP_REASONS[stop],
-            method=replace(self, settings=settings, parameters=parameters.T, target=target, steps=steps),
+            history=History(costs, visited),
+            stop_reason=stop,
+            method=after,
         )
 
     def decisions(self, result: Correspondence) -> list[str]:
         """Return a sentence on the starts."""
-        return ["Their starts and directions were taken as given."]
+        source = {"result": "an earlier result", "annotation": "the annotation"}.get(self.source)
+        return [f"Their starts and directions were taken {f'from {source}' if source else 'as given'}."]
+
+    def before(self, result: Correspondence) -> Correspondence:
+        """Return the result as it was before the first pass."""
+        visited = result.history.node_parameters
+        first = self._from(result.node_parameters if visited is None else visited[0])
+        return replace(
+            first.run(result.outlines, result.ends, result.reversed, 0, 1, None), title=result.title
+        )
 
     def resume(
         self, result: Correspondence, passes: int, threads: int | None, progress: Progress | None
     ) -> Correspondence:
         """Go on from the last pass, unless the search has converged."""
         if result.stop_reason in STOP_REASONS[1:] or passes == 0:
-            return result
-        more = self.run(result.outlines, result.ends, result.reversed, passes, threads, progress)
+            return replace(result, method=replace(self, settings=self._with_more(passes)))
+        job = (result.outlines, result.ends, result.reversed, passes, threads, progress)
+        if result.history.node_parameters is None:  # as after `evenly_spaced`
+            return self._from(result.node_parameters).run(*job)
+        more = self.run(*job)
         costs, visited = (
             np.concatenate([getattr(result.history, name), getattr(more.history, name)[1:]])
             for name in ("costs", "node_parameters")
@@ -158,6 +122,46 @@ class Published:
         )
         flags = (backwards * Flag.REVERSED).astype(np.int32)
         return wound(hierarchy.positions_from(parameters.T), ends, backwards), flags
+
+    def _search(
+        self, core: OutlineSet, ends: str, passes: int, threads: int | None, progress: Progress | None
+    ) -> tuple["Published", Floats, Floats, str]:
+        parameters, target, steps, costs, visited, stop = _core.mdl.optimise(
+            core,
+            self._hierarchy(ends),
+            self.settings["mode"],
+            self.settings["solver"] == "gradient",
+            self.settings["sigma_cut"],
+            self.wanted,
+            self.parameters,
+            self.target,
+            self.steps,
+            passes,
+            thread_count(threads),
+            progress,
+        )
+        after = replace(
+            self, settings=self._with_more(passes), parameters=parameters.T, target=target, steps=steps
+        )
+        return after, np.array(costs), np.array([each.T for each in visited]), STOP_REASONS[stop]
+
+    def _end_on_target(self, core: OutlineSet, ends: str, costs: Floats, visited: Floats) -> None:
+        """Give late passes that are still off target the shift that the next would begin with, in place."""
+        for k in range(max(1, _SETTLING_PASSES - self.settings["passes"]), len(costs)):
+            for _ in range(_MOST_SHIFTS):
+                held = visited[k, 0] if self.settings["mode"] == 3 else visited[k].mean(0)
+                if abs(held - self.wanted).max() < _LARGEST_MISS:
+                    break
+                no_steps = replace(self._from(visited[k]), steps=np.zeros(len(self.nodes)))
+                _, (before, after), (_, visited[k]), _ = no_steps._search(core, ends, 1, 1, None)
+                costs[k] += after - before
+
+    def _with_more(self, passes: int) -> dict[str, Any]:
+        return self.settings | {"passes": self.settings["passes"] + passes}
+
+    def _from(self, parameters: Floats) -> "Published":
+        settings = self.settings | {"passes": 0}
+        return replace(self, settings=settings, parameters=parameters, target=self.wanted, steps=np.empty(0))
 
     def _hierarchy(self, ends: str) -> Hierarchy:
         return make_hierarchy(ends, self.settings["n_marks"], self.nodes)
