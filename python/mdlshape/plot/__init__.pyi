@@ -9,6 +9,13 @@ from .judging import compactness as compactness
 from .judging import generalisation as generalisation
 from .judging import specificity as specificity
 from .matches import matched_pair as matched_pair
+from .search import cost_history as cost_history
+from .search import mode_costs as mode_costs
+from .search import modes_after as modes_after
+from .search import modes_before as modes_before
+from .search import node_history as node_history
+from .search import nodes as nodes
+from .search import six_figures as six_figures
 from .style import save as save
 from .summary import overview as overview
 from .variation import grids as grids
