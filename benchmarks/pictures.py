@@ -13,7 +13,7 @@ from .common import Unavailable, data_folder, timed
 
 @dataclass(frozen=True)
 class Half:
-    images: list[np.ndarray]
+    images: list[np.ndarray] | np.ndarray
     marks: Floats
 
     def errors(self, found: Floats) -> Floats:

@@ -102,11 +102,11 @@ void bind_find(py::module_ module) {
       .def("restore", restore, "nodes"_a, "leaves"_a, "node_counts"_a, "leaf_counts"_a, "stumps"_a)
       .def(
           "fit",
-          [](const Finder& finder, const Pyramid& image, const std::vector<Shape>& starts) {
-            const Fit fit = finder.fit(image, starts);
+          [](const Finder& finder, const Pyramid& image, const std::vector<Shape>& starts, bool rejoin) {
+            const Fit fit = finder.fit(image, starts, rejoin);
             return std::pair(fit.shape, fit.support);
           },
-          ReleaseGil())
+          "image"_a, "starts"_a, "rejoin"_a = false, ReleaseGil())
       .def(
           "scan",
           [](const Finder& finder, const Pyramid& image, std::pair<double, double> sizes,

@@ -73,22 +73,25 @@ void Finder::restore(std::vector<ModelTree> trees, std::vector<Stump> stumps) {
   detector_.stumps = std::move(stumps);
 }
 
-Fit Finder::fit(const Pyramid& image, const std::vector<Shape>& starts) const {
+Fit Finder::fit(const Pyramid& image, const std::vector<Shape>& starts, bool rejoin) const {
   require(!starts.empty(), "a fit needs a start");
   std::vector<Runner> runners;
   for (const Shape& start : starts) {
     require(start.size() == prior_.mean().size() && start.allFinite(), "a start does not suit the model");
-    runners.push_back({{start}, 0});
+    runners.push_back({{start, prior_.pose_of(start)}, 0});
   }
   Fitter fitter(prior_, image);
   for (const Stage& stage : stages_) {
+    if (const auto index = &stage - stages_.data(); rejoin && (index == 1 || index == 2)) {
+      runners.push_back({{starts[0], prior_.pose_of(starts[0])}, runners[0].total});
+    }
     for (Runner& runner : runners) {
       fitter.settle(runner.fit, stage);
       runner.total += std::isfinite(runner.fit.support) ? runner.fit.support : -1e9;
     }
     runners = leaders(std::move(runners), stage.cell);
   }
-  return {runners[0].fit.shape, runners[0].total / double(stages_.size())};
+  return {runners[0].fit.shape, runners[0].fit.start, runners[0].total / double(stages_.size())};
 }
 
 Vector Finder::objectives(const Pyramid& image, const Shape& shape) const {

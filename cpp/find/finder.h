@@ -18,7 +18,9 @@ class Finder {
 
   // Fits from all the starts, and drops the worse ones stage by stage. Its support is the mean over the
   // stages.
-  Fit fit(const Pyramid& image, const std::vector<Shape>& starts) const;
+  // With `rejoin`, the first start enters again at the second and third stage, in case the coarser ones
+  // misled.
+  Fit fit(const Pyramid& image, const std::vector<Shape>& starts, bool rejoin = false) const;
 
   // (stages,): the mean local objective at a shape.
   Vector objectives(const Pyramid& image, const Shape& shape) const;

@@ -79,7 +79,7 @@ void Fitter::improve(Fit& fit, const Stage& stage) {
       springs[i] = {stage.lookouts[i].mark, frames[i].x_step * conj(pose.step) / (cell * size),
                     kTrust * cells * cells * votes.stiffness, kTrust * cells * votes.pull};
     }
-    strain = prior_.relax(fit.shape, pose, springs, modes);
+    strain = prior_.relax(fit.shape, pose, fit.start, springs, modes);
     pose = prior_.pose_of(fit.shape);
   }
   fit.support = -0.2 * strain;

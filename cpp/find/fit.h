@@ -7,6 +7,7 @@ namespace mdlshape::find {
 
 struct Fit {
   Shape shape;
+  Pose start;  // it holds the shape where the image says little
   // How well the votes bear the shape out: the mean over the lookouts of the log of their density at the
   // mark, less a little for an unlikely shape.
   double support = 0;

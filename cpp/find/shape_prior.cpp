@@ -13,9 +13,6 @@ ShapePrior::ShapePrior(Shape mean, const Matrix& modes, Vector leftover, bool cl
   require(std::abs(mean_.squaredNorm() / double(marks) - 1) < 1e-3, "the mean shape is not of unit size");
   require(modes.allFinite() && leftover_.allFinite() && leftover_.minCoeff() >= 0, "the modes are damaged");
   basis_.resize(kPoseTerms + modes.cols(), 2 * marks);
-  // A change of pose is one more kind of mode, so wide that it only keeps a blank image from moving the
-  // shape.
-  constexpr float kPoseDeviation = 0.3f;
   for (Index i = 0; i < marks; ++i) {
     const float x = float(mean_[i].real()), y = float(mean_[i].imag());
     basis_.block<kPoseTerms, 2>(0, 2 * i) << 1, 0, 0, 1, x, y, -y, x;
@@ -35,8 +32,8 @@ Pose ShapePrior::pose_of(const Shape& shape) const {
   return {shape.mean(), mean_.dot(shape) / double(mean_.size())};
 }
 
-double ShapePrior::relax(Shape& shape, const Pose& pose, const std::vector<Spring>& springs,
-                         int modes) const {
+double ShapePrior::relax(Shape& shape, const Pose& pose, const Pose& expected,
+                         const std::vector<Spring>& springs, int modes) const {
   modes = std::min(modes, mode_count());
   const Index terms = kPoseTerms + modes, count = Index(springs.size());
   const double leftover = leftover_[modes];
@@ -62,7 +59,12 @@ double ShapePrior::relax(Shape& shape, const Pose& pose, const std::vector<Sprin
   Eigen::MatrixXf normal = Eigen::MatrixXf::Identity(terms, terms);
   normal.selfadjointView<Eigen::Lower>().rankUpdate(design);
   const Eigen::LLT<Eigen::Ref<Eigen::MatrixXf>> factors(normal);
-  const Eigen::VectorXf weights = factors.solve(design * measured);
+  const std::complex<float> shift((expected.centre - pose.centre) * to_model),
+      turn(expected.step * to_model - 1.0);
+  Eigen::VectorXf right = design * measured;
+  right.head<kPoseTerms>() +=
+      Eigen::Vector4f(shift.real(), shift.imag(), turn.real(), turn.imag()) / kPoseDeviation;
+  const Eigen::VectorXf weights = factors.solve(right);
   if (factors.info() != Eigen::Success || !weights.allFinite()) return 0;
 
   const Eigen::VectorXf moved = basis_.topRows(terms).transpose() * weights;

@@ -37,11 +37,15 @@ class ShapePrior {
   Shape placed(const Pose& pose) const { return (pose.step * mean_).array() + pose.centre; }
 
   // Moves the shape to the minimum of the springs' energy plus half its squared Mahalanobis distance from the
-  // mean, within the first `modes` modes, and returns that second term. `pose` is the shape's.
-  double relax(Shape& shape, const Pose& pose, const std::vector<Spring>& springs, int modes) const;
+  // mean in the `expected` pose, within the first `modes` modes. Returns the modes' part of that second term.
+  // `pose` is the shape's.
+  double relax(Shape& shape, const Pose& pose, const Pose& expected, const std::vector<Spring>& springs,
+               int modes) const;
 
  private:
+  // A change of pose is one more kind of mode. Its deviation, in radii, is about the error of a fair start.
   static constexpr int kPoseTerms = 4;
+  static constexpr float kPoseDeviation = 0.06f;
 
   Shape mean_;
   Eigen::MatrixXf basis_;  // (pose terms + modes, 2 marks)

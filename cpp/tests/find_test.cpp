@@ -106,9 +106,9 @@ TEST(find_stiff_springs_pull_a_shape_to_their_pose) {
   std::vector<Spring> springs;
   for (int mark = 0; mark < kMarks; mark += 3) {
     const Complex along = std::polar(1.0, double(mark));
-    springs.push_back({mark, along, {1e4, 1e4}, 1e4 * (goal[mark] - shape[mark]) / (pose.step * along)});
+    springs.push_back({mark, along, {1e6, 1e6}, 1e6 * (goal[mark] - shape[mark]) / (pose.step * along)});
   }
-  prior.relax(shape, pose, springs, 0);
+  prior.relax(shape, pose, pose, springs, 0);
   CHECK(furthest(shape, goal) < 0.01);
 }
 

@@ -90,6 +90,12 @@ def test_the_edge_based_objective_is_given_a_detector(traced, unseen, errors):
     assert np.median(errors(edges.locate(unseen.images).marks, unseen.marks)) < 0.5
 
 
+def test_a_good_start_is_kept_where_the_images_say_nothing(traced, unseen, errors):
+    noise = np.random.default_rng(0).normal(size=(30, 160, 160))
+    finder = Finder(n_copies=200).fit(noise[:20], traced.marks)
+    assert np.median(errors(finder.locate(noise[20:], unseen.marks).marks, unseen.marks)) < 3
+
+
 def test_the_prior_widens_to_as_much_as_unseen_shapes_need(traced):
     def unexplained(noise):
         marks = traced.marks + np.random.default_rng(0).normal(0, noise * 25, traced.marks.shape)

@@ -1,6 +1,5 @@
 """How hard to look: cheap attempts first, and dearer ones only while the fit is in doubt."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ FOUND = 0.4
 """The confidence below which an image is taken not to show the object."""
 SURE = 0.7
 """The confidence below which a fit is tried again from other starts."""
-DOUBTFUL = 0.6
+DOUBTFUL = 0.65
 """The confidence below which the search is widened, and below which the fit that it ends with is flagged."""
 
 ALL_ANGLES = (-np.pi, np.pi)
@@ -23,6 +22,9 @@ NOWHERE = np.empty(0, complex)
 _BESIDE_START = 0.8  # radii from the middle of a start to the middle of the object that is meant
 _BESIDE_PLACE = 1.5  # radii from a place on or in an object to its middle
 _SMALLEST = 4.0  # radius in pixels
+_START_ERROR = 0.4  # in radii
+_START_WORTH = 0.3  # in support
+_WIDE_LUCK = 0.15  # in support
 
 
 class Fit(NamedTuple):
@@ -30,13 +32,6 @@ class Fit(NamedTuple):
 
     shape: Complexes
     support: float
-
-
-class Attempt(NamedTuple):
-    """Starts, and the confidence after them at which no more are tried."""
-
-    starts: list[Complexes]
-    enough: float
 
 
 class Habits(NamedTuple):
@@ -75,52 +70,62 @@ class Search:
     def from_start(self, image: Grey, start: Complexes) -> Fit:
         """Return the best fit from a start or, if that is in doubt, from poses round it."""
         pyramid = core.Pyramid(image)
-        return self._best(pyramid, self._round_start(pyramid, image.shape, start))
+        best = Fit(*self.finder.fit(pyramid, [start]))
+        if self.confidence(best.support) >= SURE:
+            return best
+        best = Fit(*self.finder.fit(pyramid, [start], rejoin=True))
+        if self.confidence(best.support) >= SURE or not self.has_detector:
+            return best
+
+        def merit(fit: Fit) -> float:
+            # The start is evidence too: a fit that has strayed from it needs more support.
+            strayed = np.mean(abs(fit.shape - start) ** 2) / start.var()
+            return fit.support - _START_WORTH * strayed / (strayed + _START_ERROR**2)
+
+        centre, size = start.mean(keepdims=True), float(np.clip(start.std(), _SMALLEST, max(image.shape)))
+        angle = float(np.angle(np.vdot(self.mean, start)))
+        for sizes, angles, count in (
+            ((size / 1.25, size * 1.25), (angle - 0.6, angle + 0.6), 6),
+            ((self.habits.smallest, self.habits.largest), ALL_ANGLES, 12),
+        ):
+            starts = self.finder.scan(pyramid, sizes, angles, centre, _BESIDE_START, count)
+            best = max(best, self._race(pyramid, starts), key=merit)
+            if self.confidence(best.support) >= DOUBTFUL:
+                break
+        return best
 
     def anywhere(self, image: Grey, places: Complexes = NOWHERE) -> Fit:
         """Return the best fit in the image, or beside one of the places if there are any."""
         pyramid = core.Pyramid(image)
         if not self.has_detector:
-            shape, support = self._best(pyramid, [Attempt(self._grid(image.shape, places), 0)])
+            shape, support = self._race(pyramid, self._grid(image.shape, places))
             # Nothing says that the strongest edges are the object's, so the fit is at best doubtful.
             most = np.interp((FOUND + DOUBTFUL) / 2, (0, 1), (self.habits.chance, self.habits.typical))
             return Fit(shape, min(support, float(most)))
-        return self._best(pyramid, self._scans(pyramid, image.shape, places))
 
-    def _best(self, pyramid: core.Pyramid, attempts: Iterable[Attempt]) -> Fit:
-        best = Fit(self.mean, -np.inf)
-        for starts, enough in attempts:
-            if starts and (fit := Fit(*self.finder.fit(pyramid, starts))).support > best.support:
-                best = fit
-            if self.confidence(best.support) >= enough:
-                break
-        return best
+        def scan(sizes: tuple[float, float], angles: tuple[float, float], count: int) -> list[Complexes]:
+            return self.finder.scan(pyramid, sizes, angles, places, _BESIDE_PLACE, count)
 
-    def _round_start(
-        self, pyramid: core.Pyramid, shape: tuple[int, ...], start: Complexes
-    ) -> Iterator[Attempt]:
-        yield Attempt([start], SURE)
-        if self.has_detector:
-            centre, size = start.mean(keepdims=True), float(np.clip(start.std(), _SMALLEST, max(shape)))
-            angle = float(np.angle(np.vdot(self.mean, start)))
-            sizes, angles = (size / 1.25, size * 1.25), (angle - 0.6, angle + 0.6)
-            yield Attempt(self.finder.scan(pyramid, sizes, angles, centre, _BESIDE_START, 6), DOUBTFUL)
-            sizes = self.habits.smallest, self.habits.largest
-            yield Attempt(self.finder.scan(pyramid, sizes, ALL_ANGLES, centre, _BESIDE_START, 12), 0)
-
-    def _scans(self, pyramid: core.Pyramid, shape: tuple[int, ...], places: Complexes) -> Iterator[Attempt]:
         smallest, largest, first_angle, last_angle, *_ = self.habits
-        reach = _BESIDE_PLACE
-        usual = self.finder.scan(pyramid, (smallest, largest), (first_angle, last_angle), places, reach, 16)
-        yield Attempt(usual, DOUBTFUL)
-        # Any angle, and any size at which the object would fill a fair part of the image.
-        sizes = max(_SMALLEST, max(shape) / 24), max(shape) / 2
-        starts = self.finder.scan(pyramid, sizes, ALL_ANGLES, places, reach, 24)
-        if smallest < sizes[0] and last_angle - first_angle < 6:
-            starts += self.finder.scan(
-                pyramid, (smallest, min(largest, sizes[0])), ALL_ANGLES, places, reach, 16
-            )
-        yield Attempt(starts, 0)
+        usual = self._race(pyramid, scan((smallest, largest), (first_angle, last_angle), 16))
+        if self.confidence(usual.support) >= DOUBTFUL:
+            return usual
+        # Any angle, and also any size at which the object would fill a fair part of the image.
+        fair = max(min(smallest, 3 * _SMALLEST), max(image.shape) / 24)
+        starts = scan((fair, max(fair, max(image.shape) / 2)), ALL_ANGLES, 24)
+        if smallest < fair and last_angle - first_angle < 6:
+            starts += scan((smallest, min(largest, fair)), ALL_ANGLES, 16)
+        unusual = self._race(pyramid, starts)
+        # So many more tries do better by chance alone.
+        return unusual if unusual.support > usual.support + _WIDE_LUCK else usual
+
+    def _race(self, pyramid: core.Pyramid, starts: list[Complexes]) -> Fit:
+        """Return the best fit from many starts. One in doubt is tried again from its own pose."""
+        best = Fit(*self.finder.fit(pyramid, starts)) if starts else Fit(self.mean, -np.inf)
+        if not FOUND <= self.confidence(best.support) < SURE:
+            return best
+        start = best.shape.mean() + self.mean * np.vdot(self.mean, best.shape) / len(self.mean)
+        return max(best, Fit(*self.finder.fit(pyramid, [start], rejoin=True)), key=lambda fit: fit.support)
 
     def _grid(self, shape: tuple[int, ...], places: Complexes) -> list[Complexes]:
         """Return starts at many places, sizes and angles, for want of a detector."""
