@@ -42,6 +42,8 @@ void for_each_field(Guide& guide, Visit visit) {
   visit("curvature_slopes", guide.summary.curvature.slopes);
   visit("elastic_mean", guide.summary.elastic.mean);
   visit("elastic_slope", guide.summary.elastic.slope);
+  visit("example_shapes", guide.examples.shapes);
+  visit("example_knots", guide.examples.knots);
   visit("node_pull", guide.summary.node_pull);
 }
 

@@ -74,12 +74,7 @@ class Learner {
   // An outline that shares next to nothing with the others is not waited for.
   void cut_to_shared_part() {
     Window shared{-1, 2};
-    std::vector<double> costs;
-    for (size_t i : members_) costs.push_back(verdicts_[i].candidates[0].cost);
     for (size_t i : members_) {
-      if (verdicts_[i].candidates[0].cost > KNOB(cropc, 100) * guide().starts.typical_cost &&
-          verdicts_[i].candidates.size() > 1)
-        continue;
       const Window own = window_of(verdicts_[i].candidates[0]);
       const Window less{std::max(shared.from, own.from), std::min(shared.to, own.to)};
       if (less.to - less.from > 0.15) shared = less;
@@ -105,7 +100,7 @@ class Learner {
     // Only the choices are kept, so that the result does not depend on which outlines were unsure.
     for (size_t i : unsure) {
       const Start& start = verdicts_[i].candidates[fits_[i].candidate];
-      before[i] = {start.way, first_knots(start, guide()), fits_[i].flags};
+      before[i] = {start.way, first_knots(start, guide()), fits_[i].flags, fits_[i].candidate};
     }
     fits_ = std::move(before);
     result_.costs.clear();
@@ -142,7 +137,12 @@ class Learner {
       if (search.first_value() - search.value() < KNOB(gain, 0.1)) result_.stop = Stop::kConverged;
     }
     guide().summary = cost.summary();
-    for (Index k = 0; k < count; ++k) fits_[which[k]].knots = knots.col(k);
+    guide().examples = {Eigen::MatrixXf(Examples::kShapeRows, count), knots};
+    for (Index k = 0; k < count; ++k) {
+      const size_t i = which[k];
+      fits_[i].knots = knots.col(k);
+      guide().examples.set(k, subjects_[i], verdicts_[i].candidates[fits_[i].candidate], guide().starts.pattern, fits_[i].knots);
+    }
   }
 
   // Landmarks come in once the marks correspond, so that they bend no outline against the others.

@@ -10,6 +10,7 @@ namespace {
 
 #define kLongestStep KNOB(cap, 0.05)    // of any knot, as a fraction of the outline
 constexpr double kClosestKnots = 0.02;  // as a fraction of their even distance
+constexpr double kAtEnd = 3e-4;  // an end this near its bound would cut any step short
 constexpr int kMostBacktracks = 8;
 
 double dot(const Matrix& a, const Matrix& b) { return a.cwiseProduct(b).sum(); }
@@ -52,8 +53,8 @@ void GradientSearch::find_free_knots(const Matrix& knots) {
   free_ = movable_;
   if (cost_.hierarchy().ends() != Ends::kFree) return;
   for (Index i = 0, last = knots.rows() - 1; i < knots.cols(); ++i) {
-    if (knots(0, i) <= 0 && gradient_(0, i) > 0) free_(0, i) = 0;
-    if (knots(last, i) >= 1 && gradient_(last, i) < 0) free_(last, i) = 0;
+    if (knots(0, i) < kAtEnd && gradient_(0, i) > 0) free_(0, i) = 0;
+    if (knots(last, i) > 1 - kAtEnd && gradient_(last, i) < 0) free_(last, i) = 0;
   }
 }
 
@@ -99,7 +100,7 @@ bool GradientSearch::take_step(Matrix& knots) {
       value_ = value;
       return true;
     }
-    if (KNOB(trace, 0) && cost_.count() > 1) std::printf("  back\n");
+    if (KNOB(trace, 0) && cost_.count() > 1) std::printf("  back %g %g %g %g\n", longest, promised, value - value_, move.cwiseAbs().maxCoeff());
     // To the lowest point of the parabola through what is known.
     length = longest * std::clamp(-promised / (2 * (value - value_ - promised) + 1e-300), 0.1, 0.5);
   }

@@ -9,9 +9,19 @@ namespace {
 
 #define kSamples Index(KNOB(samples, 128))
 constexpr Index kModelMarks = 64;
+#define kMatchWeight KNOB(scw, 10)
 #define kFitTolerance KNOB(ftol, 0.02)
 #define kClearCost \
-  KNOB(clear, 0.1)  // how much dearer, as a share, a rival must be not to leave the start ambiguous
+  KNOB(clear, 0.3)  // how much dearer, as a share, a rival must be not to leave the start ambiguous
+
+// An outline that ends short of the template has its last knots squeezed, and no two share a place.
+Vector kept_on_outline(Vector knots, Ends ends) {
+  if (ends == Ends::kClosed) return knots;
+  const Eigen::ArrayXd room = Eigen::ArrayXd::LinSpaced(knots.size(), 0, 0.1);
+  knots = knots.array().max(room).min(0.9 + room);
+  if (ends == Ends::kFixed) std::tie(knots[0], knots[knots.size() - 1]) = std::pair(0, 1);
+  return knots;
+}
 
 }  // namespace
 
@@ -40,7 +50,7 @@ void Guide::check() const {
               fits(shape.centre, coordinates) && fits(shape.mean_pull, coordinates) && shape.cut > 0 &&
               shape.count > 0 &&
               fits(shape.soft, std::clamp<Index>(shape.soft.rows(), 4, coordinates + 4), coordinates) &&
-              fits(summary.node_pull, nodes.node_count()) &&
+              fits(examples.knots, nodes.knot_count(), std::max<Index>(examples.shapes.cols(), 1)) && fits(examples.shapes, Examples::kShapeRows, examples.knots.cols()) && fits(summary.node_pull, nodes.node_count()) &&
               (weights.curvature <= 0 || (fits(summary.curvature.mean, kSamples + 1, kCurvatureScales) &&
                                           fits(summary.curvature.slopes, kSamples + 1, kCurvatureScales))) &&
               (weights.elastic <= 0 || fits(summary.elastic.mean, 2 * kSamples)) &&
@@ -58,14 +68,7 @@ Subject make_subject(const Polyline& outline, Vector landmarks, const Guide& gui
 int flags_of(const Verdict& verdict) { return kIsOutlier * verdict.outlier | kIsMirrored * verdict.mirrored; }
 
 Vector knots_along(const Vector& path, const Vector& places, Ends ends) {
-  const bool closed = ends == Ends::kClosed;
-  Vector knots = places.unaryExpr([&](double place) { return follow(path, place, closed); });
-  if (closed) return knots;
-  // An outline that ends short of the template has its last knots squeezed, and no two share a place.
-  const Vector even = Vector::LinSpaced(knots.size(), 0, 1);
-  knots = knots.cwiseMax(0.2 * even).cwiseMin((0.8 + 0.2 * even.array()).matrix());
-  if (ends == Ends::kFixed) std::tie(knots[0], knots[knots.size() - 1]) = std::pair(0, 1);
-  return knots;
+  return kept_on_outline(places.unaryExpr([&](double place) { return follow(path, place, ends == Ends::kClosed); }), ends);
 }
 
 Vector first_knots(const Start& start, const Guide& guide) {
@@ -75,33 +78,40 @@ Vector first_knots(const Start& start, const Guide& guide) {
 Fitter::Fitter(const Guide& guide)
     : guide_(guide), cost_(guide.summary, guide.hierarchy(), Guide::stride(), guide.weights, alone_) {}
 
-Fit Fitter::fit(Subject& subject, const Verdict& verdict) {
-  Fit best;
-  double lowest = INFINITY, second = INFINITY;
-  for (const Start& start : verdict.candidates) {
-    const SmoothCurve& curve = subject.curve(start.way);
-    Matrix knots = first_knots(start, guide_), movable = Matrix::Ones(knots.rows(), 1);
-    if (!pin_landmarks(curve, subject.landmarks(), guide_.landmark_knots, knots.col(0), movable.col(0)))
-      continue;
-    cost_.set_curve(curve);
-    GradientSearch search(cost_, std::move(movable));
-    search.run(knots, int(KNOB(fpasses, 6)), int(KNOB(fiter, 10)), kFitTolerance);
-    const double value = search.value() + KNOB(scw, 10) *
-                                              (guide_.weights.curvature + guide_.weights.elastic) *
-                                              margin_over(verdict.candidates[0], start);
-    if (value < lowest) best = {start.way, knots, 0, size_t(&start - verdict.candidates.data())};
-    if ((start.way ^ best.way) & kMirrored && !guide_.starts.handed) {
-      lowest = std::min(lowest, value);
-      continue;
-    }
-    second = std::min(second, std::max(lowest, value));
-    lowest = std::min(lowest, value);
+double Fitter::fit_from(Subject& subject, const Start& start, Matrix& knots) {
+  const SmoothCurve& curve = subject.curve(start.way);
+  const Vector borrowed = guide_.examples.nearest_knots(subject, start, guide_.starts.pattern);
+  Matrix movable = Matrix::Ones(borrowed.size(), 1), gradient;
+  cost_.set_curve(curve);
+  double lowest = INFINITY;
+  for (Matrix first : {first_knots(start, guide_), kept_on_outline(borrowed, guide_.rules.ends)}) {
+    if (!pin_landmarks(curve, subject.landmarks(), guide_.landmark_knots, first.col(0), movable.col(0))) continue;
+    if (const double value = cost_.evaluate(first, gradient); value < lowest) std::tie(lowest, knots) = std::pair(value, first);
   }
-  if (best.knots.size() == 0)
-    best = {verdict.candidates[0].way, first_knots(verdict.candidates[0], guide_), kIsDisordered};
-  const double usual =
-      guide_.weights.curvature + guide_.weights.elastic + double(guide_.summary.shape.soft.rows());
-  best.flags |= kIsAmbiguous * (second < lowest + kClearCost * usual) | flags_of(verdict);
+  if (lowest == INFINITY) return lowest;
+  GradientSearch search(cost_, std::move(movable));
+  search.run(knots, int(KNOB(fpasses, 6)), int(KNOB(fiter, 10)), kFitTolerance);
+  return search.value();
+}
+
+Fit Fitter::fit(Subject& subject, const Verdict& verdict) {
+  const Candidates& candidates = verdict.candidates;
+  const double usual_cost = guide_.weights.curvature + guide_.weights.elastic + double(guide_.summary.shape.soft.rows());
+  Fit best{candidates[0].way, first_knots(candidates[0], guide_), kIsDisordered};
+  std::vector<double> costs;
+  double lowest = INFINITY;
+  for (size_t c = 0; c < candidates.size(); ++c) {
+    Matrix knots;
+    costs.push_back(fit_from(subject, candidates[c], knots));
+    const double whole = costs[c] + kMatchWeight * usual_cost * margin_over(candidates[0], candidates[c]);
+    if (whole < lowest) std::tie(lowest, best) = std::pair(whole, Fit{candidates[c].way, knots, 0, c});
+  }
+  for (size_t c = 0; c < candidates.size(); ++c) {
+    // Which way a symmetric shape is flipped is no ambiguity worth telling of.
+    const bool rival = c != best.candidate && (guide_.starts.handed || !((candidates[c].way ^ best.way) & kMirrored));
+    if (rival && costs[c] < costs[best.candidate] + kClearCost * usual_cost) best.flags |= kIsAmbiguous;
+  }
+  best.flags |= flags_of(verdict);
   return best;
 }
 

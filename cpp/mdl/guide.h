@@ -4,6 +4,7 @@
 #pragma once
 
 #include "geometry/outline_set.h"
+#include "mdl/examples.h"
 #include "mdl/gradient_search.h"
 #include "start/start_search.h"
 
@@ -18,6 +19,7 @@ struct Guide {
   bool reversed = false;   // whether the marks are numbered against the template
   StartGuide starts = {};
   Summary summary = {};
+  Examples examples = {};
   Vector places = {};                   // of the knots along the template
   Eigen::VectorXi landmark_knots = {};  // one for each landmark
 
@@ -78,6 +80,9 @@ class Fitter {
   Fit fit(Subject& subject, const Verdict& verdict);
 
  private:
+  // Returns the cost, which is infinite if the subject's landmarks do not allow this start.
+  double fit_from(Subject& subject, const Start& start, Matrix& knots);
+
   const Guide& guide_;
   const Work alone_;
   Cost cost_;

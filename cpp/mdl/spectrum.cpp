@@ -54,7 +54,10 @@ void Spectrum::find_values(double trace) {
     values_[k] = std::pow(larger, double(count_ - k) / double(count_ - k + 1));
   }
 
-  for (bool settled = false; !settled;) {
+  // Bisection alone ends the search if Newton's method dawdles.
+  constexpr int kNewtonRounds = 40;
+  bool settled = false;
+  for (int round = 0; !settled; ++round) {
     settled = true;
     const double rest = double(size() - count_);
     const double rest_mean = std::clamp((trace - values().sum()) / std::max(rest, 1.0), 0.0, 0.5);
@@ -74,9 +77,11 @@ void Spectrum::find_values(double trace) {
         const Index rank = Index(above[lane]);
         (rank > k ? low_ : high_)[k] = x[lane];
         const double newton = x[lane] - 1 / (pole_sum[lane] - others[lane]);
-        const bool trusted = (rank == k || rank == k + 1) && low_[k] <= newton && newton <= high_[k];
+        const bool trusted = round < kNewtonRounds && (rank == k || rank == k + 1) && low_[k] <= newton && newton <= high_[k];
         values_[k] = trusted ? newton : std::sqrt(low_[k] * high_[k]);
-        if ((trusted && std::abs(newton - x[lane]) < 1e-8 * newton) || high_[k] - low_[k] < 1e-14 * low_[k]) {
+        // A small step alone proves nothing, since it is also small beside another eigenvalue's estimate.
+        const bool at_root = std::abs(newton - x[lane]) < 1e-8 * newton && std::abs(pole_sum[lane]) * newton > 1e7;
+        if ((trusted && at_root) || high_[k] - low_[k] < 1e-14 * low_[k]) {
           low_[k] = high_[k] = values_[k];
         } else {
           settled = false;

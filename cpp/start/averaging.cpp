@@ -20,6 +20,15 @@ Vector mean_shape(const Subjects& subjects, const std::vector<Start>& starts) {
   return mean;
 }
 
+// Of a closed shape, between its points by a parabola, so that it does not jump when the shape changes a little.
+double farthest_place(const Vector& shape) {
+  const Vector reach = points_of(shape).rowwise().norm();
+  Index peak;
+  reach.maxCoeff(&peak);
+  const double before = reach[(peak + kMatchSteps - 1) % kMatchSteps], after = reach[(peak + 1) % kMatchSteps];
+  return (double(peak) + 0.5 * (after - before) / (2 * reach[peak] - before - after + 1e-9)) / kMatchSteps;
+}
+
 // Keeps the outlines that cover the part which most of them have, and returns that part.
 Window keep_long_outlines(Subjects& subjects, std::vector<Start>& starts) {
   std::vector<double> froms, tos;
@@ -46,9 +55,8 @@ void respace(Subjects& subjects, std::vector<Start>& starts, MatchRules rules) {
   Window window;
   if (rules.ends == Ends::kFree) window = keep_long_outlines(subjects, starts);
   if (closed && !rules.given) {
-    Index farthest;
-    points_of(mean_shape(subjects, starts)).rowwise().squaredNorm().maxCoeff(&farthest);
-    window = {double(farthest) / kMatchSteps, double(farthest) / kMatchSteps + 1};
+    window.from = farthest_place(mean_shape(subjects, starts));
+    window.to = window.from + 1;
   }
   resample_paths(starts, Vector::LinSpaced(kMatchSteps + 1, window.from, window.to), closed);
 

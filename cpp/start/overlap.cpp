@@ -1,5 +1,7 @@
 #include "start/overlap.h"
 
+#include <algorithm>
+
 #include "geometry/procrustes.h"
 #include "support/knob.h"
 
@@ -68,15 +70,7 @@ OrderedMatch stretch(const RigidMatch& rigid, const Eigen::ArrayX2f& wanted) {
   return match_open(costs, {int(kSlack), float(KNOB(open, 1.5) * rigid.miss + 1e-3)});
 }
 
-}  // namespace
-
-Overlap find_overlap(const SmoothCurve& curve, const Vector& template_shape) {
-  const Eigen::ArrayX2f wanted = directions_of(points_of(template_shape));
-  RigidMatch rigid;
-  for (int scale = -kScalesEachWay; scale <= kScalesEachWay; ++scale) {
-    const Index steps = std::lround(kMatchSteps * std::pow(kScaleStep, scale));
-    try_offsets(directions_of(curve.at(Vector::LinSpaced(steps + 1, 0, 1))), wanted, rigid);
-  }
+Overlap stretched(const RigidMatch& rigid, const Eigen::ArrayX2f& wanted) {
   const OrderedMatch match = stretch(rigid, wanted);
   Overlap overlap{0, Eigen::ArrayXd(kMatchSteps + 1)};
   for (Index j = 0; j <= kMatchSteps; ++j) {
@@ -86,8 +80,26 @@ Overlap find_overlap(const SmoothCurve& curve, const Vector& template_shape) {
     overlap.places[j] = (0.5 * (before + after) + double(rigid.offset - kSlack)) / double(rigid.own.rows());
   }
   const double miss = match.cost * double(match.partners.size()) / kMatchSteps;
-  overlap.cost = rigid.cost * (miss + 0.005) / (rigid.miss + 0.005);
+  const double of_curve = std::min(overlap.places[kMatchSteps], 1.0) - std::max(overlap.places[0], 0.0);
+  overlap.cost = overlap_cost(miss, of_curve * of_curve / (overlap.places[kMatchSteps] - overlap.places[0]));
   return overlap;
+}
+
+}  // namespace
+
+Overlap find_overlap(const SmoothCurve& curve, const Vector& template_shape) {
+  const Eigen::ArrayX2f wanted = directions_of(points_of(template_shape));
+  std::vector<RigidMatch> matches(2 * kScalesEachWay + 1);
+  for (int scale = -kScalesEachWay; scale <= kScalesEachWay; ++scale) {
+    const Index steps = std::lround(kMatchSteps * std::pow(kScaleStep, scale));
+    try_offsets(directions_of(curve.at(Vector::LinSpaced(steps + 1, 0, 1))), wanted, matches[scale + kScalesEachWay]);
+  }
+  std::stable_sort(matches.begin(), matches.end(), [](const RigidMatch& a, const RigidMatch& b) { return a.cost < b.cost; });
+  Overlap best = stretched(matches[0], wanted);
+  for (int i = 1; i < KNOB(otop, 5); ++i) {
+    if (Overlap other = stretched(matches[i], wanted); other.cost < best.cost) best = std::move(other);
+  }
+  return best;
 }
 
 }  // namespace mdlshape

@@ -13,10 +13,9 @@ constexpr size_t kFewestForOutliers = 8;
 
 bool is_flipped(const Start& start) { return start.way & kMirrored; }
 
-// By how much the outline matches better as it is than mirrored.
-double handedness_margin(const Candidates& candidates) {
-  return margin_over(*std::find_if_not(candidates.begin(), candidates.end(), is_flipped),
-                     *std::find_if(candidates.begin(), candidates.end(), is_flipped));
+std::pair<const Start&, const Start&> best_of_each_hand(const Candidates& candidates) {
+  return {*std::find_if_not(candidates.begin(), candidates.end(), is_flipped),
+          *std::find_if(candidates.begin(), candidates.end(), is_flipped)};
 }
 
 // A set, a template, and the candidates that match the two.
@@ -67,12 +66,22 @@ struct Matching {
   }
 };
 
+// Handed shapes all lie well to one side or the other of symmetry, where others merely scatter about it. A few
+// outlines can fall into two clusters by chance, so they need more, unless nearly all are on one side.
 bool is_handed(const std::vector<Candidates>& candidates) {
-  std::vector<double> sizes;
-  for (const Candidates& own : candidates) sizes.push_back(std::abs(handedness_margin(own)));
-  const Spread spread = mean_spread(sizes);
-  if (KNOB(trace, 0)) std::printf("handed %.3f %.3f\n", spread.centre, spread.deviation);
-  return spread.centre > kMirrorMargin + 2 * spread.deviation;
+  std::vector<double> margins, gains;
+  double flipped = 0;
+  for (const Candidates& own : candidates) {
+    const auto [plain, mirror] = best_of_each_hand(own);
+    margins.push_back(std::abs(margin_over(plain, mirror)));
+    gains.push_back(std::abs(plain.cost - mirror.cost));
+    flipped += is_flipped(own[0]);
+  }
+  const double count = double(candidates.size());
+  const double clearance = 2.7 + (flipped < 0.12 * count && count >= 10 ? 0 : std::min(330 / (count * count), 6.0));
+  const Spread gain = mean_spread(gains);
+  if (KNOB(trace, 0)) std::printf("handed %.3f %.1f\n", mean_spread(margins).centre, gain.centre / gain.deviation);
+  return !KNOB(nohand, 0) && mean_spread(margins).centre > kMirrorMargin && gain.centre > clearance * gain.deviation;
 }
 
 void learn_costs(const std::vector<Candidates>& candidates, StartGuide& guide) {
@@ -140,7 +149,9 @@ Verdict judge(Subject& subject, const StartGuide& guide, MatchRules rules) {
   verdict.outlier = cost > guide.outlier_cost;
   if (guide.handed && !rules.reflect && cost > (1 + 2 * kMirrorMargin) * guide.typical_cost) {
     rules.reflect = true;
-    verdict.mirrored = handedness_margin(find_candidates(subject, guide.pattern, rules)) < -kMirrorMargin;
+    const Candidates both_hands = find_candidates(subject, guide.pattern, rules);
+    const auto [plain, mirror] = best_of_each_hand(both_hands);
+    verdict.mirrored = margin_over(mirror, plain) > kMirrorMargin / 2;
   }
   narrow(subject, verdict.candidates, guide.pattern, guide.habits);
   return verdict;

@@ -20,3 +20,10 @@ from .model import Projection as Projection
 from .model import ShapeModel as ShapeModel
 from .outlines import Outlines as Outlines
 from .population import mapper as mapper
+from .io import read_masks as read_masks
+from .matching import distance_matrix as distance_matrix
+from .matching import match as match
+from .matching import nearest as nearest
+from .report import write_report as write_report
+from . import quality as quality
+from . import studies as studies

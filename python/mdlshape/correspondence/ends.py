@@ -89,12 +89,13 @@ def _chosen(outlines: Outlines, ends: str | None, survey: _Survey | None) -> str
     # A gap is just the closing edge if it is like the other edges, or too small to matter.
     gaps = survey.end_gap / np.maximum(survey.longest_edge, 0.02 * survey.length).clip(1e-300)
     gaps[survey.enclosure < 1e-9] = np.inf
-    wide = [outlines.names[i] for i in np.flatnonzero(gaps > 2)]
-    if np.mean(gaps <= 1.5) >= 0.9 or (not wide and np.median(gaps) <= 1.25):
-        if wide:
+    # A polygon of a few corners can have a long closing edge.
+    gaps /= 1 if np.median(np.diff(outlines.offsets)) > 16 else 1.6
+    if np.median(gaps) <= 1.3 and np.mean(gaps <= 2) >= 0.9:
+        if wide := [outlines.names[i] for i in np.flatnonzero(gaps > 3)]:
             notify(f"a straight edge closes the wide gap between the ends of {listed(wide)}")
         return "closed"
-    if np.mean(gaps > 1.5) >= 0.9 and np.median(gaps) > 2:
+    if np.median(gaps) > 1.5 and np.mean(gaps > 1.3) >= 0.9:
         return "fixed"
     raise InputError(
         "cannot tell whether the outlines are closed or open: the ends are close on"
