@@ -56,7 +56,9 @@ def make_trial(name: str, seed: int, count: int = 40, pixels: int | None = None)
         low, high = rng.uniform(0, 0.06, 2) * (ends == "free") * [1, -1] + [0, 1] + closed * rng.random()
         along = np.linspace(low, high, 4000 if pixels else rng.integers(300, 500))
         outline = spline(np.interp(along % 1 if closed else along, arc, dense)) @ [1, 1j]
-        outline *= np.exp(2j * np.pi * rng.random()) * (pixels or 1) / (2 * abs(outline - outline.mean()).max())
+        outline *= (
+            np.exp(2j * np.pi * rng.random()) * (pixels or 1) / (2 * abs(outline - outline.mean()).max())
+        )
         outline = outline.round() if pixels else outline
         marks = np.interp(knots[landmarks[i]] / knots[-1], dense, arc)
         marks = np.interp(low + (marks - low) % 1 if closed else marks, along, arc_positions(outline, False))

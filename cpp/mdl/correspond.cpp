@@ -141,7 +141,8 @@ class Learner {
     for (Index k = 0; k < count; ++k) {
       const size_t i = which[k];
       fits_[i].knots = knots.col(k);
-      guide().examples.set(k, subjects_[i], verdicts_[i].candidates[fits_[i].candidate], guide().starts.pattern, fits_[i].knots);
+      guide().examples.set(k, subjects_[i], verdicts_[i].candidates[fits_[i].candidate],
+                           guide().starts.pattern, fits_[i].knots);
     }
   }
 

@@ -20,7 +20,8 @@ Eigen::VectorXf likeness(Subject& subject, const Start& straight, const Template
 
 }  // namespace
 
-void Examples::set(Index i, Subject& subject, const Start& start, const Template& pattern, const Vector& own_knots) {
+void Examples::set(Index i, Subject& subject, const Start& start, const Template& pattern,
+                   const Vector& own_knots) {
   const Start straight = straightened(start, subject.closed());
   shapes.col(i) = likeness(subject, straight, pattern);
   knots.col(i) = (own_knots.array() - straight.path[0]) / (straight.path[kMatchSteps] - straight.path[0]);

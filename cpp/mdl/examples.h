@@ -1,7 +1,8 @@
-// What became of the outlines that were optimised jointly, so that a new one can start where its nearest ended.
+// What became of the outlines that were optimised jointly, so that a new one can start where its nearest
+// ended.
 //
-// The joint search tightens its model gradually, and so gets past local minima that would trap an outline fitted
-// alone to the finished model.
+// The joint search tightens its model gradually, and so gets past local minima that would trap an outline
+// fitted alone to the finished model.
 #pragma once
 
 #include "start/candidates.h"

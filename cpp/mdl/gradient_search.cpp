@@ -10,7 +10,7 @@ namespace {
 
 #define kLongestStep KNOB(cap, 0.05)    // of any knot, as a fraction of the outline
 constexpr double kClosestKnots = 0.02;  // as a fraction of their even distance
-constexpr double kAtEnd = 3e-4;  // an end this near its bound would cut any step short
+constexpr double kAtEnd = 3e-4;         // an end this near its bound would cut any step short
 constexpr int kMostBacktracks = 8;
 
 double dot(const Matrix& a, const Matrix& b) { return a.cwiseProduct(b).sum(); }
@@ -100,7 +100,8 @@ bool GradientSearch::take_step(Matrix& knots) {
       value_ = value;
       return true;
     }
-    if (KNOB(trace, 0) && cost_.count() > 1) std::printf("  back %g %g %g %g\n", longest, promised, value - value_, move.cwiseAbs().maxCoeff());
+    if (KNOB(trace, 0) && cost_.count() > 1)
+      std::printf("  back %g %g %g %g\n", longest, promised, value - value_, move.cwiseAbs().maxCoeff());
     // To the lowest point of the parabola through what is known.
     length = longest * std::clamp(-promised / (2 * (value - value_ - promised) + 1e-300), 0.1, 0.5);
   }

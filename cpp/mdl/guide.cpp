@@ -45,12 +45,14 @@ void Guide::check() const {
   const ShapeTerm& shape = summary.shape;
   require(nodes.arc_count() == arcs && n_marks >= 4 && n_marks <= 1 << 20 &&
               fits(places, nodes.knot_count()) && (places.array().abs() < 100).all() &&
-              fits(starts.pattern.contexts, kAngleBins * kRadiusBins, kMatchSteps + open) &&
+              fits(starts.pattern.contexts, kDescriptorRows, kMatchSteps + open) &&
               fits(starts.pattern.shape, 2 * (kMatchSteps + open)) && fits(shape.mean, coordinates) &&
               fits(shape.centre, coordinates) && fits(shape.mean_pull, coordinates) && shape.cut > 0 &&
               shape.count > 0 &&
               fits(shape.soft, std::clamp<Index>(shape.soft.rows(), 4, coordinates + 4), coordinates) &&
-              fits(examples.knots, nodes.knot_count(), std::max<Index>(examples.shapes.cols(), 1)) && fits(examples.shapes, Examples::kShapeRows, examples.knots.cols()) && fits(summary.node_pull, nodes.node_count()) &&
+              fits(examples.knots, nodes.knot_count(), std::max<Index>(examples.shapes.cols(), 1)) &&
+              fits(examples.shapes, Examples::kShapeRows, examples.knots.cols()) &&
+              fits(summary.node_pull, nodes.node_count()) &&
               (weights.curvature <= 0 || (fits(summary.curvature.mean, kSamples + 1, kCurvatureScales) &&
                                           fits(summary.curvature.slopes, kSamples + 1, kCurvatureScales))) &&
               (weights.elastic <= 0 || fits(summary.elastic.mean, 2 * kSamples)) &&
@@ -68,7 +70,8 @@ Subject make_subject(const Polyline& outline, Vector landmarks, const Guide& gui
 int flags_of(const Verdict& verdict) { return kIsOutlier * verdict.outlier | kIsMirrored * verdict.mirrored; }
 
 Vector knots_along(const Vector& path, const Vector& places, Ends ends) {
-  return kept_on_outline(places.unaryExpr([&](double place) { return follow(path, place, ends == Ends::kClosed); }), ends);
+  return kept_on_outline(
+      places.unaryExpr([&](double place) { return follow(path, place, ends == Ends::kClosed); }), ends);
 }
 
 Vector first_knots(const Start& start, const Guide& guide) {
@@ -85,8 +88,10 @@ double Fitter::fit_from(Subject& subject, const Start& start, Matrix& knots) {
   cost_.set_curve(curve);
   double lowest = INFINITY;
   for (Matrix first : {first_knots(start, guide_), kept_on_outline(borrowed, guide_.rules.ends)}) {
-    if (!pin_landmarks(curve, subject.landmarks(), guide_.landmark_knots, first.col(0), movable.col(0))) continue;
-    if (const double value = cost_.evaluate(first, gradient); value < lowest) std::tie(lowest, knots) = std::pair(value, first);
+    if (!pin_landmarks(curve, subject.landmarks(), guide_.landmark_knots, first.col(0), movable.col(0)))
+      continue;
+    if (const double value = cost_.evaluate(first, gradient); value < lowest)
+      std::tie(lowest, knots) = std::pair(value, first);
   }
   if (lowest == INFINITY) return lowest;
   GradientSearch search(cost_, std::move(movable));
@@ -96,7 +101,8 @@ double Fitter::fit_from(Subject& subject, const Start& start, Matrix& knots) {
 
 Fit Fitter::fit(Subject& subject, const Verdict& verdict) {
   const Candidates& candidates = verdict.candidates;
-  const double usual_cost = guide_.weights.curvature + guide_.weights.elastic + double(guide_.summary.shape.soft.rows());
+  const double usual_cost =
+      guide_.weights.curvature + guide_.weights.elastic + double(guide_.summary.shape.soft.rows());
   Fit best{candidates[0].way, first_knots(candidates[0], guide_), kIsDisordered};
   std::vector<double> costs;
   double lowest = INFINITY;
@@ -108,7 +114,8 @@ Fit Fitter::fit(Subject& subject, const Verdict& verdict) {
   }
   for (size_t c = 0; c < candidates.size(); ++c) {
     // Which way a symmetric shape is flipped is no ambiguity worth telling of.
-    const bool rival = c != best.candidate && (guide_.starts.handed || !((candidates[c].way ^ best.way) & kMirrored));
+    const bool rival =
+        c != best.candidate && (guide_.starts.handed || !((candidates[c].way ^ best.way) & kMirrored));
     if (rival && costs[c] < costs[best.candidate] + kClearCost * usual_cost) best.flags |= kIsAmbiguous;
   }
   best.flags |= flags_of(verdict);

@@ -77,10 +77,12 @@ void Spectrum::find_values(double trace) {
         const Index rank = Index(above[lane]);
         (rank > k ? low_ : high_)[k] = x[lane];
         const double newton = x[lane] - 1 / (pole_sum[lane] - others[lane]);
-        const bool trusted = round < kNewtonRounds && (rank == k || rank == k + 1) && low_[k] <= newton && newton <= high_[k];
+        const bool trusted =
+            round < kNewtonRounds && (rank == k || rank == k + 1) && low_[k] <= newton && newton <= high_[k];
         values_[k] = trusted ? newton : std::sqrt(low_[k] * high_[k]);
         // A small step alone proves nothing, since it is also small beside another eigenvalue's estimate.
-        const bool at_root = std::abs(newton - x[lane]) < 1e-8 * newton && std::abs(pole_sum[lane]) * newton > 1e7;
+        const bool at_root =
+            std::abs(newton - x[lane]) < 1e-8 * newton && std::abs(pole_sum[lane]) * newton > 1e7;
         if ((trusted && at_root) || high_[k] - low_[k] < 1e-14 * low_[k]) {
           low_[k] = high_[k] = values_[k];
         } else {

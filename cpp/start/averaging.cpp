@@ -20,12 +20,14 @@ Vector mean_shape(const Subjects& subjects, const std::vector<Start>& starts) {
   return mean;
 }
 
-// Of a closed shape, between its points by a parabola, so that it does not jump when the shape changes a little.
+// Of a closed shape, between its points by a parabola, so that it does not jump when the shape changes a
+// little.
 double farthest_place(const Vector& shape) {
   const Vector reach = points_of(shape).rowwise().norm();
   Index peak;
   reach.maxCoeff(&peak);
-  const double before = reach[(peak + kMatchSteps - 1) % kMatchSteps], after = reach[(peak + 1) % kMatchSteps];
+  const double before = reach[(peak + kMatchSteps - 1) % kMatchSteps],
+               after = reach[(peak + 1) % kMatchSteps];
   return (double(peak) + 0.5 * (after - before) / (2 * reach[peak] - before - after + 1e-9)) / kMatchSteps;
 }
 
@@ -109,9 +111,8 @@ Template typical_template(const Subjects& subjects, const Work& work) {
 Template mean_template(Subjects subjects, std::vector<Start> starts, MatchRules rules, const Work& work) {
   respace(subjects, starts, rules);
   const Index count = Index(subjects.size());
-  std::vector<Contexts> sums(
-      (count + kSubjectsPerBlock - 1) / kSubjectsPerBlock,
-      Contexts::Zero(kAngleBins * kRadiusBins, kMatchSteps + (rules.ends != Ends::kClosed)));
+  std::vector<Contexts> sums((count + kSubjectsPerBlock - 1) / kSubjectsPerBlock,
+                             Contexts::Zero(kDescriptorRows, kMatchSteps + (rules.ends != Ends::kClosed)));
   work.for_blocks(count, kSubjectsPerBlock, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i)
       add_contexts(*subjects[i], starts[i], sums[begin / kSubjectsPerBlock]);
@@ -123,7 +124,9 @@ Template mean_template(Subjects subjects, std::vector<Start> starts, MatchRules 
 Template mirrored_template(const Template& pattern) {
   Points points = points_of(pattern.shape).colwise().reverse();
   points.col(1) *= -1;
-  return {reversed_mirror_contexts(pattern.contexts), shape_of(points)};
+  Contexts contexts = pattern.contexts.rowwise().reverse();
+  contexts.topRows(kContextRows) = reversed_mirror_contexts(pattern.contexts.topRows(kContextRows));
+  return {contexts, shape_of(points)};
 }
 
 }  // namespace mdlshape

@@ -15,8 +15,10 @@ constexpr size_t kMostShifts = 6;
 constexpr double kCostOfRounding = 0.01;  // about what equal shapes cost, sampled at different points
 
 MatchCosts costs_against(const Contexts& contexts, const Template& pattern) {
-  MatchCosts costs =
-      (0.5f + 0.5f * pattern.contexts.colwise().squaredNorm().array()).replicate(contexts.cols(), 1);
+  const Eigen::VectorXf own = 0.5f * contexts.colwise().squaredNorm();
+  MatchCosts costs(own.size(), own.size());
+  for (Index j = 0; j < own.size(); ++j)
+    costs.col(j) = own.array() + 0.5f * pattern.contexts.col(j).squaredNorm();
   costs.noalias() -= contexts.transpose() * pattern.contexts;
   return costs;
 }

@@ -92,9 +92,11 @@ Overlap find_overlap(const SmoothCurve& curve, const Vector& template_shape) {
   std::vector<RigidMatch> matches(2 * kScalesEachWay + 1);
   for (int scale = -kScalesEachWay; scale <= kScalesEachWay; ++scale) {
     const Index steps = std::lround(kMatchSteps * std::pow(kScaleStep, scale));
-    try_offsets(directions_of(curve.at(Vector::LinSpaced(steps + 1, 0, 1))), wanted, matches[scale + kScalesEachWay]);
+    try_offsets(directions_of(curve.at(Vector::LinSpaced(steps + 1, 0, 1))), wanted,
+                matches[scale + kScalesEachWay]);
   }
-  std::stable_sort(matches.begin(), matches.end(), [](const RigidMatch& a, const RigidMatch& b) { return a.cost < b.cost; });
+  std::stable_sort(matches.begin(), matches.end(),
+                   [](const RigidMatch& a, const RigidMatch& b) { return a.cost < b.cost; });
   Overlap best = stretched(matches[0], wanted);
   for (int i = 1; i < KNOB(otop, 5); ++i) {
     if (Overlap other = stretched(matches[i], wanted); other.cost < best.cost) best = std::move(other);

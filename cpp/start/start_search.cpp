@@ -66,8 +66,8 @@ struct Matching {
   }
 };
 
-// Handed shapes all lie well to one side or the other of symmetry, where others merely scatter about it. A few
-// outlines can fall into two clusters by chance, so they need more, unless nearly all are on one side.
+// Handed shapes all lie well to one side or the other of symmetry, where others merely scatter about it. A
+// few outlines can fall into two clusters by chance, so they need more, unless nearly all are on one side.
 bool is_handed(const std::vector<Candidates>& candidates) {
   std::vector<double> margins, gains;
   double flipped = 0;
@@ -78,10 +78,13 @@ bool is_handed(const std::vector<Candidates>& candidates) {
     flipped += is_flipped(own[0]);
   }
   const double count = double(candidates.size());
-  const double clearance = 2.7 + (flipped < 0.12 * count && count >= 10 ? 0 : std::min(330 / (count * count), 6.0));
+  const double clearance =
+      2.7 + (flipped < 0.12 * count && count >= 10 ? 0 : std::min(330 / (count * count), 6.0));
   const Spread gain = mean_spread(gains);
-  if (KNOB(trace, 0)) std::printf("handed %.3f %.1f\n", mean_spread(margins).centre, gain.centre / gain.deviation);
-  return !KNOB(nohand, 0) && mean_spread(margins).centre > kMirrorMargin && gain.centre > clearance * gain.deviation;
+  if (KNOB(trace, 0))
+    std::printf("handed %.3f %.1f\n", mean_spread(margins).centre, gain.centre / gain.deviation);
+  return !KNOB(nohand, 0) && mean_spread(margins).centre > kMirrorMargin &&
+         gain.centre > clearance * gain.deviation;
 }
 
 void learn_costs(const std::vector<Candidates>& candidates, StartGuide& guide) {

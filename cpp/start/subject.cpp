@@ -17,8 +17,10 @@ Eigen::MatrixXf bends_of(const Points& points, bool closed) {
     for (Index row = 0; row < kBendRows; ++row) {
       const Complex in = point(i) - point(i - row - 1), out = point(i + row + 1) - point(i);
       const double lengths = std::sqrt(squared(in) * squared(out));
-      const double along = in.real() * out.real() + in.imag() * out.imag(), across = in.real() * out.imag() - in.imag() * out.real();
-      bends(row, i) = float((row ? KNOB(bend2, 0) : KNOB(bend, 0)) * across / std::sqrt(0.5 * lengths * (1.01 * lengths + along) + 1e-30));
+      const double along = in.real() * out.real() + in.imag() * out.imag(),
+                   across = in.real() * out.imag() - in.imag() * out.real();
+      bends(row, i) = float((row ? KNOB(bend2, 0) : KNOB(bend, 0)) * across /
+                            std::sqrt(0.5 * lengths * (1.01 * lengths + along) + 1e-30));
     }
   }
   return bends;
@@ -37,9 +39,11 @@ const SmoothCurve& Subject::curve(int way) {
 
 const Contexts& Subject::contexts(int way) {
   if (contexts_[way].size() == 0) {
-    const Points points = curve(way).at(Vector::LinSpaced(kMatchSteps + 1, 0, 1).head(kMatchSteps + !closed()));
+    const Points points =
+        curve(way).at(Vector::LinSpaced(kMatchSteps + 1, 0, 1).head(kMatchSteps + !closed()));
     contexts_[way].resize(kDescriptorRows, points.rows());
-    contexts_[way] << shape_contexts(points, tangents_of(points, closed())).cwiseSqrt(), bends_of(points, closed());
+    contexts_[way] << shape_contexts(points, tangents_of(points, closed())).cwiseSqrt(),
+        bends_of(points, closed());
   }
   return contexts_[way];
 }

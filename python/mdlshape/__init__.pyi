@@ -1,6 +1,8 @@
 from . import io as io
 from . import plot as plot
 from . import population as population
+from . import quality as quality
+from . import studies as studies
 from . import synthetic as synthetic
 from . import warp as warp
 from ._core import __version__ as __version__
@@ -10,6 +12,7 @@ from .correspondence import optimise as optimise
 from .correspondence import optimise_con as optimise_con
 from .errors import InputError as InputError
 from .errors import Notice as Notice
+from .find import Finder as Finder
 from .io import read_masks as read_masks
 from .io import read_outlines as read_outlines
 from .loading import load as load
@@ -20,10 +23,4 @@ from .model import Projection as Projection
 from .model import ShapeModel as ShapeModel
 from .outlines import Outlines as Outlines
 from .population import mapper as mapper
-from .io import read_masks as read_masks
-from .matching import distance_matrix as distance_matrix
-from .matching import match as match
-from .matching import nearest as nearest
 from .report import write_report as write_report
-from . import quality as quality
-from . import studies as studies

@@ -31,7 +31,9 @@ def grains(count=30, skew=0.05, bias=0.0, seed=0):
     rng = np.random.default_rng(seed)
     x, y = np.cos(TURN), np.sin(TURN)
     return [
-        x + 1j * rng.uniform(0.35, 0.5) * y * (1 + (bias + skew * rng.normal()) * x) + 0.03j * rng.normal() * x**2
+        x
+        + 1j * rng.uniform(0.35, 0.5) * y * (1 + (bias + skew * rng.normal()) * x)
+        + 0.03j * rng.normal() * x**2
         for _ in range(count)
     ]
 

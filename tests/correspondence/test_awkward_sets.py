@@ -67,10 +67,14 @@ def test_forty_copies_have_no_variance(ends):
 
 @pytest.mark.parametrize("widths", [np.ones(10), np.linspace(0.4, 0.8, 10)])
 def test_circles_and_ellipses_keep_their_marks_spread(widths):
-    model = ShapeModel().fit([(k + 1) * (np.cos(TURN) + 1j * width * np.sin(TURN)) for k, width in enumerate(widths)])
+    model = ShapeModel().fit(
+        [(k + 1) * (np.cos(TURN) + 1j * width * np.sin(TURN)) for k, width in enumerate(widths)]
+    )
     steps = even_steps(model.correspondence_)
     assert steps.min() > 0.6 and steps.max() < 1.6
-    assert model.explained_variance_ratio_[0] > 0.98 if np.ptp(widths) else model.explained_variance_[0] < 1e-6
+    assert (
+        model.explained_variance_ratio_[0] > 0.98 if np.ptp(widths) else model.explained_variance_[0] < 1e-6
+    )
 
 
 def test_an_outline_of_another_kind_is_an_outlier_and_moves_no_other_marks():
@@ -117,7 +121,13 @@ def test_lobes_that_overlap_are_accepted():
 def test_every_form_of_array_gives_the_same_marks():
     shapes = [(100 * shape).round() for shape in varied(L)]
     pairs = np.stack([np.real(shapes), np.imag(shapes)], axis=2)
-    for form in (pairs, pairs.tolist(), pairs.astype(np.int16)[:, :, None], pairs.astype(np.float32), iter(pairs)):
+    for form in (
+        pairs,
+        pairs.tolist(),
+        pairs.astype(np.int16)[:, :, None],
+        pairs.astype(np.float32),
+        iter(pairs),
+    ):
         assert (correspond(form).marks == correspond(shapes).marks).all()
 
 
@@ -133,7 +143,15 @@ def test_ends_come_from_the_source_or_the_gaps():
 
 @pytest.mark.parametrize(
     "option",
-    [{"n_marks": 100}, {"n_marks": 2}, {"ends": "open"}, {"start": 0}, {"curvature": -1}, {"threads": 0}, {"sigma_cut": 0}],
+    [
+        {"n_marks": 100},
+        {"n_marks": 2},
+        {"ends": "open"},
+        {"start": 0},
+        {"curvature": -1},
+        {"threads": 0},
+        {"sigma_cut": 0},
+    ],
 )
 def test_a_bad_option_is_named(option):
     with pytest.raises(InputError, match=next(iter(option))):
@@ -151,7 +169,10 @@ def test_random_polygons_never_break_the_order_of_the_marks():
     rng = np.random.default_rng(0)
     for trial in range(60):
         sides, ends = rng.integers(3, 12, rng.integers(2, 10)), ("closed", "fixed", "free")[trial % 3]
-        shapes = [rng.uniform(0.1, 1, n) * np.exp(2j * np.pi * (np.arange(n) + 0.4 * rng.random(n)) / n) for n in sides]
+        shapes = [
+            rng.uniform(0.1, 1, n) * np.exp(2j * np.pi * (np.arange(n) + 0.4 * rng.random(n)) / n)
+            for n in sides
+        ]
         with warnings.catch_warnings(action="ignore", category=Notice):
             model = ShapeModel(ends, reflect=trial % 2 == 0).fit(shapes)
             for marked in (model.correspondence_, model.project(shapes)):

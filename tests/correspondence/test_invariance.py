@@ -45,7 +45,9 @@ def test_adding_points_along_the_edges(ends, seed):
     for z in outlines:
         indices = np.arange(len(z))
         denser.append(np.interp(np.sort([*indices, *rng.uniform(0, len(z) - 1, 200)]), indices, z))
-    assert_same_marks(as_complex(correspond(denser, ends).marks), as_complex(correspond(outlines, ends).marks))
+    assert_same_marks(
+        as_complex(correspond(denser, ends).marks), as_complex(correspond(outlines, ends).marks)
+    )
 
 
 @given(ends, seeds, poses, st.integers(0, 119), st.booleans())

@@ -50,7 +50,9 @@ def test_new_outlines_get_the_landmarks_and_may_bring_their_own():
     model = ShapeModel(landmarks={0: [1, 3]}).fit(shapes[:12])
     truth = np.array(shapes[12:])[:, [1, 3]]
     np.testing.assert_allclose(as_complex(model.project(shapes[12:]).landmarks), truth, atol=0.03)
-    np.testing.assert_allclose(as_complex(model.project(shapes[12:], landmarks=[[1, 3]] * 4).landmarks), truth, atol=1e-9)
+    np.testing.assert_allclose(
+        as_complex(model.project(shapes[12:], landmarks=[[1, 3]] * 4).landmarks), truth, atol=1e-9
+    )
 
 
 def test_a_source_landmark_off_the_outlines_is_left_out():

@@ -45,7 +45,14 @@ def test_training_outlines_get_their_scores_back(real_outlines, name):
 
 @pytest.mark.parametrize(
     ("name", "most"),
-    [("hands", 0.14), ("cut hands", 0.16), ("vertebrae", 0.75), ("hearts", 0.75), ("lungs", 0.4), ("leaves", 0.45)],
+    [
+        ("hands", 0.14),
+        ("cut hands", 0.16),
+        ("vertebrae", 0.75),
+        ("hearts", 0.75),
+        ("lungs", 0.4),
+        ("leaves", 0.45),
+    ],
 )
 def test_marks_carry_the_landmarks_that_people_placed(name, most):
     trial = make_trial(name, seed=1)

@@ -133,3 +133,9 @@ def test_ctrl_c_stops_a_long_search():
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt), pytest.warns(Notice, match="very slow"):
         optimise_con(synthetic.box_bumps(400).outlines)
+
+
+def test_the_first_cost_is_true_on_many_sets():
+    for seed in range(60):
+        result = optimise_con(synthetic.femurs(12 + seed % 20, seed).outlines, "free", passes=0)
+        assert result.cost == pytest.approx(loop_beside(result).costs[0], abs=1e-7)
