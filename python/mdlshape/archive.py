@@ -2,7 +2,6 @@
 
 import json
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -53,15 +52,9 @@ def read_archive(path: PathLike) -> Iterator[tuple[str, Contents]]:
         raise InputError(f"cannot load {Path(path)}: {error}") from None
     except OSError as error:
         raise InputError(f"cannot load {Path(path)}: {error.strerror or error}") from None
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        LookupError,
-        MemoryError,
-        TypeError,
-        ValueError,
-    ) as error:
+    except MemoryError:
+        raise InputError(f"cannot load {Path(path)}: it is damaged, or too large for the memory") from None
+    except Exception as error:  # zipfile and NumPy raise errors of many types at a damaged file
         raise InputError(f"cannot load {Path(path)}: it is damaged, or was not saved by mdlshape") from error
 
 

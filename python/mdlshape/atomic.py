@@ -10,20 +10,30 @@ from .errors import InputError
 
 PathLike = str | os.PathLike[str]
 
+UNFINISHED = ".unfinished-"
+"""How the names of scratch folders begin. What is left in one is never taken for output."""
+
 
 @contextmanager
-def output_folder(folder: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
-    """Yield an empty folder whose files move into `folder` once the block has ended without an error."""
+def output_folder(
+    folder: PathLike, inputs: Iterable[PathLike] = (), superseded: Iterable[str] = ()
+) -> Iterator[Path]:
+    """Yield an empty folder whose files move into `folder` once the block has ended without an error.
+
+    The files and subfolders of `folder` that are named in `superseded` are removed as they do.
+    """
     folder = Path(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=folder, prefix=".unfinished-") as scratch:
-            yield Path(scratch)
-            written = [path for path in Path(scratch).rglob("*") if path.is_file()]
-            moves = {path: folder / path.relative_to(scratch) for path in written}
-            _check_targets(moves.values(), inputs)
+        with TemporaryDirectory(dir=folder, prefix=UNFINISHED, ignore_cleanup_errors=True) as scratch:
+            (new := Path(scratch, "new")).mkdir()
+            yield new
+            old = [folder / name for name in superseded if (folder / name).exists()]
+            moves = dict(_moves(new, folder, old))
+            _check_targets(moves, old, inputs)
+            for number, path in enumerate(old):
+                path.replace(Path(scratch, str(number)))
             for path, target in moves.items():
-                target.parent.mkdir(parents=True, exist_ok=True)
                 path.replace(target)
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror or error}") from None
@@ -37,11 +47,22 @@ def output_file(path: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[Pat
         yield scratch / path.name
 
 
-def _check_targets(targets: Iterable[Path], inputs: Iterable[PathLike]) -> None:
-    existing = {_identity(target): target for target in targets if target.exists()}
-    for target in existing.values():
-        if target.is_dir():
-            raise InputError(f"cannot write {target}: it is a folder")
+def _moves(new: Path, folder: Path, old: list[Path]) -> Iterator[tuple[Path, Path]]:
+    """Yield what is to move where. A subfolder moves in one step, unless it has to join another."""
+    for path in new.iterdir():
+        target = folder / path.name
+        if path.is_dir() and target.is_dir() and target not in old:
+            yield from _moves(path, target, old)
+        elif not path.name.startswith(UNFINISHED):
+            yield path, target
+
+
+def _check_targets(moves: dict[Path, Path], old: list[Path], inputs: Iterable[PathLike]) -> None:
+    for path, target in moves.items():
+        if target.exists() and target.is_dir() != path.is_dir():
+            raise InputError(f"cannot write {target}: it is a {'folder' if target.is_dir() else 'file'}")
+    lost = [*moves.values(), *old, *(path for folder in old for path in folder.rglob("*"))]
+    existing = {_identity(target): target for target in lost if target.exists()}
     for source in map(Path, inputs if existing else ()):
         if source.exists() and _identity(source) in existing:
             raise InputError(

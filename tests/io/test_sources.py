@@ -111,4 +111,4 @@ def test_commands_get_every_option_and_only_those_given():
         {},
         {"part": "2", "drop": ("0", "255"), "skip_bad": True, "scale": False, "xy_columns": ("a", "b")},
     ]
-    assert list(reading._OPTIONS) == list(inspect.signature(read_outlines).parameters)[1:]
+    assert {*reading._OPTIONS, "source", "ends"} == set(inspect.signature(read_outlines).parameters)

@@ -32,9 +32,22 @@ class _Commands(click.Group):
                 raise click.ClickException("there is not enough memory for this job") from None
 
 
+def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        click.echo(f"mdlshape, version {import_module('mdlshape._core').__version__}")
+        ctx.exit()
+
+
 @click.group(
     cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
 )
-@click.version_option(package_name="mdlshape", prog_name="mdlshape")
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_version,
+    help="Show the version and exit.",
+)
 def main() -> None:
     """Statistical shape models of 2D outlines. Start with: mdlshape fit INPUT -o DIR."""

@@ -1,14 +1,15 @@
-"""What the fit and project commands write and print."""
+"""What the fit and project commands read, write and print."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from ..errors import listed
-
-if TYPE_CHECKING:
-    from ..correspondence.marked import Marked
+from ..errors import InputError, listed
+from .common import progress_bar
 
 format_option = click.option(
     "--format",
@@ -17,26 +18,73 @@ format_option = click.option(
     type=click.Choice(["tps", "imagej", "xlsx"], case_sensitive=False),
     help="Write the results in this format as well as in CSV. May be repeated.",
 )
+scheduler_option = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Work on this Dask cluster, whose workers read the files and write marks and scores to parts/.",
+)
+
+
+@contextmanager
+def outlines_on(scheduler: str | None, inputs: tuple[str, ...], reading: dict[str, Any]) -> Iterator[Any]:
+    """Yield the outlines or, given a scheduler, a bag of them. The connection lasts for the block."""
+    if scheduler is None:
+        from ..io import read_outlines
+
+        yield read_outlines(inputs, **reading)
+        return
+    if not (find_spec("dask") and find_spec("distributed")):
+        raise InputError("--scheduler needs Dask: pip install 'mdlshape[dask]'")
+    from ..distributed import read_bag
+    from ..distributed.cluster import connected
+
+    with connected(scheduler):
+        yield read_bag(inputs, **reading)
+
+
+def results_folder(output: Path, inputs: Iterable[Path], partitioned: bool) -> AbstractContextManager[Path]:
+    """Return an `output_folder` that clears away the marks and scores of a run of the other kind."""
+    from ..atomic import output_folder
+    from ..io.parts import OUTLINE_TABLES, earlier_parts
+
+    return output_folder(output, inputs, earlier_parts(output, partitioned) + OUTLINE_TABLES * partitioned)
 
 
 def write_results(result: Any, folder: Path, formats: tuple[str, ...]) -> None:
-    """Write the tables and the picture of a model or a projection."""
+    """Write the tables and the picture of a model or a projection, with the parts if it is partitioned."""
     from .. import io, plot
+    from ..model import Projection, ShapeModel
 
-    io.write_tables(result, folder, ("csv", *formats))
+    if isinstance(result, ShapeModel) and result.partitions_ is not None:
+        _write_parts(result.partitions_, folder, formats)
+        io.write_tables(result, folder)
+    elif isinstance(result, ShapeModel | Projection):
+        io.write_tables(result, folder, ("csv", *formats))
+    else:
+        _write_parts(result, folder, formats)
+        result = result.head(24)
     plot.save(plot.overview(result), folder / "overview.png")
 
 
-def echo_doubts(marked: "Marked") -> None:
-    """Name the outlines that need a look."""
-    for mask, doubt in (
-        (marked.ambiguous, "The start or direction is ambiguous for"),
-        (marked.outliers, "Outliers, unlike the rest:"),
+def _write_parts(partitions: Any, folder: Path, formats: tuple[str, ...]) -> None:
+    with progress_bar("Writing") as progress:
+        partitions.write(folder, ("csv", *formats), progress)
+
+
+def echo_doubts(result: Any) -> None:
+    """Name the outlines that need a look, of marked outlines or `Partitions`."""
+    for kind, doubt in (
+        ("ambiguous", "The start or direction is ambiguous for"),
+        ("outliers", "Outliers, unlike the rest:"),
     ):
-        if mask.any():
-            click.echo(f"{doubt} {listed(marked.names_where(mask))}.")
+        if hasattr(result, "doubts"):
+            names = result.doubts[kind]
+        else:
+            names = listed(result.names_where(getattr(result, kind)))
+        if names:
+            click.echo(f"{doubt} {names}.")
 
 
 def file_names(folder: Path) -> str:
     """Return the names of a folder's files, for a message."""
-    return ", ".join(sorted(path.name for path in folder.iterdir()))
+    return ", ".join(sorted(path.name + "/" * path.is_dir() for path in folder.iterdir()))

@@ -1,14 +1,16 @@
 """Making one set of the outlines from many files, which may disagree on names, scale and the way y points."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import InputError, listed, notify
 from ..outlines import Floats, Outlines
+from .choosing import report_bad, sound
 from .found import Found
-from .options import option
+from .options import Options, option
 
 
 def name_after_file(found: list[Found], stem: str) -> None:
@@ -21,7 +23,7 @@ def name_after_file(found: list[Found], stem: str) -> None:
             outline.name = f"{stem}_{number}" if several or not outline.is_outline else stem
 
 
-def report_notes(found: list[Found]) -> None:
+def _report_notes(found: list[Found]) -> None:
     """Give one notice for each kind of note, however many outlines have it."""
     names = defaultdict(list)
     for outline in found:
@@ -31,15 +33,23 @@ def report_notes(found: list[Found]) -> None:
         notify(f"{note}: {listed(those)}")
 
 
-def assemble(found: list[Found], y_axis: str | None, scale: bool, sources: tuple[Path, ...]) -> Outlines:
-    """Pack sound outlines into one set."""
-    y_down, turned = _one_direction(found, y_axis)
+def assemble(found: list[Found], whole: list[Found], options: Options, sources: tuple[Path, ...]) -> Outlines:
+    """Pack the sound outlines into one set, and report the rest.
+
+    What all must agree on is settled by `whole`: `found` itself, or the `witnesses` of a set it is part of.
+    """
+    report_bad(found, options.skip_bad)
+    _report_notes(found)
+    found, whole = sound(found), sound(whole)
+    if not found:
+        return Outlines.from_arrays([], sources=sources)
+    y_down, turned = _one_direction(found, whole, options.y_axis)
     factors = np.ones((len(found), 2))
     factors[turned, 1] = -1
-    if scale:
-        factors *= _scales(found)
+    if options.scale:
+        factors *= _scales(found, whole)
     counts = [len(outline.points) for outline in found]
-    points, landmarks = np.concatenate([outline.points for outline in found]), _landmarks(found)
+    points, landmarks = np.concatenate([outline.points for outline in found]), _landmarks(found, whole)
     if (factors != 1).any():
         with np.errstate(over="ignore"):
             points *= np.repeat(factors, counts, axis=0)
@@ -48,28 +58,30 @@ def assemble(found: list[Found], y_axis: str | None, scale: bool, sources: tuple
     return Outlines(
         points,
         np.cumsum([0, *counts], dtype=np.int64),
-        _distinct_names(found),
-        labels=_labels(found),
-        closed=_closed(found),
+        _distinct_names(found, whole),
+        labels=_labels(found, whole),
+        closed=_closed(found, whole),
         landmarks=landmarks,
         y_down=y_down,
-        at_border=None if set(flags) == {None} else np.array(flags, bool),
+        at_border=None if all(outline.at_border is None for outline in whole) else np.array(flags, bool),
         sources=sources,
     )
 
 
-def _one_direction(found: list[Found], y_axis: str | None) -> tuple[bool | None, list[int]]:
+def _one_direction(
+    found: list[Found], whole: list[Found], y_axis: str | None
+) -> tuple[bool | None, list[int]]:
     """Return whether y points down in the set, and the outlines that have to be turned over for that."""
     told = y_axis and y_axis == "down"
-    directions = [told if outline.y_down is None else outline.y_down for outline in found]
+    directions = [told if outline.y_down is None else outline.y_down for outline in whole]
     if None in directions and len(set(directions)) > 1:
-        silent, known = found[directions.index(None)], next(o for o in found if o.y_down is not None)
+        silent, known = whole[directions.index(None)], next(o for o in whole if o.y_down is not None)
         raise InputError(
             f"y points {'down' if known.y_down else 'up'} in {known.file or known.name}, but"
             f" {silent.file or silent.name} does not say, so they might be pooled as mirror images;"
             f" give 'up' or 'down' for it with {option('y_axis')}"
         )
-    turned = [i for i, direction in enumerate(directions) if direction != directions[0]]
+    turned = [i for i, o in enumerate(found) if (told if o.y_down is None else o.y_down) != directions[0]]
     if turned:
         way = "down" if directions[0] else "up"
         notify(
@@ -78,17 +90,17 @@ def _one_direction(found: list[Found], y_axis: str | None) -> tuple[bool | None,
     return None if directions[0] is None else bool(directions[0]), turned
 
 
-def _scales(found: list[Found]) -> Floats | float:
-    bare = [outline.name for outline in found if outline.scale is None]
-    if not bare:
+def _scales(found: list[Found], whole: list[Found]) -> Floats | float:
+    kinds = {outline.scale is None for outline in whole}
+    if kinds == {False}:
         return np.array([[outline.scale] for outline in found])
-    if len(bare) < len(found):
+    if len(kinds) > 1 and (bare := [outline.name for outline in found if outline.scale is None]):
         notify(f"all sizes are left unscaled, since some outlines have no scale: {listed(bare)}")
     return 1.0
 
 
-def _landmarks(found: list[Found]) -> Floats | None:
-    counts = {len(outline.landmarks) for outline in found if outline.landmarks is not None}
+def _landmarks(found: list[Found], whole: list[Found]) -> Floats | None:
+    counts = {len(outline.landmarks) for outline in whole if outline.landmarks is not None}
     if len(counts) > 1:
         notify(f"landmarks were left out, since their number varies from {min(counts)} to {max(counts)}")
     if len(counts) != 1:
@@ -97,42 +109,51 @@ def _landmarks(found: list[Found]) -> Floats | None:
     return np.stack([missing if outline.landmarks is None else outline.landmarks for outline in found])
 
 
-def _closed(found: list[Found]) -> bool | None:
-    counts = Counter(outline.closed for outline in found)
-    if counts[True] and counts[False]:
-        rarer = counts[True] < counts[False]
-        names = listed([outline.name for outline in found if outline.closed is rarer])
-        notify(
-            f"the set mixes closed and open outlines; the {'closed' if rarer else 'open'} ones are {names}"
-        )
+def _closed(found: list[Found], whole: list[Found]) -> bool | None:
+    counts = Counter(outline.closed for outline in whole)
+    rarer = counts[True] < counts[False]
+    if counts[True] and counts[False] and (names := [o.name for o in found if o.closed is rarer]):
+        kind = "closed" if rarer else "open"
+        notify(f"the set mixes closed and open outlines; the {kind} ones are {listed(names)}")
     return next(iter(counts)) if len(counts) == 1 else None
 
 
-def _labels(found: list[Found]) -> list[str] | None:
+def _labels(found: list[Found], whole: list[Found]) -> list[str] | None:
     """Return the files' own labels or, where there are none, the names of the folders if they differ."""
-    if any(outline.label for outline in found):
+    if any(outline.label for outline in whole):
         return [outline.label or "" for outline in found]
-    folders = {file: file.absolute().parent.name for file in {outline.file for outline in found} if file}
-    if len(set(folders.values())) > 1:
-        return [folders[outline.file] if outline.file else "" for outline in found]
+    if len(set(folder_names(whole).values())) > 1:
+        folders = folder_names(found)
+        return [folders.get(outline.file, "") for outline in found]
     return None
 
 
-def _distinct_names(found: list[Found]) -> list[str]:
+def folder_names(found: list[Found]) -> dict[Path | None, str]:
+    """Return the name of the folder of each file that the outlines are from."""
+    return {file: file.absolute().parent.name for file in {outline.file for outline in found} if file}
+
+
+def _prefix(whole: list[Found]) -> Callable[[Path], str]:
+    """Return the shortest way to begin names that tells equal ones of different files apart."""
+    names = {outline.name for outline in whole}
+    pairs = {(o.file or Path(), o.name) for o in whole} if len(names) < len(whole) else set()
+    prefixes: tuple[Callable[[Path], str], ...] = (
+        lambda file: f"{file.stem}/",
+        lambda file: f"{file.parent.name}/",
+        lambda file: f"{file.parent.name}/{file.name}/",
+    )
+    for prefix in prefixes:
+        if len({(prefix(file), name) for file, name in pairs}) == len(pairs) > len(names):
+            return prefix
+    return lambda file: ""
+
+
+def _distinct_names(found: list[Found], whole: list[Found]) -> list[str]:
     """Tell equal names apart by their files or folders and, failing that, by a number."""
-    names = [outline.name or "" for outline in found]
+    prefix, nowhere = _prefix(whole), Path()
+    names = [prefix(outline.file or nowhere) + (outline.name or "") for outline in found]
     if len(set(names)) == len(names):
         return names
-    files = [outline.file or Path() for outline in found]
-    for prefix in (
-        lambda file: file.stem,
-        lambda file: file.parent.name,
-        lambda file: f"{file.parent.name}/{file.name}",
-    ):
-        longer = [f"{prefix(file)}/{name}" for file, name in zip(files, names, strict=True)]
-        if len(set(longer)) == len(set(zip(files, names, strict=True))) > len(set(names)):
-            names = longer
-            break
     taken, counts = set(names), Counter[str]()
     for i, name in enumerate(list(names)):
         counts[name] += 1

@@ -1,14 +1,16 @@
 """Choosing among the outlines that were found: by part, by label, and by soundness."""
 
-from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from .. import limits
 from ..errors import InputError, listed, notify
+from ..outlines import Outlines
 from .found import Found
-from .options import option
+from .options import Options, option
 
 
 def choose_part(found: list[Found], part: str | None, skip_bad: bool) -> list[Found]:
@@ -40,38 +42,74 @@ def choose_part(found: list[Found], part: str | None, skip_bad: bool) -> list[Fo
     return chosen
 
 
-def choose_labels(found: list[Found], keep: tuple[str, ...], drop: tuple[str, ...]) -> list[Found]:
-    """Keep or drop outlines by label. A bad outline whose label is unknown stays, to be reported."""
-    if not keep and not drop:
-        return found
-    labels = Counter(outline.label for outline in found if outline.label is not None)
+def choose_outlines(found: list[Found], options: Options) -> None:
+    """Mark what the options leave out as no outline, and find the problems of the rest."""
+    for outline in found:
+        unwanted = outline.label in options.drop or (options.keep and outline.label not in options.keep)
+        # A bad outline whose label is unknown stays, to be reported.
+        if unwanted and not (outline.problem and outline.label is None):
+            outline.is_outline, outline.notes = False, ()
+        elif outline.at_border and options.skip_border:
+            outline.is_outline, outline.notes = False, ("objects that the border cuts were left out",)
+        elif outline.at_border:
+            outline.notes += (
+                f"objects touch the border of their image, which {option('skip_border')} leaves out",
+            )
+    _find_problems(sound(found))
+    if options.skip_bad and options.part != "landmarks" and (rest := sound(found)):
+        _find_unfit(rest, options.ends)
+
+
+def sound(found: list[Found]) -> list[Found]:
+    """Return the outlines that have no problem."""
+    return [outline for outline in found if outline.is_outline and not outline.problem]
+
+
+def check_choices(found: list[Found], options: Options, sources: tuple[Path, ...]) -> None:
+    """Refuse a whole input that lacks what the options pick, or of which nothing is left."""
+    if options.part not in (None, "1") and all(o.part is None and not o.problem for o in found):
+        raise InputError(f"{option('part')} is {options.part!r}, but the input has no parts")
+    if options.label is not None and all(o.label is None and not o.problem for o in found):
+        notify(f"{option('label')} picks a column or a property, and the input has none")
+    labels = dict.fromkeys(outline.label for outline in found if outline.label is not None)
     has = f"the labels are {listed(list(labels), 10)}" if labels else "there are no labels"
-    if absent := [label for label in keep if label not in labels]:
+    if absent := [label for label in options.keep if label not in labels]:
         raise InputError(f"no outline has the label {listed(absent)}; {has}")
-    if absent := [label for label in drop if label not in labels]:
+    if absent := [label for label in options.drop if label not in labels]:
         notify(f"no outline has the label {listed(absent)}; {has}")
-    return [
-        outline
-        for outline in found
-        if (outline.label not in drop and (not keep or outline.label in keep))
-        or (outline.problem and outline.label is None)
-    ]
+    if not sound(found):
+        for outline in found:
+            if outline.is_outline:
+                raise InputError(outline.complaint())
+        reasons = "".join(f"; {note}" for note in dict.fromkeys(n for o in found for n in o.notes))
+        raise InputError(f"there are no outlines in {listed(sources, 3) or 'the input'}{reasons}")
 
 
-def choose_sound(found: list[Found], skip_bad: bool) -> list[Found]:
-    """Refuse the first bad outline or, on request, leave them all out with a notice."""
-    _find_problems([outline for outline in found if not outline.problem])
-    bad = [outline for outline in found if outline.problem]
-    if not bad:
-        return found
-    if len(bad) == len(found):
-        raise InputError(bad[0].complaint())
-    if not skip_bad:
+def report_bad(found: list[Found], skip_bad: bool) -> None:
+    """Refuse the first bad outline or, on request, give a notice of each."""
+    bad = [outline for outline in found if outline.is_outline and outline.problem]
+    if bad and not skip_bad:
         rest = "it" if len(bad) == 1 else f"it and {len(bad) - 1:,} more"
         raise InputError(f"{bad[0].complaint()}. To skip {rest}, give {option('skip_bad')}")
     for outline in bad:
         notify(f"skipped {outline.complaint()}")
-    return [outline for outline in found if not outline.problem]
+
+
+def _find_unfit(found: list[Found], ends: str | None) -> None:
+    from ..correspondence.ends import choose_ends, problems
+
+    kinds = {outline.closed for outline in found}
+    outlines = Outlines.from_arrays(
+        [o.points for o in found], closed=kinds.pop() if len(kinds) == 1 else None
+    )
+    causes = problems(outlines, ends)
+    # Where nothing says whether an area is needed, the outlines that have one decide.
+    if ends is None and len(causes) < len(if_closed := problems(outlines, "closed")) < len(found):
+        with suppress(InputError):
+            if choose_ends(outlines[np.delete(np.arange(len(found)), list(if_closed))], None) == "closed":
+                causes = if_closed
+    for i, cause in causes.items():
+        found[i].problem = f"it {cause}"
 
 
 def _find_problems(found: list[Found]) -> None:

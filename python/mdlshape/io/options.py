@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from ..arguments import one_of
 from ..errors import InputError
@@ -13,17 +14,39 @@ Choice = str | int
 
 @dataclass(frozen=True)
 class Options:
-    """The options of `read_outlines` that the readers of single files need."""
+    """The options of `read_outlines`, checked."""
 
+    part: str | None = None
     label: Choice | None = None
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    skip_bad: bool = False
+    skip_border: bool = False
+    ends: str | None = None
     name_column: tuple[str, ...] = ()
     xy_columns: tuple[str, ...] = ()
     layout: str | None = None
     variable: str | None = None
+    y_axis: str | None = None
+    scale: bool = True
     decimal: str | None = None
     encoding: str | None = None
 
+    @classmethod
+    def of(cls, part: Choice | None = None, **given: Any) -> "Options":
+        """Return the options from the forms in which users give them."""
+        for name in ("keep", "drop", "name_column", "xy_columns"):
+            given[name] = as_texts(given.get(name))
+        return cls(None if part is None else str(part), **given)
+
+    @property
+    def describe_tables(self) -> bool:
+        """Whether any option says how a table is to be read."""
+        columns = self.label is not None or self.name_column or self.xy_columns
+        return bool(columns or self.layout or self.variable or self.decimal or self.encoding)
+
     def __post_init__(self) -> None:
+        one_of("y_axis", self.y_axis, (None, "up", "down"))
         one_of("layout", self.layout, (None, *LAYOUTS))
         one_of("decimal", self.decimal, (None, ".", ","))
         if len(self.xy_columns) not in (0, 2) or len(set(self.xy_columns)) == 1:

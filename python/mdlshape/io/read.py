@@ -9,15 +9,14 @@ from typing import Any
 import numpy as np
 
 from .. import limits
-from ..arguments import one_of
 from ..errors import InputError, listed, notify
 from ..outlines import Outlines
 from . import images
-from .assembly import assemble, name_after_file, report_notes
-from .choosing import choose_labels, choose_part, choose_sound
+from .assembly import assemble, name_after_file
+from .choosing import check_choices, choose_outlines, choose_part
 from .files import find_files, reading
 from .found import Found
-from .options import Choice, Options, as_texts, option
+from .options import Choice, Options
 
 # Each module has read(path, options), and is imported when the first file for it is met.
 _READERS = {
@@ -43,6 +42,7 @@ def read_outlines(
     drop: Choice | Iterable[Choice] | None = None,
     skip_bad: bool = False,
     skip_border: bool = False,
+    ends: str | None = None,
     name_column: Choice | Iterable[Choice] | None = None,
     xy_columns: Iterable[Choice] | None = None,
     layout: str | None = None,
@@ -66,7 +66,9 @@ def read_outlines(
         keep: Read only the outlines with these labels.
         drop: Leave out the outlines with these labels.
         skip_bad: Leave out bad outlines and files, with a notice of each, where they would be an error.
+            That takes in outlines that could not be given marks, being tangled or without area.
         skip_border: Leave out the objects that the border of their image cuts.
+        ends: As in `correspond`. It tells `skip_bad` whether outlines need an area.
         name_column: The columns, or GeoJSON properties, that name each outline.
         xy_columns: The columns of x and y.
         layout: How a bare matrix holds outlines: one a row ("rows-xyxy", "rows-xxyy"), one a column
@@ -83,42 +85,27 @@ def read_outlines(
     Raises:
         InputError: Naming the file, the line or specimen, and the cause.
     """
-    one_of("y_axis", y_axis, (None, "up", "down"))
-    options = Options(label, as_texts(name_column), as_texts(xy_columns), layout, variable, decimal, encoding)
+    options = Options.of(**{name: value for name, value in locals().items() if name != "source"})
+    items = list(_items(source))
+    sources = tuple(item for _, item in items if isinstance(item, Path))
+    found = read_items(items, options)
+    check_choices(found, options, sources)
+    return assemble(found, found, options, sources)
+
+
+def read_items(items: Iterable[tuple[str | None, Any]], options: Options) -> list[Found]:
+    """Return all that is in files, tables and arrays, each paired with a name or None, and judge it."""
     found: list[Found] = []
-    sources: list[Path] = []
-    for name, item in _items(source):
-        file = item if isinstance(item, Path) else None
-        sources += [file] if file else []
+    for name, item in items:
         try:
-            found += _read_one(item, name, options, None if part is None else str(part), skip_bad)
+            found += _read_one(item, name, options)
         except InputError as error:
-            if not skip_bad:
+            if not options.skip_bad:
                 raise
             found.append(Found(problem=str(error)))
         limits.at_most(limits.OUTLINES, len(found), "outlines", "the input")
-
-    if part is not None and str(part) != "1" and all(o.part is None and not o.problem for o in found):
-        raise InputError(f"{option('part')} is {part!r}, but the input has no parts")
-    if label is not None and all(outline.label is None and not outline.problem for outline in found):
-        notify(f"{option('label')} picks a column or a property, and the input has none")
-    found = choose_labels(found, as_texts(keep), as_texts(drop))
-    for outline in found:
-        if outline.at_border and skip_border:
-            outline.is_outline, outline.notes = False, ("objects that the border cuts were left out",)
-        elif outline.at_border:
-            outline.notes += (
-                f"objects touch the border of their image, which {option('skip_border')} leaves out",
-            )
-    outlines = [outline for outline in found if outline.is_outline]
-    if not outlines:
-        reasons = "".join(
-            f"; {note}" for note in dict.fromkeys(n for outline in found for n in outline.notes)
-        )
-        raise InputError(f"there are no outlines in {listed(sources, 3) or 'the input'}{reasons}")
-    outlines = choose_sound(outlines, skip_bad)
-    report_notes(found)
-    return assemble(outlines, y_axis, scale, tuple(sources))
+    choose_outlines(found, options)
+    return found
 
 
 def read_masks(masks: Any, **options: Any) -> Outlines:
@@ -140,7 +127,7 @@ def _items(source: Any) -> Iterator[tuple[str | None, Any]]:
         raise InputError(f"expected files, a DataFrame or arrays, not {type(source).__name__}")
     items = [source] if alone else list(source)
     if paths := [item for item in items if _is_path(item)]:
-        yield from ((None, path) for path in _files(paths))
+        yield from ((None, path) for path in outline_files(paths))
     yield from ((None, item) for item in items if hasattr(item, "columns"))
     if arrays := [item for item in items if not _is_path(item) and not hasattr(item, "columns")]:
         yield None, source if alone else arrays
@@ -150,7 +137,8 @@ def _is_path(item: Any) -> bool:
     return isinstance(item, str | os.PathLike)
 
 
-def _files(inputs: list[Any]) -> list[Path]:
+def outline_files(inputs: list[Any]) -> list[Path]:
+    """Return the files to read among files, folders and glob patterns."""
     files, named = find_files(inputs, _READERS), set(map(Path, inputs))
     kinds = [_READERS.get(file.suffix.lower()) for file in files]
     traced = {file.parent for file, kind in zip(files, kinds, strict=True) if kind in _TRACINGS}
@@ -162,7 +150,8 @@ def _files(inputs: list[Any]) -> list[Path]:
     return [file for file in files if file not in photos]
 
 
-def _read_one(item: Any, name: str | None, options: Options, part: str | None, skip_bad: bool) -> list[Found]:
+def _read_one(item: Any, name: str | None, options: Options) -> list[Found]:
+    part, skip_bad = options.part, options.skip_bad
     if isinstance(item, Path):
         with reading(item):
             # A table is the likeliest thing to have an ending of its own.

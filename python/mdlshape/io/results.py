@@ -35,7 +35,8 @@ def result_tables(result: Any) -> "dict[str, DataFrame]":
     """Return a fitted `ShapeModel`, a `Projection` or a `Correspondence` as DataFrames, by name.
 
     `marks` and `aligned` have a row for each mark of each outline, and `scores` a row for each outline. A
-    model adds `mean`, `modes` and `variance`, and `landmarks` is there if any were carried.
+    model adds `mean`, `modes` and `variance`, and `landmarks` is there if any were carried. One that
+    was fitted on Dask has only those three, since the rest are partitioned.
     """
     from pandas import DataFrame
 
@@ -48,6 +49,7 @@ def result_tables(result: Any) -> "dict[str, DataFrame]":
 def tables_of(result: Any) -> dict[str, PointTable | Columns]:
     """Return the tables of a result, without pandas."""
     from ..fitted import aligned_y_down, marked
+    from ..model import Sample
 
     part = marked(result)
     outlines: Outlines = part.outlines
@@ -66,6 +68,8 @@ def tables_of(result: Any) -> dict[str, PointTable | Columns]:
     if (landmarks := part.landmarks) is not None and landmarks.size:
         tables["landmarks"] = PointTable("landmark", landmarks, who)
     if part is not result:
+        if isinstance(part, Sample):
+            tables.clear()
         modes = [f"PC{i + 1}" for i in range(len(result.components_))]
         mean_facts = point_facts(["mean"], None, closed, outlines.y_down)
         tables["mean"] = PointTable("mark", result.mean_[None], mean_facts)

@@ -33,6 +33,8 @@ def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "
     for name in chosen:
         one_of("formats", name, OUTPUT_FORMATS)
     part, tables = marked(result), tables_of(result)
+    if "marks" not in tables and set(chosen) - {"csv"}:
+        raise InputError("the marks of a model fitted on Dask are partitioned: use model.partitions_.write")
     outlines = part.outlines
     with output_folder(folder, outlines.sources) as scratch:
         for name, table in tables.items() if "csv" in chosen else ():

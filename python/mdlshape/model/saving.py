@@ -15,6 +15,7 @@ from ..correspondence.marked import marks_at
 from ..correspondence.published import Published
 from ..outlines import Outlines
 from .modes import Modes
+from .sample import Sample
 
 _METHODS: dict[str, Any] = {"automatic": Automatic, "published": Published, "given": Given}
 
@@ -33,6 +34,7 @@ def to_contents(result: Correspondence, modes: Modes) -> Contents:
 
 def from_contents(contents: Contents) -> tuple[Correspondence, Modes]:
     """Return the result and the modes. Contents that do not fit together raise ValueError."""
+    _check_types(contents)
     outlines, modes, rest = Outlines(**contents["outlines"]), Modes(**contents["modes"]), contents["result"]
     one_of("ends", rest["ends"], ENDS)
     method = _METHODS[contents["method_name"]](**contents["method"])
@@ -41,17 +43,34 @@ def from_contents(contents: Contents) -> tuple[Correspondence, Modes]:
     else:
         marks = marks_at(outlines, rest["ends"], rest["positions"])
     rest["landmark_marks"] = tuple(rest["landmark_marks"])
-    result = Correspondence(
+    result = (Sample if "whole_count" in rest else Correspondence)(
         outlines=outlines, marks=marks, history=History(**contents["history"]), method=method, **rest
     )
     if (
         modes.components.shape != (len(modes.variances), *marks.shape[1:])
         or modes.mean.shape != marks.shape[1:]
         or result.flags.shape != (len(outlines),)
-        or not all(np.isfinite(array).all() for array in (modes.mean, modes.components, modes.variances))
+        or result.procrustes_mean.shape != marks.shape[1:]
+        or not all(mark in range(marks.shape[1]) for mark in result.landmark_marks)
+        or not all(np.isfinite(part).all() for part in (*_fields(modes).values(), result.cost))
+        or not result.decisions
     ):
         raise ValueError("the parts of the model do not fit together")
+    # The core checks the method's own arrays whenever they are used.
+    positions, _ = method.place(result, outlines[:1], np.empty((1, 0)), 1, None)
+    if positions.shape[1] != marks.shape[1]:
+        raise ValueError("the method gives another number of marks")
     return result, modes
+
+
+def _check_types(contents: Contents) -> None:
+    outlines = contents["outlines"]
+    for name in ("closed", "y_down"):
+        one_of(name, outlines[name], (None, False, True))
+    texts = [*outlines["names"], *(outlines["labels"] or ())]
+    whole = outlines["offsets"], contents["result"]["flags"]
+    if not all(isinstance(text, str) for text in texts) or any(array.dtype.kind != "i" for array in whole):
+        raise ValueError("a part of the model has the wrong type")
 
 
 def _fields(record: Any, *left_out: str) -> Contents:

@@ -1,7 +1,8 @@
 """The statistical shape model, as a scikit-learn transformer."""
 
+import sys
 from dataclasses import KW_ONLY, dataclass, fields
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeGuard, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,13 +17,18 @@ from ..correspondence.landmarks import Landmarks
 from ..errors import InputError
 from ..outlines import Floats, OutlinesLike
 from . import saving
+from .estimator import Transformer
 from .modes import Modes, check_mode_count
 from .projection import Projection, project
 
+if TYPE_CHECKING:
+    from dask.bag import Bag
 
-# scikit-learn's protocol is met by hand, because importing its base classes takes longer than most fits.
+    from ..distributed import Partitions
+
+
 @dataclass(eq=False)
-class ShapeModel:
+class ShapeModel(Transformer):
     """The mean of a set of outlines and the modes in which they vary.
 
     Args:
@@ -36,6 +42,8 @@ class ShapeModel:
         explained_variance_ratio_: (modes,): shares of the variance of all modes, kept or not.
         scores_: (outlines, modes), of the outlines that were fitted.
         correspondence_: Their marks, sizes and flags.
+        partitions_: After a fit to a Dask bag, every outline's marks and scores, where the workers hold them.
+            `scores_` and `correspondence_` are then of the sample that was optimised jointly. Else None.
     """
 
     ends: str | None = None
@@ -51,10 +59,19 @@ class ShapeModel:
     sigma_cut: float = defaults.SIGMA_CUT
     passes: int = defaults.PASSES
 
-    def fit(self, outlines: OutlinesLike, y: object = None, *, progress: Progress | None = None) -> Self:
-        """Find corresponding marks on the outlines, each an (n, 2) array, and their modes. `y` is ignored."""
+    def fit(
+        self, outlines: "OutlinesLike | Bag", y: object = None, *, progress: Progress | None = None
+    ) -> Self:
+        """Find corresponding marks on the outlines, and their modes. `y` is ignored.
+
+        Each outline is an (n, 2) array. A Dask bag of arrays, or of `Outlines`, is fitted where it lies.
+        """
         options = self.get_params()
         check_mode_count(options.pop("n_modes"))
+        if _is_bag(outlines):
+            from ..distributed.fitting import fit_bag
+
+            return self._learn(*fit_bag(outlines, options, self.n_modes, progress))
         return self._learn(correspond(outlines, **options, progress=progress))
 
     @classmethod
@@ -70,27 +87,42 @@ class ShapeModel:
         """Return the model of (shapes, marks, 2) points that correspond already. It transforms only such."""
         return cls.from_correspondence(given_marks(marks, ends), n_modes)
 
+    @overload
+    def project(self, outlines: "Bag", *, progress: Progress | None = None) -> "Partitions": ...
+    @overload
     def project(
         self, outlines: OutlinesLike, *, landmarks: Landmarks = None, progress: Progress | None = None
-    ) -> Projection:
+    ) -> Projection: ...
+    def project(
+        self, outlines: Any, *, landmarks: Landmarks = None, progress: Progress | None = None
+    ) -> "Projection | Partitions":
         """Fit each new outline by itself to the frozen model, and return their marks and scores.
 
         `landmarks` are as in `correspond`. A model fitted with `landmarks=True` takes the outlines' own.
+        A Dask bag gives `Partitions`.
         """
-        modes = self._fitted()
-        if landmarks is None and self.landmarks is True and getattr(outlines, "landmarks", None) is not None:
+        modes, own = self._fitted(), self.landmarks is True
+        if _is_bag(outlines):
+            from ..distributed.fitting import project_bag
+
+            if not isinstance(landmarks, bool | None):
+                raise InputError("the outlines of a Dask bag can have only their own landmarks")
+            own = own if landmarks is None else landmarks
+            return project_bag(outlines, self.correspondence_, modes, own, self.threads, progress)
+        if landmarks is None and own and getattr(outlines, "landmarks", None) is not None:
             landmarks = True
         projection = project(outlines, self.correspondence_, modes, landmarks, self.threads, progress)
         projection.notify_of_mirror_images()
         return projection
 
     def transform(self, outlines: OutlinesLike) -> Floats:
-        """Return the (outlines, modes) scores of new outlines."""
-        return self.project(outlines).scores
+        """Return the (outlines, modes) scores of new outlines. Those of a Dask bag are a Dask array."""
+        return self._as_output(self.project(outlines).scores, outlines)
 
     def fit_transform(self, outlines: OutlinesLike, y: object = None) -> Floats:
-        """Fit, and return the (outlines, modes) scores."""
-        return self.fit(outlines).scores_.copy()
+        """Fit, and return the (outlines, modes) scores, as `transform` does."""
+        self.fit(outlines)
+        return self._as_output(self.partitions_.scores if self.partitions_ else self.scores_.copy(), outlines)
 
     def inverse_transform(self, scores: ArrayLike) -> Floats:
         """Return the (..., marks, 2) shapes that have (..., modes) scores. Modes left out count as zero."""
@@ -108,7 +140,11 @@ class ShapeModel:
     def sample(self, n: int = 1, random_state: Any = None) -> Floats:
         """Return (n, marks, 2) shapes whose scores are drawn from the model's normal distribution."""
         spreads = np.sqrt(self._fitted().variances)
-        draws = np.random.default_rng(random_state).standard_normal((whole_number("n", n, 0), len(spreads)))
+        try:
+            generator = np.random.default_rng(random_state)
+        except (TypeError, ValueError):
+            raise InputError(f"random_state must be a seed or a generator, not {random_state!r}") from None
+        draws = generator.standard_normal((whole_number("n", n, 0), len(spreads)))
         return self.inverse_transform(draws * spreads)
 
     def save(self, path: PathLike) -> None:
@@ -126,35 +162,20 @@ class ShapeModel:
         model.landmarks = contents["options"]["own_landmarks"] or None
         return model._learn(result, modes)
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Return the options, as scikit-learn expects."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    def set_params(self, **options: Any) -> Self:
-        """Change options, as scikit-learn expects."""
-        for name in options.keys() - self.get_params().keys():
-            raise InputError(f"ShapeModel has no option {name!r}; it has {', '.join(self.get_params())}")
-        vars(self).update(options)
-        return self
-
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """Return the (modes,) names of the score columns."""
         return np.array([f"PC{i + 1}" for i in range(len(self._fitted().variances))], object)
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
-
-        inputs = InputTags(two_d_array=False, three_d_array=True)
-        return Tags(None, TargetTags(required=False), transformer_tags=TransformerTags(), input_tags=inputs)
 
     @classmethod
     def _set_up_as(cls, result: Correspondence, n_modes: float | None) -> Self:
         names = result.settings.keys() & {field.name for field in fields(cls)}
         return cls(n_modes=n_modes, **{name: result.settings[name] for name in names})
 
-    def _learn(self, result: Correspondence, modes: Modes | None = None) -> Self:
+    def _learn(
+        self, result: Correspondence, modes: Modes | None = None, partitions: "Partitions | None" = None
+    ) -> Self:
         self.modes_ = modes = modes or Modes.of(result.aligned, self.n_modes)
-        self.correspondence_ = result
+        self.correspondence_, self.partitions_ = result, partitions
         self.mean_, self.components_, self.explained_variance_ = modes.mean, modes.components, modes.variances
         self.explained_variance_ratio_ = modes.variances / (modes.total or 1)
         self.scores_ = modes.scores(result.aligned)
@@ -164,3 +185,8 @@ class ShapeModel:
         if not hasattr(self, "modes_"):
             raise InputError("the model has not been fitted: call fit first")
         return self.modes_
+
+
+def _is_bag(outlines: object) -> "TypeGuard[Bag]":
+    # Whoever holds a bag has imported Dask, and nobody else should wait for that.
+    return "dask.bag" in sys.modules and isinstance(outlines, sys.modules["dask.bag"].Bag)

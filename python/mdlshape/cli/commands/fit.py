@@ -8,7 +8,15 @@ import click
 from ... import defaults
 from ..common import ends_option, folder_option, given, progress_bar, threads_option
 from ..reading import reading_options
-from ..summary import echo_doubts, file_names, format_option, write_results
+from ..summary import (
+    echo_doubts,
+    file_names,
+    format_option,
+    outlines_on,
+    results_folder,
+    scheduler_option,
+    write_results,
+)
 
 
 @click.command()
@@ -40,12 +48,14 @@ from ..summary import echo_doubts, file_names, format_option, write_results
 @click.option("--no-report", is_flag=True, help="Do not write report.html.")
 @format_option
 @threads_option
+@scheduler_option
 @reading_options
 def fit(
     inputs: tuple[str, ...],
     output: Path,
     no_report: bool,
     formats: tuple[str, ...],
+    scheduler: str | None,
     reading: dict[str, Any],
     **options: Any,
 ) -> None:
@@ -54,31 +64,28 @@ def fit(
     INPUT is any number of files, folders or globs. The folder gets model.npz, marks.csv, scores.csv, other
     tables, overview.png and report.html.
     """
-    from ...atomic import output_folder
-    from ...io import read_outlines
     from ...model import ShapeModel
 
-    outlines = read_outlines(inputs, **reading)
-    with progress_bar("Placing marks") as progress:
-        model = ShapeModel(**given(options)).fit(outlines, progress=progress)
-    with output_folder(output, outlines.sources) as scratch:
-        model.save(scratch / "model.npz")
-        write_results(model, scratch, formats)
-        if not no_report:
-            from ...report import write_report
+    with outlines_on(scheduler, inputs, reading | {"ends": options["ends"]}) as outlines:
+        with progress_bar("Placing marks") as progress:
+            model = ShapeModel(**given(options)).fit(outlines, progress=progress)
+        result, partitions = model.correspondence_, model.partitions_
+        with results_folder(output, result.outlines.sources, partitions is not None) as scratch:
+            model.save(scratch / "model.npz")
+            write_results(model, scratch, formats)
+            if not no_report:
+                from ...report import write_report
 
-            write_report(model, scratch / "report.html")
-        written = file_names(scratch)
+                write_report(model, scratch / "report.html", model.threads)
+            written = file_names(scratch)
 
-    result = model.correspondence_
-    click.echo(
-        f"{len(outlines):,} outlines, {result.marks.shape[1]} marks each. {' '.join(result.decisions)}"
-    )
+    count = len(partitions or outlines)
+    click.echo(f"{count:,} outlines, {result.marks.shape[1]} marks each. {' '.join(result.decisions)}")
     click.echo(
         f"Description length {result.description_length:.1f},"
         f" against {result.evenly_spaced().description_length:.1f} for even spacing."
     )
     shares = ", ".join(f"{share:.1%}" for share in model.explained_variance_ratio_[:5])
     click.echo(f"Variance in the first modes: {shares}.")
-    echo_doubts(result)
+    echo_doubts(partitions or result)
     click.echo(f"Wrote {output}: {written}")

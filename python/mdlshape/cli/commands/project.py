@@ -8,7 +8,15 @@ import click
 from ...errors import InputError
 from ..common import folder_option, progress_bar, threads_option
 from ..reading import reading_options
-from ..summary import echo_doubts, file_names, format_option, write_results
+from ..summary import (
+    echo_doubts,
+    file_names,
+    format_option,
+    outlines_on,
+    results_folder,
+    scheduler_option,
+    write_results,
+)
 
 
 @click.command()
@@ -17,6 +25,7 @@ from ..summary import echo_doubts, file_names, format_option, write_results
 @folder_option
 @format_option
 @threads_option
+@scheduler_option
 @reading_options
 def project(
     model_path: Path,
@@ -24,29 +33,29 @@ def project(
     output: Path,
     formats: tuple[str, ...],
     threads: int | None,
+    scheduler: str | None,
     reading: dict[str, Any],
 ) -> None:
     """Give new outlines the marks and scores of a saved model.
 
     MODEL is the model.npz that fit wrote. INPUT is any number of files, folders or globs.
     """
-    from ...atomic import output_folder
-    from ...io import read_outlines
     from ...loading import load
     from ...model import ShapeModel
 
     model = load(model_path)
     if not isinstance(model, ShapeModel):
         raise InputError(f"{model_path} holds a finder, not a shape model; it is for mdlshape find")
-    if output.exists() and output.samefile(model_path.parent) and (output / "scores.csv").exists():
+    if output.exists() and output.samefile(model_path.parent) and (output / "modes.csv").exists():
         raise InputError(f"{output} holds the model's own marks and scores; choose another folder")
-    outlines = read_outlines(inputs, **reading)
-    with progress_bar("Placing marks") as progress:
-        projection = model.set_params(threads=threads).project(outlines, progress=progress)
-    with output_folder(output, (model_path, *outlines.sources)) as scratch:
-        write_results(projection, scratch, formats)
-        written = file_names(scratch)
-    marks, scores = projection.marks.shape[1], projection.scores.shape[1]
-    click.echo(f"{len(outlines):,} outlines, {marks} marks and {scores} scores each.")
+    with outlines_on(scheduler, inputs, reading | {"ends": model.correspondence_.ends}) as outlines:
+        with progress_bar("Placing marks") as progress:
+            projection: Any = model.set_params(threads=threads).project(outlines, progress=progress)
+        sources = (projection if scheduler else outlines).sources
+        with results_folder(output, (model_path, *sources), scheduler is not None) as scratch:
+            write_results(projection, scratch, formats)
+            written = file_names(scratch)
+        count = len(projection if scheduler else outlines)
+    click.echo(f"{count:,} outlines, {len(model.mean_)} marks and {len(model.components_)} scores each.")
     echo_doubts(projection)
     click.echo(f"Wrote {output}: {written}")

@@ -40,7 +40,7 @@ def read(path: Path, options: Options) -> list[Found]:
         text = read_text(path, options.encoding)
         if _TPS_START.match(text):
             return tps_outlines(text)
-        if options == Options() and _PLAIN.fullmatch(text):
+        if not options.describe_tables and _PLAIN.fullmatch(text):
             numbers = text.lstrip('xyXY",; \t').replace(",", " ").replace(";", " ").split()
             return [Found(np.array(numbers, float).reshape(-1, 2))]
         all_lines = io.StringIO(text).readlines()

@@ -1,0 +1,126 @@
+"""`ShapeModel.fit` and `project` on a bag: the steps of a large local set, with sums in place of arrays."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from dask.bag import Bag
+from dask.delayed import delayed
+
+from ..arguments import Progress, one_of, part_of
+from ..correspondence import Correspondence, automatic, correspond
+from ..correspondence.ends import ENDS, choose_ends
+from ..errors import InputError
+from ..fitted import Rows
+from ..model import Projection, Sample
+from ..model.modes import Modes
+from ..model.projection import WITNESSES_OF_Y, place, project, settle_y, y_is_in_doubt
+from ..outlines import Floats, Outlines
+from .partitions import Partitions
+from .pieces import Pieces
+from .sums import find_modes, find_procrustes_mean
+from .tasks import each, kept, shared, with_notices
+
+
+def fit_bag(
+    bag: Bag, options: dict[str, Any], n_modes: float | None, progress: Progress | None
+) -> tuple[Sample, Modes, Partitions]:
+    """Return the jointly optimised sample, the modes of all outlines, and their marks.
+
+    `options` are those of `correspond`.
+    """
+    if options["landmarks"] is not None and options["landmarks"] is not False:
+        raise InputError(
+            "landmarks cannot guide a fit on Dask. Fit a part that has them in one process, and project the"
+            " whole set with that model, which carries them to every outline"
+        )
+    one_of("ends", options["ends"], (None, *ENDS))
+    pieces = Pieces.of(bag, fewest=2)
+    ends = options["ends"] or _choose_ends(pieces)
+    sample, rows = pieces.sample(ends, automatic.JOINT_OUTLINES)
+    learned = delayed(_learn)(sample, shared(options | {"ends": ends})).compute()
+
+    guide = shared(_portable(learned)), shared(Modes.of(learned.aligned, 1)), options["threads"] or 1
+    cuts = np.cumsum([len(some) for some in rows])[:-1]
+    joint = zip(
+        rows, *(np.split(a, cuts) for a in (learned.positions, learned.marks, learned.flags)), strict=True
+    )
+    placed = kept(
+        [delayed(_place_rest)(task, *guide, *own) for task, own in zip(pieces.tasks, joint, strict=True)],
+        part_of(progress, 0, 0.98),
+    )
+
+    mean = find_procrustes_mean(placed)
+    modes = find_modes(placed, mean, n_modes)
+    learned = replace(learned, outlines=replace(learned.outlines, sources=pieces.known.sources))
+    partitions = Partitions.of(each(_in_model, placed, mean, modes), pieces, modes)
+    return Sample.of(learned, len(partitions), mean), modes, partitions
+
+
+def project_bag(
+    bag: Bag,
+    learned: Correspondence,
+    modes: Modes,
+    own_landmarks: bool,
+    threads: int | None,
+    progress: Progress | None,
+) -> Partitions:
+    """Fit each outline by itself to what was learned."""
+    pieces = Pieces.of(bag, fewest=1)
+    y_down = pieces.known.y_down
+    if y_is_in_doubt(pieces.known, learned):
+        few = replace(pieces.sample(learned.ends, WITNESSES_OF_Y)[0].compute(), sources=pieces.known.sources)
+        y_down = settle_y(few, learned, modes, threads)
+    tasks = each(_project, pieces.tasks, _portable(learned), modes, y_down, own_landmarks, threads or 1)
+    return Partitions.of(kept(tasks, progress), pieces, modes)
+
+
+def _choose_ends(pieces: Pieces) -> str:
+    if pieces.known.closed is not None:
+        return choose_ends(pieces.known, None)
+    return choose_ends(pieces.sample("fixed", automatic.JOINT_OUTLINES)[0].compute(), None)
+
+
+def _learn(sample: Outlines, options: dict[str, Any]) -> Correspondence:
+    # Its notice of mirror images is given later, for the whole set.
+    return with_notices(lambda: correspond(sample, **options))[0]
+
+
+def _portable(learned: Correspondence) -> Correspondence:
+    """Return what the workers need to place marks: with a guide, that is not the outlines it came from."""
+    if not isinstance(learned.method, automatic.Automatic):
+        return learned
+    bare = replace(
+        learned,
+        outlines=replace(learned.outlines[:0], sources=()),
+        method=replace(learned.method, known=learned.method.known[:0]),
+        **{name: getattr(learned, name)[:0] for name in ("positions", "marks", "flags")},
+    )
+    return Sample.of(bare, 0, learned.procrustes_mean)
+
+
+def _place_rest(
+    piece: Outlines,
+    learned: Correspondence,
+    modes: Modes,
+    threads: int,
+    rows: Rows,
+    positions: Floats,
+    marks: Floats,
+    flags: np.ndarray,
+) -> Projection:
+    """Give marks to a piece, of which `rows` were in the sample and have theirs."""
+    result = place(piece, learned, modes, None, threads)
+    result.positions[rows], result.marks[rows], result.flags[rows] = positions, marks, flags
+    return result
+
+
+def _in_model(part: Projection, mean: Floats, modes: Modes) -> Projection:
+    return replace(part, procrustes_mean=mean, modes=modes)
+
+
+def _project(
+    piece: Outlines, learned: Correspondence, modes: Modes, y_down: bool | None, own: bool, threads: int
+) -> Projection:
+    own = own and piece.landmarks is not None and bool(np.isfinite(piece.landmarks).any())
+    return project(replace(piece, y_down=y_down), learned, modes, own, threads, None)

@@ -1,0 +1,98 @@
+"""Files read by the workers, with the decisions that one reader would make for the whole set."""
+
+import heapq
+import os
+import zlib
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import dask.bag
+from dask.delayed import delayed
+from dask.sizeof import sizeof
+
+from ..atomic import PathLike
+from ..io.assembly import assemble, folder_names
+from ..io.choosing import check_choices
+from ..io.found import Found
+from ..io.options import Options
+from ..io.read import outline_files, read_items
+from .tasks import each, merged, noticed, shared, together, with_notices
+
+_PARTITIONS = 32  # of a small input
+_PARTITION_BYTES = 64_000_000
+_FILE_BYTES = 32_000  # what any file counts for, since a small mask can take as long as a table of this size
+_NAMES_COMPARED = 1000
+
+
+def read_bag(source: PathLike | Iterable[PathLike], **options: Any) -> dask.bag.Bag:
+    """Have the workers read files, and return a bag with one `Outlines` in each partition.
+
+    Args:
+        source: Files, folders or glob patterns, at paths that the workers see too. A file is never split.
+        options: Those of `read_outlines`. The bag holds what it would return, in the same order.
+    """
+    checked = Options.of(**options)
+    inputs = [source] if isinstance(source, str | os.PathLike) else list(source)
+    files = [file.absolute() for file in outline_files(inputs)]
+    groups, common = [shared(group) for group in _grouped(files)], shared(checked)
+    found = noticed([delayed(with_notices)(_read, group, common) for group in groups])
+    picked = checked.keep + checked.drop
+    whole = merged(
+        lambda parts: witnesses([o for part in parts for o in part], picked), each(witnesses, found, picked)
+    )
+    check_choices(whole, checked, tuple(files))
+    everyone = shared(whole)
+    pieces = noticed(
+        [
+            delayed(with_notices)(assemble, part, everyone, common, group)
+            for part, group in zip(found, groups, strict=True)
+        ]
+    )
+    return dask.bag.from_delayed(list(map(together, pieces)))
+
+
+def witnesses(found: list[Found], picked_labels: tuple[str, ...]) -> list[Found]:
+    """Return, without their points, enough outlines to show all that a set may disagree on.
+
+    They are the first of each kind, and those whose names hash lowest, among which repeated names meet.
+    The witnesses of the parts' witnesses are those of the whole.
+    """
+    folders = folder_names(found)
+    kinds: dict[object, dict[str | None, int]] = {}
+    for i, o in enumerate(found):
+        label = o.label if o.label in picked_labels else o.label and True
+        landmarks = None if o.landmarks is None else len(o.landmarks)
+        known = (o.scale is None, o.at_border is None, o.part is None, o.problem is None)
+        firsts = kinds.setdefault((o.is_outline, o.y_down, o.closed, label, landmarks, known), {})
+        if len(firsts) < 2:
+            firsts.setdefault(folders.get(o.file), i)
+    hashes = [zlib.crc32(ascii(outline.name).encode()) for outline in found]
+    chosen = {i for firsts in kinds.values() for i in firsts.values()}
+    chosen.update(heapq.nsmallest(_NAMES_COMPARED, range(len(found)), hashes.__getitem__))
+    nothing = Found().points
+    return [replace(found[i], points=nothing, specimen=None) for i in sorted(chosen)]
+
+
+def _grouped(files: list[Path]) -> list[tuple[Path, ...]]:
+    sizes = [file.stat().st_size + _FILE_BYTES for file in files]
+    most = min(sum(sizes) / _PARTITIONS, _PARTITION_BYTES)
+    groups: list[list[Path]] = []
+    filled = most
+    for file, size in zip(files, sizes, strict=True):
+        if filled >= most:
+            groups.append([])
+            filled = 0
+        groups[-1].append(file)
+        filled += size
+    return list(map(tuple, groups))
+
+
+def _read(files: tuple[Path, ...], options: Options) -> list[Found]:
+    return read_items([(None, file) for file in files], options)
+
+
+@sizeof.register(Found)
+def _bytes_of_found(outline: Found) -> int:
+    return outline.points.nbytes + 400

@@ -1,0 +1,97 @@
+"""Running tasks on whichever scheduler Dask has been given.
+
+Nothing is scattered: all that a worker holds can be made again from the input if the worker is lost.
+"""
+
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from operator import getitem
+from typing import Any
+
+import dask
+from dask.delayed import Delayed, delayed
+from distributed import as_completed, futures_of
+
+from ..arguments import Progress
+from ..errors import Notice, notify
+
+_FAN_IN = 16
+_MOST_NOTICES = 100
+_CATCHING = threading.Lock()  # the state of `warnings` is shared by a worker's threads
+
+
+def shared(value: Any) -> Delayed:
+    """Wrap a value that many tasks take, so that it is sent once and Dask does not look inside it."""
+    return delayed(value, traverse=False)
+
+
+def each(function: Callable[..., Any], tasks: Sequence[Delayed], *arguments: Any) -> list[Delayed]:
+    """Return the tasks that apply a function to each result, with the same further arguments."""
+    common = [shared(argument) for argument in arguments]
+    return [delayed(function)(task, *common) for task in tasks]
+
+
+def together(*tasks: Delayed) -> Delayed:
+    """Return the task that lists these results. Given a list of tasks, Dask lets go of the kept ones."""
+    return delayed(_listed)(*tasks)
+
+
+def _listed(*results: Any) -> list[Any]:
+    return list(results)
+
+
+def kept(tasks: Sequence[Delayed], progress: Progress | None = None) -> list[Delayed]:
+    """Run the tasks and leave their results on the workers. The first error is raised at once."""
+    results = list(dask.persist(*tasks))
+    futures = futures_of(results)
+    for done, future in enumerate(as_completed(futures) if futures else (), 1):
+        if future.status in ("error", "cancelled"):
+            future.result()
+        if progress:
+            progress(done / len(futures))
+    return results
+
+
+def merged(merge: Callable[[list[Any]], Any], tasks: Sequence[Delayed]) -> Any:
+    """Return the results merged on the workers, in a tree whose shape depends on their number alone."""
+    while len(tasks) > 1:
+        tasks = [delayed(merge)(together(*tasks[i : i + _FAN_IN])) for i in range(0, len(tasks), _FAN_IN)]
+    return tasks[0].compute()
+
+
+def summed(tasks: Sequence[Delayed]) -> Any:
+    """Return the sum, item by item, of results that are tuples of numbers and arrays."""
+    return merged(_add, tasks)
+
+
+def _add(results: list[tuple[Any, ...]]) -> tuple[Any, ...]:
+    return tuple(map(sum, zip(*results, strict=True)))
+
+
+def with_notices(function: Callable[..., Any], *arguments: Any) -> tuple[Any, list[str]]:
+    """Return a function's result and its notices, which would otherwise end in a worker's log."""
+    with _CATCHING, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", Notice)
+        result = function(*arguments)
+    return result, [str(warning.message) for warning in caught if warning.category is Notice]
+
+
+def noticed(tasks: Sequence[Delayed]) -> list[Delayed]:
+    """Run tasks of `with_notices`, give their notices here, and keep their results on the workers."""
+    both = kept(tasks)
+    notices, more = merged(_first_notices, [delayed(_notices_of)(pair) for pair in both])
+    for notice in notices:
+        notify(notice)
+    if more:
+        notify(f"{more:,} more notices were left out")
+    return kept(each(getitem, both, 0))
+
+
+def _notices_of(pair: tuple[Any, list[str]]) -> tuple[list[str], int]:
+    return _first_notices([(pair[1], 0)])
+
+
+def _first_notices(parts: list[tuple[list[str], int]]) -> tuple[list[str], int]:
+    notices = list(dict.fromkeys(notice for some, _ in parts for notice in some))
+    return notices[:_MOST_NOTICES], len(notices[_MOST_NOTICES:]) + sum(more for _, more in parts)

@@ -1,0 +1,52 @@
+"""scikit-learn's protocol, met by hand because importing its base classes takes longer than most fits."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+
+from ..arguments import one_of
+from ..errors import InputError
+
+
+@dataclass(eq=False)
+class Transformer:
+    """A transformer of outlines whose options are the fields of a dataclass."""
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the options."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def set_params(self, **options: Any) -> Self:
+        """Change options."""
+        for name in options.keys() - self.get_params().keys():
+            known = ", ".join(self.get_params())
+            raise InputError(f"{type(self).__name__} has no option {name!r}; it has {known}")
+        vars(self).update(options)
+        return self
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Have `transform` and `fit_transform` give arrays ("default") or DataFrames ("pandas")."""
+        one_of("transform", transform, (None, "default", "pandas"))
+        if transform is not None:
+            self._sklearn_output_config = {"transform": transform}  # the name that `clone` copies
+        return self
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """Return the names of the columns that `transform` gives."""
+        raise NotImplementedError
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
+
+        inputs = InputTags(two_d_array=False, three_d_array=True)
+        return Tags(None, TargetTags(required=False), transformer_tags=TransformerTags(), input_tags=inputs)
+
+    def _as_output(self, values: Any, outlines: object) -> Any:
+        wanted = getattr(self, "_sklearn_output_config", {}).get("transform")
+        if wanted != "pandas" or not isinstance(values, np.ndarray):
+            return values
+        from pandas import DataFrame, Series
+
+        index = outlines.index if isinstance(outlines, Series) else None
+        return DataFrame(values, index, self.get_feature_names_out())

@@ -1,0 +1,113 @@
+"""Bags on Dask's own threads, with no cluster."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import dask.bag
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from mdlshape import InputError, Notice, Outlines, ShapeModel, load, optimise_con, synthetic
+from mdlshape.io import write_tables
+
+L = np.array([(0, 0), (4, 0), (4, 1), (1, 1), (1, 3), (0, 3)])
+
+
+def bag_of(items, partitions=4):
+    return dask.bag.from_sequence(list(items), npartitions=partitions)
+
+
+@pytest.mark.parametrize("partitions", [1, 20])
+def test_a_bag_gives_the_local_model(arrays, assert_same_model, partitions):
+    assert_same_model(ShapeModel().fit(bag_of(arrays, partitions)), ShapeModel().fit(arrays))
+
+
+@pytest.mark.parametrize("options", [{"ends": "fixed", "n_marks": 16}, {"reflect": True, "n_modes": 0.99}])
+def test_options_and_a_common_pose_carry_over(assert_same_model, options):
+    outlines = synthetic.box_bumps(50).outlines
+    pieces = [outlines[:0], outlines[:1], outlines[1:20], outlines[20:]]
+    assert_same_model(ShapeModel(**options).fit(bag_of(pieces, 3)), ShapeModel(**options).fit(outlines))
+
+
+def test_equal_keys_and_empty_partitions_change_nothing(arrays, assert_same_model):
+    repeated = [*arrays[:20], *(2 * arrays[:20]), *arrays[:20]]
+    bag = dask.bag.concat([bag_of(arrays[:1], 1).filter(lambda _: False), bag_of(repeated)])
+    assert_same_model(ShapeModel().fit(bag), ShapeModel().fit(repeated))
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        ShapeModel(landmarks={0: [1, 4]}).fit,
+        lambda shapes: ShapeModel.from_correspondence(optimise_con(shapes, passes=1)),
+        ShapeModel.from_marks,
+    ],
+    ids=["automatic", "published", "given"],
+)
+def test_any_model_transforms_a_bag(arrays, fit):
+    model = fit(arrays[:10])
+    scores = model.transform(bag_of(arrays[10:22]))
+    assert scores.chunks == ((3, 3, 3, 3), (9,))
+    assert_allclose(scores, model.transform(arrays[10:22]), atol=1e-12)
+
+
+def test_the_saved_model_needs_no_dask(arrays, tmp_path):
+    model = ShapeModel(n_modes=3)
+    assert model.fit_transform(bag_of(arrays)).shape == (120, 3)
+    model.save(tmp_path / "model.npz")
+    loaded = load(tmp_path / "model.npz")
+    assert_array_equal(loaded.transform(arrays[:3]), model.transform(arrays[:3]))
+    rows = list(map(int, loaded.correspondence_.outlines.names))
+    assert_allclose(loaded.scores_, model.partitions_.scores[rows], atol=1e-12)
+    program = (
+        "import sys; sys.modules['dask'] = sys.modules['distributed'] = None; import mdlshape;"
+        " model = mdlshape.load('model.npz'); print(model.transform([model.mean_]).shape)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path).strip() == b"(1, 3)"
+
+
+def test_the_sample_is_never_written_as_if_it_were_the_set(arrays, tmp_path):
+    model = ShapeModel().fit(bag_of(arrays[:40]))
+    assert [path.stem for path in write_tables(model, tmp_path)] == ["mean", "modes", "variance"]
+    with pytest.raises(InputError, match=r"partitions_\.write"):
+        write_tables(model, tmp_path, "tps")
+    assert model.fit(arrays[:5]).partitions_ is None
+
+
+def test_parts_replace_only_earlier_parts(arrays, tmp_path):
+    model = ShapeModel().fit(arrays[:10])
+    model.project(bag_of(arrays[:8], 4)).write(tmp_path)
+    parts = model.project(bag_of(arrays[:8], 2)).write(tmp_path, "tps")
+    assert sorted(path.name for path in parts.iterdir()) == ["marks-00000.tps", "marks-00001.tps"]
+    far = model.project(bag_of([arrays[0], arrays[1] + 1e6], 2))
+    with pytest.raises(InputError, match="cannot hold coordinates"):
+        far.write(tmp_path, "imagej")
+    (parts / "notes.txt").touch()
+    with pytest.raises(InputError, match="did not write"):
+        far.write(tmp_path)
+    assert len(list(tmp_path.rglob("*"))) == 4
+
+
+def test_mirror_images_anywhere_are_named():
+    shapes = L + np.random.default_rng(0).normal(0, 0.05, (60, 6, 2))
+    shapes[47] *= [-1, 1]
+    with pytest.warns(Notice, match="'47': the mirror image"):
+        ShapeModel("closed").fit(bag_of(shapes))
+
+
+def test_bad_bags_are_refused(arrays):
+    outlines = Outlines.from_arrays(arrays[:4], y_down=True)
+    tangle = np.random.default_rng(0).permutation(arrays[0])
+    for items, cause in [
+        ([arrays[0]], "has 1 outlines"),
+        ([*arrays[:9], arrays[9] * np.nan], "outline '9' has a coordinate that is NaN"),
+        ([*arrays[:50], tangle], "outline '50' crosses"),
+        (["a.csv", "b.csv"], "not an array"),
+        ([outlines, replace(outlines, y_down=False)], "which way y points"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            ShapeModel().fit(bag_of(items))
+    with pytest.raises(InputError, match="landmarks cannot guide"):
+        ShapeModel(landmarks=True).fit(bag_of(arrays))

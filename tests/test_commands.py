@@ -1,0 +1,179 @@
+import errno
+import signal
+import subprocess
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from numpy.testing import assert_allclose, assert_array_equal
+
+import mdlshape
+from mdlshape import load, read_outlines, synthetic
+from mdlshape.cli import main
+from mdlshape.io import write_marks
+
+BUMPS = np.array(list(synthetic.box_bumps(12).outlines))
+
+
+@pytest.fixture(scope="module")
+def fitted(tmp_path_factory):
+    """A folder with bumps.csv and, in out/, what fit made of it; and what fit printed."""
+    folder = tmp_path_factory.mktemp("fitted")
+    write_marks(folder / "bumps.csv", BUMPS, y_down=True)
+    result = CliRunner().invoke(main, ["fit", str(folder / "bumps.csv"), "-o", str(folder / "out")])
+    assert result.exit_code == 0, result.output
+    return folder, result.output
+
+
+@pytest.fixture
+def inside(fitted, monkeypatch):
+    monkeypatch.chdir(fitted[0])
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in Path(folder).rglob("*")}
+
+
+def test_fit_writes_the_model_its_tables_and_pictures(fitted, inside):
+    model = load("out/model.npz")
+    assert_allclose(pd.read_csv("out/scores.csv").filter(like="PC"), model.scores_, atol=1e-15)
+    assert_array_equal(list(read_outlines("out/marks.csv")), model.correspondence_.marks)
+    assert Path("out/overview.png").read_bytes().startswith(b"\x89PNG")
+    assert "Shape model of 12 outlines" in Path("out/report.html").read_text("utf-8")
+    assert fitted[1].startswith("12 outlines, 64 marks each. The outlines were taken as closed.")
+
+
+def test_project_gives_the_scores_of_transform(run, inside, tmp_path):
+    result = run("project", "out/model.npz", "bumps.csv", "-o", tmp_path, "--format", "tps")
+    assert result.output.startswith("12 outlines, 64 marks and 11 scores each.")
+    scores = pd.read_csv(tmp_path / "scores.csv").filter(like="PC")
+    assert_allclose(scores, load("out/model.npz").transform(BUMPS), atol=1e-15)
+    assert (tmp_path / "marks.tps").exists()
+
+
+def test_options_reach_the_model(run, inside, tmp_path):
+    run("fit", "bumps.csv", "-o", tmp_path, "--n-marks=16", "--n-modes=2", "--ends=fixed", "--no-report")
+    assert load(tmp_path / "model.npz").components_.shape == (2, 17, 2)
+    assert not (tmp_path / "report.html").exists()
+
+
+def test_version(run):
+    assert run("--version").output == f"mdlshape, version {mdlshape.__version__}\n"
+
+
+def test_every_command_has_help_and_a_place_in_the_manual(run):
+    manual = (Path(__file__).parents[1] / "docs" / "command-line.md").read_text("utf-8")
+    for name in main.list_commands(None):
+        assert f"\n  {name} " in run("--help").output
+        assert "--output" in run(name, "-h").output
+        assert f"mdlshape {name} " in manual
+
+
+def test_help_imports_nothing_heavy():
+    program = (
+        "import sys; from mdlshape.cli import main; main(['--help'], standalone_mode=False);"
+        " sys.exit(str({'numpy', 'matplotlib', 'dask'} & set(sys.modules) or '') or None)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("fit absent.csv", "absent.csv: there is no such file"),
+        ("fit *.svg", "no file matches"),
+        ("fit {bad}/empty.csv", "empty.csv"),
+        ("fit {bad}/noise.csv", "noise.csv"),
+        ("fit {bad}/one.csv", "at least 2 outlines"),
+        ("fit bumps.csv --n-marks 50", "power of two"),
+        ("fit bumps.csv --n-modes 0", "n_modes"),
+        ("fit bumps.csv --threads 0", "threads"),
+        ("fit bumps.csv --sigma-cut nan", "sigma_cut"),
+        ("fit bumps.csv --landmarks", "came with none"),
+        ("fit bumps.csv --keep oak", "no outline has the label 'oak'"),
+        ("project absent.npz bumps.csv", "cannot load absent.npz"),
+        ("project bumps.csv bumps.csv", "not saved by mdlshape"),
+        ("project out bumps.csv", "cannot load out"),
+        ("project out/model.npz {bad}/one.csv", "--y-axis"),
+    ],
+)
+def test_bad_input_gives_one_line_and_writes_nothing(run, inside, tmp_path, arguments, cause):
+    (tmp_path / "empty.csv").touch()
+    (tmp_path / "noise.csv").write_bytes(np.random.default_rng(0).bytes(500))
+    write_marks(tmp_path / "one.csv", BUMPS[:1])
+    result = run(*(word.format(bad=tmp_path) for word in arguments.split()), "-o", tmp_path / "new")
+    *notes, line = result.output.splitlines()
+    assert result.exit_code == 1
+    assert line.startswith("Error: ")
+    assert cause in line
+    assert all(note.startswith("Note: ") for note in notes)
+    assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("fit out/marks.csv -o out --no-report", "would overwrite an input"),
+        ("project out/model.npz bumps.csv -o out", "the model's own"),
+        ("fit bumps.csv -o bumps.csv/out", "cannot write"),
+    ],
+)
+def test_a_bad_output_folder_changes_nothing(run, inside, arguments, cause):
+    before = contents(".")
+    result = run(*arguments.split())
+    assert (result.exit_code, contents(".")) == (1, before)
+    assert cause in result.output
+
+
+@pytest.mark.parametrize("closed", [True, None])
+def test_skip_bad_skips_what_cannot_be_given_marks(run, tmp_path, closed):
+    line = np.column_stack([np.linspace(0, 1, 26), np.zeros(26)])
+    tangle = np.random.default_rng(0).permutation(BUMPS[0])
+    write_marks(path := tmp_path / "mixed.csv", [*BUMPS[:5], tangle, line], closed=closed)
+    assert "outline '5' crosses" in run("fit", path, "-o", tmp_path).output
+    with pytest.warns(mdlshape.Notice, match="skipped"):
+        assert read_outlines(path, skip_bad=True).names == list("01234")
+    output = run("fit", path, "-o", tmp_path, "--skip-bad", "--no-report", "--ends=fixed").output
+    assert "outline '5': it crosses" in output
+    assert "6 outlines, 65 marks" in output
+
+
+def test_a_full_disk_leaves_the_earlier_results_whole(run, inside, monkeypatch):
+    def fill_the_disk(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = contents("out")
+    monkeypatch.setattr("mdlshape.plot.save", fill_the_disk)
+    result = run("fit", "bumps.csv", "-o", "out", "--n-marks=8")
+    assert (result.exit_code, result.output) == (1, "Error: cannot write to out: No space left on device\n")
+    assert contents("out") == before
+
+
+def test_ctrl_c_while_writing_leaves_the_earlier_results_whole(run, inside, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    before = contents("out")
+    monkeypatch.setattr("mdlshape.plot.save", interrupt)
+    result = run("fit", "bumps.csv", "-o", "out", "--n-marks=8")
+    assert (result.exit_code, result.output.strip(), contents("out")) == (1, "Aborted!", before)
+
+
+def test_ctrl_c_stops_a_long_search(run, tmp_path, monkeypatch):
+    fractions = []
+
+    def interrupt(fraction):
+        fractions.append(fraction)
+        signal.raise_signal(signal.SIGINT)
+
+    np.save(tmp_path / "many.npy", np.array(list(synthetic.box_bumps(10_000).outlines)))
+    monkeypatch.setattr("mdlshape.cli.commands.fit.progress_bar", lambda title: nullcontext(interrupt))
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    result = run("fit", tmp_path / "many.npy", "-o", tmp_path / "out", "--threads=2")
+    signal.signal(signal.SIGINT, handler)
+    assert (result.exit_code, result.output.strip(), len(fractions)) == (1, "Aborted!", 1)
+    assert not (tmp_path / "out").exists()
