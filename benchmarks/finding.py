@@ -34,5 +34,7 @@ def compare(name: str, split: Split) -> float:
         "  fit from a start", fitting / count, "dlib", their_fit, f"{error:.2f} px against {their_error:.2f}"
     )
     outcome = f"{errors.mean():.2f} px, {close:.0%} about as near as from a start; {searched.summary()}"
-    print_ratio("  search with no start", searching / count, "a fit", fitting / count, outcome)
+    print(
+        f"{'  search with no start':<44} {searching / count * 1e3:10.2f} ms {searching / fitting:8.1f} fits; {outcome}"
+    )
     return float(error / their_error)

@@ -59,7 +59,7 @@ def run_dlib(split: Split) -> tuple[float, float, float]:
     options = dlib.shape_predictor_training_options()
     options.tree_depth, options.nu, options.feature_pool_size = 3, 0.1, 800
     options.cascade_depth, options.num_trees_per_cascade_level = 15, 300
-    options.oversampling_amount, options.num_threads = min(100, 3000 // len(split.train.images) * 2), 1
+    options.oversampling_amount, options.num_threads = min(100, 6000 // len(split.train.images)), 1
 
     def box(marks: Floats) -> "dlib.rectangle":
         return dlib.rectangle(*np.rint([marks.min(0), marks.max(0)]).astype(int).ravel().tolist())

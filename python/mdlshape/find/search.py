@@ -12,7 +12,7 @@ from .prior import Complexes
 FOUND = 0.4
 """The confidence below which an image is taken not to show the object."""
 SURE = 0.7
-"""The confidence below which a fit is tried again from other starts."""
+"""The confidence below which a fit is tried again without the coarsest stages."""
 DOUBTFUL = 0.65
 """The confidence below which the search is widened, and below which the fit that it ends with is flagged."""
 
@@ -71,16 +71,15 @@ class Search:
         """Return the best fit from a start or, if that is in doubt, from poses round it."""
         pyramid = core.Pyramid(image)
         best = Fit(*self.finder.fit(pyramid, [start]))
-        if self.confidence(best.support) >= SURE:
-            return best
-        best = Fit(*self.finder.fit(pyramid, [start], rejoin=True))
-        if self.confidence(best.support) >= SURE or not self.has_detector:
+        if 0 < self.confidence(best.support) < SURE:
+            best = Fit(*self.finder.fit(pyramid, [start], rejoin=True))
+        if self.confidence(best.support) >= DOUBTFUL or not self.has_detector:
             return best
 
-        def merit(fit: Fit) -> float:
-            # The start is evidence too: a fit that has strayed from it needs more support.
-            strayed = np.mean(abs(fit.shape - start) ** 2) / start.var()
-            return fit.support - _START_WORTH * strayed / (strayed + _START_ERROR**2)
+        def strayed(fit: Fit) -> float:
+            """From 0 at the start, through 1/2 at a start's usual error, to 1."""
+            squared = np.mean(abs(fit.shape - start) ** 2) / start.var()
+            return squared / (squared + _START_ERROR**2)
 
         centre, size = start.mean(keepdims=True), float(np.clip(start.std(), _SMALLEST, max(image.shape)))
         angle = float(np.angle(np.vdot(self.mean, start)))
@@ -89,8 +88,11 @@ class Search:
             ((self.habits.smallest, self.habits.largest), ALL_ANGLES, 12),
         ):
             starts = self.finder.scan(pyramid, sizes, angles, centre, _BESIDE_START, count)
-            best = max(best, self._race(pyramid, starts), key=merit)
-            if self.confidence(best.support) >= DOUBTFUL:
+            # The start is evidence too: a fit that has strayed from it needs more support.
+            best = max(
+                best, self._race(pyramid, starts), key=lambda fit: fit.support - _START_WORTH * strayed(fit)
+            )
+            if self.confidence(best.support) >= (FOUND if strayed(best) < 0.75 else DOUBTFUL):
                 break
         return best
 
