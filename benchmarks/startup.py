@@ -13,7 +13,8 @@ from mdlshape.io import write_marks
 
 from .common import print_ratio, timed
 
-DRAWING = "import click, jinja2, matplotlib.figure, matplotlib.backends.backend_agg"
+LIBRARIES = "import chardet, click, jinja2, networkx, matplotlib.figure, matplotlib.backends.backend_agg"
+BYTECODE = TemporaryDirectory()
 
 
 def children_time():
@@ -24,9 +25,14 @@ def children_time():
 def python(*arguments, repeats=10):
     """Return the mean processor time of a new interpreter, and what it printed."""
 
-    def run():
-        return [subprocess.check_output([sys.executable, *arguments], text=True) for _ in range(repeats)]
+    # An installed package has its bytecode, which the first run writes.
+    settings = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": BYTECODE.name}
 
+    def run(times=repeats):
+        command = [sys.executable, *arguments]
+        return [subprocess.check_output(command, env=settings, text=True) for _ in range(times)]
+
+    run(1)
     seconds, outputs = timed(run, 1, children_time)
     return seconds / repeats, outputs[0]
 
@@ -44,8 +50,8 @@ def main():
     with TemporaryDirectory() as folder:
         table = Path(folder, "bumps.csv")
         write_marks(table, np.array(list(synthetic.box_bumps(24).outlines)))
-        imports, _ = python("-c", DRAWING, repeats=3)
-        seconds, _ = python("-m", "mdlshape", "fit", table, "-o", folder, repeats=3)
+        imports, _ = python("-c", LIBRARIES, repeats=5)
+        seconds, _ = python("-m", "mdlshape", "fit", table, "-o", folder, repeats=5)
         share = load(Path(folder, "model.npz")).explained_variance_ratio_[:2].sum()
         print_ratio(
             "mdlshape fit, 24 box-bumps", seconds, "its libraries", imports, f"{share:.1%} in two modes"

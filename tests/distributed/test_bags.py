@@ -31,6 +31,19 @@ def test_options_and_a_common_pose_carry_over(assert_same_model, options):
     assert_same_model(ShapeModel(**options).fit(bag_of(pieces, 3)), ShapeModel(**options).fit(outlines))
 
 
+@pytest.mark.filterwarnings("ignore::mdlshape.Notice")
+def test_sparse_landmarks_are_judged_over_the_whole_set(arrays, assert_same_model):
+    landmarks = np.full((120, 3, 2), np.nan)
+    landmarks[:8, 0], landmarks[100:103, 2] = arrays[:8, 1], arrays[100:103, 4]
+    landmarks[:, 1] = landmarks[50, 0] = 1000
+    outlines = Outlines.from_arrays(arrays, landmarks=landmarks)
+    bag, local = bag_of([outlines[i : i + 30] for i in range(0, 120, 30)]), ShapeModel(landmarks=True)
+    with pytest.warns(Notice, match=r"landmarks \[1\] \(from 0\) lie off"):
+        spread = ShapeModel(landmarks=True).fit(bag)
+    assert_same_model(spread, local.fit(outlines))
+    assert_array_equal(local.project(bag).marks, local.project(outlines).marks)
+
+
 def test_equal_keys_and_empty_partitions_change_nothing(arrays, assert_same_model):
     repeated = [*arrays[:20], *(2 * arrays[:20]), *arrays[:20]]
     bag = dask.bag.concat([bag_of(arrays[:1], 1).filter(lambda _: False), bag_of(repeated)])
@@ -109,5 +122,6 @@ def test_bad_bags_are_refused(arrays):
     ]:
         with pytest.raises(InputError, match=cause):
             ShapeModel().fit(bag_of(items))
-    with pytest.raises(InputError, match="landmarks cannot guide"):
-        ShapeModel(landmarks=True).fit(bag_of(arrays))
+    for landmarks, cause in [(True, "came with none"), ({0: [1, 4]}, "landmarks=True")]:
+        with pytest.raises(InputError, match=cause):
+            ShapeModel(landmarks=landmarks).fit(bag_of(arrays))

@@ -1,5 +1,7 @@
 """The command line. Each module of `commands` holds one command, and imports what it needs when it runs."""
 
+import atexit
+import gc
 import pkgutil
 import warnings
 from importlib import import_module
@@ -51,3 +53,6 @@ def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 )
 def main() -> None:
     """Statistical shape models of 2D outlines. Start with: mdlshape fit INPUT -o DIR."""
+    # Imports make many objects and no garbage. Searching them for some, then and at exit, slows a small job.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)

@@ -1,5 +1,6 @@
 """Options and the progress bar that the commands share."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,8 +37,20 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 @contextmanager
 def progress_bar(title: str) -> Iterator["Progress"]:
     """Yield a progress callback, whose bar shows on a terminal once the work has taken a second."""
-    from tqdm import tqdm
+    due = time.monotonic() + 1
+    bars: list[Any] = []
 
-    layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}"
-    with tqdm(desc=title, total=1.0, delay=1, leave=False, disable=None, bar_format=layout) as bar:
-        yield lambda fraction: bar.update(fraction - bar.n)
+    def show(fraction: float) -> None:
+        if not bars and time.monotonic() > due:
+            from tqdm import tqdm
+
+            layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}"
+            bars.append(tqdm(desc=title, total=1.0, leave=False, disable=None, bar_format=layout))
+        for bar in bars:
+            bar.update(fraction - bar.n)
+
+    try:
+        yield show
+    finally:
+        for bar in bars:
+            bar.close()

@@ -14,9 +14,9 @@ from ..errors import InputError, notify
 @contextmanager
 def connected(address: str) -> Iterator[None]:
     """Send the block's tasks to the scheduler at this address. Dask's own settings give timeouts and TLS."""
-    log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL + 1)
+    # Dask logs tracebacks of what is reported here, some of them as late as the process's exit.
+    for name in ("asyncio", "distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     try:
         with _client(address) as client:
             _check_workers(client)
@@ -25,8 +25,6 @@ def connected(address: str) -> Iterator[None]:
         raise InputError("workers died again and again on one task; they may need more memory") from None
     except (CancelledError, OSError) as error:
         raise InputError(f"the work on the cluster at {address} was broken off: {error}") from None
-    finally:
-        log.setLevel(level)
 
 
 def _client(address: str) -> Client:

@@ -10,12 +10,13 @@ from dask.delayed import delayed
 from ..arguments import Progress, one_of, part_of
 from ..correspondence import Correspondence, automatic, correspond
 from ..correspondence.ends import ENDS, choose_ends
-from ..errors import InputError
+from ..correspondence.landmarks import Landmarks
 from ..fitted import Rows
 from ..model import Projection, Sample
 from ..model.modes import Modes
 from ..model.projection import WITNESSES_OF_Y, place, project, settle_y, y_is_in_doubt
 from ..outlines import Floats, Outlines
+from .landmarks import own_landmarks, with_usable_landmarks
 from .partitions import Partitions
 from .pieces import Pieces
 from .sums import find_modes, find_procrustes_mean
@@ -29,15 +30,12 @@ def fit_bag(
 
     `options` are those of `correspond`.
     """
-    if options["landmarks"] is not None and options["landmarks"] is not False:
-        raise InputError(
-            "landmarks cannot guide a fit on Dask. Fit a part that has them in one process, and project the"
-            " whole set with that model, which carries them to every outline"
-        )
+    own = own_landmarks(options["landmarks"])
     one_of("ends", options["ends"], (None, *ENDS))
     pieces = Pieces.of(bag, fewest=2)
     ends = options["ends"] or _choose_ends(pieces)
-    sample, rows = pieces.sample(ends, automatic.JOINT_OUTLINES)
+    pieces = with_usable_landmarks(pieces, ends) if own else pieces
+    sample, rows = pieces.sample(ends, automatic.JOINT_OUTLINES, own)
     learned = delayed(_learn)(sample, shared(options | {"ends": ends})).compute()
 
     guide = shared(_portable(learned)), shared(Modes.of(learned.aligned, 1)), options["threads"] or 1
@@ -46,7 +44,7 @@ def fit_bag(
         rows, *(np.split(a, cuts) for a in (learned.positions, learned.marks, learned.flags)), strict=True
     )
     placed = kept(
-        [delayed(_place_rest)(task, *guide, *own) for task, own in zip(pieces.tasks, joint, strict=True)],
+        [delayed(_place_rest)(task, *guide, *ours) for task, ours in zip(pieces.tasks, joint, strict=True)],
         part_of(progress, 0, 0.98),
     )
 
@@ -61,17 +59,21 @@ def project_bag(
     bag: Bag,
     learned: Correspondence,
     modes: Modes,
-    own_landmarks: bool,
+    landmarks: Landmarks,
+    has_own: bool,
     threads: int | None,
     progress: Progress | None,
 ) -> Partitions:
-    """Fit each outline by itself to what was learned."""
+    """Fit each outline by itself to what was learned. `has_own` is true if that had its own landmarks."""
+    own = own_landmarks(landmarks)
     pieces = Pieces.of(bag, fewest=1)
+    own |= landmarks is None and has_own and pieces.known.landmarks is not None
+    pieces = with_usable_landmarks(pieces, learned.ends) if own else pieces
     y_down = pieces.known.y_down
     if y_is_in_doubt(pieces.known, learned):
         few = replace(pieces.sample(learned.ends, WITNESSES_OF_Y)[0].compute(), sources=pieces.known.sources)
         y_down = settle_y(few, learned, modes, threads)
-    tasks = each(_project, pieces.tasks, _portable(learned), modes, y_down, own_landmarks, threads or 1)
+    tasks = each(_project, pieces.tasks, _portable(learned), modes, y_down, own, threads or 1)
     return Partitions.of(kept(tasks, progress), pieces, modes)
 
 
@@ -82,6 +84,7 @@ def _choose_ends(pieces: Pieces) -> str:
 
 
 def _learn(sample: Outlines, options: dict[str, Any]) -> Correspondence:
+    options = options | {"landmarks": sample.landmarks if options["landmarks"] else None}
     # Its notice of mirror images is given later, for the whole set.
     return with_notices(lambda: correspond(sample, **options))[0]
 
@@ -110,7 +113,7 @@ def _place_rest(
     flags: np.ndarray,
 ) -> Projection:
     """Give marks to a piece, of which `rows` were in the sample and have theirs."""
-    result = place(piece, learned, modes, None, threads)
+    result = place(piece, learned, modes, piece.landmarks if learned.landmark_marks else None, threads)
     result.positions[rows], result.marks[rows], result.flags[rows] = positions, marks, flags
     return result
 
@@ -122,5 +125,5 @@ def _in_model(part: Projection, mean: Floats, modes: Modes) -> Projection:
 def _project(
     piece: Outlines, learned: Correspondence, modes: Modes, y_down: bool | None, own: bool, threads: int
 ) -> Projection:
-    own = own and piece.landmarks is not None and bool(np.isfinite(piece.landmarks).any())
-    return project(replace(piece, y_down=y_down), learned, modes, own, threads, None)
+    landmarks = piece.landmarks if own else None
+    return project(replace(piece, y_down=y_down), learned, modes, landmarks, threads, None)

@@ -18,6 +18,8 @@ from ..fitted import Rows
 from ..outlines import Outlines
 from .tasks import each, kept, merged, together
 
+_OUTLINES_PER_LANDMARK = 5  # as in `correspond`
+
 
 @dataclass(frozen=True, eq=False)
 class Pieces:
@@ -26,7 +28,7 @@ class Pieces:
     Attributes:
         tasks: Each gives an `Outlines` that is not empty.
         counts: The number of outlines in each.
-        known: An empty set, with what is known of the whole: `closed`, `y_down` and `sources`.
+        known: An empty set, with what is known of the whole: `closed`, `y_down`, `landmarks`, `sources`.
     """
 
     tasks: list[Delayed]
@@ -42,19 +44,22 @@ class Pieces:
             raise InputError(f"the bag has {sum(counts)} outlines, and needs at least {fewest}")
         firsts = np.cumsum([0, *counts]).tolist()
         tasks = kept([delayed(_packed)(part, first) for part, first in zip(parts, firsts, strict=False)])
-        facts = dask.compute(*each(_facts, tasks))
+        facts = list(dask.compute(*each(_facts, tasks)))
         filled = np.flatnonzero(counts)
         sources = tuple(file for piece in facts for file in piece.sources)
-        known = Outlines.from_arrays([], **_agreed([facts[i] for i in filled]), sources=sources)
+        facts = [facts[i] for i in filled]
+        landmarks = _stacked(facts, "landmarks", np.nan)
+        known = Outlines.from_arrays([], **_agreed(facts), landmarks=landmarks, sources=sources)
         return cls([tasks[i] for i in filled], [counts[i] for i in filled], known)
 
-    def sample(self, ends: str, size: int) -> tuple[Delayed, list[Rows]]:
+    def sample(self, ends: str, size: int, landmarks: bool = False) -> tuple[Delayed, list[Rows]]:
         """Return the task that joins the outlines of the lowest `sampling_order`, and their rows by piece.
 
-        A bad outline anywhere is refused.
+        With `landmarks`, each is in the sample on some outlines. A bad outline anywhere is refused.
         """
-        keys = [delayed(_keys)(task, number, ends, size) for number, task in enumerate(self.tasks)]
-        _, numbers, rows = merged(lambda parts: _lowest(np.vstack(parts), size), keys).T
+        keys = [delayed(_keys)(task, i, ends, size, landmarks) for i, task in enumerate(self.tasks)]
+        lowest = merged(lambda parts: _lowest(np.vstack(parts), size), keys)
+        numbers, rows = lowest[np.argsort(~_needed(lowest), kind="stable")[:size], 1:3].T
         chosen = [np.sort(rows[numbers == number]) for number in range(len(self.tasks))]
         picks = [delayed(_picked)(t, some) for t, some in zip(self.tasks, chosen, strict=True) if len(some)]
         return delayed(replace)(delayed(joined)(together(*picks)), closed=self.known.closed), chosen
@@ -119,15 +124,24 @@ def _picked(piece: Outlines, rows: Rows) -> Outlines:
     return replace(piece[rows], sources=())
 
 
-def _keys(piece: Outlines, number: int, ends: str, size: int) -> Rows:
+def _keys(piece: Outlines, number: int, ends: str, size: int, landmarks: bool) -> Rows:
+    """Return rows of key, piece, place in the piece and, for each landmark, whether it is known."""
     checked(piece, ends, 1, fewest=1)
     places = np.full(len(piece), number), np.arange(len(piece))
-    return _lowest(np.column_stack([sampling_order(piece, ends, 1), *places]), size)
+    points = piece.landmarks if landmarks and piece.landmarks is not None else np.empty((len(piece), 0, 2))
+    known = np.isfinite(points).all(2)
+    return _lowest(np.column_stack([sampling_order(piece, ends, 1), *places, known]), size)
 
 
 def _lowest(keys: Rows, size: int) -> Rows:
-    """Return the lowest rows of key, piece and place. Equal keys stay in the order of the set."""
-    return keys[np.argsort(keys[:, 0], kind="stable")[:size]]
+    """Return the rows that may yet be in the sample, sorted. Equal keys stay in the order of the set."""
+    keys = keys[np.argsort(keys[:, 0], kind="stable")]
+    return keys[_needed(keys) | (np.arange(len(keys)) < size)]
+
+
+def _needed(keys: Rows) -> Any:
+    known = keys[:, 3:] > 0
+    return (known & (known.cumsum(0) <= _OUTLINES_PER_LANDMARK)).any(1)
 
 
 # A worker spills to disk by these sizes.

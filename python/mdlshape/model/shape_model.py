@@ -105,10 +105,7 @@ class ShapeModel(Transformer):
         if _is_bag(outlines):
             from ..distributed.fitting import project_bag
 
-            if not isinstance(landmarks, bool | None):
-                raise InputError("the outlines of a Dask bag can have only their own landmarks")
-            own = own if landmarks is None else landmarks
-            return project_bag(outlines, self.correspondence_, modes, own, self.threads, progress)
+            return project_bag(outlines, self.correspondence_, modes, landmarks, own, self.threads, progress)
         if landmarks is None and own and getattr(outlines, "landmarks", None) is not None:
             landmarks = True
         projection = project(outlines, self.correspondence_, modes, landmarks, self.threads, progress)

@@ -1,0 +1,52 @@
+"""The outlines' own landmarks, of which the whole set decides which lie on the outlines."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..correspondence.ends import checked
+from ..correspondence.landmarks import Landmarks, _located
+from ..errors import InputError, notify
+from ..outlines import Outlines
+from .pieces import Pieces
+from .tasks import each, kept, summed
+
+
+def own_landmarks(landmarks: Landmarks) -> bool:
+    """Return whether the outlines' own landmarks are asked for. Any others are refused."""
+    if not isinstance(landmarks, bool | None):
+        raise InputError("for a Dask bag, put the landmarks in its Outlines and give landmarks=True")
+    return bool(landmarks)
+
+
+def with_usable_landmarks(pieces: Pieces, ends: str) -> Pieces:
+    """Return the pieces with just the landmarks that `landmarks=True` would use, and NaN for the strays."""
+    if pieces.known.landmarks is None:
+        raise InputError("landmarks were asked for, but the outlines came with none, or with varying numbers")
+    located = kept(each(_locate, pieces.tasks, ends, pieces.known.landmarks.shape[1]))
+    near, far = summed(each(_counts, located))
+    usable = near > far
+    if not usable.any():
+        raise InputError("none of the landmarks lies on the outlines")
+    if not usable.all():
+        notify(f"landmarks {np.flatnonzero(~usable).tolist()} (from 0) lie off the outlines: left out")
+    if strays := far[usable].sum():
+        notify(f"{strays:,} landmarks lie off their outlines and were taken as unknown")
+    return replace(pieces, tasks=kept(each(_narrowed, located, usable)))
+
+
+def _locate(piece: Outlines, ends: str, count: int) -> tuple[Outlines, np.ndarray, np.ndarray]:
+    checked(piece, ends, 1, fewest=1)
+    points = np.full((len(piece), count, 2), np.nan) if piece.landmarks is None else piece.landmarks
+    _, far = _located(piece, ends, points, 1)
+    return piece, np.where(far[..., None], np.nan, points), far.sum(0)
+
+
+def _counts(located: tuple[Outlines, np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    _, points, far = located
+    return np.isfinite(points).all(2).sum(0), far
+
+
+def _narrowed(located: tuple[Outlines, np.ndarray, np.ndarray], usable: np.ndarray) -> Outlines:
+    piece, points, _ = located
+    return replace(piece, landmarks=points[:, usable])
