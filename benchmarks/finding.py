@@ -34,7 +34,6 @@ def compare(name: str, split: Split) -> float:
         "  fit from a start", fitting / count, "dlib", their_fit, f"{error:.2f} px against {their_error:.2f}"
     )
     outcome = f"{errors.mean():.2f} px, {close:.0%} about as near as from a start; {searched.summary()}"
-    print(
-        f"{'  search with no start':<44} {searching / count * 1e3:10.2f} ms {searching / fitting:8.1f} fits; {outcome}"
-    )
+    speed = f"{searching / count * 1e3:10.2f} ms {searching / fitting:8.1f} fits"
+    print(f"{'  search with no start':<44} {speed}; {outcome}")
     return float(error / their_error)

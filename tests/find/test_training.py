@@ -128,6 +128,7 @@ def test_outlines_go_with_the_image_of_their_name(traced, names, expected):
             lambda images, marks: Finder().fit(images[:2], [marks[0], marks[1, 1:]], corresponds=True),
             "31 marks",
         ),
+        (lambda images, marks: Finder().fit(images, marks[:, ::16], "fixed"), "number of marks"),
         (lambda images, marks: Finder(n_trees=9).fit(images, marks), "n_trees"),
         (lambda images, marks: Finder("corners").fit(images, marks), "objective"),
         (lambda images, marks: Finder().predict(images), "not been trained"),

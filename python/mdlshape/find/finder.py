@@ -87,6 +87,7 @@ class Finder:
             raise InputError(f"training needs at least 2 traced images, but has {len(pictures)}")
         outlines, ends = corresponding(outlines, ends, n_marks, corresponds, threads)
         limits.at_most(MOST_MARKS, len(outlines[0]), "marks", outlines.describe(0))
+        whole_number("the number of marks", len(outlines[0]), 3)
         traced = read_training_set(pictures, outlines)
         trees = trees if self.objective == "learned" else 0
         self._learned = Learned.from_images(traced, ends, trees, copies, seed, threads, progress)
@@ -137,17 +138,16 @@ class Finder:
     def cost(self, image: ArrayLike | PathLike, marks: ArrayLike) -> Floats:
         """Return (..., stages): the mean local objective of (..., marks, 2) shapes, from coarse to fine."""
         learned = self._fitted()
-        points = np.asarray(marks, float)
-        if points.shape[-2:] != (len(learned.prior.mean), 2) or not np.isfinite(points).all():
-            raise InputError(
-                f"marks must be finite, of shape (..., {len(learned.prior.mean)}, 2), not {points.shape}"
-            )
+        points, count = np.asarray(marks), len(learned.prior.mean)
+        if points.shape[-2:] != (count, 2) or points.dtype.kind not in "iuf" or not np.isfinite(points).all():
+            raise InputError(f"marks must be finite numbers of shape (..., {count}, 2), not {points.shape}")
         pyramid = core.Pyramid(as_grey(as_pictures([image])[0].pixels(), learned.mix))
         return np.apply_along_axis(partial(learned.search.finder.objectives, pyramid), -1, as_complex(points))
 
     def save(self, path: PathLike) -> None:
         """Write the finder to an .npz file that `mdlshape.load` reads."""
-        write_archive(path, "finder", self._contents(), self._sources)
+        options = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "threads"}
+        write_archive(path, "finder", self._fitted().contents() | {"options": options}, self._sources)
 
     @classmethod
     def from_contents(cls, contents: Contents) -> Self:
@@ -155,10 +155,6 @@ class Finder:
         finder = cls(**contents["options"])
         finder._learned, finder._sources = Learned.from_contents(contents), []
         return finder
-
-    def _contents(self) -> Contents:
-        options = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "threads"}
-        return self._fitted().contents() | {"options": options}
 
     def _fitted(self) -> Learned:
         if not hasattr(self, "_learned"):
