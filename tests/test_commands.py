@@ -61,6 +61,14 @@ def test_options_reach_the_model(run, inside, tmp_path):
     assert not (tmp_path / "report.html").exists()
 
 
+@pytest.mark.parametrize(("name", "stays"), [("scores-00000.csv", False), ("notes.txt", True)])
+def test_fit_clears_away_earlier_parts_and_nothing_else(run, inside, tmp_path, name, stays):
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts" / name).touch()
+    assert run("fit", "bumps.csv", "-o", tmp_path, "--no-report").exit_code == 0
+    assert (tmp_path / "parts" / name).exists() == stays
+
+
 def test_version(run):
     assert run("--version").output == f"mdlshape, version {mdlshape.__version__}\n"
 

@@ -20,14 +20,12 @@ from mdlshape.io import write_marks
 @pytest.fixture(scope="module")
 def cluster():
     quiet = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs=quiet,
-        silence_logs=logging.CRITICAL,
-    ) as cluster:
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
+    # With stealing, an idle worker would rightly take over another's partitions.
+    with (
+        dask.config.set({"distributed.scheduler.work-stealing": False}),
+        LocalCluster(n_workers=2, threads_per_worker=1, scheduler_kwargs=quiet, **options) as cluster,
+    ):
         yield cluster
 
 
@@ -68,6 +66,17 @@ def test_scores_outlive_the_bag(cluster, files):
         scores = model.transform(read_bag(files))
         gc.collect()
         assert_allclose(scores.compute(), model.transform(outlines), atol=1e-12)
+
+
+def test_partitions_stay_where_they_are(cluster, arrays):
+    def sent(dask_worker):
+        return {key for transfer in dask_worker.transfer_outgoing_log for key in transfer["keys"]}
+
+    with Client(cluster) as client:
+        ShapeModel().fit(dask.bag.from_sequence(list(arrays), npartitions=8))
+        kinds = {dask.utils.key_split(key) for keys in client.run(sent).values() for key in keys}
+    assert "moments" in kinds
+    assert not kinds & {"packed", "place_rest"}
 
 
 def test_a_worker_s_complaint_is_one_line(run, cluster, files, tmp_path):

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from dask.bag import Bag
-from dask.delayed import delayed
 
 from ..arguments import Progress, one_of, part_of
 from ..correspondence import Correspondence, automatic, correspond
@@ -20,7 +19,7 @@ from .landmarks import own_landmarks, with_usable_landmarks
 from .partitions import Partitions
 from .pieces import Pieces
 from .sums import find_modes, find_procrustes_mean
-from .tasks import each, kept, shared, with_notices
+from .tasks import applied, each, kept, with_notices
 
 
 def fit_bag(
@@ -36,15 +35,15 @@ def fit_bag(
     ends = options["ends"] or _choose_ends(pieces)
     pieces = with_usable_landmarks(pieces, ends) if own else pieces
     sample, rows = pieces.sample(ends, automatic.JOINT_OUTLINES, own)
-    learned = delayed(_learn)(sample, shared(options | {"ends": ends})).compute()
+    learned = applied(_learn, sample, options | {"ends": ends}).compute()
 
-    guide = shared(_portable(learned)), shared(Modes.of(learned.aligned, 1)), options["threads"] or 1
+    guide = _portable(learned), Modes.of(learned.aligned, 1), options["threads"] or 1
     cuts = np.cumsum([len(some) for some in rows])[:-1]
     joint = zip(
         rows, *(np.split(a, cuts) for a in (learned.positions, learned.marks, learned.flags)), strict=True
     )
     placed = kept(
-        [delayed(_place_rest)(task, *guide, *ours) for task, ours in zip(pieces.tasks, joint, strict=True)],
+        [applied(_place_rest, task, *guide, *ours) for task, ours in zip(pieces.tasks, joint, strict=True)],
         part_of(progress, 0, 0.98),
     )
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
-import dask
 import numpy as np
 from dask.bag import Bag
 from dask.delayed import Delayed, delayed
@@ -16,7 +15,7 @@ from ..correspondence.ends import checked
 from ..errors import InputError
 from ..fitted import Rows
 from ..outlines import Outlines
-from .tasks import each, kept, merged, together
+from .tasks import each, fetched, kept, merged, together
 
 _OUTLINES_PER_LANDMARK = 5  # as in `correspond`
 
@@ -39,12 +38,12 @@ class Pieces:
     def of(cls, bag: Bag, fewest: int) -> "Pieces":
         """Pack the partitions. Bare arrays are named by their place in the whole bag."""
         parts = kept(each(list, bag.to_delayed()))
-        counts = dask.compute(*each(_count, parts))
+        counts = fetched(each(_count, parts))
         if sum(counts) < fewest:
             raise InputError(f"the bag has {sum(counts)} outlines, and needs at least {fewest}")
         firsts = np.cumsum([0, *counts]).tolist()
         tasks = kept([delayed(_packed)(part, first) for part, first in zip(parts, firsts, strict=False)])
-        facts = list(dask.compute(*each(_facts, tasks)))
+        facts = fetched(each(_facts, tasks))
         filled = np.flatnonzero(counts)
         sources = tuple(file for piece in facts for file in piece.sources)
         facts = [facts[i] for i in filled]

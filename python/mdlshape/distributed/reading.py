@@ -5,6 +5,7 @@ import os
 import zlib
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from ..io.choosing import check_choices
 from ..io.found import Found
 from ..io.options import Options
 from ..io.read import outline_files, read_items
-from .tasks import each, merged, noticed, shared, together, with_notices
+from .tasks import applied, each, merged, noticed, together, with_notices
 
 _PARTITIONS = 32  # of a small input
 _PARTITION_BYTES = 64_000_000
@@ -36,20 +37,15 @@ def read_bag(source: PathLike | Iterable[PathLike], **options: Any) -> dask.bag.
     checked = Options.of(**options)
     inputs = [source] if isinstance(source, str | os.PathLike) else list(source)
     files = [file.absolute() for file in outline_files(inputs)]
-    groups, common = [shared(group) for group in _grouped(files)], shared(checked)
-    found = noticed([delayed(with_notices)(_read, group, common) for group in groups])
+    groups = _grouped(files)
+    found = noticed([delayed(partial(_read, group, checked))() for group in groups])
     picked = checked.keep + checked.drop
     whole = merged(
         lambda parts: witnesses([o for part in parts for o in part], picked), each(witnesses, found, picked)
     )
     check_choices(whole, checked, tuple(files))
-    everyone = shared(whole)
-    pieces = noticed(
-        [
-            delayed(with_notices)(assemble, part, everyone, common, group)
-            for part, group in zip(found, groups, strict=True)
-        ]
-    )
+    pairs = zip(found, groups, strict=True)
+    pieces = noticed([applied(_assemble, part, whole, checked, group) for part, group in pairs])
     return dask.bag.from_delayed(list(map(together, pieces)))
 
 
@@ -89,8 +85,12 @@ def _grouped(files: list[Path]) -> list[tuple[Path, ...]]:
     return list(map(tuple, groups))
 
 
-def _read(files: tuple[Path, ...], options: Options) -> list[Found]:
-    return read_items([(None, file) for file in files], options)
+def _read(files: tuple[Path, ...], options: Options) -> tuple[list[Found], list[str]]:
+    return with_notices(read_items, [(None, file) for file in files], options)
+
+
+def _assemble(*arguments: Any) -> tuple[Any, list[str]]:
+    return with_notices(assemble, *arguments)
 
 
 @sizeof.register(Found)

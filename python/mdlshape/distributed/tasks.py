@@ -1,13 +1,16 @@
 """Running tasks on whichever scheduler Dask has been given.
 
 Nothing is scattered: all that a worker holds can be made again from the input if the worker is lost.
+No graph is optimised: there is nothing to cull, and looking takes the square of the number of partitions.
 """
 
 import threading
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 from operator import getitem
 from typing import Any
+from uuid import uuid4
 
 import dask
 from dask.delayed import Delayed, delayed
@@ -21,15 +24,22 @@ _MOST_NOTICES = 100
 _CATCHING = threading.Lock()  # the state of `warnings` is shared by a worker's threads
 
 
-def shared(value: Any) -> Delayed:
-    """Wrap a value that many tasks take, so that it is sent once and Dask does not look inside it."""
-    return delayed(value, traverse=False)
+def applied(function: Callable[..., Any], task: Delayed, *arguments: Any) -> Delayed:
+    """Return the task that calls a function with another task's result and further arguments.
+
+    These travel inside it. As dependencies they would draw the task, and its partition, to other workers.
+    """
+    key = f"{function.__name__.strip('_')}-{uuid4().hex}"
+    return delayed(partial(_call, function, arguments))(task, dask_key_name=key)
+
+
+def _call(function: Callable[..., Any], arguments: tuple[Any, ...], result: Any) -> Any:
+    return function(result, *arguments)
 
 
 def each(function: Callable[..., Any], tasks: Sequence[Delayed], *arguments: Any) -> list[Delayed]:
-    """Return the tasks that apply a function to each result, with the same further arguments."""
-    common = [shared(argument) for argument in arguments]
-    return [delayed(function)(task, *common) for task in tasks]
+    """Return the function `applied` to each task."""
+    return [applied(function, task, *arguments) for task in tasks]
 
 
 def together(*tasks: Delayed) -> Delayed:
@@ -43,7 +53,7 @@ def _listed(*results: Any) -> list[Any]:
 
 def kept(tasks: Sequence[Delayed], progress: Progress | None = None) -> list[Delayed]:
     """Run the tasks and leave their results on the workers. The first error is raised at once."""
-    results = list(dask.persist(*tasks))
+    results = list(dask.persist(*tasks, optimize_graph=False))
     futures = futures_of(results)
     for done, future in enumerate(as_completed(futures) if futures else (), 1):
         if future.status in ("error", "cancelled"):
@@ -53,11 +63,16 @@ def kept(tasks: Sequence[Delayed], progress: Progress | None = None) -> list[Del
     return results
 
 
+def fetched(tasks: Sequence[Delayed]) -> list[Any]:
+    """Run the tasks and bring their results here."""
+    return list(dask.compute(*tasks, optimize_graph=False))
+
+
 def merged(merge: Callable[[list[Any]], Any], tasks: Sequence[Delayed]) -> Any:
     """Return the results merged on the workers, in a tree whose shape depends on their number alone."""
     while len(tasks) > 1:
         tasks = [delayed(merge)(together(*tasks[i : i + _FAN_IN])) for i in range(0, len(tasks), _FAN_IN)]
-    return tasks[0].compute()
+    return fetched(tasks)[0]
 
 
 def summed(tasks: Sequence[Delayed]) -> Any:

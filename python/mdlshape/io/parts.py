@@ -8,7 +8,7 @@ from ..errors import InputError
 PARTS = "parts"
 OUTLINE_TABLES = ["marks.csv", "aligned.csv", "scores.csv", "landmarks.csv"]
 
-_PART = re.compile(r"(marks|marks_RoiSet|aligned|scores|landmarks)-[0-9]{5,}\.\w+|\..*")
+_PART = re.compile(r"(marks|marks_RoiSet|aligned|scores|landmarks)-[0-9]{5,}\.\w+|\.DS_Store")
 
 
 def part_name(table: Path, number: int, count: int) -> str:
@@ -19,8 +19,9 @@ def part_name(table: Path, number: int, count: int) -> str:
 def earlier_parts(folder: Path, needed: bool) -> list[str]:
     """Return [PARTS] if the folder has such results. If the place is `needed`, refuse anything else in it."""
     parts = folder / PARTS
-    if parts.is_dir() and all(path.is_file() and _PART.fullmatch(path.name) for path in parts.iterdir()):
-        return [PARTS]
-    if needed and parts.exists():
+    if not parts.exists():
+        return []
+    ours = [_PART.fullmatch(path.name) for path in parts.iterdir()] if parts.is_dir() else [None]
+    if needed and not all(ours):
         raise InputError(f"{parts} holds files that mdlshape did not write; choose another folder")
-    return []
+    return [PARTS] if ours and all(ours) else []
