@@ -1,5 +1,6 @@
 #include "bindings/bindings.h"
 #include "geometry/procrustes.h"
+#include "geometry/survey.h"
 #include "mdl/correspond.h"
 #include "mdl/published.h"
 
@@ -25,10 +26,10 @@ void for_each_field(Guide& guide, Visit visit) {
   visit("landmark_knots", guide.landmark_knots);
   visit("template_contexts", guide.starts.pattern.contexts);
   visit("template_shape", guide.starts.pattern.shape);
-  visit("cue", guide.starts.habits.cue);
-  visit("usual_cue", guide.starts.habits.usual);
-  visit("overrule", guide.starts.habits.overrule);
-  visit("landmark_places", guide.starts.habits.landmarks);
+  visit("cue", guide.starts.evidence.habit.cue);
+  visit("usual_cue", guide.starts.evidence.habit.usual);
+  visit("overrule", guide.starts.evidence.habit.overrule);
+  visit("landmark_places", guide.starts.evidence.landmarks);
   visit("typical_cost", guide.starts.typical_cost);
   visit("outlier_cost", guide.starts.outlier_cost);
   visit("handed", guide.starts.handed);
@@ -44,6 +45,7 @@ void for_each_field(Guide& guide, Visit visit) {
   visit("elastic_slope", guide.summary.elastic.slope);
   visit("example_shapes", guide.examples.shapes);
   visit("example_knots", guide.examples.knots);
+  visit("dearest", guide.dearest);
   visit("node_pull", guide.summary.node_pull);
 }
 

@@ -26,7 +26,19 @@ Points points_of(VectorView shape) { return Eigen::Map<const Matrix>(shape.data(
 
 Complex inner(VectorView a, VectorView b) {
   const Index n = a.size() / 2;
-  return {a.dot(b), (a.head(n).cwiseProduct(b.tail(n)) - a.tail(n).cwiseProduct(b.head(n))).sum()};
+  using Lanes = Eigen::Array<double, 8, 1>;
+  const double *ax = a.data(), *ay = ax + n, *bx = b.data(), *by = bx + n;
+  Lanes real = Lanes::Zero(), imaginary = Lanes::Zero();
+  Index i = 0;
+  for (; i + 8 <= n; i += 8) {
+    const Lanes x = Lanes::Map(ax + i), y = Lanes::Map(ay + i), u = Lanes::Map(bx + i),
+                v = Lanes::Map(by + i);
+    real += x * u + y * v;
+    imaginary += x * v - y * u;
+  }
+  Complex sum(real.sum(), imaginary.sum());
+  for (; i < n; ++i) sum += Complex(ax[i] * bx[i] + ay[i] * by[i], ax[i] * by[i] - ay[i] * bx[i]);
+  return sum;
 }
 
 void add_multiple(VectorRef sum, Complex factor, VectorView shape) {
@@ -45,7 +57,7 @@ double normalise(VectorRef shape) {
   return size;
 }
 
-double find_mean(const Matrix& shapes, Vector& mean, Vector& scratch) {
+double find_mean(const Matrix& shapes, Vector& mean, Vector& scratch, double tolerance) {
   require(shapes.cols() > 0, "a mean needs at least one shape");
   if (mean.size() != shapes.rows()) {
     // One shape alone could be orthogonal to the answer.
@@ -61,14 +73,14 @@ double find_mean(const Matrix& shapes, Vector& mean, Vector& scratch) {
     eigenvalue = scratch.norm();
     scratch *= 1 / eigenvalue;
     mean.swap(scratch);
-    if ((scratch - mean).norm() < 1e-9) break;
+    if ((scratch - mean).norm() < tolerance) break;
   }
   return eigenvalue;
 }
 
-double find_mean(const Matrix& shapes, Vector& mean) {
+double find_mean(const Matrix& shapes, Vector& mean, double tolerance) {
   Vector scratch;
-  return find_mean(shapes, mean, scratch);
+  return find_mean(shapes, mean, scratch, tolerance);
 }
 
 void fit_to_mean(const Matrix& shapes, const Vector& mean, Matrix& fits) {

@@ -22,9 +22,10 @@ double normalise(VectorRef shape);
 
 // `mean` becomes the unit vector whose fits to the unit-norm `shapes` are best: the leading eigenvector of
 // the sum of their complex outer products. Its eigenvalue is returned. The search starts from `mean` if that
-// has the right size, and then keeps its rotation.
-double find_mean(const Matrix& shapes, Vector& mean, Vector& scratch);
-double find_mean(const Matrix& shapes, Vector& mean);
+// has the right size, and then keeps its rotation. It ends with a step shorter than `tolerance`.
+inline constexpr double kMeanTolerance = 1e-9;
+double find_mean(const Matrix& shapes, Vector& mean, Vector& scratch, double tolerance = kMeanTolerance);
+double find_mean(const Matrix& shapes, Vector& mean, double tolerance = kMeanTolerance);
 
 // Each unit-norm shape, turned and scaled nearest to `mean`.
 void fit_to_mean(const Matrix& shapes, const Vector& mean, Matrix& fits);

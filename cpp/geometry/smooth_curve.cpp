@@ -1,14 +1,15 @@
 #include "geometry/smooth_curve.h"
 
+#include <array>
+
 #include "geometry/smoothing.h"
-#include "support/knob.h"
 
 namespace mdlshape {
 namespace {
 
 constexpr Index kFineSteps = 512, kSpans = 256;
 // Standard deviations, as fractions of the length.
-#define kOutlineSmoothing KNOB(smooth, 0.003)
+constexpr double kOutlineSmoothing = 0.002, kCurvatureSmoothing[kCurvatureScales] = {0.003, 0.011};
 
 Index farthest_vertex(const Polyline& outline, Complex centre) {
   const auto& vertices = outline.vertices();
@@ -86,7 +87,6 @@ void SmoothCurve::build(const Polyline& outline) {
   controls_.row(0) = x;
   controls_.row(1) = y;
   const Eigen::ArrayXd curvature = curvature_of(x, y);
-  const double kCurvatureSmoothing[] = {KNOB(c1, 0.003), KNOB(c2, 0.011)};
   for (Index scale = 0; scale < kCurvatureScales; ++scale) {
     const double sigma = kCurvatureSmoothing[scale] * kSpans;
     controls_.row(2 + scale) =
@@ -112,23 +112,35 @@ SmoothCurve SmoothCurve::turned(bool reverse, bool mirror) const {
 }
 
 void SmoothCurve::sample(VectorView positions, CurveSample& out) const {
-  for (Index i = 0; i < positions.size(); ++i) {
-    const double position = positions[i];
-    const double place =
-        kSpans * (closed_ ? position - std::floor(position) : std::clamp(position, 0.0, 1.0));
-    const int span = std::min(int(place), int(kSpans) - 1);
-    const double t = place - span;
-    const auto a = controls_.col(span), b = controls_.col(span + 1), c = controls_.col(span + 2);
-    const Eigen::Array4d first = 0.5 * (c - a), second = a + c - 2 * b;
-    const Eigen::Array4d third = controls_.col(span + 3) - a + 3 * (b - c);
-    const Eigen::Array4d slope = first + t * (second + (0.5 * t) * third);
-    const Eigen::Array4d value = b + second * (1.0 / 6) + t * (first + t * (0.5 * second + (t / 6) * third));
-    out.x[i] = value[0];
-    out.y[i] = value[1];
-    out.curvature.row(i) << value[2], value[3];
-    out.x_slope[i] = kSpans * slope[0];
-    out.y_slope[i] = kSpans * slope[1];
-    out.curvature_slope.row(i) << kSpans * slope[2], kSpans * slope[3];
+  // Four at a time, so that they can be stored as whole registers. The last four may overlap those before.
+  const Index count = positions.size();
+  require(count >= 4, "a smooth curve is sampled at four positions or more");
+  const double* controls = controls_.data();
+  const std::array<double*, 4> value_rows{out.x.data(), out.y.data(), &out.curvature(0, 0),
+                                          &out.curvature(0, 1)};
+  const std::array<double*, 4> slope_rows{out.x_slope.data(), out.y_slope.data(), &out.curvature_slope(0, 0),
+                                          &out.curvature_slope(0, 1)};
+  for (Index next = 0; next < count; next += 4) {
+    const Index first = std::min(next, count - 4);
+    const Eigen::Array4d given = positions.segment<4>(first);
+    const Eigen::Array4d places =
+        kSpans * (closed_ ? (given - given.floor()).eval() : given.max(0.0).min(1.0).eval());
+    const Eigen::Array4d spans = places.floor().min(kSpans - 1.0), within = places - spans;
+    Eigen::Matrix4d values, slopes;
+    for (int i = 0; i < 4; ++i) {
+      const Eigen::Map<const Eigen::Array44d> nearby(controls + 4 * Index(spans[i]));
+      const auto a = nearby.col(0), b = nearby.col(1), c = nearby.col(2), d = nearby.col(3);
+      const Eigen::Array4d linear = 0.5 * (c - a), square = a + c - 2 * b, cubic = d - a + 3 * (b - c);
+      const double t = within[i], half = 0.5 * t * t;
+      slopes.col(i) = linear + t * square + half * cubic;
+      values.col(i) = b + t * linear + (half + 1.0 / 6) * square + (half * t * (1.0 / 3)) * cubic;
+    }
+    values.transposeInPlace();
+    slopes.transposeInPlace();
+    for (int row = 0; row < 4; ++row) {
+      Eigen::Vector4d::Map(value_rows[row] + first) = values.col(row);
+      Eigen::Vector4d::Map(slope_rows[row] + first) = double(kSpans) * slopes.col(row);
+    }
   }
 }
 

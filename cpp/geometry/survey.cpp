@@ -1,6 +1,7 @@
 #include "geometry/survey.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace mdlshape {
 namespace {
@@ -59,6 +60,26 @@ RowMatrix survey(const OutlineSet& outlines, const Work& work) {
   return table;
 }
 
+Offsets shape_hashes(const OutlineSet& outlines, const Work& work) {
+  Offsets hashes(outlines.size());
+  work.for_blocks(outlines.size(), kSurveyBlock, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      const Polyline outline = outlines[i];
+      const Complex centre = outline.centroid();
+      double reach = 0;
+      for (Complex vertex : outline.vertices()) reach = std::max(reach, squared(vertex - centre));
+      std::uint64_t hash = 0;
+      for (double area : {reach, std::abs(outline.signed_area())}) {
+        const auto digits = std::uint64_t(1e7 * area / outline.length() / outline.length() + 0.37);
+        hash = (hash + digits) * 0x9E3779B97F4A7C15;
+        hash ^= hash >> 29;
+      }
+      hashes[i] = std::int64_t((hash * 0xBF58476D1CE4E5B9) >> 1);
+    }
+  });
+  return hashes;
+}
+
 RowMatrix points_at(const OutlineSet& outlines, const Eigen::Ref<const RowMatrix>& positions,
                     const Work& work) {
   require(positions.rows() == outlines.size(), "there must be a row of positions for each outline");
@@ -93,13 +114,15 @@ RowMatrix vertex_positions(const OutlineSet& outlines, const Eigen::Ref<const Ro
   RowMatrix positions = indices;
   for (Index i = 0; i < outlines.size(); ++i) {
     if (indices.row(i).array().isNaN().all()) continue;
-    const Eigen::ArrayXd lengths = edge_lengths(outlines.vertices(i));
+    Eigen::ArrayXd arcs = edge_lengths(outlines.vertices(i));
+    std::partial_sum(arcs.begin(), arcs.end(), arcs.begin());
     const double total = outlines[i].length();
     for (double& value : positions.row(i)) {
       if (std::isnan(value)) continue;
-      require(value >= 0 && value <= double(lengths.size() + outlines.closed()),
+      require(value >= 0 && value <= double(arcs.size() + outlines.closed()),
               "a vertex index is out of range");
-      value = Index(value) > lengths.size() ? 1 : std::min(lengths.head(Index(value)).sum() / total, 1.0);
+      const Index vertex = Index(value);
+      value = vertex == 0 ? 0 : vertex > arcs.size() ? 1 : std::min(arcs[vertex - 1] / total, 1.0);
     }
   }
   return positions;

@@ -19,6 +19,10 @@ enum SurveyColumn {
 // (outlines, kSurveyColumns). An outline may have no length.
 RowMatrix survey(const OutlineSet& outlines, const Work& work);
 
+// A number for each outline that looks random but depends on its shape alone. Sorting by it puts a set in an
+// order, and picks a sample, that do not depend on the order it came in.
+Offsets shape_hashes(const OutlineSet& outlines, const Work& work);
+
 // From (outlines, n) positions to (outlines, 2 n) coordinates, x and y in turn.
 RowMatrix points_at(const OutlineSet& outlines, const Eigen::Ref<const RowMatrix>& positions,
                     const Work& work);

@@ -4,7 +4,8 @@
 // over smooth copies of the outlines. Outliers take no part in that, and are fitted to its result.
 #pragma once
 
-#include "mdl/guide.h"
+#include "mdl/gradient_search.h"
+#include "mdl/placement.h"
 
 namespace mdlshape {
 
@@ -17,18 +18,14 @@ struct CorrespondOptions {
 
 struct Learned {
   Guide guide;
-  Placement placement;
-  std::vector<double> costs;  // at the start, then after each pass
-  Stop stop;
+  Placement placement = {};
+  std::vector<double> costs = {};  // at the start, then after each pass
+  Stop stop = Stop::kPasses;
 };
 
 // `landmarks` is (outlines, landmarks) of positions, with NaN where unknown. Time is linear in the outlines,
 // but past a thousand or so it is quicker, and as good, to learn from a sample and place_marks on the rest.
 Learned correspond(const OutlineSet& outlines, const RowMatrix& landmarks, const CorrespondOptions& options,
                    const Work& work);
-
-// A number for each outline that looks random but depends on its shape alone. Sorting by it puts a set in an
-// order, and picks a sample, that do not depend on the order it came in.
-Offsets shape_hashes(const OutlineSet& outlines, const Work& work);
 
 }  // namespace mdlshape

@@ -1,9 +1,9 @@
 #include "mdl/cost.h"
 
-#include "support/knob.h"
-
 namespace mdlshape {
 namespace {
+
+constexpr double kWideArc = 2, kWideArcWeight = 10;
 
 // block += S' stiffness S, where S is the derivative of the positions by the knots.
 void fold_onto_knots(const Hierarchy& hierarchy, Index stride, const Stiffness& stiffness, Matrix& block,
@@ -57,7 +57,8 @@ Cost::Cost(std::vector<const Curve*> curves, Hierarchy hierarchy, Index stride, 
     samples_.lengths.resize(edges, count);
   }
   learned_.shape.cut = weights.sigma_cut * weights.sigma_cut;
-  own_costs_.resize(count);
+  spacing_costs_.resize(count);
+  costs_alone_.resize(count);
   scratch_.resize(count / kOutlinesPerBlock + 1);
 }
 
@@ -76,11 +77,12 @@ double Cost::evaluate(const Matrix& knots, Matrix& gradient) {
   work_.for_blocks(count(), kOutlinesPerBlock, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
       const double held = pull(knots.col(i), i, gradient.col(i), scratch_[begin / kOutlinesPerBlock]);
-      own_costs_[i] = pull_spacing(knots.col(i), gradient.col(i)) + (given_ ? held : 0);
+      spacing_costs_[i] = pull_spacing(knots.col(i), gradient.col(i));
+      costs_alone_[i] = held + spacing_costs_[i];
     }
   });
   gradient *= 1 / double(count());
-  return shared + own_costs_.mean();
+  return given_ ? costs_alone_[0] : shared + spacing_costs_.mean();
 }
 
 void Cost::sample(VectorView knots, Index i) {
@@ -91,17 +93,17 @@ void Cost::sample(VectorView knots, Index i) {
 }
 
 double Cost::learn(const Matrix& knots) {
-  Vector mean = Vector::Zero(hierarchy_.node_count()), parameters(mean.size());
-  for (Index i = 0; i < count(); ++i) {
-    hierarchy_.to_parameters(knots.col(i), parameters);
-    mean += parameters;
-  }
-  mean /= double(count());
+  const Vector mean = hierarchy_.mean_parameters(knots);
   learned_.node_pull = 2 * weights_.nodes * (mean - target_);
-  double cost = node_cost(weights_.nodes, mean, target_) + learned_.shape.learn(samples_, spectrum_, work_);
-  if (weights_.curvature > 0) cost += learned_.curvature.learn(samples_, weights_.curvature);
-  if (weights_.elastic > 0) cost += learned_.elastic.learn(samples_, weights_.elastic);
-  return cost;
+  double global = 0, local = 0;
+  const bool side_by_side = count() > 2 * kOutlinesPerBlock && weights_.elastic > 0;
+  const Work inner = side_by_side ? Work() : work_.part(0, 1);
+  work_.for_blocks(2, side_by_side ? 1 : 2, [&](Index begin, Index end) {
+    if (begin == 0) global = learned_.shape.learn(samples_, spectrum_, inner);
+    if (end == 2 && weights_.curvature > 0) local += learned_.curvature.learn(samples_, weights_.curvature);
+    if (end == 2 && weights_.elastic > 0) local += learned_.elastic.learn(samples_, weights_.elastic);
+  });
+  return node_cost(weights_.nodes, mean, target_) + global + local;
 }
 
 double Cost::pull(VectorView knots, Index i, VectorRef gradient, Scratch& scratch) {
@@ -121,16 +123,16 @@ double Cost::pull(VectorView knots, Index i, VectorRef gradient, Scratch& scratc
 
 double Cost::pull_spacing(VectorView knots, VectorRef gradient) const {
   if (weights_.spacing == 0) return 0;
-  // The mean of r is 1, so only the logarithms count. They are taken of a product, since they are slow.
+  // One logarithm is taken, of the product, since they are slow.
   const Index arcs = hierarchy_.arc_count();
   const double span = hierarchy_.position_at(knots, arcs) - knots[0],
                weight = weights_.spacing / double(arcs);
   double product = 1, excess = 0, by_span = weights_.spacing / span;
   for (Index k = 0; k < arcs; ++k) {
     const double arc = hierarchy_.position_at(knots, k + 1) - knots[k], ratio = arc * (double(arcs) / span);
-    const double over = std::max(ratio - KNOB(wide, 2), 0.0), by_ratio = KNOB(widew, 10) * 2 * over;
+    const double over = std::max(ratio - kWideArc, 0.0), by_ratio = kWideArcWeight * 2 * over;
     product *= ratio;
-    excess += KNOB(widew, 10) * over * over;
+    excess += kWideArcWeight * over * over;
     const double by_arc = weight * (by_ratio * ratio - 1) / arc;
     by_span -= weight * by_ratio * ratio / span;
     gradient[k] -= by_arc;

@@ -2,8 +2,9 @@
 //
 //   description length + node cost + curvature term + elastic term + spacing term
 //
-// The published cost has only the first two. The spacing term is weight * the mean of (r - 1 - ln r), where r
-// is the length of an arc between knots over its even share: it keeps marks from piling up.
+// The published cost has only the first two. With r the length of an arc between knots over its even share,
+// the spacing term is weight * the mean of (-ln r + 10 max(r - 2, 0)^2): marks neither pile up nor leave
+// gaps.
 #pragma once
 
 #include "mdl/curvature_term.h"
@@ -55,6 +56,9 @@ class Cost {
   // The Gauss-Newton second derivative by outline i's knots, where last evaluated, without the node cost.
   void stiffness(Index i, Matrix& block, Scratch& scratch) const;
 
+  // What each outline would cost with the summary held still, where last evaluated.
+  const Vector& costs_alone() const { return costs_alone_; }
+
   Index count() const { return samples_.count(); }
   const Hierarchy& hierarchy() const { return hierarchy_; }
   const Work& work() const { return work_; }
@@ -76,7 +80,7 @@ class Cost {
   Summary learned_;
   Samples samples_;
   Spectrum spectrum_;
-  Vector own_costs_;  // the part of each outline's cost that learn() does not count
+  Vector spacing_costs_, costs_alone_;
   std::vector<Scratch> scratch_;
 };
 

@@ -1,15 +1,15 @@
 #include "mdl/curvature_term.h"
 
 #include "geometry/smoothing.h"
-#include "support/knob.h"
 
 namespace mdlshape {
 namespace {
 
-#define kCurvatureFloor KNOB(cfloor, 1e-3)
+// In units of a circle's curvature, squared. It keeps the logarithm finite on copies of one outline.
+constexpr double kCurvatureFloor = 1e-3;
 // Each variance is blended with their mean, so that no one sample can be made to agree at any price.
-#define kPooling KNOB(pool, 0.3)
-#define kTrustSmoothing KNOB(tblur, 0.06)  // as a fraction of the length
+constexpr double kPooling = 0.3;
+constexpr double kTrustSmoothing = 0.06;  // as a fraction of the length
 
 Curvatures shared_changes(const Samples& samples) {
   Curvatures sum = Curvatures::Zero(samples.positions.rows(), kCurvatureScales), squares = sum;
@@ -24,7 +24,7 @@ Curvatures shared_changes(const Samples& samples) {
   for (Index scale = 0; scale < kCurvatureScales; ++scale) {
     shares.col(scale) = nearby(sum.col(scale).square()) / (nearby(squares.col(scale)) + 1e-9);
   }
-  return (shares / double(samples.count()) + 1e-6).pow(KNOB(tpow, 1));
+  return shares / double(samples.count()) + 1e-6;
 }
 
 }  // namespace
@@ -60,8 +60,7 @@ double CurvatureTerm::pull(const Samples& samples, Index i, VectorRef gradient) 
 
 void CurvatureTerm::stiffen(const Samples& samples, Index i, Stiffness& stiffness) const {
   for (Index scale = 0; scale < kCurvatureScales; ++scale) {
-    stiffness.diagonal +=
-        KNOB(cstiff, 2) * slopes.col(scale) * samples.curves[i].curvature_slope.col(scale).square();
+    stiffness.diagonal += 2 * slopes.col(scale) * samples.curves[i].curvature_slope.col(scale).square();
   }
 }
 

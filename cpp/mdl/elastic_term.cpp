@@ -3,13 +3,12 @@
 #include <cmath>
 
 #include "geometry/procrustes.h"
-#include "support/knob.h"
 
 namespace mdlshape {
 namespace {
 
-// Directions that agree within about two degrees count as equal.
-#define kElasticFloor KNOB(efloor, 3e-3)
+// Directions that agree within about three degrees count as equal.
+constexpr double kElasticFloor = 3e-3;
 
 }  // namespace
 
@@ -30,7 +29,9 @@ void ElasticTerm::prepare(Samples& samples, Index i) {
 }
 
 double ElasticTerm::learn(const Samples& samples, double weight) {
-  const double variance = 1 - find_mean(samples.velocities, mean) / double(samples.count()) + kElasticFloor;
+  // The eigenvalue's error is the square of the mean's, so a rough mean will do.
+  const double variance =
+      1 - find_mean(samples.velocities, mean, 1e-5) / double(samples.count()) + kElasticFloor;
   slope = weight / variance;
   return weight * std::log(variance / kElasticFloor);
 }
@@ -44,10 +45,11 @@ double ElasticTerm::pull(const Samples& samples, Index i, VectorRef gradient, Ma
   add_multiple(scratch.col(0), -agreement, mean);
 
   const double total = samples.lengths.col(i).sum();
+  const double per_total = 1 / total;
   const double *x = velocity.data(), *y = x + n, *lengths = samples.lengths.col(i).data();
   double *by_x = scratch.data(), *by_y = by_x + n;
   for (Index edge = 0; edge < n; ++edge) {
-    const double inverse = 1 / lengths[edge], scale = 2 * slope * std::sqrt(inverse / total);
+    const double inverse = 1 / lengths[edge], scale = 2 * slope * std::sqrt(inverse * per_total);
     // Along itself an edge changes its velocity only half as much as across.
     const double along = 0.5 * (by_x[edge] * x[edge] + by_y[edge] * y[edge]) * inverse * total;
     by_x[edge] = scale * (by_x[edge] - along * x[edge]);

@@ -27,16 +27,17 @@ void Examples::set(Index i, Subject& subject, const Start& start, const Template
   knots.col(i) = (own_knots.array() - straight.path[0]) / (straight.path[kMatchSteps] - straight.path[0]);
 }
 
-Vector Examples::nearest_knots(Subject& subject, const Start& start, const Template& pattern) const {
+Examples::Nearest Examples::nearest(Subject& subject, const Start& start, const Template& pattern) const {
   const Start straight = straightened(start, subject.closed());
   const Eigen::Matrix<float, kShapeRows, 1> own = likeness(subject, straight, pattern);
-  Index nearest = 0;
+  Index index = 0;
   float least = INFINITY;
   for (Index i = 0; i < shapes.cols(); ++i) {
     const float distance = (shapes.col(i).head<kShapeRows>() - own).squaredNorm();
-    if (distance < least) std::tie(least, nearest) = std::pair(distance, i);
+    if (distance < least) std::tie(least, index) = std::pair(distance, i);
   }
-  return straight.path[0] + knots.col(nearest).array() * (straight.path[kMatchSteps] - straight.path[0]);
+  const double first = straight.path[0], span = straight.path[kMatchSteps] - first;
+  return {first + span * knots.col(index).array(), least < 1e-10f};
 }
 
 }  // namespace mdlshape

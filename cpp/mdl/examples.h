@@ -17,7 +17,13 @@ struct Examples {
   static constexpr Index kShapeRows = kMatchSteps;  // every other point, as x and y
 
   void set(Index i, Subject& subject, const Start& start, const Template& pattern, const Vector& own_knots);
-  Vector nearest_knots(Subject& subject, const Start& start, const Template& pattern) const;
+
+  struct Nearest {
+    Vector knots;  // the example's, carried to the subject
+    bool same;     // whether the subject is that example, taken the same way
+  };
+
+  Nearest nearest(Subject& subject, const Start& start, const Template& pattern) const;
 };
 
 }  // namespace mdlshape

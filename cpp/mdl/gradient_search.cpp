@@ -1,14 +1,11 @@
 #include "mdl/gradient_search.h"
 
 #include <algorithm>
-#include <cstdio>
-
-#include "support/knob.h"
 
 namespace mdlshape {
 namespace {
 
-#define kLongestStep KNOB(cap, 0.05)    // of any knot, as a fraction of the outline
+constexpr double kLongestStep = 0.05;   // of any knot, as a fraction of the outline
 constexpr double kClosestKnots = 0.02;  // as a fraction of their even distance
 constexpr double kAtEnd = 3e-4;         // an end this near its bound would cut any step short
 constexpr int kMostBacktracks = 8;
@@ -33,8 +30,6 @@ Stop GradientSearch::pass(Matrix& knots, int iterations, double tolerance) {
   curvatures_.clear();
   for (int iteration = 0; iteration < iterations; ++iteration) {
     find_direction();
-    if (KNOB(trace, 0) && cost_.count() > 1)
-      std::printf("%d %.5f %.2e\n", iteration, value_, -dot(gradient_, direction_) / 2);
     if (-dot(gradient_, direction_) / 2 < tolerance) return Stop::kConverged;
     if (!take_step(knots)) {
       cost_.evaluate(knots, gradient_);
@@ -100,8 +95,6 @@ bool GradientSearch::take_step(Matrix& knots) {
       value_ = value;
       return true;
     }
-    if (KNOB(trace, 0) && cost_.count() > 1)
-      std::printf("  back %g %g %g %g\n", longest, promised, value - value_, move.cwiseAbs().maxCoeff());
     // To the lowest point of the parabola through what is known.
     length = longest * std::clamp(-promised / (2 * (value - value_ - promised) + 1e-300), 0.1, 0.5);
   }

@@ -125,6 +125,15 @@ void Hierarchy::to_parameters(VectorView knots, VectorRef parameters) const {
   }
 }
 
+Vector Hierarchy::mean_parameters(const Matrix& knots) const {
+  Vector sum = Vector::Zero(node_count()), parameters(node_count());
+  for (Index i = 0; i < knots.cols(); ++i) {
+    to_parameters(knots.col(i), parameters);
+    sum += parameters;
+  }
+  return sum / double(knots.cols());
+}
+
 void Hierarchy::spread(VectorView knots, VectorRef positions) const {
   for (Index k = 0; k < arc_count(); ++k) {
     const Index first = mark_at(k), count = mark_at(k + 1) - first;

@@ -52,6 +52,9 @@ class Hierarchy {
   void to_knots(VectorView parameters, VectorRef knots) const;
   void to_parameters(VectorView knots, VectorRef parameters) const;
 
+  // Of the knots of a set, (knots, outlines).
+  Vector mean_parameters(const Matrix& knots) const;
+
   // The positions of marks 0 to P, not reduced modulo 1.
   void spread(VectorView knots, VectorRef positions) const;
 

@@ -1,11 +1,9 @@
 #include "mdl/preconditioner.h"
 
-#include "support/knob.h"
-
 namespace mdlshape {
 namespace {
 
-#define kDamping KNOB(damp, 1e-3)  // of a block's mean diagonal
+constexpr double kDamping = 1e-3;  // of a block's mean diagonal
 
 // Gauss-Jordan elimination, which needs no pivoting on a positive definite matrix. At the size of a block it
 // is several times as fast as solving a Cholesky factor for the identity.

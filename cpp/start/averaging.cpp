@@ -79,15 +79,7 @@ void add_contexts(Subject& subject, const Start& start, Contexts& sum) {
   }
 }
 
-}  // namespace
-
-Window window_of(const Start& start) { return {place_of(start.path, 0), place_of(start.path, 1)}; }
-
-double follow(const VectorView& path, double place, bool closed) {
-  return closed ? cyclic_value_at(path, place) : value_at(path, place);
-}
-
-Template typical_template(const Subjects& subjects, const Work& work) {
+Subject& typical_subject(const Subjects& subjects, const Work& work) {
   // Sums round each point's rings do not depend on the direction, and sorting them takes out the start.
   const Index count = Index(subjects.size()), points = kMatchSteps + !subjects[0]->closed();
   Eigen::MatrixXf profiles(kRadiusBins * points, count);
@@ -104,15 +96,27 @@ Template typical_template(const Subjects& subjects, const Work& work) {
   const Eigen::VectorXf mean = profiles.rowwise().mean();
   Index typical;
   (profiles.colwise() - mean).colwise().squaredNorm().minCoeff(&typical);
-  const Start whole{0, 0, Vector::LinSpaced(kMatchSteps + 1, 0, 1)};
-  return {subjects[typical]->contexts(0), shape_along(*subjects[typical], whole)};
+  return *subjects[typical];
+}
+
+}  // namespace
+
+Window window_of(const Start& start) { return {place_of(start.path, 0), place_of(start.path, 1)}; }
+
+double follow(const VectorView& path, double place, bool closed) {
+  return closed ? cyclic_value_at(path, place) : value_at(path, place);
+}
+
+Template typical_template(const Subjects& subjects, const Work& work) {
+  Subject& typical = typical_subject(subjects, work);
+  return {typical.contexts(0), shape_along(typical, {0, 0, Vector::LinSpaced(kMatchSteps + 1, 0, 1)})};
 }
 
 Template mean_template(Subjects subjects, std::vector<Start> starts, MatchRules rules, const Work& work) {
   respace(subjects, starts, rules);
   const Index count = Index(subjects.size());
   std::vector<Contexts> sums((count + kSubjectsPerBlock - 1) / kSubjectsPerBlock,
-                             Contexts::Zero(kDescriptorRows, kMatchSteps + (rules.ends != Ends::kClosed)));
+                             Contexts::Zero(kContextRows, kMatchSteps + (rules.ends != Ends::kClosed)));
   work.for_blocks(count, kSubjectsPerBlock, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i)
       add_contexts(*subjects[i], starts[i], sums[begin / kSubjectsPerBlock]);
@@ -124,9 +128,7 @@ Template mean_template(Subjects subjects, std::vector<Start> starts, MatchRules 
 Template mirrored_template(const Template& pattern) {
   Points points = points_of(pattern.shape).colwise().reverse();
   points.col(1) *= -1;
-  Contexts contexts = pattern.contexts.rowwise().reverse();
-  contexts.topRows(kContextRows) = reversed_mirror_contexts(pattern.contexts.topRows(kContextRows));
-  return {contexts, shape_of(points)};
+  return {reversed_mirror_contexts(pattern.contexts), shape_of(points)};
 }
 
 }  // namespace mdlshape

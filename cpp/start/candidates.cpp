@@ -4,21 +4,19 @@
 #include "geometry/smoothing.h"
 #include "match/ordered.h"
 #include "start/overlap.h"
-#include "support/knob.h"
 
 namespace mdlshape {
 namespace {
 
-#define kOrderRules \
-  OrderRules { int(KNOB(band, 10)), float(KNOB(pen, 0.05)) }
+constexpr OrderRules kOrderRules{10, 0.02f};
+constexpr double kPathSmoothing = 1;  // in steps
 constexpr size_t kMostShifts = 6;
 constexpr double kCostOfRounding = 0.01;  // about what equal shapes cost, sampled at different points
 
 MatchCosts costs_against(const Contexts& contexts, const Template& pattern) {
-  const Eigen::VectorXf own = 0.5f * contexts.colwise().squaredNorm();
-  MatchCosts costs(own.size(), own.size());
-  for (Index j = 0; j < own.size(); ++j)
-    costs.col(j) = own.array() + 0.5f * pattern.contexts.col(j).squaredNorm();
+  MatchCosts costs(contexts.cols(), contexts.cols());
+  for (Index j = 0; j < costs.cols(); ++j)
+    costs.col(j).setConstant(0.5f + 0.5f * pattern.contexts.col(j).squaredNorm());
   costs.noalias() -= contexts.transpose() * pattern.contexts;
   return costs;
 }
@@ -26,7 +24,7 @@ MatchCosts costs_against(const Contexts& contexts, const Template& pattern) {
 // A match's staircase, smoothed and made to rise all the way.
 Vector path_from(const Eigen::ArrayXd& places, bool closed) {
   const Eigen::ArrayXd smooth =
-      smoothed(places, KNOB(psmooth, 1), closed ? Beyond::kPeriodic : Beyond::kStraight);
+      smoothed(places, kPathSmoothing, closed ? Beyond::kPeriodic : Beyond::kStraight);
   return 0.95 * smooth + 0.05 * Eigen::ArrayXd::LinSpaced(kMatchSteps + 1, smooth[0], smooth[kMatchSteps]);
 }
 
@@ -97,6 +95,10 @@ Candidates find_candidates(Subject& subject, const Template& pattern, MatchRules
 
 double margin_over(const Start& start, const Start& rival) {
   return (rival.cost - start.cost) / (rival.cost + start.cost + 2 * kCostOfRounding);
+}
+
+double sureness(const Candidates& candidates) {
+  return candidates.size() < 2 ? 1 : margin_over(candidates[0], candidates[1]);
 }
 
 Vector shape_along(Subject& subject, const Start& start) {

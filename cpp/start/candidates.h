@@ -35,6 +35,9 @@ Candidates find_candidates(Subject& subject, const Template& pattern, MatchRules
 // How much cheaper `start` is than `rival`, from -1 to 1.
 double margin_over(const Start& start, const Start& rival);
 
+// The margin of the best candidate over the next.
+double sureness(const Candidates& candidates);
+
 // The subject's points along the path, as a unit-norm shape like the template's.
 Vector shape_along(Subject& subject, const Start& start);
 

@@ -28,8 +28,4 @@ inline Spread median_spread(std::vector<double> values) {
   return {median, 1.4826 * *middle};
 }
 
-// Whether margins that were all made positive are more than a spread round zero, folded. That has a mean
-// of 1.3 deviations if normal, and 1.7 if uniform.
-inline bool is_clear_of_zero(Spread sizes) { return sizes.centre > 0.05 + 2 * sizes.deviation; }
-
 }  // namespace mdlshape

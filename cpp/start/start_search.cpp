@@ -1,14 +1,12 @@
 #include "start/start_search.h"
 
-#include <cstdio>
-
 #include "start/spread.h"
-#include "support/knob.h"
 
 namespace mdlshape {
 namespace {
 
 constexpr double kMirrorMargin = 0.15;
+constexpr int kRoundsWithEvidence = 2;
 constexpr size_t kFewestForOutliers = 8;
 
 bool is_flipped(const Start& start) { return start.way & kMirrored; }
@@ -40,10 +38,9 @@ struct Matching {
     match(mean_template(subjects, std::move(best), rules, work));
   }
 
-  Habits follow_habits() {
-    const Habits habits = find_habits(subjects, candidates, pattern);
-    for (size_t i = 0; i < subjects.size(); ++i) narrow(*subjects[i], candidates[i], pattern, habits);
-    return habits;
+  void follow_evidence() {
+    const Evidence evidence = find_evidence(subjects, candidates, pattern);
+    for (size_t i = 0; i < subjects.size(); ++i) narrow(*subjects[i], candidates[i], pattern, evidence);
   }
 
   // The fewer outlines are the mirror images.
@@ -81,10 +78,7 @@ bool is_handed(const std::vector<Candidates>& candidates) {
   const double clearance =
       2.7 + (flipped < 0.12 * count && count >= 10 ? 0 : std::min(330 / (count * count), 6.0));
   const Spread gain = mean_spread(gains);
-  if (KNOB(trace, 0))
-    std::printf("handed %.3f %.1f\n", mean_spread(margins).centre, gain.centre / gain.deviation);
-  return !KNOB(nohand, 0) && mean_spread(margins).centre > kMirrorMargin &&
-         gain.centre > clearance * gain.deviation;
+  return mean_spread(margins).centre > kMirrorMargin && gain.centre > clearance * gain.deviation;
 }
 
 void learn_costs(const std::vector<Candidates>& candidates, StartGuide& guide) {
@@ -93,9 +87,6 @@ void learn_costs(const std::vector<Candidates>& candidates, StartGuide& guide) {
   const Spread spread = median_spread(costs);
   guide.typical_cost = spread.centre;
   guide.outlier_cost = 2 * spread.centre + 4 * spread.deviation + 0.03;
-  if (KNOB(trace, 0))
-    std::printf("costs %.3f %.3f max %.3f\n", spread.centre, spread.deviation,
-                *std::max_element(costs.begin(), costs.end()));
 }
 
 // Shape alone has the first rounds, with mirror images allowed, to see whether there are any.
@@ -113,7 +104,7 @@ bool match_by_shape(Matching& matching, bool reflect) {
   if (!handed) {
     matching.match(typical);
     matching.refine();
-  } else if (!std::all_of(matching.candidates.begin(), matching.candidates.end(), is_plain)) {
+  } else {
     matching.keep_if(is_plain);
     matching.match(matching.pattern);
   }
@@ -122,8 +113,7 @@ bool match_by_shape(Matching& matching, bool reflect) {
 
 }  // namespace
 
-StartGuide search_starts(const Subjects& subjects, MatchRules rules, std::vector<Verdict>& verdicts,
-                         const Work& work) {
+StartGuide search_starts(const Subjects& subjects, MatchRules rules, const Work& work) {
   Matching matching{subjects, rules, work, {}};
   StartGuide guide;
   for (int attempt = 0; attempt < 2; ++attempt) {
@@ -132,17 +122,12 @@ StartGuide search_starts(const Subjects& subjects, MatchRules rules, std::vector
     const auto is_usual = [&](const Candidates& own) { return own[0].cost <= guide.outlier_cost; };
     if (attempt > 0 || subjects.size() < kFewestForOutliers || !matching.keep_if(is_usual)) break;
   }
-  for (int round = 0; round < int(KNOB(rounds, 2)); ++round) {
-    matching.follow_habits();
+  for (int round = 0; round < kRoundsWithEvidence; ++round) {
+    matching.follow_evidence();
     matching.refine();
   }
-  guide.habits = find_habits(matching.subjects, matching.candidates, matching.pattern);
+  guide.evidence = find_evidence(matching.subjects, matching.candidates, matching.pattern);
   guide.pattern = matching.pattern;
-
-  verdicts.resize(subjects.size());
-  work.for_blocks(Index(subjects.size()), kSubjectsPerBlock, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) verdicts[i] = judge(*subjects[i], guide, rules);
-  });
   return guide;
 }
 
@@ -156,7 +141,12 @@ Verdict judge(Subject& subject, const StartGuide& guide, MatchRules rules) {
     const auto [plain, mirror] = best_of_each_hand(both_hands);
     verdict.mirrored = margin_over(mirror, plain) > kMirrorMargin / 2;
   }
-  narrow(subject, verdict.candidates, guide.pattern, guide.habits);
+  narrow(subject, verdict.candidates, guide.pattern, guide.evidence);
+  // Which way a symmetric shape is flipped is no ambiguity worth telling of.
+  const auto is_rival = [&](const Start& start) {
+    return guide.handed || is_flipped(start) == is_flipped(verdict.candidates[0]);
+  };
+  verdict.ambiguous = std::any_of(verdict.candidates.begin() + 1, verdict.candidates.end(), is_rival);
   return verdict;
 }
 

@@ -1,27 +1,27 @@
 // Finds where each outline of a set starts and which way it runs, by matching all of them to their own mean.
 #pragma once
 
-#include "start/habits.h"
+#include "start/evidence.h"
 
 namespace mdlshape {
 
 // All that is needed to find the start of one more outline.
 struct StartGuide {
   Template pattern;
-  Habits habits;
+  Evidence evidence;
   double typical_cost = 0, outlier_cost = 0;
   bool handed = false;  // whether the shapes can be told from their mirror images
 };
 
 struct Verdict {
-  Candidates candidates;  // those that only the full cost can choose among
-  bool outlier = false;   // it matches far worse than the others
-  bool mirrored = false;  // it looks like their mirror image, and was not allowed to be flipped
+  Candidates candidates;   // those that only the full cost can choose among
+  bool ambiguous = false;  // there are several
+  bool outlier = false;    // it matches far worse than the others
+  bool mirrored = false;   // it looks like their mirror image, and was not allowed to be flipped
 };
 
-// Outliers and mirror images have no say in the guide. There is a verdict for each subject.
-StartGuide search_starts(const Subjects& subjects, MatchRules rules, std::vector<Verdict>& verdicts,
-                         const Work& work);
+// Outliers and mirror images have no say in the guide.
+StartGuide search_starts(const Subjects& subjects, MatchRules rules, const Work& work);
 
 Verdict judge(Subject& subject, const StartGuide& guide, MatchRules rules);
 

@@ -12,9 +12,7 @@ namespace mdlshape {
 // Outlines are matched at the ends of this many equal steps.
 inline constexpr Index kMatchSteps = 64;
 
-// What is matched at each point: its shape context, and under that how the outline bends there.
-inline constexpr Index kContextRows = kAngleBins * kRadiusBins, kBendRows = 2,
-                       kDescriptorRows = kContextRows + kBendRows;
+inline constexpr Index kContextRows = kAngleBins * kRadiusBins;
 
 // The bits of a way to take a curve. Way 0 is the curve as it is.
 inline constexpr int kReversed = 1, kMirrored = 2;
@@ -31,8 +29,7 @@ class Subject {
   // Both are worked out on first use, so a subject belongs to one thread at a time.
   const SmoothCurve& curve(int way);
 
-  // (kDescriptorRows, points). The shape contexts are square roots, so that plain distances compare them
-  // well.
+  // The square roots of the shape contexts, whose dot product measures their likeness.
   const Contexts& contexts(int way);
 
  private:

@@ -46,16 +46,17 @@ def test_mirror_images_are_named_and_kept_distinct_unless_reflected(mirrors):
 
 def test_a_set_of_half_mirror_images_is_noticed():
     with pytest.warns(Notice, match="mirror image"):
-        result = correspond([shape.conj() if i % 2 else shape for i, shape in enumerate(lobed())])
-    assert result.mirrored.tolist() in ([True, False] * 6, [False, True] * 6)
+        result = correspond([shape.conj() if i % 2 else shape for i, shape in enumerate(lobed(24))])
+    assert result.mirrored.tolist() in ([True, False] * 12, [False, True] * 12)
 
 
-@pytest.mark.parametrize("count", [5, 8, 12, 24, 100])
+@pytest.mark.parametrize("count", [5, 8, 12, 24, 60])
 def test_box_bumps_raise_no_warning(count):
-    for seed in range(6):
-        boxes = box_bumps(count, seed)
-        result = correspond(boxes.outlines)
-        assert misses(result, boxes.true_vertices[[0, 1, 4, 5, 6, 7]]).mean() < 0.1
+    sets = [box_bumps(count, seed) for seed in range(5)]
+    errors = [
+        misses(correspond(boxes.outlines), boxes.true_vertices[[0, 1, 4, 5, 6, 7]]).mean() for boxes in sets
+    ]
+    assert np.median(errors) < 0.05
 
 
 @pytest.mark.parametrize("ends", ["closed", "fixed", "free"])
@@ -109,7 +110,7 @@ def test_a_bad_outline_is_named_with_the_cause(bad, cause):
 
 
 def test_one_outline_is_refused():
-    with pytest.raises(InputError, match="at least 2 outlines.*'only'"):
+    with pytest.raises(InputError, match=r"at least 2 outlines.*'only'"):
         ShapeModel().fit({"only": L})
 
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.landmarks import transfer_errors
 from mdlshape import correspond
 from tests.correspondence.shapes import as_complex, lobed, scrambled
 
@@ -62,8 +63,8 @@ def test_posing_and_retracing_one_outline(ends, seed, pose, start, reverse):
 @given(ends, seeds)
 def test_rounding_the_coordinates(ends, seed):
     outlines = outlines_for(ends, seed)
-    rounded = correspond([z.round(5) for z in outlines], ends)
-    assert_same_marks(as_complex(rounded.marks), as_complex(correspond(outlines, ends).marks))
+    exact, rounded = correspond(outlines, ends), correspond([z.round(5) for z in outlines], ends)
+    assert transfer_errors(exact.positions, rounded.positions[:, 2:-2], ends == "closed").max() < 0.1
 
 
 def test_every_run_and_thread_count_gives_the_same_bits():

@@ -13,7 +13,7 @@ from tests.correspondence.shapes import lobed, misses, scrambled
 def test_training_outlines_get_their_scores_back_in_any_pose(ends):
     shapes = [np.roll(shape, 15)[:118] for shape in lobed(20)]
     model = ShapeModel(ends).fit(shapes)
-    scores = model.transform(scrambled(shapes, ends == "closed")[0])
+    scores = model.transform([z.round(4) for z in scrambled(shapes, ends == "closed")[0]])
     assert abs(scores - model.scores_).max() < 0.05 * np.sqrt(model.explained_variance_[0])
 
 
@@ -26,6 +26,12 @@ def test_new_outlines_correspond_as_well_as_the_old():
     outlines, vertices = scrambled(lobed(40))
     projection = ShapeModel().fit(outlines[:20]).project(outlines[20:])
     assert misses(projection, vertices[20:, [0, 30, 80]]).max() < 0.15
+
+
+def test_corners_are_followed_on_new_outlines_unlike_any_old_one():
+    new = box_bumps(50, seed=1)
+    projection = ShapeModel().fit(box_bumps(24).outlines).project(new.outlines)
+    assert misses(projection, new.true_vertices[[0, 1, 4, 5, 6, 7]]).mean() < 0.05
 
 
 def test_a_large_set_is_learned_from_a_sample_whatever_its_order(monkeypatch):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mdlshape import ShapeModel, correspond
-from tests.correspondence.shapes import arches, as_complex, grains, lobed, misses, scrambled
+from tests.correspondence.shapes import TURN, arches, as_complex, grains, lobed, misses, scrambled
 
 TIPS = [0, 30, 80]
 
@@ -34,7 +34,7 @@ def test_open_outlines_are_numbered_the_way_most_were_traced():
 def test_free_ends_find_the_part_that_all_share(seed):
     cuts = [(0, 119)] * 6 + [(2, 117), (25, 119), (0, 95), (22, 98), (10, 119), (0, 108)]
     shapes = [np.roll(shape, 35)[a:b] for shape, (a, b) in zip(lobed(seed=seed), cuts, strict=True)]
-    result = correspond(shapes[:-1] + [shapes[-1][::-1]], "free")
+    result = correspond([*shapes[:-1], shapes[-1][::-1]], "free")
     tips = np.array([[35 - a, 65 - a] for a, _ in cuts])
     tips[-1] = len(shapes[-1]) - 1 - tips[-1]
     assert misses(result, tips).max() < 0.4
@@ -74,8 +74,8 @@ def test_a_clear_shape_overrules_the_pose(turned):
 
 
 def test_outlines_that_nothing_settles_are_listed():
-    result = correspond(scrambled(grains(skew=0))[0])
-    assert result.ambiguous.mean() > 0.5
+    ellipses = [np.cos(TURN) + 1j * width * np.sin(TURN) for width in np.linspace(0.4, 0.6, 12)]
+    assert correspond(scrambled(ellipses)[0]).ambiguous.all()
 
 
 def test_given_starts_are_kept_even_against_the_shape():
