@@ -1,0 +1,46 @@
+"""Run all tests: Python's against the installed package, and C++'s, which are built meanwhile.
+
+Arguments go to pytest.
+"""
+
+import subprocess
+import sys
+import sysconfig
+from concurrent.futures import ThreadPoolExecutor
+from os import environ, pathsep
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = ROOT / "build" / "tests"
+CPP_STEPS = (
+    [
+        "cmake",
+        "-S",
+        ROOT,
+        "-B",
+        BUILD,
+        "-G",
+        "Ninja",
+        "-DCMAKE_UNITY_BUILD=ON",
+        f"-DPython_EXECUTABLE={sys.executable}",
+    ],
+    ["cmake", "--build", BUILD, "--parallel", "2"],
+    ["ctest", "--test-dir", BUILD, "--output-on-failure"],
+)
+
+
+def run_cpp_tests():
+    for step in CPP_STEPS:
+        done = subprocess.run(step, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+        if done.returncode:
+            break
+    return done
+
+
+# CMake and Ninja come with the test extra, whether or not its environment is activated.
+environ["PATH"] = sysconfig.get_path("scripts") + pathsep + environ["PATH"]
+with ThreadPoolExecutor() as pool:
+    cpp = pool.submit(run_cpp_tests)
+    python = subprocess.run([sys.executable, "-m", "pytest", "-q", *sys.argv[1:]], cwd=ROOT, check=False)
+print(cpp.result().stdout)
+sys.exit(python.returncode or cpp.result().returncode)
