@@ -8,12 +8,27 @@ import numpy as np
 
 from .correspondence.marked import Marked
 from .fitted import Rows, in_aligned_pose, spread_rows
-from .outlines import Floats
+from .outlines import Floats, Outlines
 from .palette import MARK_COLOURS
 from .warp import thin_plate
 
 if TYPE_CHECKING:
     import networkx
+
+_MOST_GROUPS = 200
+# Label images with more values than this number their objects, and do not class them.
+_MOST_PIXEL_CLASSES = 12
+
+
+def has_groups(outlines: Outlines) -> bool:
+    """Return whether there are labels that stand for groups, rather than for single outlines."""
+    labels = outlines.labels or []
+    count = len(set(labels))
+    if outlines.at_border is not None and count > _MOST_PIXEL_CLASSES:
+        pairs = zip(outlines.names, labels, strict=True)
+        if all(label.isdigit() and name.endswith(f"_{label}") for name, label in pairs):
+            return False
+    return 0 < count < len(labels) and count <= _MOST_GROUPS
 
 
 def gallery_rows(result: Marked, most: int) -> Rows:

@@ -104,3 +104,17 @@ def test_the_overview_takes_a_model_a_projection_and_copies(model, tmp_path):
 def test_bad_input_is_named(model, ax, draw, message):
     with pytest.raises(InputError, match=message):
         draw(model, ax)
+
+
+@pytest.mark.parametrize(
+    ("objects", "images", "series"), [(8, 1, 1), (14, 2, 1), (2, 6, 2)], ids=["one image", "cells", "classes"]
+)
+def test_the_numbers_of_objects_in_label_images_are_not_groups(objects, images, series, ax):
+    labels = [str(value + 1) for value in range(objects)] * images
+    outlines = replace(
+        synthetic.box_bumps(len(labels)).outlines,
+        names=[f"image{i // objects}_{label}" for i, label in enumerate(labels)],
+        labels=labels,
+        at_border=np.zeros(len(labels), bool),
+    )
+    assert len(plot.morphospace(ShapeModel(n_marks=16).fit(outlines), ax=ax).lines) == series

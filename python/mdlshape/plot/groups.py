@@ -5,11 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter, LogFormatter, MaxNLocator
 
 from ..arguments import real_number, whole_number
 from ..errors import InputError, listed
-from ..fitted import Fitted, Result, Rows, aligned_y_down, as_model, group_numbers, marked
+from ..fitted import Fitted, Result, aligned_y_down, as_model, group_numbers, marked
+from ..layout import has_groups
 from ..outlines import Floats
 from ..palette import BLUE, GREY, INK, PALETTE, SEQUENTIAL, VERMILION
 from ..population.statistics import SizeRegression, chosen_groups, group_means, size_regression
@@ -52,7 +53,7 @@ def morphospace(
     draw_outlines(ax, shapes, closed, colors="#b0b0b0", facecolors=fill, linewidths=0.7, zorder=1)
     ax.margins(0.02)
     ax.locator_params(nbins=6)
-    _draw_specimens(ax, scores, group_numbers(model, groups))
+    _draw_specimens(ax, scores, model, groups)
     return ax
 
 
@@ -104,9 +105,14 @@ def group_difference(
     labels = [f"{name} (n = {count:,})" for name, count in zip(names, np.bincount(numbers), strict=True)]
     title = f"Difference drawn ×{magnify:g}" if magnify != 1 else None
     add_legend(ax, handles, labels, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, title=title)
-    ax.figure.colorbar(
-        dots, ax=ax, shrink=0.6, format=PercentFormatter(1), label="Distance, as a share of the radius"
+    bar = ax.figure.colorbar(
+        dots, ax=ax, shrink=0.6, panchor=False, label="Distance, as a share of the radius"
     )
+    bar.locator, bar.formatter = (
+        MaxNLocator(5, steps=[1, 2, 5, 10]),
+        FuncFormatter(lambda x, _: f"{100 * x:g}%"),
+    )
+    ax.set_anchor("C")
     return ax
 
 
@@ -128,12 +134,14 @@ def allometry(
     logs = np.log(regression.sizes)
     ends = np.array([logs.min(), logs.max()])
     ax.plot(np.exp(ends), (ends - logs.mean()) * np.linalg.norm(regression.slope), color=INK, lw=1)
-    _draw_specimens(ax, np.column_stack([regression.sizes, regression.scores]), group_numbers(result, groups))
+    _draw_specimens(ax, np.column_stack([regression.sizes, regression.scores]), result, groups)
     ax.set_title(f"R² = {regression.r_squared:.3f}, p = {regression.p_value:.3g}", size="medium")
     return ax
 
 
-def _draw_specimens(ax: Axes, places: Floats, grouping: tuple[list[str], Rows] | None) -> None:
+def _draw_specimens(ax: Axes, places: Floats, result: Result, groups: Iterable[object] | None) -> None:
+    grouped = groups is not None or has_groups(marked(result).outlines)
+    grouping = group_numbers(result, groups) if grouped else None
     names, numbers = grouping or ([], np.zeros(len(places), np.int64))
     # Colours and markers repeat at different rates, so neighbours in the legend differ in both.
     styles = len(PALETTE) * len(_MARKERS)

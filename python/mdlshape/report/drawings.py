@@ -11,16 +11,15 @@ import numpy as np
 from .. import palette
 from ..errors import InputError
 from ..fitted import Rows, group_numbers, spread_rows
-from ..layout import bent_grids, mark_runs, node_places, node_sizes, posed_outline
+from ..layout import bent_grids, has_groups, mark_runs, node_places, node_sizes, posed_outline
 from ..model import ShapeModel
-from ..outlines import Floats, Outlines
+from ..outlines import Floats
 from ..population import GroupTest, SizeRegression, mapper
 from ..quality import Quality
 
 Json = dict[str, Any]
 
 _MOST_MODES = 10
-_MOST_GROUPS = 200
 _MOST_SPECIMENS = 12_000
 _MOST_IN_GALLERY = 1000
 _POINTS_IN_GALLERY = 250_000
@@ -62,11 +61,6 @@ def page_data(
         "size": size and _regression(size, shown),
         "mapper": page.mapper(threads),
     }
-
-
-def has_groups(outlines: Outlines) -> bool:
-    """Return whether there are labels, and few enough to be groups rather than names."""
-    return 0 < len(set(outlines.labels or ())) <= _MOST_GROUPS
 
 
 class _Page:

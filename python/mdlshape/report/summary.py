@@ -9,6 +9,7 @@ import numpy as np
 from .._core import __version__
 from ..correspondence import Correspondence
 from ..fitted import Rows
+from ..layout import has_groups
 from ..quality import Missed
 
 _MOST_NAMES = 12
@@ -44,7 +45,7 @@ def what_was_read(result: Correspondence) -> dict[str, str]:
     facts["Outlines"] = f"{len(outlines):,}, {'closed' if result.ends == 'closed' else 'open'}"
     vertices = np.diff(outlines.offsets)
     facts["Points on each"] = " to ".join(f"{n:,}" for n in sorted({vertices.min(), vertices.max()}))
-    if outlines.labels is not None:
+    if has_groups(outlines):
         counts = sorted(Counter(outlines.labels).items())
         facts["Groups"] = _first_few([f"{name} ({count:,})" for name, count in counts], 8)
     if outlines.landmarks is not None:

@@ -7,12 +7,13 @@ from typing import Any
 from ..atomic import PathLike, output_file
 from ..errors import InputError
 from ..fitted import Fitted, as_model
+from ..layout import has_groups
 from ..model import ShapeModel
 from ..population import GroupTest, SizeRegression, group_test, size_regression
 from ..quality import assess, missed_outline
 from ..quality.measures import FEWEST_OUTLINES
 from . import summary
-from .drawings import has_groups, page_data
+from .drawings import page_data
 
 _PAGE = Path(__file__).with_name("page")
 
