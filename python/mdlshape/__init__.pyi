@@ -1,3 +1,4 @@
+from . import find as find
 from . import io as io
 from . import plot as plot
 from . import population as population
@@ -13,9 +14,11 @@ from .correspondence import optimise_con as optimise_con
 from .errors import InputError as InputError
 from .errors import Notice as Notice
 from .find import Finder as Finder
+from .find import Findings as Findings
 from .io import read_masks as read_masks
 from .io import read_outlines as read_outlines
 from .loading import load as load
+from .matching import Match as Match
 from .matching import distance_matrix as distance_matrix
 from .matching import match as match
 from .matching import nearest as nearest

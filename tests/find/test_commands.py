@@ -62,7 +62,7 @@ def test_train_pairs_by_name_and_passes_over_damaged_and_untraced_images(
         tmp_path / "marks.csv", traced.marks[:1:-1], [f"fish{i}" for i in range(19, 1, -1)], closed=True
     )
     result = run(
-        "train", tmp_path / "images", tmp_path / "marks.csv", "-o", tmp_path / "f.npz", "--copies", 300
+        "train", tmp_path / "images", tmp_path / "marks.csv", "-o", tmp_path / "f.npz", "--n-copies", 300
     )
     assert "fish3.png" in result.stderr and "32 marks from 17 traced images" in result.stdout
     assert (
@@ -88,3 +88,11 @@ def test_the_overlay_draws_the_marks_on_the_given_axes(finder, unseen):
     ax.figure.draw_without_rendering()
     np.testing.assert_array_equal(ax.collections[-1].get_offsets(), findings.marks[0])
     assert ax.yaxis_inverted() and "found" in ax.get_title()
+
+
+def test_folders_tell_images_of_one_name_apart_and_are_their_labels(run, folder, unseen):
+    for group, image in zip(("wild", "farmed"), unseen.images, strict=False):
+        write_image(folder / "groups" / group / "1.png", image)
+    assert run("find", folder / "finder.npz", folder / "groups", "-o", folder / "out").exit_code == 0
+    assert (folder / "out" / "masks" / "wild" / "1.png").exists()
+    assert '"farmed/1","farmed","found"' in (folder / "out" / "scores.csv").read_text()

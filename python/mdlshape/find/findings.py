@@ -47,6 +47,12 @@ class Findings:
         return [picture.name for picture in self.pictures]
 
     @property
+    def labels(self) -> list[str] | None:
+        """The name of each file's folder, if they differ."""
+        folders = [picture.path.absolute().parent.name if picture.path else "" for picture in self.pictures]
+        return folders if len(set(folders)) > 1 else None
+
+    @property
     def closed(self) -> bool:
         """Whether the last mark joins the first."""
         return self.model.correspondence_.ends == "closed"
@@ -64,9 +70,10 @@ class Findings:
 
     @property
     def outlines(self) -> Outlines:
-        """The marks of the objects that were found, under their images' names."""
+        """The marks of the objects that were found, under their images' names and labels."""
         names = np.array(self.names, object)[self.found]
-        return Outlines.from_arrays(self.marks[self.found], names, closed=self.closed, y_down=True)
+        labels = self.labels and np.array(self.labels, object)[self.found]
+        return Outlines.from_arrays(self.marks[self.found], names, labels, closed=self.closed, y_down=True)
 
     @property
     def scores(self) -> Floats:
@@ -110,10 +117,9 @@ class Findings:
             one_of("formats", name, _MARK_FILES)
         table: dict[str, Any] = {
             "name": self.names,
+            **({"label": self.labels} if self.labels else {}),
             "status": self.status.tolist(),
             "confidence": self.confidence,
-        }
-        table |= {
             "size": self.sizes,
             **dict(zip(self.model.get_feature_names_out(), self.scores.T, strict=True)),
         }

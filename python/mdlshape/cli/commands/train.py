@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ... import defaults
 from ..common import ends_option, given, progress_bar, threads_option
 from ..reading import reading_options
 
@@ -25,14 +26,16 @@ from ..reading import reading_options
     default=None,
     help="Whether the outlines' points correspond already.  [default: from the outlines]",
 )
-@click.option("--marks", "n_marks", type=int, help="How many marks to place, if they do not.")
+@click.option(
+    "--n-marks", type=int, help=f"How many marks to place, if they do not.  [default: {defaults.N_MARKS}]"
+)
 @click.option(
     "--objective",
     type=click.Choice(["learned", "edges"]),
     help="What the marks look for.  [default: learned]",
 )
-@click.option("--trees", "n_trees", type=int, help="Model trees for each mark at each resolution.")
-@click.option("--copies", "n_copies", type=int, help="Altered copies of the images to learn from.")
+@click.option("--n-trees", type=int, help="Model trees for each mark at each resolution.")
+@click.option("--n-copies", type=int, help="Altered copies of the images to learn from.")
 @click.option("--seed", "random_state", type=int, help="The seed of the alterations.")
 @threads_option
 @reading_options
