@@ -11,12 +11,12 @@ QUESTIONS = {
 }
 
 
-def by_mode(name, measures, seeds, **options):
-    """Return the (measures, modes, seeds) final values of a study that has one run."""
+def by_mode(name, quantities, seeds, **options):
+    """Return the (quantities, modes, seeds) final values of a study that has one run."""
 
     def final_values(mode, seed):
         outcome = run_study(name, seed=seed, mode=mode, **options)
-        return [after for measure in measures for _, after in outcome.values(measure).values()]
+        return [after for quantity in quantities for _, after in outcome.values(quantity).values()]
 
     return np.moveaxis([[final_values(mode, seed) for seed in seeds] for mode in (1, 2, 3, 4)], 2, 0)
 
@@ -24,7 +24,9 @@ def by_mode(name, measures, seeds, **options):
 def main():
     print(f"Means over {len(SEEDS)} sets in modes 1 to 4, and on how many mode 1 is above modes 2, 3 and 4")
     for solver in ("probe", "gradient"):
-        for name, measures in QUESTIONS.items():
-            for measure, values in zip(measures, by_mode(name, measures, SEEDS, solver=solver), strict=True):
+        for name, quantities in QUESTIONS.items():
+            for quantity, values in zip(
+                quantities, by_mode(name, quantities, SEEDS, solver=solver), strict=True
+            ):
                 means = " ".join(f"{mean:.3f}" for mean in values.mean(1))
-                print(f"{solver:<9}{name:<17}{measure:<12}{means}  {(values[0] > values[1:]).sum(1)}")
+                print(f"{solver:<9}{name:<17}{quantity:<12}{means}  {(values[0] > values[1:]).sum(1)}")

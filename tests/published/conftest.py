@@ -1,6 +1,7 @@
 import pytest
 
-from mdlshape import optimise, optimise_con, synthetic
+from mdlshape import synthetic
+from mdlshape.correspondence.optimising import optimise_in_mode
 
 
 @pytest.fixture(scope="session")
@@ -8,9 +9,7 @@ def solve():
     """A function that runs any of the four modes."""
 
     def solve(outlines, ends, mode, solver="probe", **options):
-        if mode == 1:
-            return optimise(outlines, ends, solver, **options)
-        return optimise_con(outlines, ends, mode, solver, **options)
+        return optimise_in_mode(outlines, ends=ends, mode=mode, solver=solver, **options)
 
     return solve
 

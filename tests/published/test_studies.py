@@ -62,7 +62,7 @@ def test_mode_4_is_uniform_on_average_and_mode_2_only_nearly():
 def test_every_study_lowers_the_cost_and_prints_its_quantities(name):
     outcome = run_study(name, solver="gradient")
     assert all(after < before for before, after in outcome.values("cost").values())
-    assert len(outcome.table().splitlines()) == 3 + len(STUDIES[name].measures)
+    assert len(outcome.table().splitlines()) == 3 + len(STUDIES[name].quantities)
     assert "nan" not in outcome.table()
 
 

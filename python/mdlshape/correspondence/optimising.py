@@ -23,6 +23,7 @@ from .result import Correspondence
 Master = ArrayLike | Sequence[int | None] | Mapping[int, Any] | None
 Initial = Correspondence | ArrayLike | Landmarks
 
+_MODE = 2
 _SOLVER = "probe"
 _MANY_TO_PROBE = 300
 
@@ -57,7 +58,7 @@ def optimise(
 def optimise_con(
     outlines: OutlinesLike,
     ends: str | None = None,
-    mode: int = 2,
+    mode: int = _MODE,
     solver: str = _SOLVER,
     n_marks: int = defaults.N_MARKS,
     nodes: Iterable[int] | None = None,
@@ -107,6 +108,11 @@ def optimise_con(
     """
     one_of("mode (mode 1 is `optimise`)", mode, (2, 3, 4))
     return _run(**locals())
+
+
+def optimise_in_mode(outlines: OutlinesLike, *, mode: int = _MODE, **options: Any) -> Correspondence:
+    """Run `optimise` for mode 1, and `optimise_con` for the others."""
+    return optimise(outlines, **options) if mode == 1 else optimise_con(outlines, mode=mode, **options)
 
 
 def _run(outlines: Any, ends: str | None, threads: int | None, **given: Any) -> Correspondence:

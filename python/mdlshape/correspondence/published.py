@@ -61,7 +61,7 @@ class Published:
             ends=ends,
             positions=positions,
             marks=marks_at(outlines, ends, positions, threads),
-            flags=(backwards * Flag.REVERSED).astype(np.int32),
+            flags=_flags(backwards),
             history=History(costs, visited),
             stop_reason=stop,
             method=after,
@@ -120,8 +120,7 @@ class Published:
             thread_count(threads),
             progress,
         )
-        flags = (backwards * Flag.REVERSED).astype(np.int32)
-        return wound(hierarchy.positions_from(parameters.T), ends, backwards), flags
+        return wound(hierarchy.positions_from(parameters.T), ends, backwards), _flags(backwards)
 
     def _search(
         self, core: OutlineSet, ends: str, passes: int, threads: int | None, progress: Progress | None
@@ -165,6 +164,10 @@ class Published:
 
     def _hierarchy(self, ends: str) -> Hierarchy:
         return make_hierarchy(ends, self.settings["n_marks"], self.nodes)
+
+
+def _flags(backwards: Mask) -> np.ndarray:
+    return (backwards * Flag.REVERSED).astype(np.int32)
 
 
 def _oriented(outlines: Outlines, ends: str, backwards: Mask) -> Outlines:

@@ -17,14 +17,14 @@ class Study:
         data: Makes its synthetic outlines from a `seed`.
         runs: Options of `optimise_con` by label. `mode` may be 1, and `master=True` takes the first outline's
             true marks. The first run is the study's own and gets the figures; any others are to compare with.
-        measures: What it prints beside the cost and the error, as keys of `measures.MEASURES`.
+        quantities: What it prints beside the cost and the error, as keys of `quantities.QUANTITIES`.
     """
 
     script: str
     about: str
     data: Callable[..., SyntheticSet]
     runs: dict[str, dict[str, Any]]
-    measures: tuple[str, ...]
+    quantities: tuple[str, ...]
 
 
 def _modes(*modes: int, **options: Any) -> dict[str, dict[str, Any]]:

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arguments import Progress, one_of, part_of, whole_number
-from ..correspondence import Correspondence, optimise, optimise_con
+from ..correspondence import Correspondence
 from ..correspondence.nodes import node_marks
+from ..correspondence.optimising import optimise_in_mode
 from ..correspondence.published import Published
 from ..synthetic import SyntheticSet
 from .catalogue import STUDIES, Study
-from .measures import MEASURES, Trial
+from .quantities import QUANTITIES, Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,14 +26,14 @@ class Outcome:
     data: SyntheticSet
     results: dict[str, Correspondence]
 
-    def values(self, measure: str) -> dict[str, tuple[float, float]]:
-        """Return one of `measures.MEASURES` for each run, before the search and after it."""
-        one_of("measure", measure, MEASURES)
-        of, first = MEASURES[measure].of, self._first
+    def values(self, quantity: str) -> dict[str, tuple[float, float]]:
+        """Return one of `quantities.QUANTITIES` for each run, before the search and after it."""
+        one_of("quantity", quantity, QUANTITIES)
+        of, first = QUANTITIES[quantity].of, self._first
         return {
             label: (
-                of(Trial(_before(result), self.data, _before(first))),
-                of(Trial(result, self.data, first)),
+                of(Run(_before(result), self.data, _before(first))),
+                of(Run(result, self.data, first)),
             )
             for label, result in self.results.items()
         }
@@ -40,8 +41,8 @@ class Outcome:
     def table(self) -> str:
         """Return the study's quantities as lines of text, with a column for each run."""
         rows = [["", *self.results]]
-        for name in ("cost", "error", *self.study.measures):
-            label, form, _, with_start = MEASURES[name]
+        for name in ("cost", "error", *self.study.quantities):
+            label, form, _, with_start = QUANTITIES[name]
             layout = "{0:{2}} -> {1:{2}}" if with_start else "{1:{2}}"
             rows.append([label, *(layout.format(*pair, form) for pair in self.values(name).values())])
         return "\n".join(
@@ -53,7 +54,7 @@ class Outcome:
         from ..plot.search import six_figures
 
         beside, meaning = self.data.true_marks, "the true marks"
-        if "apart" in self.study.measures:
+        if "apart" in self.study.quantities:
             label, other = [*self.results.items()][-1]
             meaning = f"the nodes of the run {label}"
             beside = np.take(other.marks, node_marks(other.nodes, other.ends, other.settings["n_marks"]), 1)
@@ -75,14 +76,11 @@ def run_study(name: str, *, seed: int = 0, progress: Progress | None = None, **o
     study = STUDIES[name]
     data, results = study.data(seed=whole_number("seed", seed, 0)), {}
     for k, (label, own) in enumerate(study.runs.items()):
-        run = {"title": f"{name} (synthetic data), {label}", **own, **options}
-        if run.get("master") is True:
-            run["master"] = data.true_vertices
-        run["progress"] = part_of(progress, k / len(study.runs), (k + 1) / len(study.runs))
-        mode = run.pop("mode", 2)
-        results[label] = (
-            optimise(data.outlines, **run) if mode == 1 else optimise_con(data.outlines, mode=mode, **run)
-        )
+        given = {"title": f"{name} (synthetic data), {label}", **own, **options}
+        if given.get("master") is True:
+            given["master"] = data.true_vertices
+        given["progress"] = part_of(progress, k / len(study.runs), (k + 1) / len(study.runs))
+        results[label] = optimise_in_mode(data.outlines, **given)
     return Outcome(study, data, results)
 
 
