@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mdlshape.correspondence.ends import packed
+from mdlshape.correspondence.marked import marks_at
 from mdlshape.matching import distance_matrix, match, nearest
 
 from .common import print_ratio, real_outlines, timed
@@ -39,7 +39,7 @@ def compare_pairs(kimia):
 
     cv2.setNumThreads(1)
     classes = np.argsort(kimia.labels, kind="stable").reshape(9, 11)
-    points = packed(kimia, "closed").points_at(np.tile(np.arange(100) / 100, (99, 1)), 1).reshape(99, 100, 2)
+    points = marks_at(kimia, "closed", np.tile(np.arange(100) / 100, (99, 1)))
     pairs = [(points[classes[i, 0]], points[classes[i - j, 1]]) for i in range(9) for j in range(3)]
 
     def run(distance):

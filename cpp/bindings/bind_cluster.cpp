@@ -16,8 +16,8 @@ void bind_cluster(py::module_ module) {
       "table"_a, "holds_distances"_a, "references"_a, "count"_a, "threads"_a, ReleaseGil());
   module.def(
       "link_until_gaps",
-      [](Table table, bool holds_distances, RowsView members, RowsView offsets,
-         Eigen::Ref<const Vector> reach, double slack, int threads) {
+      [](Table table, bool holds_distances, RowsView members, RowsView offsets, VectorView reach,
+         double slack, int threads) {
         return link_until_gaps({table, holds_distances}, members, offsets, reach, slack,
                                python_work(threads, Py_None));
       },
@@ -34,25 +34,17 @@ void bind_cluster(py::module_ module) {
 
   module.def(
       "missed_by_marks",
-      [](PointsView points, OffsetsView offsets, bool closed, PositionsView positions, int threads) {
-        return missed_by_marks({points, offsets, closed}, positions, python_work(threads, Py_None));
+      [](const OutlineSet& outlines, PositionsView positions, int threads) {
+        return missed_by_marks(outlines, positions, python_work(threads, Py_None));
       },
-      "points"_a, "offsets"_a, "closed"_a, "positions"_a, "threads"_a, ReleaseGil());
-  module.def(
-      "marked_stretches",
-      [](PointsView points, OffsetsView offsets, bool closed, PositionsView positions, Index count) {
-        return marked_stretches({points, offsets, closed}, positions, count);
-      },
-      "points"_a, "offsets"_a, "closed"_a, "positions"_a, "count"_a, ReleaseGil());
+      "outlines"_a, "positions"_a, "threads"_a, ReleaseGil());
+  module.def("marked_stretches", marked_stretches, "outlines"_a, "positions"_a, "count"_a, ReleaseGil());
   module.def(
       "distances_to_outlines",
-      [](PointsView shapes, OffsetsView shape_offsets, PointsView points, OffsetsView offsets, bool closed,
-         bool paired, int threads) {
-        return distances_to_outlines({shapes, shape_offsets, closed}, {points, offsets, closed}, paired,
-                                     python_work(threads, Py_None));
+      [](const OutlineSet& shapes, const OutlineSet& outlines, bool paired, int threads) {
+        return distances_to_outlines(shapes, outlines, paired, python_work(threads, Py_None));
       },
-      "shapes"_a, "shape_offsets"_a, "points"_a, "offsets"_a, "closed"_a, "paired"_a, "threads"_a,
-      ReleaseGil());
+      "shapes"_a, "outlines"_a, "paired"_a, "threads"_a, ReleaseGil());
 }
 
 }  // namespace mdlshape

@@ -54,7 +54,7 @@ class Clusters {
   Index least_ = 1;
 };
 
-Clusters link_subset(const Samples& samples, const RowsView& members, const Eigen::Ref<const Vector>& reach,
+Clusters link_subset(const SampleTable& samples, const RowsView& members, const VectorView& reach,
                      double slack) {
   const auto search = make_neighbour_search(samples, members);
   double least_reach = reach[members[0]];
@@ -86,8 +86,8 @@ Clusters link_subset(const Samples& samples, const RowsView& members, const Eige
 
 }  // namespace
 
-Rows link_until_gaps(const Samples& samples, const RowsView& members, const RowsView& offsets,
-                     const Eigen::Ref<const Vector>& reach, double slack, const Work& work) {
+Rows link_until_gaps(const SampleTable& samples, const RowsView& members, const RowsView& offsets,
+                     const VectorView& reach, double slack, const Work& work) {
   samples.check(members);
   require(reach.size() == samples.size() && (reach.array() >= 0).all(), "each sample needs a reach");
   const Index subsets = offsets.size() - 1;

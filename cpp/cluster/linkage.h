@@ -15,7 +15,7 @@ namespace mdlshape {
 //
 // No link within the least reach is ever cut, so the first one found will do. Each sample takes part in at
 // most log2(n) such searches, and memory is linear.
-Rows link_until_gaps(const Samples& samples, const RowsView& members, const RowsView& offsets,
-                     const Eigen::Ref<const Vector>& reach, double slack, const Work& work = Work());
+Rows link_until_gaps(const SampleTable& samples, const RowsView& members, const RowsView& offsets,
+                     const VectorView& reach, double slack, const Work& work = Work());
 
 }  // namespace mdlshape

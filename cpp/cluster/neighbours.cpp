@@ -9,7 +9,7 @@ namespace {
 
 class DistanceScan : public NeighbourSearch {
  public:
-  DistanceScan(const Samples& samples, const RowsView& members)
+  DistanceScan(const SampleTable& samples, const RowsView& members)
       : samples_(samples), members_(members), visible_(members.size(), true) {}
 
   void set_visible(Index member, bool visible) override { visible_[member] = visible; }
@@ -25,7 +25,7 @@ class DistanceScan : public NeighbourSearch {
   }
 
  private:
-  const Samples& samples_;
+  const SampleTable& samples_;
   const RowsView& members_;
   std::vector<char> visible_;
 };
@@ -33,7 +33,7 @@ class DistanceScan : public NeighbourSearch {
 // A complete binary tree: the children of node i are 2i and 2i + 1, and each leaf owns a run of slots.
 class KdTree : public NeighbourSearch {
  public:
-  KdTree(const Samples& samples, const RowsView& members)
+  KdTree(const SampleTable& samples, const RowsView& members)
       : member_in_(members.size()), slot_of_(members.size()), leaf_of_(members.size()) {
     while (first_leaf_ * kLeafSize < members.size()) first_leaf_ *= 2;
     const Index dimensions = samples.table.cols();
@@ -67,7 +67,7 @@ class KdTree : public NeighbourSearch {
     Index visible_children;  // nodes or, in a leaf, members
   };
 
-  void build(const Samples& samples, const RowsView& members, Index node, Index begin, Index end) {
+  void build(const SampleTable& samples, const RowsView& members, Index node, Index begin, Index end) {
     const auto point = [&](Index member) { return samples.table.row(members[member]); };
     low_.row(node) = high_.row(node) = point(member_in_[begin]);
     for (Index slot = begin; slot < end; ++slot) {
@@ -124,7 +124,7 @@ class KdTree : public NeighbourSearch {
 
 }  // namespace
 
-std::unique_ptr<NeighbourSearch> make_neighbour_search(const Samples& samples, const RowsView& members) {
+std::unique_ptr<NeighbourSearch> make_neighbour_search(const SampleTable& samples, const RowsView& members) {
   samples.check(members);
   require(members.size() > 0, "there are no samples to search among");
   if (samples.holds_distances) return std::make_unique<DistanceScan>(samples, members);

@@ -26,6 +26,6 @@ class NeighbourSearch {
 };
 
 // A k-d tree for coordinates, and a scan for distances. The arguments must outlive the result.
-std::unique_ptr<NeighbourSearch> make_neighbour_search(const Samples& samples, const RowsView& members);
+std::unique_ptr<NeighbourSearch> make_neighbour_search(const SampleTable& samples, const RowsView& members);
 
 }  // namespace mdlshape

@@ -26,13 +26,13 @@ void bring_smallest_forward(Eigen::ArrayXd& values, Index count) {
 
 }  // namespace
 
-void Samples::check(const RowsView& rows) const {
+void SampleTable::check(const RowsView& rows) const {
   require(table.cols() > 0, "the samples have no coordinates");
   require(!holds_distances || table.cols() == size(), "a distance matrix must be square");
   require((rows.array() >= 0 && rows.array() < size()).all(), "a row number is out of range");
 }
 
-Vector mean_distance_to_nearest(const Samples& samples, const RowsView& references, Index count,
+Vector mean_distance_to_nearest(const SampleTable& samples, const RowsView& references, Index count,
                                 const Work& work) {
   samples.check(references);
   require(1 <= count && count <= references.size(), "there are too few references");

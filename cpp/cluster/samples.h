@@ -10,7 +10,7 @@ namespace mdlshape {
 using Rows = Eigen::Matrix<std::int64_t, Eigen::Dynamic, 1>;
 using RowsView = Eigen::Ref<const Rows>;
 
-struct Samples {
+struct SampleTable {
   // (n, dimensions) of finite Euclidean coordinates, or (n, n) of distances.
   Eigen::Ref<const RowMatrix> table;
   bool holds_distances;
@@ -23,7 +23,7 @@ struct Samples {
 
 // For each sample, the mean of its distances to the `count` nearest of the `references` (itself among them,
 // if it is one). The time is proportional to samples times references.
-Vector mean_distance_to_nearest(const Samples& samples, const RowsView& references, Index count,
+Vector mean_distance_to_nearest(const SampleTable& samples, const RowsView& references, Index count,
                                 const Work& work = Work());
 
 }  // namespace mdlshape

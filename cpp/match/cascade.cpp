@@ -22,7 +22,7 @@ void keep_best(Shortlist& list, Index count) {
   list = Shortlist(list.begin(), end);
 }
 
-Eigen::MatrixXf library_sketches(const OutlineSet& library, const MatchRules& rules, const Work& work) {
+Eigen::MatrixXf library_sketches(const OutlineSet& library, const LikenessRules& rules, const Work& work) {
   const auto sketch = [&](Index i) { return sketches_of(OutlineSignature(library[i], rules), rules); };
   Eigen::MatrixXf sketches(sketch(0).rows(), library.size());
   work.for_blocks(library.size(), 64, [&](Index begin, Index end) {
@@ -43,7 +43,7 @@ Shortlist by_sketch(const Eigen::MatrixXf& query, const Eigen::MatrixXf& library
 
 // Matches each query, from `first` on, with its shortlist, and keeps the best. It goes through the library
 // rather than the queries, so that each outline there is prepared once and none is kept.
-void rematch(const OutlineSet& queries, Index first, const OutlineSet& library, const MatchRules& rules,
+void rematch(const OutlineSet& queries, Index first, const OutlineSet& library, const LikenessRules& rules,
              Index count, std::vector<Shortlist>& lists, const Work& work) {
   struct Task {
     Index outline, query;
@@ -70,9 +70,9 @@ void rematch(const OutlineSet& queries, Index first, const OutlineSet& library, 
 }  // namespace
 
 NearestShapes nearest_outlines(const OutlineSet& queries, const OutlineSet& library, Index count,
-                               bool skip_same, const MatchRules& rules, const Work& work) {
+                               bool skip_same, const LikenessRules& rules, const Work& work) {
   require(count >= 1 && count <= library.size() - skip_same, "the library has too few outlines");
-  MatchRules coarse = rules;
+  LikenessRules coarse = rules;
   coarse.points = std::min(kCoarsePoints, rules.points);
   const Eigen::MatrixXf sketches = library_sketches(library, coarse, work.part(0, 0.1));
 

@@ -18,6 +18,6 @@ struct NearestShapes {
 // early test drops is lost. With `skip_same`, query i is outline i of the library and is not its own
 // neighbour.
 NearestShapes nearest_outlines(const OutlineSet& queries, const OutlineSet& library, Index count,
-                               bool skip_same, const MatchRules& rules, const Work& work = Work());
+                               bool skip_same, const LikenessRules& rules, const Work& work = Work());
 
 }  // namespace mdlshape

@@ -10,7 +10,7 @@ namespace {
 class Prepared {
  public:
   Prepared() = default;
-  Prepared(const OutlineSet& shapes, Index i, const MatchRules& rules) {
+  Prepared(const OutlineSet& shapes, Index i, const LikenessRules& rules) {
     if (rules.ordered) {
       outline_ = OutlineSignature(shapes[i], rules);
     } else {
@@ -18,7 +18,7 @@ class Prepared {
     }
   }
 
-  double distance(const Prepared& other, const MatchRules& rules) const {
+  double distance(const Prepared& other, const LikenessRules& rules) const {
     return rules.ordered ? outline_distance(outline_, other.outline_, rules)
                          : match_points(points_, other.points_, rules).distance;
   }
@@ -28,7 +28,7 @@ class Prepared {
   PointSignature points_;
 };
 
-std::vector<Prepared> prepare_all(const OutlineSet& shapes, const MatchRules& rules, const Work& work) {
+std::vector<Prepared> prepare_all(const OutlineSet& shapes, const LikenessRules& rules, const Work& work) {
   std::vector<Prepared> prepared(shapes.size());
   work.for_blocks(shapes.size(), 16, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) prepared[i] = Prepared(shapes, i, rules);
@@ -38,7 +38,7 @@ std::vector<Prepared> prepare_all(const OutlineSet& shapes, const MatchRules& ru
 
 }  // namespace
 
-RowMatrix distances_within(const OutlineSet& shapes, const MatchRules& rules, const Work& work) {
+RowMatrix distances_within(const OutlineSet& shapes, const LikenessRules& rules, const Work& work) {
   const Index n = shapes.size();
   RowMatrix distances = RowMatrix::Zero(n, n);
   const std::vector<Prepared> prepared = prepare_all(shapes, rules, work.part(0, 0));
@@ -53,7 +53,7 @@ RowMatrix distances_within(const OutlineSet& shapes, const MatchRules& rules, co
   return distances;
 }
 
-RowMatrix distances_between(const OutlineSet& shapes, const OutlineSet& others, const MatchRules& rules,
+RowMatrix distances_between(const OutlineSet& shapes, const OutlineSet& others, const LikenessRules& rules,
                             const Work& work) {
   // Only the smaller set's signatures are kept.
   if (shapes.size() < others.size()) return distances_between(others, shapes, rules, work).transpose();

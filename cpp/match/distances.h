@@ -8,10 +8,10 @@
 namespace mdlshape {
 
 // (shapes, shapes): symmetric, with zeros on the diagonal.
-RowMatrix distances_within(const OutlineSet& shapes, const MatchRules& rules, const Work& work = Work());
+RowMatrix distances_within(const OutlineSet& shapes, const LikenessRules& rules, const Work& work = Work());
 
 // (shapes, others).
-RowMatrix distances_between(const OutlineSet& shapes, const OutlineSet& others, const MatchRules& rules,
+RowMatrix distances_between(const OutlineSet& shapes, const OutlineSet& others, const LikenessRules& rules,
                             const Work& work = Work());
 
 }  // namespace mdlshape

@@ -17,7 +17,7 @@ struct Way {
   bool reversed, mirrored;
 };
 
-std::vector<Way> ways_to_try(bool either_way, const MatchRules& rules) {
+std::vector<Way> ways_to_try(bool either_way, const LikenessRules& rules) {
   std::vector<Way> ways{{false, false}};
   if (either_way) ways.push_back({true, false});
   if (rules.reflect) ways.push_back({true, true});
@@ -25,7 +25,7 @@ std::vector<Way> ways_to_try(bool either_way, const MatchRules& rules) {
   return ways;
 }
 
-Contexts taken(const Contexts& contexts, Way way, const MatchRules& rules) {
+Contexts taken(const Contexts& contexts, Way way, const LikenessRules& rules) {
   const Contexts result = way.mirrored ? reversed_mirror_contexts(contexts) : contexts;
   if (way.reversed == way.mirrored) return result;
   return rules.rotate ? reversed_contexts(result) : Contexts(result.rowwise().reverse());
@@ -34,11 +34,11 @@ Contexts taken(const Contexts& contexts, Way way, const MatchRules& rules) {
 struct Comparison {
   double distance;
   Way way;  // Of the outline that comes second in their fixed order.
-  std::optional<Pairing>
-      from[2];  // From the first in that order, and from the second. None if they are equal.
+  // From the first in that order, and from the second. None if they are equal.
+  std::optional<Pairing> from[2];
 };
 
-Comparison compare(const OutlineSignature& a, const OutlineSignature& b, const MatchRules& rules) {
+Comparison compare(const OutlineSignature& a, const OutlineSignature& b, const LikenessRules& rules) {
   require(a.roots.cols() == b.roots.cols() && a.closed == b.closed, "the outlines were prepared differently");
   if (comes_before(b.roots, a.roots)) return compare(b, a, rules);
   Comparison best{};
@@ -55,7 +55,7 @@ Comparison compare(const OutlineSignature& a, const OutlineSignature& b, const M
 
 }  // namespace
 
-OutlineSignature::OutlineSignature(const Polyline& outline, const MatchRules& rules)
+OutlineSignature::OutlineSignature(const Polyline& outline, const LikenessRules& rules)
     : closed(outline.closed()) {
   const Index n = rules.points;
   require(n >= 8, "matching needs at least 8 points on each outline");
@@ -76,11 +76,12 @@ OutlineSignature::OutlineSignature(const Polyline& outline, const MatchRules& ru
   roots = shape_contexts(points, directions).cwiseSqrt();
 }
 
-double outline_distance(const OutlineSignature& a, const OutlineSignature& b, const MatchRules& rules) {
+double outline_distance(const OutlineSignature& a, const OutlineSignature& b, const LikenessRules& rules) {
   return compare(a, b, rules).distance;
 }
 
-OutlineMatch match_outlines(const OutlineSignature& a, const OutlineSignature& b, const MatchRules& rules) {
+OutlineMatch match_outlines(const OutlineSignature& a, const OutlineSignature& b,
+                            const LikenessRules& rules) {
   const Comparison best = compare(a, b, rules);
   const bool a_second = comes_before(b.roots, a.roots);
   const Index n = a.roots.cols();
@@ -97,7 +98,7 @@ OutlineMatch match_outlines(const OutlineSignature& a, const OutlineSignature& b
   return {best.distance, best.way.mirrored, positions.topRows(count)};
 }
 
-Eigen::MatrixXf sketches_of(const OutlineSignature& outline, const MatchRules& rules) {
+Eigen::MatrixXf sketches_of(const OutlineSignature& outline, const LikenessRules& rules) {
   const Index n = outline.roots.cols(), bins = outline.roots.rows();
   Eigen::MatrixXf waves(n, 2 * kSketchFrequencies);
   for (Index k = 0; k < kSketchFrequencies; ++k) {

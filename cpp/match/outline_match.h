@@ -14,7 +14,7 @@ namespace mdlshape {
 // nothing depends on where and which way it was traced.
 struct OutlineSignature {
   OutlineSignature() = default;
-  OutlineSignature(const Polyline& outline, const MatchRules& rules);
+  OutlineSignature(const Polyline& outline, const LikenessRules& rules);
 
   // Where point j lies on the outline as given. On a closed one this is not reduced modulo 1.
   double position(double j) const { return start + j * step; }
@@ -31,13 +31,13 @@ struct OutlineMatch {
   Points positions;  // Each row is a position on a and its partner's on b. Both columns are monotone.
 };
 
-double outline_distance(const OutlineSignature& a, const OutlineSignature& b, const MatchRules& rules);
+double outline_distance(const OutlineSignature& a, const OutlineSignature& b, const LikenessRules& rules);
 
-OutlineMatch match_outlines(const OutlineSignature& a, const OutlineSignature& b, const MatchRules& rules);
+OutlineMatch match_outlines(const OutlineSignature& a, const OutlineSignature& b, const LikenessRules& rules);
 
 // A short vector that ignores the start point: how strongly each bin varies round the outline, at the lowest
 // frequencies. Outlines that match well have near sketches, in one of the ways that the rules allow.
 // There is a column for each such way, and the first is the outline as it is.
-Eigen::MatrixXf sketches_of(const OutlineSignature& outline, const MatchRules& rules);
+Eigen::MatrixXf sketches_of(const OutlineSignature& outline, const LikenessRules& rules);
 
 }  // namespace mdlshape

@@ -32,7 +32,7 @@ Contexts radial_contexts(const Points& points) { return shape_contexts(points, p
 Points turned(const Points& points, Complex turn) { return map_points(AffineMap({turn, 0}, 0, 0), points); }
 
 // Each point is the one furthest from those before it, and the first is the furthest from the centre.
-std::vector<int> spread_rows(const Points& points, Index most) {
+std::vector<int> farthest_first(const Points& points, Index most) {
   std::vector<int> rows(std::min(most, points.rows()));
   Vector gaps = points.rowwise().squaredNorm();
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -96,7 +96,7 @@ std::pair<Points, double> warp_by_pairs(const Points& a, const Points& b,
 }
 
 PointMatch run_loop(const PointSignature& a, const PointSignature& b, bool mirrored,
-                    const MatchRules& rules) {
+                    const LikenessRules& rules) {
   Points start = a.points;
   if (mirrored) start.col(0) *= -1;
   if (rules.rotate) start = best_turned(start, mirrored ? radial_contexts(start) : a.radial, b);
@@ -118,10 +118,10 @@ PointMatch run_loop(const PointSignature& a, const PointSignature& b, bool mirro
 
 }  // namespace
 
-PointSignature::PointSignature(PointsView all, const MatchRules& rules) {
+PointSignature::PointSignature(PointsView all, const LikenessRules& rules) {
   require(all.rows() >= 3 && rules.points >= 3, "matching needs at least 3 points in each set");
   const Points unit = map_points(to_unit_size(all), all);
-  rows = spread_rows(unit, rules.points);
+  rows = farthest_first(unit, rules.points);
   points = unit(rows, Eigen::all);
   points = map_points(to_unit_size(points), points);
   if (rules.rotate) points = turned(points, std::polar(1.0, -std::arg(point_at(points, 0))));
@@ -145,7 +145,7 @@ Eigen::MatrixXf chi_squared_costs(const Contexts& a, const Contexts& b) {
   return costs.max(0.f);
 }
 
-PointMatch match_points(const PointSignature& a, const PointSignature& b, const MatchRules& rules) {
+PointMatch match_points(const PointSignature& a, const PointSignature& b, const LikenessRules& rules) {
   const bool as_many = a.rows.size() == b.rows.size();
   if (as_many ? comes_before(b.upright, a.upright) : b.rows.size() < a.rows.size()) {
     PointMatch match = match_points(b, a, rules);

@@ -15,7 +15,7 @@ inline constexpr double kMatchSmoothing = 0.03;
 // A set of points made ready for matching. If it has more than the rules allow, well-spread ones are chosen.
 struct PointSignature {
   PointSignature() = default;
-  PointSignature(PointsView all, const MatchRules& rules);
+  PointSignature(PointsView all, const LikenessRules& rules);
 
   std::vector<int> rows;  // Which were chosen.
   Points points;          // Centred, at unit size, and turned to a standard pose if rotation is ignored.
@@ -28,13 +28,13 @@ struct PointMatch {
   // the bending energy as the paper scales it.
   double distance;
   bool mirrored;
-  std::vector<std::pair<int, int>>
-      pairs;  // Rows of a and of b. Up to a quarter of the smaller set is left out.
+  // Rows of a and of b. Up to a quarter of the smaller set is left out.
+  std::vector<std::pair<int, int>> pairs;
 };
 
 // costs(k, j) is half the sum of (b - a)^2 / (b + a) over the bins of point k of b and point j of a.
 Eigen::MatrixXf chi_squared_costs(const Contexts& a, const Contexts& b);
 
-PointMatch match_points(const PointSignature& a, const PointSignature& b, const MatchRules& rules);
+PointMatch match_points(const PointSignature& a, const PointSignature& b, const LikenessRules& rules);
 
 }  // namespace mdlshape

@@ -7,7 +7,7 @@
 
 namespace mdlshape {
 
-struct MatchRules {
+struct LikenessRules {
   bool ordered;    // Outlines, or else loose points.
   bool free_ends;  // Of open outlines: a stretch at either end may go unmatched.
   bool rotate;     // A shape may be turned to fit the other.

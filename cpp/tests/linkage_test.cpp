@@ -15,7 +15,7 @@ RowMatrix scattered_samples(Index count, Index dimensions) {
 
 Rows rows_below(Index count) { return Rows::LinSpaced(count, 0, count - 1); }
 
-Rows link_all(const Samples& samples, const Vector& reach) {
+Rows link_all(const SampleTable& samples, const Vector& reach) {
   return link_until_gaps(samples, rows_below(samples.size()), Rows{{0, samples.size()}}, reach, 0);
 }
 

@@ -129,9 +129,9 @@ class Diffusion {
     for (Index step = 0; step < 2 * steps; ++step) {
       const Index i = (step < steps ? step : 2 * steps - 1 - step) % n, j = (i + 1) % n;
       const double lap = j == 0;
-      above[j] = std::max(above[j], above[i] + least - lap),
+      above[j] = std::max(above[j], above[i] + least - lap);
       above[i] = std::max(above[i], above[j] + lap - most);
-      below[j] = std::min(below[j], below[i] + most - lap),
+      below[j] = std::min(below[j], below[i] + most - lap);
       below[i] = std::min(below[i], below[j] + lap - least);
     }
     return (above + below) / 2;

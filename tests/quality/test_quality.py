@@ -18,8 +18,7 @@ def judged(bumps):
     return quality.assess(bumps, modes=4)
 
 
-def test_mdl_rebuilds_unseen_box_bumps_from_fewer_modes_than_even_spacing():
-    judged = quality.assess(optimise_con(synthetic.box_bumps(24).outlines, solver="gradient"), modes=4)
+def test_mdl_rebuilds_unseen_box_bumps_from_fewer_modes_than_even_spacing(judged):
     assert judged.generalisation.modes.tolist() == [1, 2, 3, 4]
     assert judged.generalisation.fitted[2] < judged.generalisation.even[3]
     assert judged.generalisation.fitted[1] < judged.generalisation.fitted[0] / 2

@@ -1,6 +1,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from .geometry import OutlineSet
+
 _Floats = NDArray[np.float64]
 _Integers = NDArray[np.int64]
 
@@ -19,18 +21,8 @@ def link_until_gaps(
 def explained_by_chance(
     values: _Floats, groups: _Integers, weights: _Floats, permutations: int, seed: int, threads: int
 ) -> _Floats: ...
-def missed_by_marks(
-    points: _Floats, offsets: _Integers, closed: bool, positions: _Floats, threads: int
-) -> _Floats: ...
-def marked_stretches(
-    points: _Floats, offsets: _Integers, closed: bool, positions: _Floats, count: int
-) -> _Floats: ...
+def missed_by_marks(outlines: OutlineSet, positions: _Floats, threads: int) -> _Floats: ...
+def marked_stretches(outlines: OutlineSet, positions: _Floats, count: int) -> _Floats: ...
 def distances_to_outlines(
-    shapes: _Floats,
-    shape_offsets: _Integers,
-    points: _Floats,
-    offsets: _Integers,
-    closed: bool,
-    paired: bool,
-    threads: int,
+    shapes: OutlineSet, outlines: OutlineSet, paired: bool, threads: int
 ) -> _Floats: ...

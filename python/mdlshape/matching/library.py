@@ -46,11 +46,11 @@ def distance_matrix(
     """
     given = [as_outlines(shapes) for shapes in (outlines, others) if shapes is not None]
     limits.at_most(DISTANCES, len(given[0]) * len(given[-1]), "entries", "the distance matrix")
-    sets, ends, rules = set_up(given, ends, ordered, reflect, rotate, n_points)
-    rows, columns = (sets[0].points, sets[0].offsets), (sets[-1].points, sets[-1].offsets)
+    setup = set_up(given, ends, ordered, reflect, rotate, n_points)
+    sets, rules = setup.packed(), setup.rules
     if others is None:
-        return core.distances_within(*rows, ends == "closed", rules, thread_count(threads), progress)
-    return core.distances_between(*rows, *columns, ends == "closed", rules, thread_count(threads), progress)
+        return core.distances_within(sets[0], rules, thread_count(threads), progress)
+    return core.distances_between(sets[0], sets[1], rules, thread_count(threads), progress)
 
 
 def nearest(
@@ -75,22 +75,21 @@ def nearest(
     """
     given = [as_outlines(shapes) for shapes in (queries, library) if shapes is not None]
     alone = library is None
-    sets, ends, rules = set_up(given, ends, ordered, reflect, rotate, n_points)
-    k = min(whole_number("k", k, 1), len(sets[-1]) - alone)
+    setup = set_up(given, ends, ordered, reflect, rotate, n_points)
+    k = min(whole_number("k", k, 1), len(given[-1]) - alone)
     if not k:
         raise InputError("there is only one outline, so give a library to search")
-    limits.at_most(DISTANCES, len(sets[0]) * k, "neighbours", "the result")
+    limits.at_most(DISTANCES, len(given[0]) * k, "neighbours", "the result")
     if exhaustive or not ordered:
         distances = distance_matrix(
-            given[0], None if alone else given[1], ends, reflect,
+            given[0], None if alone else given[1], setup.ends, reflect,
             ordered=ordered, rotate=rotate, n_points=n_points, threads=threads, progress=progress,
         )  # fmt: skip
         if alone:
             np.fill_diagonal(distances, np.inf)
         indices = np.argsort(distances, axis=1, kind="stable")[:, :k]
         return Nearest(np.take_along_axis(distances, indices, 1), indices)
-    rows, columns = (sets[0].points, sets[0].offsets), (sets[-1].points, sets[-1].offsets)
-    indices, distances = core.nearest_outlines(
-        *rows, *columns, ends == "closed", k, alone, rules, thread_count(threads), progress
+    sets, rules = setup.packed(), setup.rules
+    return Nearest(
+        *core.nearest_outlines(sets[0], sets[-1], k, alone, rules, thread_count(threads), progress)
     )
-    return Nearest(distances, indices)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._core import geometry
 from .._core import match as core
 from ..arguments import whole_number
-from ..correspondence.ends import checked
+from ..correspondence.ends import checked, packed
 from ..errors import InputError
 from ..outlines import Outlines
 
@@ -20,7 +21,11 @@ class Setup(NamedTuple):
 
     sets: list[Outlines]
     ends: str | None
-    rules: core.Rules
+    rules: core.LikenessRules
+
+    def packed(self) -> list[geometry.OutlineSet]:
+        """Return the core's view of each set."""
+        return [packed(shapes, self.ends or "fixed") for shapes in self.sets]
 
 
 def set_up(
@@ -41,7 +46,9 @@ def set_up(
             _check_loose(shapes)
     if {shapes.y_down for shapes in sets} == {True, False}:
         sets = [sets[0], replace(sets[1], points=sets[1].points * [1, -1])]
-    return Setup(sets, ends, core.Rules(bool(ordered), ends == "free", bool(rotate), bool(reflect), n_points))
+    return Setup(
+        sets, ends, core.LikenessRules(bool(ordered), ends == "free", bool(rotate), bool(reflect), n_points)
+    )
 
 
 def _check_loose(shapes: Outlines) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._core import match as core
+from ..correspondence.ends import packed
 from ..errors import InputError
 from ..outlines import Floats, Outlines
 from ..warp import Warp, similarity, thin_plate
@@ -47,7 +48,7 @@ class Match:
         """
         if self.ends is None:
             return self._places
-        return _vertex_pairs(self.a, self.b, self._places, self.ends == "closed")
+        return _vertex_pairs(self.a, self.b, self._places, self.ends)
 
     @cached_property
     def warp(self) -> Warp:
@@ -109,10 +110,10 @@ def _one(shape: ArrayLike | Outlines, name: str) -> Outlines:
     return shape
 
 
-def _vertex_pairs(a: Floats, b: Floats, positions: Floats, closed: bool) -> NDArray[np.int64]:
+def _vertex_pairs(a: Floats, b: Floats, positions: Floats, ends: str) -> NDArray[np.int64]:
     on_a, on_b = (positions if positions[-1, 0] > positions[0, 0] else positions[::-1]).T
-    own, theirs = _vertex_positions(a, closed)[: len(a)], _vertex_positions(b, closed)
-    if closed:
+    own, theirs = _vertex_positions(a, ends)[: len(a)], _vertex_positions(b, ends)
+    if ends == "closed":
         turn = 1 if on_b[-1] > on_b[0] else -1
         rows = np.arange(len(a))
         partners = (
@@ -124,7 +125,7 @@ def _vertex_pairs(a: Floats, b: Floats, positions: Floats, closed: bool) -> NDAr
     return np.column_stack([rows, np.searchsorted((theirs[1:] + theirs[:-1]) / 2, partners) % len(b)])
 
 
-def _vertex_positions(outline: Floats, closed: bool) -> Floats:
-    edges = np.diff(np.concatenate([outline, outline[:1]]) if closed else outline, axis=0)
-    lengths = np.append(0, np.cumsum(np.hypot(*edges.T)))
-    return lengths / lengths[-1]
+def _vertex_positions(outline: Floats, ends: str) -> Floats:
+    """Return the position of each vertex. A closed outline's first comes again at the end, as 1."""
+    vertices = np.arange(len(outline) + (ends == "closed"), dtype=float)
+    return packed(Outlines.from_arrays([outline]), ends).vertex_positions(vertices[None])[0]

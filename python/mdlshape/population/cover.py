@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..fitted import Rows
 from ..outlines import Floats
-
-Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -18,9 +16,9 @@ class Slices:
         cells: (slices, lens dimensions), the number of each slice's interval in each dimension.
     """
 
-    cells: Integers
-    members: Integers
-    offsets: Integers
+    cells: Rows
+    members: Rows
+    offsets: Rows
 
 
 def default_intervals(count: int, dimensions: int) -> int:
@@ -29,7 +27,7 @@ def default_intervals(count: int, dimensions: int) -> int:
     return min(max(round(count**0.5 / (2.2 * dimensions)), fewest), most)
 
 
-def slice_samples(lens: Floats, parts: Integers, intervals: int, overlap: float) -> Slices:
+def slice_samples(lens: Floats, parts: Rows, intervals: int, overlap: float) -> Slices:
     """Cover (n, dimensions) values with equal intervals, each sharing `overlap` of itself with the next.
 
     Samples with different numbers in `parts`, which are less than n, never share a slice.
@@ -48,7 +46,7 @@ def slice_samples(lens: Floats, parts: Integers, intervals: int, overlap: float)
     return Slices(cells, members, np.append(starts, len(members)))
 
 
-def trimmed(values: Floats, parts: Integers | None = None) -> Floats:
+def trimmed(values: Floats, parts: Rows | None = None) -> Floats:
     """Return (n,) values with the outer hundredth at each end drawn in: of each part, or else of all.
 
     Intervals over so thin a tail would hold too few samples to link up, and one wild value would squeeze all
@@ -63,9 +61,7 @@ def trimmed(values: Floats, parts: Integers | None = None) -> Floats:
     return np.where(high > low, values.clip(low, high), values)
 
 
-def _intervals_of(
-    values: Floats, parts: Integers, intervals: int, overlap: float
-) -> tuple[Integers, Integers]:
+def _intervals_of(values: Floats, parts: Rows, intervals: int, overlap: float) -> tuple[Rows, Rows]:
     """Return the first and the last interval that holds each value."""
     values = trimmed(values)
     if np.ptp(values) <= 1e-12 * abs(values).max():

@@ -3,8 +3,8 @@
 import numpy as np
 
 from .. import _core
+from ..fitted import Rows
 from ..outlines import Floats
-from .cover import Integers
 from .samples import Samples
 
 _NEIGHBOURS = 6
@@ -20,14 +20,14 @@ class Linkage:
         self._gap = gap
         self._reach = _chance_gaps(samples) if gap is None else np.full(len(samples), gap)
 
-    def leaders(self, members: Integers, offsets: Integers) -> Integers:
+    def leaders(self, members: Rows, offsets: Rows) -> Rows:
         """Return, for each entry of `members`, the first of its cluster. `offsets` bound the subsets."""
         samples, slack = self._samples, _SMALL_CLUSTER_SLACK if self._gap is None else 0
         return _core.cluster.link_until_gaps(
             samples.table, samples.holds_distances, members, offsets, self._reach, slack, samples.threads
         )
 
-    def parts(self) -> Integers:
+    def parts(self) -> Rows:
         """Return a number for each sample, such that samples with different numbers must stay apart.
 
         A cell between two parts of the set holds only stragglers, whose spacing would hide the gap. A given

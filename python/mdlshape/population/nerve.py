@@ -6,7 +6,8 @@ import numpy as np
 
 from .. import limits
 from ..arguments import real_number, thread_count, whole_number
-from .cover import Integers, default_intervals, slice_samples
+from ..fitted import Rows
+from .cover import default_intervals, slice_samples
 from .gaps import Linkage
 from .lenses import Lens, look_through
 from .samples import as_samples
@@ -70,7 +71,7 @@ def mapper(
     return graph
 
 
-def _shared_samples(members: Integers, nodes: Integers) -> list[list[int]]:
+def _shared_samples(members: Rows, nodes: Rows) -> list[list[int]]:
     """Return [node, node, count] for each pair of nodes with members in common."""
     order = np.argsort(members, kind="stable")
     members, nodes, count = members[order], nodes[order], nodes.max() + 1

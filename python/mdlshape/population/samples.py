@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .. import _core
+from .. import _core, limits
 from ..arguments import one_of
 from ..errors import InputError
+from ..fitted import Rows, spread_rows
 from ..outlines import Floats
 
 # Measuring against a fixed number of samples keeps the time linear.
@@ -27,17 +27,16 @@ class Samples:
     def __len__(self) -> int:
         return len(self.table)
 
-    def only(self, rows: NDArray[np.int64]) -> "Samples":
+    def only(self, rows: Rows) -> "Samples":
         """Return the samples in these rows."""
         return replace(self, table=self.table[np.ix_(rows, rows) if self.holds_distances else rows])
 
     @cached_property
-    def references(self) -> NDArray[np.int64]:
+    def references(self) -> Rows:
         """The rows of the samples that stand for all: every one, or a fixed random choice."""
-        count = min(len(self), _MOST_REFERENCES)
-        return np.sort(np.random.default_rng(0).choice(len(self), count, replace=False))
+        return spread_rows(len(self), _MOST_REFERENCES)
 
-    def mean_distance(self, nearest: int | None = None, among: NDArray[np.int64] | None = None) -> Floats:
+    def mean_distance(self, nearest: int | None = None, among: Rows | None = None) -> Floats:
         """Return each sample's mean distance to the references (or `among`), or to the nearest of them."""
         among = self.references if among is None else among
         count = min(nearest or len(among), len(among))
@@ -91,8 +90,7 @@ def finite_columns(values: Any, what: str) -> Floats:
     if table.ndim > 2 or not table.size:
         raise InputError(f"{what} must have a row for each sample, but its shape is {table.shape}")
     table = table.reshape(len(table), -1)
-    # Squares of these must not overflow.
-    for row in np.flatnonzero(~(np.maximum(table.max(1), -table.min(1)) < 1e100))[:1]:
+    for row in np.flatnonzero(~(np.maximum(table.max(1), -table.min(1)) < limits.COORDINATE))[:1]:
         raise InputError(f"row {row} of {what} has a value that is NaN, infinite or too large")
     return table
 

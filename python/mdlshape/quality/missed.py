@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from .. import _core
 from ..arguments import thread_count
+from ..correspondence.ends import packed
 from ..fitted import Result, marked
 from ..outlines import Floats
 
@@ -22,8 +23,6 @@ def missed_outline(result: Result, threads: int | None = None) -> Missed:
     square distance of its points from their centre. What lies beyond free ends does not count.
     """
     result = marked(result)
-    outlines, closed = result.outlines, result.ends == "closed"
-    missed = _core.cluster.missed_by_marks(
-        outlines.points, outlines.offsets, closed, result.positions, thread_count(threads)
-    )
+    outlines = packed(result.outlines, result.ends)
+    missed = _core.cluster.missed_by_marks(outlines, result.positions, thread_count(threads))
     return Missed(*missed.T)

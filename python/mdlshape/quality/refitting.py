@@ -1,14 +1,15 @@
 """Placing marks afresh on some of the outlines, by the method that placed them on all."""
 
 import warnings
-from functools import partial
 
 import numpy as np
 
 from .. import _core
-from ..correspondence import Correspondence, correspond, optimise, optimise_con
+from ..correspondence import Correspondence, correspond
 from ..correspondence.automatic import Automatic
+from ..correspondence.ends import packed
 from ..correspondence.marked import Marked
+from ..correspondence.optimising import optimise_in_mode
 from ..correspondence.published import Published
 from ..errors import Notice
 from ..fitted import Rows
@@ -26,8 +27,7 @@ def refitted(result: Correspondence, train: Rows, test: Rows, threads: int) -> t
             unseen, known = outlines[test], _known_landmarks(result, method, test, fill=False)
         elif isinstance(method, Published):
             settings |= {"nodes": method.nodes, "target": method.wanted, "threads": threads}
-            solve = optimise if (mode := settings.pop("mode")) == 1 else partial(optimise_con, mode=mode)
-            learned = solve(_retraced(result, train), **settings)
+            learned = optimise_in_mode(_retraced(result, train), **settings)
             unseen, known = _retraced(result, test), None
         else:
             learned = ShapeModel.from_marks(outlines[train], result.ends).correspondence_
@@ -38,10 +38,8 @@ def refitted(result: Correspondence, train: Rows, test: Rows, threads: int) -> t
 
 def true_curves(result: Marked, rows: Rows) -> Floats:
     """Return (rows, n, 2) points, far closer than the marks, along the marked stretch of each outline."""
-    outlines, count = result.outlines[rows], max(256, 4 * result.marks.shape[1])
-    return _core.cluster.marked_stretches(
-        outlines.points, outlines.offsets, result.ends == "closed", result.positions[rows], count
-    ).reshape(len(rows), count, 2)
+    outlines, count = packed(result.outlines[rows], result.ends), max(256, 4 * result.marks.shape[1])
+    return _core.cluster.marked_stretches(outlines, result.positions[rows], count).reshape(-1, count, 2)
 
 
 def _known_landmarks(

@@ -32,10 +32,10 @@ class Trial:
         mean, steps = self._modes.mean, scores.T[..., None, None] * self._modes.components[:, None]
         shapes = (mean + np.cumsum(steps, 0)).reshape(-1, *mean.shape)
         distances = _core.cluster.distances_to_outlines(
-            *_packed(shapes), *_packed(self._curves), self._closed, paired, self._threads
+            self._packed(shapes), self._packed(self._curves), paired, self._threads
         )
         return distances.reshape(scores.T.shape)
 
-
-def _packed(shapes: Floats) -> tuple[Floats, Rows]:
-    return shapes.reshape(-1, 2), np.arange(len(shapes) + 1) * shapes.shape[1]
+    def _packed(self, shapes: Floats) -> _core.geometry.OutlineSet:
+        offsets = np.arange(len(shapes) + 1, dtype=np.int64) * shapes.shape[1]
+        return _core.geometry.OutlineSet(np.ascontiguousarray(shapes).reshape(-1, 2), offsets, self._closed)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .. import limits
 from ..errors import InputError
 from ..outlines import Floats, as_points
 
@@ -15,8 +16,8 @@ _RESOLUTION = 1e-7
 def finite_points(array: ArrayLike, what: str) -> Floats:
     """Return the array as (n, 2) points whose squares are finite."""
     points = as_points(array, what)
-    if not abs(points).max(initial=0) < 1e100:
-        row = np.flatnonzero(~(abs(points) < 1e100).all(1))[0]
+    if not abs(points).max(initial=0) < limits.COORDINATE:
+        row = np.flatnonzero(~(abs(points) < limits.COORDINATE).all(1))[0]
         raise InputError(
             f"point {row} of {what} is NaN, infinite or too large: {tuple(points[row].tolist())}"
         )

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from .. import limits
 from .._core import warp as core
 from ..arguments import whole_number
-from ..correspondence.ends import checked, packed
+from ..correspondence.ends import checked
+from ..correspondence.marked import marks_at
 from ..defaults import N_MARKS
 from ..outlines import Floats, Outlines, OutlinesLike
 from .interface import Warp
@@ -60,9 +61,7 @@ def growth(outlines: OutlinesLike, ends: str | None = None, n_marks: int = N_MAR
             arrivals = np.append(arrivals, arrivals[0] + np.sign(arrivals[-1] - arrivals[0]))
         departures = positions[-1] % 1 if closed else positions[-1]
         positions.append(np.interp(departures, np.linspace(0, 1, count + 1), arrivals))
-    return Growth(
-        ends, packed(outlines, ends).points_at(np.array(positions), 1).reshape(len(outlines), -1, 2)
-    )
+    return Growth(ends, marks_at(outlines, ends, np.array(positions), 1))
 
 
 def diffusion(a: ArrayLike, b: ArrayLike, ends: str | None = None, n_marks: int = N_MARKS) -> Warp:

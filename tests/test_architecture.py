@@ -1,0 +1,59 @@
+"""Imports and includes run one way, and no two C++ types share a name."""
+
+import ast
+import re
+from collections import Counter
+from importlib.util import resolve_name
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+# Each part may use only those that come before it.
+PYTHON_ORDER = [
+    *("errors", "defaults", "limits", "arguments", "_core", "atomic", "archive", "loading", "palette"),
+    *("outlines", "synthetic", "correspondence", "warp", "matching", "model", "fitted"),
+    *("io", "distributed", "find", "quality", "population"),
+    *("layout", "plot", "report", "studies", "cli", "__main__"),
+]
+CPP_ORDER = ["support", "geometry", "cluster", "find", "warp", "match", "start", "mdl", "bindings", "tests"]
+
+
+def python_uses():
+    for path in (ROOT / "python" / "mdlshape").rglob("*.py"):
+        parts = path.relative_to(ROOT / "python").with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                module = resolve_name("." * node.level + (node.module or ""), ".".join(parts[:-1]))
+                yield from ((parts[1], f"{module}.{name.name}".split(".")[1]) for name in node.names)
+
+
+def cpp_uses():
+    for path in (ROOT / "cpp").glob("*/*.[ch]*"):
+        for folder in re.findall(r'#include "(\w+)/', path.read_text(encoding="utf-8")):
+            yield path.parent.name, folder
+
+
+def against(order, uses):
+    return {(user, used) for user, used in uses if order.index(used) > order.index(user)}
+
+
+def test_imports_run_one_way_but_for_a_model_that_is_handed_a_dask_bag():
+    assert against(PYTHON_ORDER, python_uses()) == {("model", "distributed")}
+
+
+def test_includes_run_one_way():
+    assert not against(CPP_ORDER, cpp_uses())
+
+
+def test_no_two_headers_define_types_of_one_name():
+    """The linker would merge their inline functions without a word."""
+    types = Counter()
+    for path in (ROOT / "cpp").glob("*/*.h"):
+        text = path.read_text(encoding="utf-8")
+        namespace = re.search(r"^namespace (\S+)", text, re.MULTILINE)[1]
+        types.update(
+            f"{namespace}::{name}"
+            for name in re.findall(r"^(?:struct|class) (\w+)[^;]*{", text, re.MULTILINE)
+        )
+    assert types
+    assert not [name for name, count in types.items() if count > 1]
