@@ -12,6 +12,10 @@ from ..io.constants import LAYOUTS
 _OPTIONS: dict[str, dict[str, Any]] = {
     "part": {"metavar": "PART", "help": "Which curve to read, where specimens have several."},
     "label": {"metavar": "COLUMN", "help": "The column or GeoJSON property that holds each outline's group."},
+    "groups": {
+        "metavar": "FILE",
+        "help": "A table of names and their groups. --label then picks its column.",
+    },
     "keep": {"metavar": "LABEL", "multiple": True, "help": "Read only outlines with this label. Repeatable."},
     "drop": {"metavar": "LABEL", "multiple": True, "help": "Leave out outlines with this label. Repeatable."},
     "skip_bad": {"is_flag": True, "help": "Leave out bad outlines and files, with a note of each."},
@@ -33,7 +37,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "variable": {"metavar": "NAME", "help": "The Matlab or .npz variable, or the Excel sheet, to read."},
     "y_axis": {"type": click.Choice(["up", "down"]), "help": "Which way y points in inputs that do not say."},
-    "scale": {"help": "Whether to multiply by a TPS file's SCALE.  [default: scale]"},
+    "scale": {"help": "Whether to multiply by a TPS file's SCALE.  [default: yes, unless laid on images]"},
     "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark, if a table leaves it in doubt."},
     "encoding": {"metavar": "NAME", "help": "Of text that is neither Unicode nor Western European."},
 }

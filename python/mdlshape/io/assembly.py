@@ -59,7 +59,7 @@ def assemble(found: list[Found], whole: list[Found], options: Options, sources: 
         points,
         np.cumsum([0, *counts], dtype=np.int64),
         _distinct_names(found, whole),
-        labels=_labels(found, whole),
+        labels=_labels(found, whole, options),
         closed=_closed(found, whole),
         landmarks=landmarks,
         y_down=y_down,
@@ -118,14 +118,17 @@ def _closed(found: list[Found], whole: list[Found]) -> bool | None:
     return next(iter(counts)) if len(counts) == 1 else None
 
 
-def _labels(found: list[Found], whole: list[Found]) -> list[str] | None:
-    """Return the files' own labels or, where there are none, the names of the folders if they differ."""
-    if any(outline.label for outline in whole):
-        return [outline.label or "" for outline in found]
-    if len(set(folder_names(whole).values())) > 1:
+def _labels(found: list[Found], whole: list[Found], options: Options) -> list[str] | None:
+    """Return the files' own labels or, where there are none, the names of the folders if they differ.
+
+    Folders also go before the pixel values of label images, which seldom do more than number the objects.
+    """
+    own = [outline for outline in whole if outline.label]
+    only_pixels = options.groups is None and all(outline.at_border is not None for outline in own)
+    if only_pixels and len(set(folder_names(whole).values())) > 1:
         folders = folder_names(found)
         return [folders.get(outline.file, "") for outline in found]
-    return None
+    return [outline.label or "" for outline in found] if own else None
 
 
 def folder_names(found: list[Found]) -> dict[Path | None, str]:

@@ -1,8 +1,9 @@
 """What a user can say about files that do not say it themselves."""
 
 import codecs
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ..arguments import one_of
@@ -18,6 +19,8 @@ class Options:
 
     part: str | None = None
     label: Choice | None = None
+    groups: dict[str, str] | None = None
+    groups_file: Path | None = None
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     skip_bad: bool = False
@@ -37,6 +40,11 @@ class Options:
         """Return the options from the forms in which users give them."""
         for name in ("keep", "drop", "name_column", "xy_columns"):
             given[name] = as_texts(given.get(name))
+        if (groups := given.get("groups")) is not None:
+            from .groups import read_groups
+
+            given["groups"] = read_groups(groups, given.pop("label", None), given.get("encoding"))
+            given["groups_file"] = None if isinstance(groups, Mapping) else Path(groups).resolve()
         return cls(None if part is None else str(part), **given)
 
     @property

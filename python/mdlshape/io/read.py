@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .. import limits
+from ..atomic import PathLike
 from ..errors import InputError, listed, notify
 from ..outlines import Outlines
 from . import images
@@ -38,6 +39,7 @@ def read_outlines(
     *,
     part: Choice | None = None,
     label: Choice | None = None,
+    groups: PathLike | Mapping[Any, Any] | None = None,
     keep: Choice | Iterable[Choice] | None = None,
     drop: Choice | Iterable[Choice] | None = None,
     skip_bad: bool = False,
@@ -63,6 +65,8 @@ def read_outlines(
         part: Which curve to read where specimens have several: its number from 1 or "landmarks" in a TPS
             file, its name in a table.
         label: The column, or GeoJSON property, that holds each outline's group.
+        groups: A table file with a row for each specimen or image, or a mapping, that gives each name its
+            group. `label` then picks a column of this table.
         keep: Read only the outlines with these labels.
         drop: Leave out the outlines with these labels.
         skip_bad: Leave out bad outlines and files, with a notice of each, where they would be an error.
@@ -89,6 +93,8 @@ def read_outlines(
     items = list(_items(source))
     sources = tuple(item for _, item in items if isinstance(item, Path))
     found = read_items(items, options)
+    if options.groups_file:
+        sources += (options.groups_file,)
     check_choices(found, options, sources)
     return assemble(found, found, options, sources)
 
@@ -97,6 +103,8 @@ def read_items(items: Iterable[tuple[str | None, Any]], options: Options) -> lis
     """Return all that is in files, tables and arrays, each paired with a name or None, and judge it."""
     found: list[Found] = []
     for name, item in items:
+        if options.groups_file and isinstance(item, Path) and item.resolve() == options.groups_file:
+            continue
         try:
             found += _read_one(item, name, options)
         except InputError as error:
@@ -104,6 +112,10 @@ def read_items(items: Iterable[tuple[str | None, Any]], options: Options) -> lis
                 raise
             found.append(Found(problem=str(error)))
         limits.at_most(limits.OUTLINES, len(found), "outlines", "the input")
+    if options.groups is not None:
+        from .groups import give_groups
+
+        give_groups(found, options.groups)
     choose_outlines(found, options)
     return found
 

@@ -41,10 +41,10 @@ class _Specimen:
 
 def read(path: Path, options: Options) -> list[Found]:
     """Read a TPS file."""
-    return tps_outlines(read_text(path, options.encoding))
+    return tps_outlines(read_text(path, options.encoding), options)
 
 
-def tps_outlines(text: str) -> list[Found]:
+def tps_outlines(text: str, options: Options) -> list[Found]:
     """Return every curve of every specimen as a part, numbered from 1, and its landmarks as one more."""
     specimens: list[_Specimen] = []
     for entry in _entries(text):
@@ -61,7 +61,7 @@ def tps_outlines(text: str) -> list[Found]:
         raise InputError("it has no LM= line, so it is not a TPS file")
     has_curves = any("POINTS" in specimen.facts for specimen in specimens)
     found = []
-    for number, (specimen, name) in enumerate(zip(specimens, _names(specimens), strict=True), 1):
+    for number, (specimen, name) in enumerate(zip(specimens, _names(specimens, options), strict=True), 1):
         try:
             parts = _parts(specimen, has_curves)
         except _Fault as fault:
@@ -80,12 +80,15 @@ def _entries(text: str) -> Iterator[_Entry]:
         line += body.count("\n") + 1
 
 
-def _names(specimens: list[_Specimen]) -> list[str | None]:
-    """Prefer ID to IMAGE, unless it repeats or is only the count from 0 that tpsDig fills in."""
+def _names(specimens: list[_Specimen], options: Options) -> list[str | None]:
+    """Unless told, prefer ID to IMAGE, except where it repeats or is only tpsDig's count from 0."""
+    told = [title.upper() for title in options.name_column]
     ids = [specimen.facts["ID"] for specimen in specimens]
     images = [image_stem(specimen.facts.get("IMAGE", "")) for specimen in specimens]
     idle = len(set(ids)) < len(ids) or ids == [str(i) for i in range(len(ids))]
-    if idle and all(images) and len(set(images)) == len(images):
+    if told == ["IMAGE"]:
+        return [image or given or None for given, image in zip(ids, images, strict=True)]
+    if told != ["ID"] and idle and all(images) and len(set(images)) == len(images):
         return list(images)
     return [given or image or None for given, image in zip(ids, images, strict=True)]
 

@@ -57,13 +57,14 @@ def write_marks(
     marks: ArrayLike,
     names: Iterable[object] | None = None,
     *,
+    labels: Iterable[object] | None = None,
     closed: bool | None = None,
     y_down: bool | None = None,
     inputs: Iterable[PathLike] = (),
 ) -> None:
     """Write (outlines, marks, 2) points atomically, as the path's ending says: .csv, .tps or .zip (ImageJ).
 
-    `closed` and `y_down` are as in `Outlines`. The file never replaces one of `inputs`.
+    `labels` (kept only in CSV), `closed` and `y_down` are as in `Outlines`. No file of `inputs` is replaced.
     """
     points, suffix = np.asarray(marks, float), Path(path).suffix.lower()
     one_of("the file's ending", suffix, (".csv", ".tps", ".zip"))
@@ -72,9 +73,12 @@ def write_marks(
     texts = [str(name) for name in (range(len(points)) if names is None else names)]
     if len(texts) != len(points):
         raise InputError(f"there are {len(points)} outlines but {len(texts)} names")
+    groups = None if labels is None else [str(label) for label in labels]
+    if groups is not None and len(groups) != len(points):
+        raise InputError(f"there are {len(points)} outlines but {len(groups)} labels")
     with output_file(path, inputs) as scratch:
         if suffix == ".csv":
-            write_long_csv(scratch, "mark", points, point_facts(texts, None, closed, y_down))
+            write_long_csv(scratch, "mark", points, point_facts(texts, groups, closed, y_down))
         elif suffix == ".tps":
             write_tps(scratch, points, texts, y_down)
         else:

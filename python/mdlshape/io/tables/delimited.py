@@ -39,7 +39,7 @@ def read(path: Path, options: Options) -> list[Found]:
     if table is None:
         text = read_text(path, options.encoding)
         if _TPS_START.match(text):
-            return tps_outlines(text)
+            return tps_outlines(text, options)
         if not options.describe_tables and _PLAIN.fullmatch(text):
             numbers = text.lstrip('xyXY",; \t').replace(",", " ").replace(";", " ").split()
             return [Found(np.array(numbers, float).reshape(-1, 2))]
