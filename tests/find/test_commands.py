@@ -96,3 +96,4 @@ def test_folders_tell_images_of_one_name_apart_and_are_their_labels(run, folder,
     assert run("find", folder / "finder.npz", folder / "groups", "-o", folder / "out").exit_code == 0
     assert (folder / "out" / "masks" / "wild" / "1.png").exists()
     assert '"farmed/1","farmed","found"' in (folder / "out" / "scores.csv").read_text()
+    assert mdlshape.read_outlines(folder / "out" / "marks.csv").labels == ["farmed", "wild"]

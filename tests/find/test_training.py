@@ -7,7 +7,7 @@ from mdlshape.find import Finder, fish_scenes
 from mdlshape.find.drawing import coverage
 from mdlshape.find.pictures import as_pictures
 from mdlshape.find.prior import learn_prior
-from mdlshape.find.tracings import corresponding, pair
+from mdlshape.find.tracings import as_tracings, corresponding, pair
 
 
 @pytest.fixture(scope="module")
@@ -138,3 +138,9 @@ def test_outlines_go_with_the_image_of_their_name(traced, names, expected):
 def test_bad_input_is_named(traced, call, message):
     with pytest.raises(InputError, match=message):
         call(*traced)
+
+
+def test_tps_specimens_go_with_their_images_whatever_their_ids(tmp_path):
+    specimens = (f"LM=3\n0 0\n9 0\n0 9\nIMAGE={image}.jpg\nID={i}\n" for image, i in (("2", 1), ("1", 2)))
+    (tmp_path / "traced.tps").write_text("".join(specimens))
+    assert pair(as_pictures(["1.jpg", "2.jpg", "3.jpg"]), as_tracings(tmp_path / "traced.tps")) == [1, 0]

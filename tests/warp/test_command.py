@@ -54,7 +54,7 @@ def test_an_image_goes_to_a_models_mean(run, tmp_path):
 
 def test_tps_landmarks_count_from_the_bottom(run, tmp_path):
     records = [
-        "LM=5\n" + "".join(f"{x} {49 - y}\n" for x, y in marks) + f"ID={name}\n"
+        "LM=5\n" + "".join(f"{x} {49 - y}\n" for x, y in marks) + f"SCALE=0.5\nID={name}\n"
         for name, marks in MARKS.items()
     ]
     (tmp_path / "marks.tps").write_text("".join(records))

@@ -159,7 +159,8 @@ class Findings:
         if not y_down:
             marks[..., 1] = self.image_shapes[self.found, :1] - 1 - marks[..., 1]
         if len(marks):
-            write_marks(path, marks, self.outlines.names, closed=self.closed, y_down=y_down)
+            found = self.outlines
+            write_marks(path, marks, found.names, labels=found.labels, closed=self.closed, y_down=y_down)
         else:
             path.touch()  # so that an earlier run's marks do not stay beside these scores
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -16,16 +17,29 @@ from .pictures import Picture
 from .prior import MOST_MARKS, Complexes, as_complex
 
 
+def read_tracings(files: Any, **options: Any) -> Outlines:
+    """Read outlines to lay on images: in pixels, and named after their images where the files say."""
+    from ..io import find_files, read_outlines
+
+    with suppress(InputError):
+        if not isinstance(files, Mapping) and all(
+            file.suffix.lower() == ".tps" for file in find_files(files, [".tps"])
+        ):
+            options.setdefault("name_column", "IMAGE")
+    options.setdefault("scale", False)
+    return read_outlines(files, **options)
+
+
 def as_tracings(source: Any) -> Outlines:
     """Return the outlines in files, in masks, or in arrays of points."""
-    from ..io import read_masks, read_outlines
+    from ..io import read_masks
 
     if isinstance(source, str | os.PathLike):
-        return read_outlines(source, scale=False)
+        return read_tracings(source)
     items = list(source.values()) if isinstance(source, Mapping) else source
     if not isinstance(source, Outlines) and isinstance(items, Sequence | np.ndarray) and len(items):
         if all(isinstance(item, str | os.PathLike) for item in items):
-            return read_outlines(source, scale=False)
+            return read_tracings(source)
         if all(isinstance(item, np.ndarray) and item.ndim >= 2 and item.shape[1] >= 8 for item in items):
             return read_masks(
                 source if isinstance(source, Mapping) else {str(i): mask for i, mask in enumerate(items)}

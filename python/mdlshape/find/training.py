@@ -81,7 +81,9 @@ def _check_placing(shape: Complexes, size: tuple[int, ...], what: str) -> None:
             f"most of {what} lies outside its {width} x {height} image; it must be x, y in pixels"
         )
     if shape.std() < 2:
-        raise InputError(f"{what} is under 4 pixels across; it must be x, y in pixels")
+        raise InputError(
+            f"{what} is under 4 pixels across; it must be x, y in pixels, with no TPS SCALE applied"
+        )
 
 
 def _view(image: NDArray[Any], shape: Complexes, mix: Floats) -> tuple[Grey, Complexes]:

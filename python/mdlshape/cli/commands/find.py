@@ -47,14 +47,15 @@ def find(
     """
     from ...errors import listed
     from ...find import Finder
-    from ...io import find_files, read_outlines
+    from ...find.tracings import read_tracings
+    from ...io import find_files
     from ...io.images import SUFFIXES
     from ...loading import load
 
     loaded = load(finder_file)
     finder = loaded if isinstance(loaded, Finder) else Finder.from_model(loaded)
     finder.threads = threads
-    starts = None if start is None else read_outlines(start, scale=False)
+    starts = None if start is None else read_tracings(start)
     with progress_bar("Finding") as progress:
         findings = finder.locate(find_files(images, SUFFIXES), starts, near=near, progress=progress)
     wanted = given({"formats": formats or None, "masks": masks, "overlays": overlays})

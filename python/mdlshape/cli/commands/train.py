@@ -55,10 +55,9 @@ def train(
     no outline are passed over.
     """
     from ...find import Finder
-    from ...io import read_outlines
+    from ...find.tracings import read_tracings
 
-    reading.setdefault("scale", False)
-    traced = read_outlines(outlines, **reading)
+    traced = read_tracings(outlines, **reading)
     with progress_bar("Training") as progress:
         finder = Finder(**given(options)).fit(
             images, traced, ends, corresponds=corresponds, progress=progress

@@ -146,6 +146,7 @@ def _read_marks(source: str, reading: dict[str, Any]) -> "Outlines":
             raise InputError(f"{source} holds no specimens; give the model.npz that `mdlshape fit` wrote")
         specimens, points = replace(fitted.outlines, sources=(Path(source),)), fitted.marks
     else:
+        reading.setdefault("scale", False)
         specimens = read_outlines(source, **reading)
         if specimens.landmarks is None:
             if np.ptp(np.diff(specimens.offsets)):
