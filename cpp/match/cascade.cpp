@@ -77,7 +77,8 @@ NearestShapes nearest_outlines(const OutlineSet& queries, const OutlineSet& libr
   const Eigen::MatrixXf sketches = library_sketches(library, coarse, work.part(0, 0.1));
 
   NearestShapes nearest;
-  nearest.indices.resize(queries.size(), count), nearest.distances.resize(queries.size(), count);
+  nearest.indices.resize(queries.size(), count);
+  nearest.distances.resize(queries.size(), count);
   const Index batch = std::clamp<Index>(kCandidatesInBatch / kept_by_sketch(count), 1, kQueriesInBatch);
   for (Index first = 0; first < queries.size(); first += batch) {
     std::vector<Shortlist> lists(std::min(batch, queries.size() - first));
@@ -94,8 +95,8 @@ NearestShapes nearest_outlines(const OutlineSet& queries, const OutlineSet& libr
     rematch(queries, first, library, rules, count, lists, part.part(0.5, 1));
     for (Index i = 0; i < Index(lists.size()); ++i) {
       for (Index k = 0; k < count; ++k) {
-        nearest.distances(first + i, k) = lists[i][k].first,
-                                     nearest.indices(first + i, k) = lists[i][k].second;
+        nearest.distances(first + i, k) = lists[i][k].first;
+        nearest.indices(first + i, k) = lists[i][k].second;
       }
     }
   }

@@ -42,8 +42,7 @@ RowMatrix distances_within(const OutlineSet& shapes, const LikenessRules& rules,
   const Index n = shapes.size();
   RowMatrix distances = RowMatrix::Zero(n, n);
   const std::vector<Prepared> prepared = prepare_all(shapes, rules, work.part(0, 0));
-  // Each shape meets the half of the others that follow it, going round, so that all blocks take equally
-  // long.
+  // Each shape meets the half of the others that follow it, going round, so all blocks take equally long.
   work.for_blocks(n * (n - 1) / 2, 16, [&](Index begin, Index end) {
     for (Index pair = begin; pair < end; ++pair) {
       const Index i = pair % n, j = (i + 1 + pair / n) % n;

@@ -1,6 +1,7 @@
 #include "warp/springs.h"
 
 #include <algorithm>
+#include <array>
 
 namespace mdlshape {
 namespace {
@@ -50,8 +51,8 @@ std::vector<Eigen::Triplet<double>> Springs::derivatives(const Points& vertices,
   for (const auto& [first, second, distance] : encounters_) {
     const Eigen::RowVector2d apart = now.row(second) - now.row(first);
     const double crowding = distance / apart.norm(), weight = crowding > 1 ? 2 * pull : 0;
-    const Eigen::RowVector2d slope =
-        crowding * crowding * apart.normalized();  // Of the overlap, by the first.
+    // The overlap's slope, by the first.
+    const Eigen::RowVector2d slope = crowding * crowding * apart.normalized();
     gradient.row(border_ + first) += weight * distance * (crowding - 1) * slope;
     gradient.row(border_ + second) -= weight * distance * (crowding - 1) * slope;
     const Eigen::Vector4d both(slope[0], slope[1], -slope[0], -slope[1]);
