@@ -3,7 +3,7 @@ file(STRINGS pyproject.toml version REGEX "^version = ")
 string(REGEX MATCH "[0-9.]+" version "${version}")
 project(mdlshape VERSION ${version} LANGUAGES CXX)
 
-option(MDLSHAPE_PYTHON "Build the Python extension instead of the C++ library and its tests" ${SKBUILD})
+option(MDLSHAPE_PYTHON "Build the Python extension instead of the C++ library and its tests" OFF)
 option(MDLSHAPE_WERROR "Treat compiler warnings as errors" $ENV{MDLSHAPE_WERROR})
 set(MDLSHAPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
