@@ -43,10 +43,7 @@ def beside_ourselves():
         )
         lost = astray * len(SEEDS)
         pixelated = np.mean([our_errors(make_trial(name, seed, pixels=150))[2] for seed in SEEDS])
-        print(
-            f"{name:<16} {even:6.2f} {published:9.2f} {ours:10.2f} {lost:6.0f} {pixelated:9.2f}",
-            flush=True,
-        )
+        print(f"{name:<16} {even:6.2f} {published:9.2f} {ours:10.2f} {lost:6.0f} {pixelated:9.2f}")
 
 
 def beside_the_elastic_method():

@@ -1,7 +1,7 @@
 """Corresponding positions from fdasrsf's elastic Karcher mean.
 
-fdasrsf keeps each outline's warp but not the start point that went with it. So its last step, the alignment of
-each outline to the mean, is repeated here from its own parts, with starts tried twice as finely as it does.
+fdasrsf keeps each outline's warp but not the start point that went with it. So its last step, the alignment
+of each outline to the mean, is repeated here from its own parts, with twice as many starts as it tries.
 """
 
 import contextlib
@@ -15,7 +15,7 @@ SAMPLES = 101
 
 
 def elastic_positions(trial: Trial) -> np.ndarray:
-    """Return (outlines, marks) positions. The method is told each outline's direction, which it cannot find."""
+    """Return (outlines, marks) positions. It is told each outline's direction, which it cannot find."""
     from fdasrsf.curve_stats import fdacurve
 
     closed, even = trial.ends == "closed", np.linspace(0, 1, SAMPLES)
@@ -47,7 +47,7 @@ def _align(mean: np.ndarray, q: np.ndarray, closed: bool) -> np.ndarray:
 
 
 def planted_error() -> float:
-    """Return the error on box-bumps with any start and turn, which shows that the positions are read rightly."""
+    """Return the error on box-bumps with any start and turn; small if its output is read rightly."""
     from mdlshape.synthetic import box_bumps
 
     boxes, rng = box_bumps(6), np.random.default_rng(0)

@@ -19,7 +19,7 @@ def box_bumps(count):
 
 
 def corner_spread(result):
-    """Return how far, in % of the length, the sharpest corners stray from their usual places among the marks."""
+    """Return how far, in % of the length, the corners stray from their usual places among the marks."""
     places = []
     for i in np.linspace(0, len(result.outlines) - 1, 1000).astype(int):
         z = result.outlines[i] @ [1, 1j]
@@ -51,5 +51,6 @@ def main():
             )
         (one, first), (many, second) = runs
         same = "the same bits" if (first.scores_ == second.scores_).all() else "DIFFERENT RESULTS"
-        words = f"{one / many:.2f}x one thread, {same}; corners within {corner_spread(second.correspondence_):.3f}%"
+        spread = corner_spread(second.correspondence_)
+        words = f"{one / many:.2f}x one thread, {same}; corners within {spread:.3f}%"
         print_ratio(f"fit {count:,} box-bumps of {POINTS} points", many, "NumPy on 24", baseline, words)

@@ -33,6 +33,9 @@ void for_each_field(Guide& guide, Visit visit) {
   visit("typical_cost", guide.starts.typical_cost);
   visit("outlier_cost", guide.starts.outlier_cost);
   visit("handed", guide.starts.handed);
+  visit("mixed", guide.starts.mixed);
+  visit("one_hand_contexts", guide.starts.one_hand.contexts);
+  visit("one_hand_shape", guide.starts.one_hand.shape);
   visit("cut", guide.summary.shape.cut);
   visit("count", guide.summary.shape.count);
   visit("mean", guide.summary.shape.mean);
@@ -45,7 +48,7 @@ void for_each_field(Guide& guide, Visit visit) {
   visit("elastic_slope", guide.summary.elastic.slope);
   visit("example_shapes", guide.examples.shapes);
   visit("example_knots", guide.examples.knots);
-  visit("dearest", guide.dearest);
+  visit("highest_cost", guide.highest_cost);
   visit("node_pull", guide.summary.node_pull);
 }
 

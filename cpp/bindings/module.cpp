@@ -7,6 +7,8 @@ namespace mdlshape {
 
 Work python_work(int threads, py::handle progress) {
   using Clock = std::chrono::steady_clock;
+  require(progress.is_none() || PyCallable_Check(progress.ptr()),
+          "progress must be a function of the fraction done");
   return Work(threads, [progress, last = Clock::now()](double fraction) mutable {
     if (Clock::now() - last < std::chrono::milliseconds(100)) return;
     py::gil_scoped_acquire gil;

@@ -101,6 +101,11 @@ Complex Polyline::centroid() const {
   return vertices_[0] + sum / 2.0;
 }
 
+Index Polyline::farthest_from(Complex point) const {
+  const auto nearer = [&](Complex a, Complex b) { return squared(a - point) < squared(b - point); };
+  return std::max_element(vertices_.begin(), vertices_.end(), nearer) - vertices_.begin();
+}
+
 double Polyline::signed_area() const {
   double twice = 0;
   for (size_t i = 1; i + 1 < vertices_.size(); ++i) {

@@ -34,6 +34,9 @@ class Polyline final : public Curve {
   // The centre of the edges, weighted by their length.
   Complex centroid() const;
 
+  // The index into vertices() of the one farthest from a point.
+  Index farthest_from(Complex point) const;
+
   // Positive if the polyline, closed by a chord if need be, runs anticlockwise with y up.
   double signed_area() const;
 

@@ -11,12 +11,6 @@ constexpr Index kFineSteps = 512, kSpans = 256;
 // Standard deviations, as fractions of the length.
 constexpr double kOutlineSmoothing = 0.002, kCurvatureSmoothing[kCurvatureScales] = {0.003, 0.011};
 
-Index farthest_vertex(const Polyline& outline, Complex centre) {
-  const auto& vertices = outline.vertices();
-  const auto nearer = [&](Complex a, Complex b) { return squared(a - centre) < squared(b - centre); };
-  return std::max_element(vertices.begin(), vertices.end(), nearer) - vertices.begin();
-}
-
 // At all but the two outer points, in units of a circle's of the same length.
 Eigen::ArrayXd curvature_of(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y) {
   const Index n = x.size() - 2;
@@ -34,7 +28,7 @@ Eigen::ArrayXd curvature_of(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y) {
 SmoothCurve::SmoothCurve(const Polyline& outline) : closed_(outline.closed()) {
   const Complex centre = outline.centroid();
   if (closed_) {
-    origin_ = outline.positions()[farthest_vertex(outline, centre)];
+    origin_ = outline.positions()[outline.farthest_from(centre)];
     backwards_ = outline.signed_area() < 0;
   } else {
     backwards_ = squared(outline.vertices().back() - centre) > squared(outline.vertices().front() - centre);
@@ -50,7 +44,7 @@ SmoothCurve::SmoothCurve(const Polyline& outline, double origin, bool backwards)
 
 void SmoothCurve::build(const Polyline& outline) {
   const Complex centre = outline.centroid();
-  pose_ = std::polar(1.0, std::arg(outline.vertices()[farthest_vertex(outline, centre)] - centre));
+  pose_ = std::polar(1.0, std::arg(outline.vertices()[outline.farthest_from(centre)] - centre));
   const Complex into_frame = std::conj(pose_) / outline.length();
   Eigen::ArrayXd x(kFineSteps + 1), y(kFineSteps + 1);
   for (Index i = 0; i <= kFineSteps; ++i) {

@@ -66,8 +66,7 @@ Offsets shape_hashes(const OutlineSet& outlines, const Work& work) {
     for (Index i = begin; i < end; ++i) {
       const Polyline outline = outlines[i];
       const Complex centre = outline.centroid();
-      double reach = 0;
-      for (Complex vertex : outline.vertices()) reach = std::max(reach, squared(vertex - centre));
+      const double reach = squared(outline.vertices()[outline.farthest_from(centre)] - centre);
       std::uint64_t hash = 0;
       for (double area : {reach, std::abs(outline.signed_area())}) {
         const auto digits = std::uint64_t(1e7 * area / outline.length() / outline.length() + 0.37);

@@ -2,7 +2,7 @@
 
 #include "geometry/smoothing.h"
 #include "mdl/landmarks.h"
-#include "start/spread.h"
+#include "support/spread.h"
 
 namespace mdlshape {
 namespace {
@@ -34,7 +34,6 @@ struct Specimen {
   const Start& start() const { return verdict.candidates[fit.candidate]; }
   const SmoothCurve& curve() { return subject.curve(start().way); }
   Vector path() const { return with_end(fit.knots, subject.closed()); }
-  bool is_strange() const { return verdict.outlier || verdict.mirrored; }
   double margin() const { return sureness(verdict.candidates); }
 };
 
@@ -66,7 +65,7 @@ void put_knots_on_paths(const Specimens& members, const Guide& guide) {
     member->fit.knots = knots_along(member->start().path, guide.places, guide.rules.ends);
 }
 
-// Minimises the joint cost, from rough weights if `costs` is empty, and adds what it learns to the guide.
+// Minimises the joint cost, and adds what it learns to the guide. `costs` becomes its history.
 Stop optimise_jointly(const Specimens& members, int passes, Guide& guide, std::vector<double>& costs,
                       const Work& work) {
   const Hierarchy hierarchy = guide.hierarchy();
@@ -84,7 +83,7 @@ Stop optimise_jointly(const Specimens& members, int passes, Guide& guide, std::v
   const Vector target = hierarchy.mean_parameters(knots);
   double done = 0;
   const Work steady = work.held_at(done);
-  if (costs.empty()) {
+  if (guide.landmark_knots.size() == 0) {
     Cost rough(curves, hierarchy, Guide::kStride, guide.rough_weights(), target, steady);
     GradientSearch(rough, movable).pass(knots, kJointIterations, kJointTolerance);
   }
@@ -94,13 +93,13 @@ Stop optimise_jointly(const Specimens& members, int passes, Guide& guide, std::v
   for (int pass = 0; pass < passes && stop == Stop::kPasses; ++pass) {
     done += (1 - done) / 4;
     stop = search.pass(knots, kJointIterations, kJointTolerance);
-    if (costs.empty()) costs.push_back(search.first_value());
+    if (pass == 0) costs = {search.first_value()};
     costs.push_back(search.value());
     if (search.first_value() - search.value() < 10 * kJointTolerance) stop = Stop::kConverged;
   }
 
   guide.summary = cost.summary();
-  guide.dearest = cost.costs_alone().maxCoeff();
+  guide.highest_cost = cost.costs_alone().maxCoeff();
   guide.examples = {Eigen::MatrixXf(Examples::kShapeRows, count), knots};
   for (Index i = 0; i < count; ++i) {
     members[i]->fit.knots = knots.col(i);
@@ -147,7 +146,9 @@ void move_knots_onto_landmarks(const Specimens& members, Guide& guide) {
     }
     if (!seen.empty()) places[l] = median_spread(seen).centre;
   }
-  require(places.allFinite(), "a landmark is known only on outlines that are unlike the rest, or on none");
+  require(places.allFinite(),
+          "the landmarks are known only on outliers or mirror images; label a typical outline, or use "
+          "reflect=True");
   const LandmarkGrid grid =
       grid_through(places, guide.rules.ends, guide.arcs, std::max<Index>(guide.arcs / guide.n_marks, 1));
   const Vector before = with_end(guide.places, closed);
@@ -165,6 +166,7 @@ Learned correspond(const OutlineSet& outlines, const RowMatrix& landmarks, const
   require(
       count >= 2 && landmarks.rows() == count && outlines.closed() == (options.rules.ends == Ends::kClosed),
       "a model needs at least two outlines, all of its kind, with a row of landmarks each");
+  require(landmarks.cols() <= kMostArcs, "there may be at most 128 landmarks");
   require(options.sigma_cut > 0 && options.passes >= 1 && options.n_marks >= 4, "an option is out of range");
   Learned result{empty_guide(outlines, landmarks.cols(), options)};
   Guide& guide = result.guide;
@@ -176,7 +178,10 @@ Learned correspond(const OutlineSet& outlines, const RowMatrix& landmarks, const
   find_starts(specimens, guide, work.part(0.05, 0.05));
 
   Specimens members, strangers;
-  for (Specimen& specimen : specimens) (specimen.is_strange() ? strangers : members).push_back(&specimen);
+  for (Specimen& specimen : specimens) {
+    const bool strange = specimen.verdict.outlier || (specimen.verdict.mirrored && !guide.starts.mixed);
+    (strange ? strangers : members).push_back(&specimen);
+  }
   for (; members.size() < 2; strangers.pop_back()) members.push_back(strangers.back());
   if (guide.rules.ends == Ends::kFree) cut_to_shared_part(members, guide);
   choose_among_close_starts(members, guide, work.part(0.2, 0.3));

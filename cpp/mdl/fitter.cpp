@@ -70,7 +70,7 @@ double Fitter::fit_from(Subject& subject, const Start& start, const Vector& borr
   GradientSearch search(cost_, movable);
   search.run(knots, kFitPasses, kFitIterations, kFitTolerance);
   const double direct = search.value();
-  if (direct <= guide_.dearest + 1) return direct;
+  if (direct <= guide_.highest_cost + 1) return direct;
 
   // It fits worse than any example did, so it may have missed a corner.
   rough_cost_.set_curve(curve);

@@ -36,9 +36,11 @@ void Guide::check() const {
   require_of_guide(nodes.arc_count() == arcs && (places.array().abs() < 100).all());
   require_of_guide(starts.evidence.landmarks.size() == landmark_knots.size() &&
                    (landmark_knots.array() >= 0 && landmark_knots.array() < int(nodes.knot_count())).all());
-  check_part(starts.pattern.contexts, kContextRows, kMatchSteps + open);
-  check_part(starts.pattern.shape, 2 * (kMatchSteps + open));
-  require_of_guide(starts.pattern.contexts.cwiseAbs().maxCoeff() < 2 && starts.pattern.shape.norm() < 2);
+  for (const Template* pattern : {&starts.pattern, &starts.one_hand}) {
+    check_part(pattern->contexts, kContextRows, kMatchSteps + open);
+    check_part(pattern->shape, 2 * (kMatchSteps + open));
+    require_of_guide(pattern->contexts.cwiseAbs().maxCoeff() < 2 && pattern->shape.norm() < 2);
+  }
   check_part(examples.shapes, Examples::kShapeRows, std::max<Index>(examples.knots.cols(), 1));
   check_part(examples.knots, nodes.knot_count(), examples.shapes.cols());
 

@@ -21,7 +21,7 @@ struct Guide {
   StartGuide starts = {};
   Summary summary = {};
   Examples examples = {};
-  double dearest = 0;                   // the highest cost of an example, fitted alone
+  double highest_cost = 0;              // the highest cost of an example, fitted alone
   Vector places = {};                   // of the knots along the template
   Eigen::VectorXi landmark_knots = {};  // one for each landmark
 

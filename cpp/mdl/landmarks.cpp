@@ -50,9 +50,10 @@ LandmarkGrid grid_through(Vector places, Ends ends, Index arcs, Index spacing) {
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return places[a] < places[b]; });
 
-  // A fixed end cannot move, so it serves only a landmark that lies on it.
-  const Index first = ends == Ends::kFixed && places[order.front()] > 1e-9;
-  const Index last = slots - (closed || (ends == Ends::kFixed && places[order.back()] < 1 - 1e-9));
+  // A fixed end is not searched for, so it serves only a landmark that is meant to be there.
+  constexpr double kNearEnd = 0.01;
+  const Index first = ends == Ends::kFixed && places[order.front()] > kNearEnd;
+  const Index last = slots - (closed || (ends == Ends::kFixed && places[order.back()] < 1 - kNearEnd));
   require(count <= last - first + 1, "there are more landmarks than marks to put on them; raise n_marks");
   for (Index i = 0; i < count; ++i) {
     const Index nearest = std::lround(places[order[i]] * double(slots));
@@ -77,8 +78,13 @@ bool pin_landmarks(const SmoothCurve& curve, const Vector& landmarks, const Eige
                    VectorRef knots, VectorRef movable) {
   std::vector<Anchor> anchors;
   for (Index l = 0; l < landmark_knots.size(); ++l) {
-    if (!std::isnan(landmarks[l]))
-      anchors.push_back({knots[landmark_knots[l]], curve.from_outline(landmarks[l])});
+    if (std::isnan(landmarks[l])) continue;
+    // At the very end of an open curve, room is left for the knots that lie beyond the landmark's.
+    const Index knot = landmark_knots[l], beyond = knots.size() - 1 - knot;
+    const double position = curve.from_outline(landmarks[l]), room = 0.02 / double(knots.size() - 1);
+    anchors.push_back(
+        {knots[knot],
+         curve.closed() ? position : std::clamp(position, room * double(knot), 1 - room * double(beyond))});
   }
   if (anchors.empty()) return true;
   std::sort(anchors.begin(), anchors.end());

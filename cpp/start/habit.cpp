@@ -1,7 +1,7 @@
 #include "start/habit.h"
 
 #include "geometry/procrustes.h"
-#include "start/spread.h"
+#include "support/spread.h"
 
 namespace mdlshape {
 namespace {

@@ -1,6 +1,6 @@
 #include "start/start_search.h"
 
-#include "start/spread.h"
+#include "support/spread.h"
 
 namespace mdlshape {
 namespace {
@@ -10,6 +10,12 @@ constexpr int kRoundsWithEvidence = 2;
 constexpr size_t kFewestForOutliers = 8;
 
 bool is_flipped(const Start& start) { return start.way & kMirrored; }
+
+double flipped_share(const std::vector<Candidates>& candidates) {
+  const auto best_is_flipped = [](const Candidates& own) { return is_flipped(own[0]); };
+  return double(std::count_if(candidates.begin(), candidates.end(), best_is_flipped)) /
+         double(candidates.size());
+}
 
 std::pair<const Start&, const Start&> best_of_each_hand(const Candidates& candidates) {
   return {*std::find_if_not(candidates.begin(), candidates.end(), is_flipped),
@@ -45,9 +51,7 @@ struct Matching {
 
   // The fewer outlines are the mirror images.
   void side_with_majority() {
-    const auto flipped = std::count_if(candidates.begin(), candidates.end(),
-                                       [](const Candidates& own) { return is_flipped(own[0]); });
-    if (2 * size_t(flipped) > subjects.size()) match(mirrored_template(pattern));
+    if (flipped_share(candidates) > 0.5) match(mirrored_template(pattern));
   }
 
   // Keeps the subjects whose candidates pass, if they are at least two. Returns whether any went.
@@ -67,18 +71,16 @@ struct Matching {
 // few outlines can fall into two clusters by chance, so they need more, unless nearly all are on one side.
 bool is_handed(const std::vector<Candidates>& candidates) {
   std::vector<double> margins, gains;
-  double flipped = 0;
   for (const Candidates& own : candidates) {
     const auto [plain, mirror] = best_of_each_hand(own);
     margins.push_back(std::abs(margin_over(plain, mirror)));
     gains.push_back(std::abs(plain.cost - mirror.cost));
-    flipped += is_flipped(own[0]);
   }
-  const double count = double(candidates.size());
-  const double clearance =
-      2.7 + (flipped < 0.12 * count && count >= 10 ? 0 : std::min(330 / (count * count), 6.0));
   const Spread gain = mean_spread(gains);
-  return mean_spread(margins).centre > kMirrorMargin && gain.centre > clearance * gain.deviation;
+  if (mean_spread(margins).centre < kMirrorMargin || gain.centre < 2.7 * gain.deviation) return false;
+  const double count = double(candidates.size());
+  if (count >= 10 && flipped_share(candidates) < 0.12) return true;
+  return gain.centre > (2.7 + std::min(330 / (count * count), 6.0)) * gain.deviation;
 }
 
 void learn_costs(const std::vector<Candidates>& candidates, StartGuide& guide) {
@@ -87,28 +89,29 @@ void learn_costs(const std::vector<Candidates>& candidates, StartGuide& guide) {
   const Spread spread = median_spread(costs);
   guide.typical_cost = spread.centre;
   guide.outlier_cost = 2 * spread.centre + 4 * spread.deviation + 0.03;
+  if (costs.size() < kFewestForOutliers) guide.outlier_cost += *std::max_element(costs.begin(), costs.end());
 }
 
 // Shape alone has the first rounds, with mirror images allowed, to see whether there are any.
-bool match_by_shape(Matching& matching, bool reflect) {
+void match_by_shape(Matching& matching, bool reflect, StartGuide& guide) {
   const Template typical = typical_template(matching.subjects, matching.work);
   matching.rules.reflect = true;
   matching.match(typical);
   matching.refine();
   matching.side_with_majority();
-  const bool handed = is_handed(matching.candidates);
+  guide.one_hand = matching.pattern;
+  guide.handed = is_handed(matching.candidates);
+  guide.mixed = guide.handed && flipped_share(matching.candidates) > 0.25;
   matching.rules.reflect = reflect;
-  if (reflect) return handed;
-  // Where the shapes are not handed, flipping some has only bent the template.
-  const auto is_plain = [](const Candidates& own) { return !is_flipped(own[0]); };
-  if (!handed) {
+  if (reflect) return;
+  if (guide.handed && !guide.mixed) {
+    matching.keep_if([](const Candidates& own) { return !is_flipped(own[0]); });
+    matching.match(matching.pattern);
+  } else {
+    // The template is to suit all of the outlines as they are, so flipping some has only bent it.
     matching.match(typical);
     matching.refine();
-  } else {
-    matching.keep_if(is_plain);
-    matching.match(matching.pattern);
   }
-  return handed;
 }
 
 }  // namespace
@@ -117,10 +120,10 @@ StartGuide search_starts(const Subjects& subjects, MatchRules rules, const Work&
   Matching matching{subjects, rules, work, {}};
   StartGuide guide;
   for (int attempt = 0; attempt < 2; ++attempt) {
-    guide.handed = match_by_shape(matching, rules.reflect);
+    match_by_shape(matching, rules.reflect, guide);
     learn_costs(matching.candidates, guide);
     const auto is_usual = [&](const Candidates& own) { return own[0].cost <= guide.outlier_cost; };
-    if (attempt > 0 || subjects.size() < kFewestForOutliers || !matching.keep_if(is_usual)) break;
+    if (attempt > 0 || !matching.keep_if(is_usual)) break;
   }
   for (int round = 0; round < kRoundsWithEvidence; ++round) {
     matching.follow_evidence();
@@ -135,9 +138,10 @@ Verdict judge(Subject& subject, const StartGuide& guide, MatchRules rules) {
   Verdict verdict{find_candidates(subject, guide.pattern, rules)};
   const double cost = verdict.candidates[0].cost;
   verdict.outlier = cost > guide.outlier_cost;
-  if (guide.handed && !rules.reflect && cost > (1 + 2 * kMirrorMargin) * guide.typical_cost) {
+  if (guide.handed && !rules.reflect &&
+      (guide.mixed || cost > (1 + 2 * kMirrorMargin) * guide.typical_cost)) {
     rules.reflect = true;
-    const Candidates both_hands = find_candidates(subject, guide.pattern, rules);
+    const Candidates both_hands = find_candidates(subject, guide.one_hand, rules);
     const auto [plain, mirror] = best_of_each_hand(both_hands);
     verdict.mirrored = margin_over(mirror, plain) > kMirrorMargin / 2;
   }

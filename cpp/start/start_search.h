@@ -11,6 +11,8 @@ struct StartGuide {
   Evidence evidence;
   double typical_cost = 0, outlier_cost = 0;
   bool handed = false;  // whether the shapes can be told from their mirror images
+  bool mixed = false;   // whether so many are mirror images that they are part of what is modelled
+  Template one_hand;    // of the outlines with the mirror images flipped
 };
 
 struct Verdict {
@@ -20,7 +22,7 @@ struct Verdict {
   bool mirrored = false;   // it looks like their mirror image, and was not allowed to be flipped
 };
 
-// Outliers and mirror images have no say in the guide.
+// Outliers, and mirror images if they are few, have no say in the guide.
 StartGuide search_starts(const Subjects& subjects, MatchRules rules, const Work& work);
 
 Verdict judge(Subject& subject, const StartGuide& guide, MatchRules rules);

@@ -7,6 +7,7 @@ from numbers import Integral, Real
 
 import numpy as np
 
+from . import limits
 from .errors import InputError
 
 Progress = Callable[[float], object]
@@ -33,6 +34,19 @@ def real_number(name: str, value: object, low: float, high: float = math.inf) ->
     return float(value)
 
 
+def checked_mark_count(n_marks: object) -> int:
+    """Return `n_marks` if it is a power of two within the limits."""
+    count = whole_number("n_marks", n_marks, 4, limits.MARKS)
+    if count & (count - 1):
+        raise InputError(f"n_marks must be a power of two, such as 32, 64 or 128, not {count}")
+    return count
+
+
+def checked_sigma_cut(sigma_cut: object) -> float:
+    """Return `sigma_cut` if it is in the range where rounding does not decide the cost."""
+    return real_number("sigma_cut", sigma_cut, 1e-6, 10)
+
+
 def thread_count(threads: int | None) -> int:
     """Return how many threads to use: every core that this process may run on, unless limited."""
     if threads is not None:
@@ -42,7 +56,9 @@ def thread_count(threads: int | None) -> int:
 
 def part_of(progress: Progress | None, start: float, end: float) -> Progress | None:
     """Return a callback that reports its fractions from 0 to 1 as `start` to `end`."""
-    return progress and (lambda fraction: progress(start + fraction * (end - start)))
+    if not callable(progress):
+        return progress
+    return lambda fraction: progress(start + fraction * (end - start))
 
 
 def _span(low: float, high: float) -> str:

@@ -5,6 +5,7 @@ from .errors import InputError
 OUTLINES = 10_000_000
 VERTICES = 10_000_000  # of one outline
 MARKS = 4096
+PASSES = 1_000_000
 PIXELS = 1_000_000_000  # of one image
 BOUNDARY_PIXELS = 100_000_000  # of all the objects in one mask
 SVG_ELEMENTS = 1_000_000  # of one drawing, with the copies that <use> makes

@@ -14,9 +14,6 @@ from .errors import InputError
 Floats = NDArray[np.float64]
 OutlinesLike = Iterable[ArrayLike] | Mapping[Any, ArrayLike]
 
-# Squares of coordinates must not overflow.
-_LARGEST_COORDINATE = 1e100
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Outlines(Sequence[Floats]):
@@ -56,11 +53,8 @@ class Outlines(Sequence[Floats]):
         for i in np.flatnonzero((counts < 2) | (counts > limits.VERTICES))[:1]:
             limits.at_most(limits.VERTICES, counts[i], "vertices", self.describe(i))
             raise InputError(f"{self.describe(i)} has {'only one point' if counts[i] else 'no points'}")
-        if (
-            len(self)
-            and not -_LARGEST_COORDINATE < self.points.min() <= self.points.max() < _LARGEST_COORDINATE
-        ):
-            row = np.flatnonzero(~(abs(self.points) < _LARGEST_COORDINATE).all(1))[0]
+        if len(self) and not -limits.COORDINATE < self.points.min() <= self.points.max() < limits.COORDINATE:
+            row = np.flatnonzero(~(abs(self.points) < limits.COORDINATE).all(1))[0]
             owner = int(np.searchsorted(self.offsets, row, "right")) - 1
             raise InputError(
                 f"{self.describe(owner)} has a coordinate that is NaN, infinite or too large:"
@@ -153,6 +147,12 @@ def as_outlines(outlines: OutlinesLike) -> Outlines:
         raise InputError("expected outlines; read a file or a table with mdlshape.read_outlines first")
     if not isinstance(outlines, Iterable):
         raise InputError(f"expected a sequence of outlines, not {type(outlines).__name__}")
-    if isinstance(outlines, np.ndarray) and outlines.ndim == 2 and outlines.dtype.kind in "iuf":
+    if isinstance(outlines, np.ndarray) and _is_one_outline(outlines):
         raise InputError(f"expected a sequence of outlines, not one {outlines.shape} array; put it in a list")
     return Outlines.from_arrays(outlines)
+
+
+def _is_one_outline(array: NDArray[Any]) -> bool:
+    if array.dtype.kind == "c":
+        return array.ndim == 1
+    return array.dtype.kind in "iuf" and (array.ndim == 2 or array.shape[1:] == (1, 2))

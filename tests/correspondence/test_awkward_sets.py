@@ -152,6 +152,7 @@ def test_ends_come_from_the_source_or_the_gaps():
         {"curvature": -1},
         {"threads": 0},
         {"sigma_cut": 0},
+        {"progress": True},
     ],
 )
 def test_a_bad_option_is_named(option):

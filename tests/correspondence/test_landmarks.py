@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mdlshape import InputError, Notice, Outlines, ShapeModel, correspond
-from tests.correspondence.shapes import L, as_complex, even_steps, grains, lobed, scrambled, varied
+from tests.correspondence.shapes import L, arches, as_complex, even_steps, grains, lobed, scrambled, varied
 
 
 def points_at(outlines, vertices):
@@ -29,6 +29,15 @@ def test_labelling_one_specimen_labels_the_set(as_points):
     result = correspond(outlines, landmarks={"3": outlines[3][vertices[3]] if as_points else vertices[3]})
     misses = abs(as_complex(result.landmarks) - points_at(outlines, vertices))
     assert misses[3].max() < 1e-9 and misses.max() < 0.05
+
+
+@pytest.mark.parametrize("ends", ["fixed", "free"])
+def test_landmarks_placed_by_eye_at_the_ends_are_accepted(ends):
+    shapes, rng = np.array(arches(8)), np.random.default_rng(0)
+    known = shapes[:, [0, 30, -1]] + rng.normal(0, 0.005, (8, 3, 2)) @ [1, 1j]
+    result = correspond(shapes, ends, landmarks=known)
+    assert abs(as_complex(result.landmarks) - known).max() < 0.02
+    assert even_steps(result).min() > 0
 
 
 def test_missing_landmarks_are_filled_in():

@@ -6,7 +6,16 @@ from typing import Any
 import numpy as np
 
 from .. import _core, defaults, limits
-from ..arguments import Progress, one_of, part_of, real_number, thread_count, whole_number
+from ..arguments import (
+    Progress,
+    checked_mark_count,
+    checked_sigma_cut,
+    one_of,
+    part_of,
+    real_number,
+    thread_count,
+    whole_number,
+)
 from ..errors import InputError, listed
 from ..outlines import Floats, Outlines, OutlinesLike
 from .ends import ENDS, checked, packed
@@ -16,6 +25,9 @@ from .result import STOP_REASONS, Correspondence, History
 
 JOINT_OUTLINES = 1000
 """A larger set is learned from a sample of this many, and the rest are fitted to that one by one."""
+
+OUTLINES_PER_LANDMARK = 5
+"""The sample holds this many of the outlines that have each landmark, if there are so many."""
 
 
 def correspond(
@@ -64,7 +76,7 @@ def correspond(
         "curvature": real_number("curvature", curvature, 0, 1e6),
         "elastic": real_number("elastic", elastic, 0, 1e6),
         "sigma_cut": checked_sigma_cut(sigma_cut),
-        "passes": whole_number("passes", passes, 1, 1_000_000),
+        "passes": whole_number("passes", passes, 1, limits.PASSES),
     }
     outlines, ends = checked(outlines, ends, threads)
     known = landmark_positions(outlines, ends, landmarks, threads)
@@ -73,19 +85,6 @@ def correspond(
     result = _search(outlines, ends, known, settings, threads, progress)
     result.notify_of_mirror_images()
     return result
-
-
-def checked_mark_count(n_marks: object) -> int:
-    """Return `n_marks` if it is a power of two within the limits."""
-    count = whole_number("n_marks", n_marks, 4, limits.MARKS)
-    if count & (count - 1):
-        raise InputError(f"n_marks must be a power of two, such as 32, 64 or 128, not {count}")
-    return count
-
-
-def checked_sigma_cut(sigma_cut: object) -> float:
-    """Return `sigma_cut` if it is in the range where rounding does not decide the cost."""
-    return real_number("sigma_cut", sigma_cut, 1e-6, 10)
 
 
 def sampling_order(outlines: Outlines, ends: str, threads: int | None) -> np.ndarray:
@@ -152,9 +151,10 @@ def _search(
 ) -> Correspondence:
     threads = thread_count(threads)
     order = np.argsort(sampling_order(outlines, ends, threads), kind="stable")
-    # Each landmark has to be in the sample on some outlines.
     labelled = np.isfinite(known[order])
-    order = order[np.argsort(~(labelled & (labelled.cumsum(0) <= 5)).any(1), kind="stable")]
+    order = order[
+        np.argsort(~(labelled & (labelled.cumsum(0) <= OUTLINES_PER_LANDMARK)).any(1), kind="stable")
+    ]
     sample = order[:JOINT_OUTLINES]
     share = min(3 * len(sample) / (len(outlines) + 2 * len(sample)), 1)
     guide, positions, flags, costs, stop = _core.mdl.correspond(

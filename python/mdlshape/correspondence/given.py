@@ -60,5 +60,7 @@ def _vertex_positions(outlines: Outlines, ends: str, count: int) -> tuple[Floats
         raise InputError(
             f"{outlines.describe(i)} has {len(outlines[i])} points, but given marks must all number {count}"
         )
+    for i in np.flatnonzero(~np.ptp(outlines.points.reshape(-1, count, 2), axis=1).any(1))[:1]:
+        raise InputError(f"{outlines.describe(i)} has no size: all its points are in one place")
     indices = np.tile(np.arange(float(count)), (len(outlines), 1))
     return packed(outlines, ends).vertex_positions(indices), np.zeros(len(outlines), np.int32)

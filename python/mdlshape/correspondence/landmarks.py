@@ -18,12 +18,10 @@ _FARTHEST = 0.05  # from the outline, as a share of the diagonal of its box
 
 def landmark_positions(outlines: Outlines, ends: str, landmarks: Landmarks, threads: int | None) -> Floats:
     """Return (outlines, landmarks) positions, with NaN where unknown. `correspond` describes the forms."""
-    if landmarks is None or landmarks is False:
-        return np.empty((len(outlines), 0))
-    if landmarks is True:
-        return _own_landmarks(outlines, ends, threads)
+    if isinstance(landmarks, bool | np.bool_ | None):
+        return _own_landmarks(outlines, ends, threads) if landmarks else np.empty((len(outlines), 0))
     vertices, points = _tabulated(outlines, _by_outline(outlines, landmarks))
-    located, far = _located(outlines, ends, points, threads)
+    located, far = locate_points(outlines, ends, points, threads)
     for i, k in np.argwhere(far)[:1]:
         raise InputError(
             f"landmark {k} of {outlines.describe(i)}, at {points[i, k].tolist()}, is not on the outline"
@@ -31,20 +29,24 @@ def landmark_positions(outlines: Outlines, ends: str, landmarks: Landmarks, thre
     return np.where(np.isnan(vertices), located, packed(outlines, ends).vertex_positions(vertices))
 
 
-def _own_landmarks(outlines: Outlines, ends: str, threads: int | None) -> Floats:
-    if outlines.landmarks is None:
-        raise InputError("landmarks were asked for, but the outlines came with none")
-    positions, far = _located(outlines, ends, outlines.landmarks, threads)
-    positions[far] = np.nan
-    usable = np.isfinite(positions).sum(0) > far.sum(0)
+def usable_landmarks(near: np.ndarray, far: np.ndarray) -> np.ndarray:
+    """Return which of a source's landmarks to use, from (landmarks,) counts of those on and off outlines."""
+    usable = near > far
     if not usable.any():
         raise InputError("none of the landmarks lies on the outlines")
     if not usable.all():
         notify(f"landmarks {np.flatnonzero(~usable).tolist()} (from 0) lie off the outlines: left out")
-    if stray := far[:, usable].sum():
-        first = outlines.describe(far[:, usable].any(1).argmax())
-        notify(f"{stray} landmarks lie off their outlines and were taken as unknown, the first on {first}")
-    return positions[:, usable]
+    if strays := far[usable].sum():
+        notify(f"{strays:,} landmarks lie off their outlines and were taken as unknown")
+    return usable
+
+
+def _own_landmarks(outlines: Outlines, ends: str, threads: int | None) -> Floats:
+    if outlines.landmarks is None:
+        raise InputError("landmarks were asked for, but the outlines came with none")
+    positions, far = locate_points(outlines, ends, outlines.landmarks, threads)
+    positions[far] = np.nan
+    return positions[:, usable_landmarks(np.isfinite(positions).sum(0), far.sum(0))]
 
 
 def _by_outline(outlines: Outlines, landmarks: Iterable[Any] | Mapping[Any, Any]) -> dict[int, Any]:
@@ -95,7 +97,9 @@ def _row(outlines: Outlines, i: int, row: Any) -> Floats:
     return indices
 
 
-def _located(outlines: Outlines, ends: str, points: Floats, threads: int | None) -> tuple[Floats, np.ndarray]:
+def locate_points(
+    outlines: Outlines, ends: str, points: Floats, threads: int | None
+) -> tuple[Floats, np.ndarray]:
     """Return the positions nearest to (outlines, n, 2) points, and which points are far from them."""
     positions = packed(outlines, ends).positions_of(points.reshape(len(points), -1), thread_count(threads))
     misses = np.linalg.norm(marks_at(outlines, ends, np.nan_to_num(positions), threads) - points, axis=2)

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import defaults
-from ..arguments import Progress, one_of, whole_number
+from .. import defaults, limits
+from ..arguments import Progress, checked_mark_count, checked_sigma_cut, one_of, whole_number
 from ..errors import InputError, notify
 from ..outlines import OutlinesLike
 from .annotation import Annotator
-from .automatic import checked_mark_count, checked_sigma_cut
 from .ends import checked
 from .initial import start_and_target
 from .landmarks import Landmarks
@@ -118,7 +117,7 @@ def optimise_in_mode(outlines: OutlinesLike, *, mode: int = _MODE, **options: An
 def _run(outlines: Any, ends: str | None, threads: int | None, **given: Any) -> Correspondence:
     one_of("solver", given["solver"], ("probe", "gradient"))
     mode, n_marks = int(given["mode"]), checked_mark_count(given["n_marks"])
-    passes = whole_number("passes", given["passes"], 0, 1_000_000)
+    passes = whole_number("passes", given["passes"], 0, limits.PASSES)
     sigma_cut = checked_sigma_cut(given["sigma_cut"])
     if given["lengths"] is not None:
         outlines = _unpadded(outlines, given["lengths"])

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from .. import _core, defaults
+from .. import _core, defaults, limits
 from ..arguments import Progress, whole_number
 from ..errors import listed
 from ..outlines import Floats, Outlines
@@ -132,7 +132,7 @@ class Correspondence(Marked):
         self, passes: int, *, threads: int | None = None, progress: Progress | None = None
     ) -> "Correspondence":
         """Return a new result, as if the first call had asked for this many more passes."""
-        more = self.method.resume(self, whole_number("passes", passes, 0, 1_000_000), threads, progress)
+        more = self.method.resume(self, whole_number("passes", passes, 0, limits.PASSES), threads, progress)
         return replace(more, title=self.title)
 
     def evenly_spaced(self) -> "Correspondence":
@@ -153,9 +153,14 @@ class Correspondence(Marked):
         shapes = self._shapes()
         mean = _core.geometry.find_mean(shapes) @ [1, 1j]
         factors = np.ascontiguousarray(shapes).view(complex)[~self.flipped] @ mean.conj()
-        pose = np.exp(1j * np.angle(factors)).sum() / max(len(factors), 1)
-        mean *= np.exp(1j * (np.angle(pose) if abs(pose) > 0.3 else -np.angle(mean @ mean) / 2))
-        return np.column_stack([mean.real, mean.imag])
+        return upright(mean, len(factors), np.exp(1j * np.angle(factors)).sum())
 
     def _target(self, shapes: Floats) -> Floats:
         return self.procrustes_mean
+
+
+def upright(mean: np.ndarray, count: int, directions: complex) -> Floats:
+    """Return a complex mean as (marks, 2), given the sum of `count` outlines' unit turns away from it."""
+    posed = abs(directions) > 0.3 * count
+    mean = mean * np.exp(1j * (np.angle(directions) if posed else -np.angle(mean @ mean) / 2))
+    return np.column_stack([mean.real, mean.imag])

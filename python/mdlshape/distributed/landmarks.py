@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..correspondence.ends import checked
-from ..correspondence.landmarks import Landmarks, _located
-from ..errors import InputError, notify
+from ..correspondence.landmarks import Landmarks, locate_points, usable_landmarks
+from ..errors import InputError
 from ..outlines import Outlines
 from .pieces import Pieces
 from .tasks import each, kept, summed
@@ -24,21 +24,14 @@ def with_usable_landmarks(pieces: Pieces, ends: str) -> Pieces:
     if pieces.known.landmarks is None:
         raise InputError("landmarks were asked for, but the outlines came with none, or with varying numbers")
     located = kept(each(_locate, pieces.tasks, ends, pieces.known.landmarks.shape[1]))
-    near, far = summed(each(_counts, located))
-    usable = near > far
-    if not usable.any():
-        raise InputError("none of the landmarks lies on the outlines")
-    if not usable.all():
-        notify(f"landmarks {np.flatnonzero(~usable).tolist()} (from 0) lie off the outlines: left out")
-    if strays := far[usable].sum():
-        notify(f"{strays:,} landmarks lie off their outlines and were taken as unknown")
+    usable = usable_landmarks(*summed(each(_counts, located)))
     return replace(pieces, tasks=kept(each(_narrowed, located, usable)))
 
 
 def _locate(piece: Outlines, ends: str, count: int) -> tuple[Outlines, np.ndarray, np.ndarray]:
     checked(piece, ends, 1, fewest=1)
     points = np.full((len(piece), count, 2), np.nan) if piece.landmarks is None else piece.landmarks
-    _, far = _located(piece, ends, points, 1)
+    _, far = locate_points(piece, ends, points, 1)
     return piece, np.where(far[..., None], np.nan, points), far.sum(0)
 
 

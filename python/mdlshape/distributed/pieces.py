@@ -10,14 +10,12 @@ from dask.bag import Bag
 from dask.delayed import Delayed, delayed
 from dask.sizeof import sizeof
 
-from ..correspondence.automatic import sampling_order
+from ..correspondence.automatic import OUTLINES_PER_LANDMARK, sampling_order
 from ..correspondence.ends import checked
 from ..errors import InputError
 from ..fitted import Rows
 from ..outlines import Outlines
 from .tasks import each, fetched, kept, merged, together
-
-_OUTLINES_PER_LANDMARK = 5  # as in `correspond`
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +138,7 @@ def _lowest(keys: Rows, size: int) -> Rows:
 
 def _needed(keys: Rows) -> Any:
     known = keys[:, 3:] > 0
-    return (known & (known.cumsum(0) <= _OUTLINES_PER_LANDMARK)).any(1)
+    return (known & (known.cumsum(0) <= OUTLINES_PER_LANDMARK)).any(1)
 
 
 # A worker spills to disk by these sizes.

@@ -8,12 +8,11 @@ from dataclasses import replace
 import numpy as np
 from dask.delayed import Delayed, delayed
 
+from ..correspondence.result import upright
 from ..model import Projection
 from ..model.modes import Modes
 from ..outlines import Floats
 from .tasks import each, summed
-
-_COMMON_POSE = 0.3  # the length of the mean of the outlines' directions, as in Correspondence
 
 
 def find_procrustes_mean(parts: list[Delayed]) -> Floats:
@@ -22,10 +21,7 @@ def find_procrustes_mean(parts: list[Delayed]) -> Floats:
     mean = np.linalg.eigh(products)[1][:, -1]
     # In one process the search starts from the first outline, which decides the half turn of a flat mean.
     mean *= np.exp(1j * delayed(_first_angle)(parts[0], mean).compute())
-    count, directions = summed(each(_directions, parts, mean))
-    posed = abs(directions) > _COMMON_POSE * count
-    mean *= np.exp(1j * (np.angle(directions) if posed else -np.angle(mean @ mean) / 2))
-    return np.column_stack([mean.real, mean.imag])
+    return upright(mean, *summed(each(_directions, parts, mean)))
 
 
 def find_modes(parts: list[Delayed], procrustes_mean: Floats, n_modes: float | None) -> Modes:

@@ -1,4 +1,4 @@
-// The centre and spread of a few numbers, by which the start search judges costs and margins.
+// The centre and spread of a few numbers.
 #pragma once
 
 #include <algorithm>
