@@ -34,9 +34,7 @@ def our_errors(trial):
 
 
 def beside_ourselves():
-    print(
-        f"{'mean of 10 draws':<16} {'even':>6} {'published':>9} {'correspond':>10} {'astray':>6} {'pixelated':>9}"
-    )
+    print("mean of 10 draws   even published correspond astray pixelated")
     for name in SETS:
         even, published, ours, astray = np.mean(
             [our_errors(make_trial(name, seed)) for seed in SEEDS], axis=0
