@@ -14,6 +14,9 @@ from .errors import InputError
 Floats = NDArray[np.float64]
 OutlinesLike = Iterable[ArrayLike] | Mapping[Any, ArrayLike]
 
+ARRAYS_BY_OUTLINE = {"landmarks": np.nan, "at_border": False, "scales": 1.0, "image_heights": np.nan}
+"""The optional arrays of `Outlines` that have a row for each outline, and what stands for "not known"."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Outlines(Sequence[Floats]):
@@ -30,6 +33,9 @@ class Outlines(Sequence[Floats]):
         landmarks: (outlines, landmarks, 2) with NaN where one is missing, or None.
         y_down: True for image coordinates, False where y points up, None where the source does not say.
         at_border: (outlines,), true where the border of its image cuts the object, or None.
+        scales: (outlines, 2): what x and y in pixels were multiplied by on reading, or None. It is a TPS
+            file's SCALE, and negative for a y that was negated to match other inputs.
+        image_heights: (outlines,), in pixels, with NaN where the source does not say, or None.
         sources: The files that were read.
     """
 
@@ -42,13 +48,21 @@ class Outlines(Sequence[Floats]):
     landmarks: Floats | None = None
     y_down: bool | None = None
     at_border: NDArray[np.bool_] | None = None
+    scales: Floats | None = None
+    image_heights: Floats | None = None
     sources: tuple[Path, ...] = ()
 
     def __post_init__(self) -> None:
         limits.at_most(limits.OUTLINES, len(self), "outlines", "the set")
-        for field in ("names", "labels", "landmarks", "at_border"):
+        for field in ("names", "labels", *ARRAYS_BY_OUTLINE):
             if (values := getattr(self, field)) is not None and len(values) != len(self):
                 raise InputError(f"there are {len(self)} outlines but {len(values)} {field}")
+        for field, shape in ("scales", (2,)), ("image_heights", ()):
+            values = getattr(self, field)
+            if values is not None and (
+                values.shape[1:] != shape or values.dtype.kind not in "iuf" or 0 in values
+            ):
+                raise InputError(f"{field} must be {(len(self), *shape)} numbers, none of them zero")
         counts = np.diff(self.offsets)
         for i in np.flatnonzero((counts < 2) | (counts > limits.VERTICES))[:1]:
             limits.at_most(limits.VERTICES, counts[i], "vertices", self.describe(i))
@@ -79,6 +93,10 @@ class Outlines(Sequence[Floats]):
         groups = None if labels is None else [str(label) for label in labels]
         return cls(np.concatenate(parts or [np.empty((0, 2))]), offsets, texts, labels=groups, **known)
 
+    def with_marks(self, marks: Floats) -> "Outlines":
+        """Return the set with (outlines, marks, 2) points in place of its own, and all else kept."""
+        return replace(self, points=marks.reshape(-1, 2), offsets=np.arange(len(marks) + 1) * marks.shape[1])
+
     def describe(self, index: int | np.integer) -> str:
         """Return the words for one outline in a message."""
         return f"outline {self.names[index]!r}"
@@ -102,18 +120,20 @@ class Outlines(Sequence[Floats]):
         if isinstance(which, int | np.integer):
             i = range(len(self))[which]
             return self.points[self.offsets[i] : self.offsets[i + 1]]
-        chosen = np.arange(len(self))[which]
-        counts = np.diff(self.offsets)[chosen]
+        chosen = (
+            np.arange(*which.indices(len(self))) if isinstance(which, slice) else np.arange(len(self))[which]
+        )
+        counts = self.offsets[chosen + 1] - self.offsets[chosen]
         offsets = np.append(0, np.cumsum(counts))
         rows = np.arange(offsets[-1]) + np.repeat(self.offsets[chosen] - offsets[:-1], counts)
+        arrays: dict[str, Any] = {field: getattr(self, field) for field in ARRAYS_BY_OUTLINE}
         return replace(
             self,
             points=self.points[rows],
             offsets=offsets,
             names=[self.names[i] for i in chosen],
             labels=None if self.labels is None else [self.labels[i] for i in chosen],
-            landmarks=None if self.landmarks is None else self.landmarks[chosen],
-            at_border=None if self.at_border is None else self.at_border[chosen],
+            **{field: array[chosen] for field, array in arrays.items() if array is not None},
         )
 
     def __repr__(self) -> str:

@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
-from mdlshape import InputError, Notice, Outlines, ShapeModel
+from mdlshape import InputError, Notice, Outlines, ShapeModel, read_outlines
 from mdlshape.find import Finder, fish_scenes
 from mdlshape.find.drawing import coverage
 from mdlshape.find.pictures import as_pictures
 from mdlshape.find.prior import learn_prior
 from mdlshape.find.tracings import as_tracings, corresponding, pair
+from mdlshape.io import write_marks
 
 
 @pytest.fixture(scope="module")
@@ -144,3 +145,11 @@ def test_tps_specimens_go_with_their_images_whatever_their_ids(tmp_path):
     specimens = (f"LM=3\n0 0\n9 0\n0 9\nIMAGE={image}.jpg\nID={i}\n" for image, i in (("2", 1), ("1", 2)))
     (tmp_path / "traced.tps").write_text("".join(specimens))
     assert pair(as_pictures(["1.jpg", "2.jpg", "3.jpg"]), as_tracings(tmp_path / "traced.tps")) == [1, 0]
+
+
+def test_the_scale_of_a_tps_file_is_undone(traced, tmp_path):
+    images, marks, path = traced.images[:4], traced.marks[:4], tmp_path / "marks.tps"
+    write_marks(path, marks, y_down=True, image_heights=[len(image) for image in images])
+    path.write_text(path.read_text().replace("SCALE=1", "SCALE=0.5"))
+    finder = Finder("edges").fit(images, read_outlines(path), "closed")
+    np.testing.assert_allclose(finder.model_.correspondence_.marks, marks)

@@ -27,9 +27,22 @@ def test_folders_and_patterns_are_sorted_by_number(write, tmp_path):
         "results/marks.txt",
     ):
         write(name, TRIANGLE)
-    assert read_outlines(tmp_path).names == ["s2", "s10", "s[1]"]
+    with pytest.warns(Notice, match="left out.*results"):
+        assert read_outlines(tmp_path).names == ["s2", "s10", "s[1]"]
     assert read_outlines([tmp_path / "s[1].txt", f"{tmp_path}/s*"]).names == ["s[1]", "s2", "s10"]
     assert find_files(f"{tmp_path}/**/m*", [".txt"]) == [tmp_path / "results/marks.txt"]
+
+
+@pytest.mark.parametrize("pattern", ["", "*"])
+def test_a_stray_file_never_hides_subfolders_silently(write, tmp_path, pattern):
+    for name in "elm/1.txt", "oak/deep/2.txt", "papers/a.pdf", "stray.csv":
+        write(name, TRIANGLE)
+    with pytest.warns(Notice, match="left out.*elm', '.*oak'$"):
+        assert read_outlines(tmp_path / pattern).names == ["stray"]
+    assert len(read_outlines([tmp_path / pattern, tmp_path / "elm", tmp_path / "oak"])) == 3
+    assert len(read_outlines(tmp_path / "**")) == 3
+    groups = write("stray.csv", "name,kind\n1,a\n2,b\n")
+    assert read_outlines(tmp_path / pattern, groups=groups).labels == ["a", "b"]
 
 
 def test_subfolders_give_labels(write, tmp_path):

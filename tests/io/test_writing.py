@@ -47,7 +47,8 @@ def test_marks_round_trip(tmp_path_factory, suffix, names, count, power, closed)
 
 @pytest.mark.parametrize(("suffix", "y_down"), [(".tps", True), (".zip", False)])
 def test_a_format_whose_y_points_the_other_way_is_not_a_mirror_image(tmp_path, blobs, suffix, y_down):
-    write_marks(tmp_path / f"a{suffix}", blobs, y_down=y_down)
+    with pytest.warns(Notice, match="unknown height"):
+        write_marks(tmp_path / f"a{suffix}", blobs, y_down=y_down)
     outlines = read_outlines(tmp_path)
     assert outlines.y_down != y_down
     assert outlines.points.min() > 0

@@ -52,13 +52,17 @@ def test_an_image_goes_to_a_models_mean(run, tmp_path):
     assert "<svg" in (tmp_path / "grid.svg").read_text()
 
 
-def test_tps_landmarks_count_from_the_bottom(run, tmp_path):
+@pytest.mark.parametrize("source", ["marks.tps", "model.npz", "fit/marks.csv", "fit/marks.tps"])
+def test_tps_landmarks_count_from_the_bottom_and_lose_their_scale(run, tmp_path, source):
     records = [
         "LM=5\n" + "".join(f"{x} {49 - y}\n" for x, y in marks) + f"SCALE=0.5\nID={name}\n"
         for name, marks in MARKS.items()
     ]
     (tmp_path / "marks.tps").write_text("".join(records))
-    assert run("warp", "one.png", "marks.tps", "--to", "two", "-o", "out.png").exit_code == 0
+    model = mdlshape.ShapeModel.from_marks(mdlshape.read_outlines("marks.tps"), "closed")
+    model.save("model.npz")
+    mdlshape.io.write_tables(model, "fit", ["csv", "tps"])
+    assert run("warp", "one.png", source, "--to", "two", "-o", "out.png").exit_code == 0
     assert (spot("out.png") == MARKS["two"][4]).all()
 
 

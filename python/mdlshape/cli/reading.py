@@ -37,7 +37,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "variable": {"metavar": "NAME", "help": "The Matlab or .npz variable, or the Excel sheet, to read."},
     "y_axis": {"type": click.Choice(["up", "down"]), "help": "Which way y points in inputs that do not say."},
-    "scale": {"help": "Whether to multiply by a TPS file's SCALE.  [default: yes, unless laid on images]"},
+    "scale": {"help": "Whether to multiply by a TPS file's SCALE.  [default: yes]"},
     "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark, if a table leaves it in doubt."},
     "encoding": {"metavar": "NAME", "help": "Of text that is neither Unicode nor Western European."},
 }

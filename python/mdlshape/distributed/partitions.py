@@ -19,7 +19,7 @@ from ..io.parts import PARTS, earlier_parts, part_name
 from ..model import Projection
 from ..model.modes import Modes
 from .pieces import Pieces
-from .tasks import each, kept, merged, together
+from .tasks import each, kept, merged, noticed, together, with_notices
 
 _DOUBTS = ("mirrored", "ambiguous", "outliers")
 _MOST_NAMES = 5
@@ -100,7 +100,8 @@ class Partitions:
         with output_folder(folder, self.sources, earlier_parts(folder, needed=True)) as scratch:
             (scratch / PARTS).mkdir()
             place = len(self.tasks), scratch / PARTS
-            kept([delayed(_write)(task, i, *place, chosen) for i, task in enumerate(self.tasks)], progress)
+            writing = [delayed(_write)(task, i, *place, chosen) for i, task in enumerate(self.tasks)]
+            noticed(kept(writing, progress))
         return folder / PARTS
 
     def _array(self, name: str, shape: tuple[int, ...]) -> Any:
@@ -135,13 +136,20 @@ def _merge_tallies(tallies: list[_Tally]) -> _Tally:
     }
 
 
-def _write(part: Projection, number: int, count: int, folder: Path, formats: list[str]) -> None:
-    """Write one part. A worker that dies in here leaves nothing in `folder`, and another does it again."""
+def _write(
+    part: Projection, number: int, count: int, folder: Path, formats: list[str]
+) -> tuple[Any, list[str]]:
+    """Write one part, and return as `with_notices` does.
+
+    A worker that dies in here leaves nothing in `folder`, and another does it again.
+    """
     if not folder.is_dir():
         raise InputError("a worker cannot see the output folder; all need it at the same path")
     with TemporaryDirectory(dir=folder.parent, prefix=UNFINISHED) as scratch:
-        for table in write_tables(replace(part), scratch, formats):
+        tables, notices = with_notices(write_tables, replace(part), scratch, formats)
+        for table in tables:
             table.replace(folder / part_name(table, number, count))
+    return None, notices
 
 
 @sizeof.register(Projection)

@@ -14,7 +14,7 @@ from ..correspondence.automatic import OUTLINES_PER_LANDMARK, sampling_order
 from ..correspondence.ends import checked
 from ..errors import InputError
 from ..fitted import Rows
-from ..outlines import Outlines
+from ..outlines import ARRAYS_BY_OUTLINE, Outlines
 from .tasks import each, fetched, kept, merged, together
 
 
@@ -45,7 +45,7 @@ class Pieces:
         filled = np.flatnonzero(counts)
         sources = tuple(file for piece in facts for file in piece.sources)
         facts = [facts[i] for i in filled]
-        landmarks = _stacked(facts, "landmarks", np.nan)
+        landmarks = _stacked(facts, "landmarks")
         known = Outlines.from_arrays([], **_agreed(facts), landmarks=landmarks, sources=sources)
         return cls([tasks[i] for i in filled], [counts[i] for i in filled], known)
 
@@ -74,19 +74,18 @@ def joined(pieces: list[Outlines]) -> Outlines:
         np.concatenate([[0], *(np.diff(piece.offsets) for piece in pieces)]).cumsum(),
         [name for piece in pieces for name in piece.names],
         labels=labels if any(labels) else None,
-        landmarks=_stacked(pieces, "landmarks", np.nan),
-        at_border=_stacked(pieces, "at_border", False),
         sources=sources,
+        **{field: _stacked(pieces, field) for field in ARRAYS_BY_OUTLINE},
         **_agreed(pieces),
     )
 
 
-def _stacked(pieces: list[Outlines], field: str, missing: float) -> Any:
+def _stacked(pieces: list[Outlines], field: str) -> Any:
     arrays = [getattr(piece, field) for piece in pieces]
     shapes = {array.shape[1:] for array in arrays if array is not None}
     if len(shapes) != 1:
         return None
-    blanks = (np.full((len(piece), *min(shapes)), missing) for piece in pieces)
+    blanks = (np.full((len(piece), *min(shapes)), ARRAYS_BY_OUTLINE[field]) for piece in pieces)
     return np.concatenate([blank if a is None else a for a, blank in zip(arrays, blanks, strict=True)])
 
 

@@ -36,7 +36,7 @@ def read_bag(source: PathLike | Iterable[PathLike], **options: Any) -> dask.bag.
     """
     checked = Options.of(**options)
     inputs = [source] if isinstance(source, str | os.PathLike) else list(source)
-    files = [file.absolute() for file in outline_files(inputs)]
+    files = [file.absolute() for file in outline_files(inputs, checked)]
     groups = _grouped(files)
     found = noticed([delayed(partial(_read, group, checked))() for group in groups])
     picked = checked.keep + checked.drop

@@ -73,7 +73,10 @@ class Findings:
         """The marks of the objects that were found, under their images' names and labels."""
         names = np.array(self.names, object)[self.found]
         labels = self.labels and np.array(self.labels, object)[self.found]
-        return Outlines.from_arrays(self.marks[self.found], names, labels, closed=self.closed, y_down=True)
+        heights = self.image_shapes[self.found, 0].astype(float)
+        return Outlines.from_arrays(
+            self.marks[self.found], names, labels, closed=self.closed, y_down=True, image_heights=heights
+        )
 
     @property
     def scores(self) -> Floats:
@@ -155,12 +158,16 @@ class Findings:
     def _write_marks(self, path: Path) -> None:
         from ..io import write_marks
 
-        marks, y_down = self.marks[self.found], path.suffix != ".tps"
-        if not y_down:
-            marks[..., 1] = self.image_shapes[self.found, :1] - 1 - marks[..., 1]
-        if len(marks):
-            found = self.outlines
-            write_marks(path, marks, found.names, labels=found.labels, closed=self.closed, y_down=y_down)
+        if len(found := self.outlines):
+            write_marks(
+                path,
+                self.marks[self.found],
+                found.names,
+                labels=found.labels,
+                closed=self.closed,
+                y_down=True,
+                image_heights=found.image_heights,
+            )
         else:
             path.touch()  # so that an earlier run's marks do not stay beside these scores
 

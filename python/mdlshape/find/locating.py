@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from ..arguments import Progress, one_of
 from ..errors import InputError, notify
 from ..outlines import Floats, Outlines, as_points
+from ..pixels import on_image
 from .pictures import Picture, as_grey, cut_round
 from .places import PROPOSERS, propose
 from .prior import Complexes, as_complex
 from .search import NOWHERE, Fit, Search
-from .tracings import as_tracings, in_pixels, pair
+from .tracings import as_tracings, pair
 
 
 class Outcome(NamedTuple):
@@ -72,7 +73,7 @@ class Job:
     def _fit(self, which: int, image: NDArray[Any]) -> Fit:
         habits = self.search.habits
         if self.starts is not None and which in self.start_of:
-            start = in_pixels(self.starts, self.start_of[which], len(image))
+            start = as_complex(on_image(self.starts, self.start_of[which], len(image)))
             part, corner = cut_round(image, start.mean(), 5 * max(start.std(), habits.largest))
             shape, support = self.search.from_start(as_grey(part, self.mix), start - corner)
             return Fit(shape + corner, support)

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from .prior import MOST_MARKS, Complexes, as_complex
 
 
 def read_tracings(files: Any, **options: Any) -> Outlines:
-    """Read outlines to lay on images: in pixels, and named after their images where the files say."""
+    """Read outlines to lay on images, named after their images where the files say."""
     from ..io import find_files, read_outlines
 
     with suppress(InputError):
@@ -26,7 +25,6 @@ def read_tracings(files: Any, **options: Any) -> Outlines:
             file.suffix.lower() == ".tps" for file in find_files(files, [".tps"])
         ):
             options.setdefault("name_column", "IMAGE")
-    options.setdefault("scale", False)
     return read_outlines(files, **options)
 
 
@@ -92,17 +90,8 @@ def corresponding(
                 "the outlines have equally many points, but start or run differently, so they get new marks"
             )
     if not corresponds:
-        marks = correspond(outlines, ends, n_marks, threads=threads).marks
-        outlines = replace(
-            outlines, points=marks.reshape(-1, 2), offsets=np.arange(len(marks) + 1) * marks.shape[1]
-        )
+        outlines = outlines.with_marks(correspond(outlines, ends, n_marks, threads=threads).marks)
     return outlines, ends
-
-
-def in_pixels(outlines: Outlines, which: int, height: int) -> Complexes:
-    """Return an outline in its image's pixels. A y that points up (TPS) counts from the bottom row."""
-    shape = as_complex(outlines[which])
-    return shape.conj() + 1j * (height - 1) if outlines.y_down is False else shape
 
 
 def _words(name: str) -> tuple[str, ...]:

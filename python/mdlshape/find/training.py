@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from .._core import find as core
 from ..errors import InputError, notify
 from ..outlines import Floats, Outlines
+from ..pixels import on_image
 from .pictures import Grey, Picture, as_grey, best_mix, colour_steps, cut_round
-from .prior import Complexes
+from .prior import Complexes, as_complex
 from .search import ALL_ANGLES, NOWHERE, Habits
-from .tracings import in_pixels
 
 # The cells of the first and last stage, as fractions of the shape's root mean square radius.
 _COARSEST, _FINEST = 0.13, 0.012
@@ -53,7 +53,7 @@ def read_training_set(pictures: Sequence[Picture], marks: Outlines) -> TrainingS
     for i in _sample(len(pictures), _SAMPLED_IMAGES):
         with suppress(InputError):
             if (image := pictures[i].pixels()).ndim == 3:
-                steps.append(colour_steps(image, in_pixels(marks, i, len(image))))
+                steps.append(colour_steps(image, as_complex(on_image(marks, i, len(image)))))
     mix, names, shapes, views = best_mix(steps), [], [], []
     for i, picture in enumerate(pictures):
         try:
@@ -63,7 +63,7 @@ def read_training_set(pictures: Sequence[Picture], marks: Outlines) -> TrainingS
                 raise
             notify(f"left out {error}")
             continue
-        shape = in_pixels(marks, i, len(image))
+        shape = as_complex(on_image(marks, i, len(image)))
         _check_placing(shape, image.shape, marks.describe(i))
         names.append(marks.names[i])
         shapes.append(shape)
@@ -81,9 +81,7 @@ def _check_placing(shape: Complexes, size: tuple[int, ...], what: str) -> None:
             f"most of {what} lies outside its {width} x {height} image; it must be x, y in pixels"
         )
     if shape.std() < 2:
-        raise InputError(
-            f"{what} is under 4 pixels across; it must be x, y in pixels, with no TPS SCALE applied"
-        )
+        raise InputError(f"{what} is under 4 pixels across; it must be x, y in pixels")
 
 
 def _view(image: NDArray[Any], shape: Complexes, mix: Floats) -> tuple[Grey, Complexes]:

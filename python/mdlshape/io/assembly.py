@@ -55,6 +55,8 @@ def assemble(found: list[Found], whole: list[Found], options: Options, sources: 
             points *= np.repeat(factors, counts, axis=0)
             landmarks = None if landmarks is None else landmarks * factors[:, None]
     flags = [outline.at_border for outline in found]
+    scales = factors * np.array([outline.applied_scale for outline in found])[:, None]
+    heights = np.array([outline.image_height for outline in found], float)
     return Outlines(
         points,
         np.cumsum([0, *counts], dtype=np.int64),
@@ -64,6 +66,8 @@ def assemble(found: list[Found], whole: list[Found], options: Options, sources: 
         landmarks=landmarks,
         y_down=y_down,
         at_border=None if all(outline.at_border is None for outline in whole) else np.array(flags, bool),
+        scales=None if (scales == 1).all() else scales,
+        image_heights=None if np.isnan(heights).all() else heights,
         sources=sources,
     )
 

@@ -4,32 +4,47 @@ import glob
 import os
 import re
 import zipfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from .. import limits
 from ..atomic import PathLike
-from ..errors import InputError
+from ..errors import InputError, listed, notify
 
 # Hidden files, Excel's lock files, and the notes that come with data.
 _NOT_DATA = re.compile(r"\.|~\$|(readme|licen[sc]e)\b", re.IGNORECASE)
 
 
-def find_files(inputs: PathLike | Iterable[PathLike], suffixes: Collection[str]) -> list[Path]:
+def find_files(
+    inputs: PathLike | Iterable[PathLike], suffixes: Collection[str], besides: Path | None = None
+) -> list[Path]:
     """Expand files, folders and glob patterns to a list of files, each once.
 
     Inputs keep their order, and the files of each are sorted with `2.png` before `10.png`. A folder gives
     its files that end in one of `suffixes` (lower case, with the dot) or, if it has none, those of its
-    subfolders. Hidden files are passed over. An input that gives no file is an error.
+    subfolders. A notice names the folders that this leaves out. Hidden files are passed over, and so is the
+    resolved path `besides` in a folder. An input that gives no file is an error.
     """
     found: dict[str, Path] = {}
+    passed: list[Path] = []
+
+    def wanted(path: Path) -> bool:
+        return path.suffix.lower() in suffixes and not (
+            besides and path.name == besides.name and path.resolve() == besides
+        )
+
     for given in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
         with reading(given):
-            for path in _expand(Path(given).expanduser(), suffixes):
-                found.setdefault(os.path.realpath(path), path)
+            files, folders = _expand(Path(given).expanduser(), wanted, suffixes)
+        passed += folders
+        for path in files:
+            found.setdefault(os.path.realpath(path), path)
     if not found:
         raise InputError("no input was given")
+    unread = [f for f in passed if any(os.path.realpath(path) not in found for path in _below(f, wanted))]
+    if unread:
+        notify(f"folders beside the files were left out; to read them, give them as inputs: {listed(unread)}")
     return list(found.values())
 
 
@@ -65,38 +80,45 @@ def natural_order(text: object) -> list[str | int]:
     return [int(piece) if i % 2 else piece.casefold() for i, piece in enumerate(pieces)]
 
 
-def _expand(path: Path, suffixes: Collection[str]) -> list[Path]:
+def _expand(
+    path: Path, wanted: Callable[[Path], bool], suffixes: Collection[str]
+) -> tuple[list[Path], list[Path]]:
+    """Return an input's files, and the folders beside them that were not looked into."""
     if path.is_dir():
-        files = _in_folder(path, suffixes)
+        files, passed = _in_folder(path, wanted)
         if not files:
             raise InputError(f"the folder has no file that ends in {', '.join(sorted(suffixes))}")
-        return files
+        return files, passed
     if path.exists():
-        return [path]
+        return [path], []
     matches = _sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207 (it may be absolute)
-    files = [match for match in matches if match.is_file()]
-    known = [file for file in files if file.suffix.lower() in suffixes]
-    files = (
-        known
-        or [file for match in matches if match.is_dir() for file in _in_folder(match, suffixes)]
-        or files
-    )
+    files, folders = [m for m in matches if m.is_file()], [m for m in matches if m.is_dir()]
+    if known := list(filter(wanted, files)):
+        return known, folders
+    inside = [_in_folder(folder, wanted) for folder in folders]
+    files = [file for some, _ in inside for file in some] or files
     if not files:
         raise InputError(
             "no file matches" if re.search(r"[*?]", str(path)) else "there is no such file or folder"
         )
-    return files
+    return files, [folder for _, passed in inside for folder in passed]
 
 
-def _in_folder(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    files: list[Path] = []
+def _in_folder(folder: Path, wanted: Callable[[Path], bool]) -> tuple[list[Path], list[Path]]:
+    folders, files = next(_walk(folder, wanted), ([], []))
+    return (_sorted(files), _sorted(folders)) if files else (_sorted(_below(folder, wanted)), [])
+
+
+def _below(folder: Path, wanted: Callable[[Path], bool]) -> Iterator[Path]:
+    return (file for _, files in _walk(folder, wanted) for file in files)
+
+
+def _walk(folder: Path, wanted: Callable[[Path], bool]) -> Iterator[tuple[list[Path], list[Path]]]:
+    """Yield the visible subfolders and wanted files of a folder, and then of each folder below it."""
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
         visible = (Path(parent, name) for name in names if not _NOT_DATA.match(name))
-        files += [path for path in visible if path.suffix.lower() in suffixes]
-        if files and Path(parent) == folder:
-            break
-    return _sorted(files)
+        yield [Path(parent, name) for name in folders], list(filter(wanted, visible))
 
 
 def _sorted(paths: Iterable[Path]) -> list[Path]:

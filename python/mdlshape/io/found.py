@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import limits
 from ..outlines import Floats
 
 # Notes that several formats share.
@@ -25,6 +26,7 @@ class Found:
         name: None to be named after the file.
         place: Where it is in the file, for messages.
         scale: What its coordinates are to be multiplied by, if the file says.
+        applied_scale: What they were multiplied by before the file was written.
         part: Which of its specimen's curves this is, where a format has such.
         specimen: Equal among the parts of one specimen.
         spare: True of a part that is read only on request.
@@ -42,6 +44,8 @@ class Found:
     landmarks: Floats | None = None
     at_border: bool | None = None
     scale: float | None = None
+    applied_scale: float = 1.0
+    image_height: float = np.nan
     part: str | None = None
     specimen: object = None
     spare: bool = False
@@ -78,6 +82,11 @@ def ellipse(centre: Floats, radii: Floats) -> Floats:
 def image_stem(path: str) -> str:
     """Return the name of an image that a file refers to, without its folders, of any system, or ending."""
     return PureWindowsPath(path).stem
+
+
+def as_height(value: Any) -> float:
+    """Return the height that a file claims for an image, or NaN if it cannot be one."""
+    return float(value) if isinstance(value, int | float) and 1 <= value <= limits.PIXELS else np.nan
 
 
 def _area(points: Floats) -> float:

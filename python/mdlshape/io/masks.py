@@ -179,6 +179,6 @@ def _found(loops: Loops, chosen: Indices, curves: list[NDArray[Any]], size: tupl
     on_border = (x == 0) | (y == 0) | (x == size[1] - 1) | (y == size[0] - 1)
     cut = np.logical_or.reduceat(on_border, loops.offsets[:-1])[chosen].tolist()
     return [
-        Found(curve, closed=True, y_down=True, at_border=flag)
+        Found(curve, closed=True, y_down=True, at_border=flag, image_height=size[0])
         for curve, flag in zip(curves, cut, strict=True)
     ]

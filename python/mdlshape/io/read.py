@@ -90,7 +90,7 @@ def read_outlines(
         InputError: Naming the file, the line or specimen, and the cause.
     """
     options = Options.of(**{name: value for name, value in locals().items() if name != "source"})
-    items = list(_items(source))
+    items = list(_items(source, options))
     sources = tuple(item for _, item in items if isinstance(item, Path))
     found = read_items(items, options)
     if options.groups_file:
@@ -129,7 +129,7 @@ def read_masks(masks: Any, **options: Any) -> Outlines:
     return read_outlines(masks, layout="mask", **options)
 
 
-def _items(source: Any) -> Iterator[tuple[str | None, Any]]:
+def _items(source: Any, options: Options) -> Iterator[tuple[str | None, Any]]:
     """Yield each file, table or array, with the name that a mapping gives it."""
     if isinstance(source, Mapping):
         yield from ((str(name), Path(item) if _is_path(item) else item) for name, item in source.items())
@@ -139,7 +139,7 @@ def _items(source: Any) -> Iterator[tuple[str | None, Any]]:
         raise InputError(f"expected files, a DataFrame or arrays, not {type(source).__name__}")
     items = [source] if alone else list(source)
     if paths := [item for item in items if _is_path(item)]:
-        yield from ((None, path) for path in outline_files(paths))
+        yield from ((None, path) for path in outline_files(paths, options))
     yield from ((None, item) for item in items if hasattr(item, "columns"))
     if arrays := [item for item in items if not _is_path(item) and not hasattr(item, "columns")]:
         yield None, source if alone else arrays
@@ -149,9 +149,9 @@ def _is_path(item: Any) -> bool:
     return isinstance(item, str | os.PathLike)
 
 
-def outline_files(inputs: list[Any]) -> list[Path]:
+def outline_files(inputs: list[Any], options: Options) -> list[Path]:
     """Return the files to read among files, folders and glob patterns."""
-    files, named = find_files(inputs, _READERS), set(map(Path, inputs))
+    files, named = find_files(inputs, _READERS, options.groups_file), set(map(Path, inputs))
     kinds = [_READERS.get(file.suffix.lower()) for file in files]
     traced = {file.parent for file, kind in zip(files, kinds, strict=True) if kind in _TRACINGS}
     photos = {

@@ -60,8 +60,9 @@ def tables_of(result: Any) -> dict[str, PointTable | Columns]:
     flags = {} if outlines.at_border is None else {"at_border": outlines.at_border}
     aligned_y = None if outlines.y_down is None else aligned_y_down(result)
     aligned_facts = point_facts(outlines.names, outlines.labels, closed, aligned_y)
+    units = {} if outlines.scales is None else {"units_per_pixel": outlines.scales[:, 0]}
     tables: dict[str, PointTable | Columns] = {
-        "marks": PointTable("mark", part.marks, facts),
+        "marks": PointTable("mark", part.marks, facts | units),
         "aligned": PointTable("mark", part.aligned, aligned_facts),
         "scores": who | {"size": part.sizes} | {f"PC{i + 1}": pc for i, pc in enumerate(scores.T)} | flags,
     }

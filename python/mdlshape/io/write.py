@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..arguments import one_of
 from ..atomic import PathLike, output_file, output_folder
 from ..errors import InputError
+from ..outlines import Outlines
 from .constants import OUTPUT_FORMATS
 from .results import PointTable, point_facts, tables_of
 from .write_csv import write_csv, write_long_csv
@@ -43,10 +44,10 @@ def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "
             else:
                 write_csv(scratch / f"{name}.csv", table)
         if "tps" in chosen:
-            write_tps(scratch / "marks.tps", part.marks, outlines.names, outlines.y_down)
+            write_tps(scratch / "marks.tps", outlines.with_marks(part.marks))
         if "imagej" in chosen:
             closed = part.ends == "closed"
-            write_rois(scratch / "marks_RoiSet.zip", part.marks, outlines.names, closed, outlines.y_down)
+            write_rois(scratch / "marks_RoiSet.zip", outlines.with_marks(part.marks), closed)
         if "xlsx" in chosen and not isinstance(scores := tables["scores"], PointTable):
             write_workbook(scratch / "scores.xlsx", scores)
         return sorted(Path(folder, path.name) for path in scratch.iterdir())
@@ -60,11 +61,13 @@ def write_marks(
     labels: Iterable[object] | None = None,
     closed: bool | None = None,
     y_down: bool | None = None,
+    image_heights: ArrayLike | None = None,
     inputs: Iterable[PathLike] = (),
 ) -> None:
     """Write (outlines, marks, 2) points atomically, as the path's ending says: .csv, .tps or .zip (ImageJ).
 
-    `labels` (kept only in CSV), `closed` and `y_down` are as in `Outlines`. No file of `inputs` is replaced.
+    `labels` (kept only in CSV), `closed`, `y_down` and `image_heights` are as in `Outlines`. The heights keep
+    marks on their images in a format whose y points the other way. No file of `inputs` is replaced.
     """
     points, suffix = np.asarray(marks, float), Path(path).suffix.lower()
     one_of("the file's ending", suffix, (".csv", ".tps", ".zip"))
@@ -79,7 +82,10 @@ def write_marks(
     with output_file(path, inputs) as scratch:
         if suffix == ".csv":
             write_long_csv(scratch, "mark", points, point_facts(texts, groups, closed, y_down))
-        elif suffix == ".tps":
-            write_tps(scratch, points, texts, y_down)
+            return
+        heights = None if image_heights is None else np.array(image_heights, float, ndmin=1)
+        outlines = Outlines.from_arrays(points, texts, y_down=y_down, image_heights=heights)
+        if suffix == ".tps":
+            write_tps(scratch, outlines)
         else:
-            write_rois(scratch, points, texts, closed is not False, y_down)
+            write_rois(scratch, outlines, closed is not False)

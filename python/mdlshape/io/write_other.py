@@ -8,7 +8,8 @@ import numpy as np
 
 from .. import limits
 from ..errors import InputError
-from ..outlines import Floats
+from ..outlines import Outlines
+from ..pixels import in_pixels
 from .write_csv import Columns, number_rows
 
 _SHEET_ROWS = 1_048_575
@@ -16,25 +17,26 @@ _WIDE_CHARACTERS = r"[\ud800-\udfff\U00010000-\U0010ffff]"
 _ROI_REACH = 30_000  # a ROI's bounds are 16-bit numbers
 
 
-def write_tps(path: Path, marks: Floats, names: list[str], y_down: bool | None) -> None:
-    """Write (outlines, marks, 2) as landmarks. In a TPS file y points up."""
-    points = _turned_over(marks) if y_down else marks
+def write_tps(path: Path, marks: Outlines) -> None:
+    """Write marks as landmarks, as tpsDig does: in pixels with y up, and with their scale beside them."""
+    scales = np.ones((len(marks), 1)) if marks.scales is None else marks.scales[:, :1]
+    pixels = in_pixels(marks, y_down=False)
     with path.open("wb") as file:
-        for name, shape in zip(names, points, strict=True):
+        for name, shape, scale in zip(marks.names, pixels, number_rows(scales), strict=True):
             rows = b"\n".join(number_rows(shape)).replace(b",", b" ")
             text = " ".join(name.splitlines()).encode(errors="replace")
-            file.write(b"LM=%d\n%s\nID=%s\nSCALE=1\n" % (len(shape), rows, text))
+            file.write(b"LM=%d\n%s\nID=%s\nSCALE=%s\n" % (len(shape), rows, text, scale.removesuffix(b".0")))
 
 
-def write_rois(path: Path, marks: Floats, names: list[str], closed: bool, y_down: bool | None) -> None:
-    """Write (outlines, marks, 2) as sub-pixel polygons or polylines. In ImageJ y points down."""
+def write_rois(path: Path, marks: Outlines, closed: bool) -> None:
+    """Write marks as sub-pixel polygons or polylines, in pixels with y down."""
     from roifile import ROI_TYPE, ImagejRoi
 
-    points = _turned_over(marks) if y_down is False else marks
-    if not abs(points).max() < _ROI_REACH:
+    pixels = in_pixels(marks, y_down=True)
+    if not abs(pixels.points).max() < _ROI_REACH:
         raise InputError(f"ImageJ ROIs cannot hold coordinates beyond {_ROI_REACH:,}; write CSV or TPS")
     with zipfile.ZipFile(path, "w") as packed:
-        for i, (name, shape) in enumerate(zip(names, points, strict=True)):
+        for i, (name, shape) in enumerate(zip(marks.names, pixels, strict=True)):
             # roifile miscounts the characters that take two UTF-16 units.
             roi = ImagejRoi.frompoints(shape.astype(np.float32), name=re.sub(_WIDE_CHARACTERS, "?", name))
             roi.roitype = ROI_TYPE.POLYGON if closed else ROI_TYPE.POLYLINE
@@ -61,8 +63,3 @@ def write_workbook(path: Path, columns: Columns) -> None:
     for row in zip(*cells, strict=True):
         sheet.append(row)
     book.save(path)
-
-
-def _turned_over(marks: Floats) -> Floats:
-    """Reverse y, keeping it above zero: morphometric programs take negative coordinates for missing ones."""
-    return marks * (1, -1) + (0, np.ceil(marks[..., 1].max()) + 1)

@@ -101,7 +101,7 @@ class ShapeModel(Transformer):
         `landmarks` are as in `correspond`. A model fitted with `landmarks=True` takes the outlines' own.
         A Dask bag gives `Partitions`.
         """
-        modes, own = self._fitted(), self.landmarks is True
+        modes, own = self._fitted(), self._uses_own_landmarks()
         if _is_bag(outlines):
             from ..distributed.fitting import project_bag
 
@@ -148,7 +148,7 @@ class ShapeModel(Transformer):
         """Write the model, with its outlines, to an .npz file that `mdlshape.load` reads."""
         modes = self._fitted()
         contents = saving.to_contents(self.correspondence_, modes)
-        contents["options"] = {"n_modes": self.n_modes, "own_landmarks": self.landmarks is True}
+        contents["options"] = {"n_modes": self.n_modes, "own_landmarks": self._uses_own_landmarks()}
         write_archive(path, "model", contents, self.correspondence_.outlines.sources)
 
     @classmethod
@@ -177,6 +177,9 @@ class ShapeModel(Transformer):
         self.explained_variance_ratio_ = modes.variances / (modes.total or 1)
         self.scores_ = modes.scores(result.aligned)
         return self
+
+    def _uses_own_landmarks(self) -> bool:
+        return isinstance(self.landmarks, bool | np.bool_) and bool(self.landmarks)
 
     def _fitted(self) -> Modes:
         if not hasattr(self, "modes_"):

@@ -113,9 +113,11 @@ def _find(specimens: "Outlines", names: list[str], source: str, option: str) -> 
 
 
 def _in_pixels(specimens: "Outlines", index: int, shape: tuple[int, ...], image: Path) -> "Floats":
-    """Return a specimen's marks with y down, and refuse those that cannot belong to an image of this size."""
+    """Return a specimen's marks in pixels, and refuse those that cannot belong to an image of this size."""
+    from ...pixels import on_image
+
     height, width = shape
-    marks = specimens[index] * [1, -1] + [0, height - 1] if specimens.y_down is False else specimens[index]
+    marks = on_image(specimens, index, height)
     if ((marks < -1) | (marks > [width, height])).any(1).mean() > 0.5:
         raise InputError(
             f"most marks of {specimens.describe(index)} lie outside {image} ({width} × {height} pixels);"
@@ -146,7 +148,6 @@ def _read_marks(source: str, reading: dict[str, Any]) -> "Outlines":
             raise InputError(f"{source} holds no specimens; give the model.npz that `mdlshape fit` wrote")
         specimens, points = replace(fitted.outlines, sources=(Path(source),)), fitted.marks
     else:
-        reading.setdefault("scale", False)
         specimens = read_outlines(source, **reading)
         if specimens.landmarks is None:
             if np.ptp(np.diff(specimens.offsets)):
@@ -158,6 +159,4 @@ def _read_marks(source: str, reading: dict[str, Any]) -> "Outlines":
         points = specimens.landmarks[:, np.isfinite(specimens.landmarks).all((0, 2))]
         if points.shape[1] < 2:
             raise InputError(f"the specimens of {source} have fewer than two landmarks in common")
-    return replace(
-        specimens, points=points.reshape(-1, 2), offsets=np.arange(len(points) + 1) * points.shape[1]
-    )
+    return specimens.with_marks(points)

@@ -1,11 +1,12 @@
 """Polygons in JSON: LabelMe, COCO, GeoJSON, or plain lists of points."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from ...errors import InputError
 from ..arrays import array_outlines
-from ..found import Found
+from ..found import Found, as_height
 from ..options import Options
 from ..text import read_text
 from .coco import coco_outlines
@@ -26,7 +27,8 @@ def read(path: Path, options: Options) -> list[Found]:
     if not isinstance(data, dict):
         return array_outlines(data, path.stem, options)
     if "shapes" in data:
-        return list(each(data["shapes"], "shape", labelme_outline))
+        height = as_height(data.get("imageHeight"))
+        return [replace(o, image_height=height) for o in each(data["shapes"], "shape", labelme_outline)]
     if "annotations" in data:
         return coco_outlines(data)
     if "features" in data or "type" in data:

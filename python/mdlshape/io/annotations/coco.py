@@ -7,7 +7,7 @@ import numpy as np
 
 from ... import limits
 from ...errors import InputError
-from ..found import Found, image_stem, largest, left_out
+from ..found import Found, as_height, image_stem, largest, left_out
 from ..masks import piece_outline
 from .items import as_text, each
 
@@ -15,15 +15,12 @@ from .items import as_text, each
 def coco_outlines(data: dict[str, Any]) -> list[Found]:
     """Return an outline for each annotation, named after its image and labelled with its category."""
 
-    def by_id(key: str, field: str) -> dict[str, str | None]:
+    def by_id(key: str, field: str) -> dict[str, Any]:
         items = data[key] if isinstance(data.get(key), list) else []
-        return {
-            as_text(item.get("id")) or "": as_text(item.get(field))
-            for item in items
-            if isinstance(item, dict)
-        }
+        return {as_text(item.get("id")) or "": item.get(field) for item in items if isinstance(item, dict)}
 
     images, categories = by_id("images", "file_name"), by_id("categories", "name")
+    heights = by_id("images", "height")
 
     def convert(annotation: Any) -> Found:
         pieces = annotation.get("segmentation")
@@ -36,8 +33,10 @@ def coco_outlines(data: dict[str, Any]) -> list[Found]:
         else:
             outline = largest([np.array(piece, float).reshape(-1, 2) for piece in pieces], True, y_down=True)
         category, image = as_text(annotation.get("category_id")), as_text(annotation.get("image_id"))
-        outline.label = categories.get(category or "") or category
-        outline.name = image and image_stem(images.get(image) or image)
+        outline.label = as_text(categories.get(category or "")) or category
+        outline.name = image and image_stem(as_text(images.get(image)) or image)
+        if np.isnan(outline.image_height):
+            outline.image_height = as_height(heights.get(image or ""))
         outline.specimen = annotation.get("id")
         return outline
 

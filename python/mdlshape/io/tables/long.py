@@ -17,7 +17,7 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Found]
     """Return the outlines of a long table whose coordinates are in the columns `x` and `y`."""
     z = None if options.xy_columns else z_column(table.titles, x)
     chosen = table.find_names(options.name_column)
-    facts = table.with_role("closed") + table.with_role("y_axis")
+    facts = table.with_role("closed") + table.with_role("y_axis") + table.with_role("units_per_pixel")
     free = [column for column in table.everything if column not in (x, y, z, *chosen, *facts)]
     counter = counter_column(table, free)
     free = [column for column in free if column != counter]
@@ -93,7 +93,7 @@ def joined_names(table: Table, columns: list[int], rows: Rows) -> list[str] | li
 
 
 def add_facts(found: list[Found], table: Table, rows: Rows, labels: list[int]) -> None:
-    """Give each outline its label, closedness and direction of y, from one row each."""
+    """Give each outline its label, closedness, direction of y and scale, from one row each."""
     for column in labels[:1]:
         for outline, text in zip(found, table.texts(column, rows), strict=True):
             outline.label = text
@@ -103,6 +103,9 @@ def add_facts(found: list[Found], table: Table, rows: Rows, labels: list[int]) -
     for column in table.with_role("y_axis"):
         for outline, text in zip(found, table.texts(column, rows), strict=True):
             outline.y_down = _Y_DOWN.get(text.lower())
+    for column in table.with_role("units_per_pixel"):
+        for outline, scale in zip(found, table.numbers(column)[rows].tolist(), strict=True):
+            outline.applied_scale = scale if 0 < scale < np.inf else 1.0
 
 
 def _labels_outlines(table: Table, column: int, groups: Groups) -> bool:

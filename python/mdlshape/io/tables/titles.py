@@ -40,10 +40,10 @@ def words(title: str) -> Words:
 
 
 def role(title: str) -> str | None:
-    """Return "order", "name", "part", "label", "closed", "y_axis" or None."""
+    """Return "order", "name", "part", "label", "closed", "y_axis", "units_per_pixel" or None."""
     found = words(title)
-    if found == ("y", "axis"):
-        return "y_axis"
+    if found in (("y", "axis"), ("units", "per", "pixel")):
+        return "_".join(found)
     if len(found) == 2 and found[0] in _NUMBERING and found[1] not in _NUMBERING:
         found = found[::-1]
     if len(found) == 1 or (len(found) == 2 and found[1] in _NUMBERING):

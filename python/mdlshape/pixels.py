@@ -1,0 +1,42 @@
+"""Putting outlines back on their images: in pixels, with y counted from the top row or from the bottom."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .errors import listed, notify
+from .outlines import Floats, Outlines
+
+
+def in_pixels(outlines: Outlines, y_down: bool) -> Outlines:
+    """Return the points with any scale undone, and y pointing this way. If it is unknown, it is taken to.
+
+    Where y has to be turned over in an image of unknown height, the shape is kept, with a notice.
+    """
+    scales = np.ones((len(outlines), 2)) if outlines.scales is None else outlines.scales
+    counts = np.diff(outlines.offsets)
+    points = outlines.points / np.repeat(scales, counts, axis=0)
+    turned = np.logical_xor(outlines.y_down == (not y_down), scales[:, 1] < 0)
+    if turned.any():
+        rows = np.repeat(turned, counts)
+        tops = _top_rows(outlines, turned, points[rows, 1].max())
+        points[rows, 1] = np.repeat(tops, counts)[rows] - points[rows, 1]
+    return replace(outlines, points=points, y_down=y_down, scales=None, landmarks=None)
+
+
+def on_image(outlines: Outlines, which: int, height: int) -> Floats:
+    """Return one outline as (n, 2) columns and rows of an image of this height."""
+    one = replace(outlines[which : which + 1], image_heights=np.array([height], float))
+    return in_pixels(one, y_down=True).points
+
+
+def _top_rows(outlines: Outlines, turned: np.ndarray, highest: float) -> Floats:
+    """Return the y about which each outline is turned over."""
+    heights = np.full(len(outlines), np.nan) if outlines.image_heights is None else outlines.image_heights
+    if len(unknown := np.flatnonzero(turned & np.isnan(heights))):
+        notify(
+            "y had to be turned over in images of unknown height, so these keep their shape and size but will"
+            f" not lie on their images (a CSV file's do): {listed([outlines.names[i] for i in unknown])}"
+        )
+    # Morphometric programs take negative coordinates for missing ones.
+    return np.where(np.isnan(heights), np.ceil(highest) + 1, heights - 1)
