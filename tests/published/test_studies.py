@@ -1,12 +1,15 @@
 """The claims of Thodberg's note, as far as they hold on synthetic data. docs/studies.md has the figures."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 from benchmarks.modes import by_mode
-from mdlshape import ShapeModel, optimise_con, synthetic
+from mdlshape import ShapeModel, correspond, optimise_con, synthetic
 from mdlshape.studies import STUDIES, run_study
+from mdlshape.studies.quantities import QUANTITIES, Run
 
 
 @pytest.mark.parametrize("solver", ["probe", "gradient"])
@@ -92,3 +95,19 @@ def test_synthetic_sets_follow_from_their_seed(make, shape, closed):
     assert (points[:, 0] == points[:, -1]).all() == closed == make().outlines.closed
     assert_array_equal(np.array(make().outlines), points)
     assert not np.allclose(np.array(make(seed=1).outlines), points)
+
+
+def test_the_error_does_not_depend_on_where_closed_marks_start_or_which_way_they_run():
+    boxes = synthetic.box_bumps(8)
+    result = correspond(boxes.outlines, n_marks=16)
+
+    def error(positions, reversed_=False):
+        seen = SimpleNamespace(ends="closed", positions=positions, reversed=result.reversed ^ reversed_)
+        return QUANTITIES["error"].of(Run(seen, boxes, seen))
+
+    expected = error(result.positions)
+    assert expected < 0.02
+    for turn in range(16):
+        rolled = np.roll(result.positions, turn, axis=1)
+        assert error(rolled) == pytest.approx(expected)
+        assert error(rolled[:, ::-1], True) == pytest.approx(expected)

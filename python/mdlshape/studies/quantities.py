@@ -49,17 +49,26 @@ def _disagreement(result: Correspondence, positions: Floats) -> float:
     Marks that all slide along together correspond as they did before, so that does not count.
     """
     rising = _rising(result)
-    if result.ends == "closed":
-        rising = np.hstack([rising[:, :-1] - 1, rising[:, :-1], rising + 1])
-    indices = np.arange(rising.shape[1])
-    usual = np.mean([np.interp(own, row, indices) for own, row in zip(positions, rising, strict=True)], 0)
-    return _rms(np.array([np.interp(usual, indices, row) for row in rising]) - positions)
+    period = rising.shape[1] - 1
+    if closed := result.ends == "closed":
+        positions = rising[:, :1] + (positions - rising[:, :1]) % 1
+    indices = np.arange(period + 1)
+    places = np.array([np.interp(own, row, indices) for own, row in zip(positions, rising, strict=True)])
+    usual = (places[0] + _nearest(places - places[0], period).mean(0)) % period if closed else places.mean(0)
+    misses = np.array([np.interp(usual, indices, row) for row in rising]) - positions
+    return _rms(_nearest(misses, 1) if closed else misses)
+
+
+def _nearest(differences: Floats, period: float) -> Floats:
+    """Return differences the short way round."""
+    return differences - period * np.round(differences / period)
 
 
 def _error(run: Run) -> float:
     result, data = run.result, run.data
     vertices = np.tile(data.true_vertices.astype(float), (len(data.outlines), 1))
-    return _disagreement(result, packed(data.outlines, result.ends).vertex_positions(vertices))
+    true = packed(data.outlines, result.ends).vertex_positions(vertices)
+    return _disagreement(result, np.where(result.reversed[:, None], 1 - true, true))
 
 
 def _apart(run: Run) -> float:
