@@ -11,7 +11,8 @@ ROOT = Path(__file__).parents[1]
 # Each part may use only those that come before it.
 PYTHON_ORDER = [
     *("errors", "defaults", "limits", "arguments", "_core", "atomic", "archive", "loading", "palette"),
-    *("outlines", "pixels", "synthetic", "correspondence", "warp", "matching", "model", "fitted"),
+    *("rows", "outlines", "pixels", "pose"),
+    *("synthetic", "correspondence", "warp", "matching", "model", "fitted", "labels"),
     *("io", "distributed", "find", "quality", "population"),
     *("layout", "plot", "report", "studies", "cli", "__main__"),
 ]

@@ -49,7 +49,8 @@ def test_fit_writes_the_model_its_tables_and_pictures(fitted, inside):
 
 def test_project_gives_the_scores_of_transform(run, inside, tmp_path):
     result = run("project", "out/model.npz", "bumps.csv", "-o", tmp_path, "--format", "tps")
-    assert result.output.startswith("12 outlines, 64 marks and 11 scores each.")
+    assert result.stdout.startswith("12 outlines, 64 marks and 11 scores each.")
+    assert "images of unknown height" in result.stderr
     scores = pd.read_csv(tmp_path / "scores.csv").filter(like="PC")
     assert_allclose(scores, load("out/model.npz").transform(BUMPS), atol=1e-15)
     assert (tmp_path / "marks.tps").exists()

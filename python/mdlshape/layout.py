@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .correspondence.marked import Marked
-from .fitted import Rows, in_aligned_pose, spread_rows
 from .outlines import Floats, Outlines
 from .palette import MARK_COLOURS
+from .pose import in_aligned_pose
+from .rows import Rows, spread_rows
 from .warp import thin_plate
 
 if TYPE_CHECKING:

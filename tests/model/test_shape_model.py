@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
-from mdlshape import InputError, ShapeModel, correspond, synthetic
+from mdlshape import InputError, ShapeModel, correspond, load, synthetic
 
 FORMS = {"Outlines": lambda outlines: outlines, "list": list, "array": lambda o: np.array(list(o))}
 
@@ -140,3 +140,12 @@ def test_outlines_of_another_kind_are_refused(model, unseen):
         model.transform(replace(unseen, closed=False))
     with pytest.raises(InputError, match="at least 1"):
         model.transform([])
+
+
+def test_numpys_true_asks_for_the_outlines_own_landmarks_as_pythons_does(bumps, tmp_path):
+    outlines = replace(bumps[:5], landmarks=np.array([outline[[1]] for outline in bumps[:5]]))
+    model = ShapeModel(n_marks=16, landmarks=np.True_).fit(outlines)
+    model.save(tmp_path / "model.npz")
+    assert load(tmp_path / "model.npz").landmarks is True
+    moved = replace(outlines, landmarks=outlines.landmarks + np.array([0.05, 0]))
+    assert_allclose(model.project(moved).landmarks, moved.landmarks, atol=1e-9)

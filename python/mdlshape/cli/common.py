@@ -11,6 +11,8 @@ import click
 if TYPE_CHECKING:
     from ..arguments import Progress
 
+FILE = click.Path(dir_okay=False, path_type=Path)
+
 folder_option = click.option(
     "-o",
     "--output",

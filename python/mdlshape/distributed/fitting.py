@@ -10,11 +10,11 @@ from ..arguments import Progress, one_of, part_of
 from ..correspondence import Correspondence, automatic, correspond
 from ..correspondence.ends import ENDS, choose_ends
 from ..correspondence.landmarks import Landmarks
-from ..fitted import Rows
 from ..model import Projection, Sample
 from ..model.modes import Modes
 from ..model.projection import WITNESSES_OF_Y, place, project, settle_y, y_is_in_doubt
 from ..outlines import Floats, Outlines
+from ..rows import Rows
 from .landmarks import own_landmarks, with_usable_landmarks
 from .partitions import Partitions
 from .pieces import Pieces

@@ -13,8 +13,8 @@ from dask.sizeof import sizeof
 from ..correspondence.automatic import OUTLINES_PER_LANDMARK, sampling_order
 from ..correspondence.ends import checked
 from ..errors import InputError
-from ..fitted import Rows
 from ..outlines import ARRAYS_BY_OUTLINE, Outlines
+from ..rows import Rows
 from .tasks import each, fetched, kept, merged, together
 
 

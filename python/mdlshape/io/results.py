@@ -48,7 +48,7 @@ def result_tables(result: Any) -> "dict[str, DataFrame]":
 
 def tables_of(result: Any) -> dict[str, PointTable | Columns]:
     """Return the tables of a result, without pandas."""
-    from ..fitted import aligned_y_down, marked
+    from ..fitted import aligned_y_down, marked, scores_of
     from ..model import Sample
 
     part = marked(result)
@@ -56,7 +56,7 @@ def tables_of(result: Any) -> dict[str, PointTable | Columns]:
     closed = part.ends == "closed"
     facts = point_facts(outlines.names, outlines.labels, closed, outlines.y_down)
     who: dict[str, Any] = {title: facts[title] for title in ("name", "label") if title in facts}
-    scores = getattr(result, "scores_", getattr(result, "scores", np.empty((len(outlines), 0))))
+    scores = scores_of(result, np.empty((len(outlines), 0)))
     flags = {} if outlines.at_border is None else {"at_border": outlines.at_border}
     aligned_y = None if outlines.y_down is None else aligned_y_down(result)
     aligned_facts = point_facts(outlines.names, outlines.labels, closed, aligned_y)

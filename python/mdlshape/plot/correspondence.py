@@ -6,10 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..errors import InputError
-from ..fitted import Result, aligned_y_down, marked, spread_rows
+from ..fitted import Result, aligned_y_down, marked
 from ..layout import gallery_rows, mark_runs, posed_outline
 from ..outlines import Floats
 from ..palette import GREY, INK, MARK_COLOURS, VERMILION
+from ..rows import spread_rows
 from .style import draw_outlines, literal, points_per_unit, shape_axes, tile
 
 

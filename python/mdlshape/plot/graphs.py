@@ -13,7 +13,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from ..errors import InputError
-from ..fitted import Result, aligned_y_down, marked, number_groups
+from ..fitted import Result, aligned_y_down, marked
+from ..labels import number_groups
 from ..layout import node_places, node_sizes
 from ..palette import GREY, INK, PALETTE, SEQUENTIAL
 from .style import add_legend, draw_outlines, literal, points_per_unit, shape_axes

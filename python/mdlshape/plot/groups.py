@@ -9,7 +9,8 @@ from matplotlib.ticker import FuncFormatter, LogFormatter, MaxNLocator
 
 from ..arguments import real_number, whole_number
 from ..errors import InputError, listed
-from ..fitted import Fitted, Result, aligned_y_down, as_model, group_numbers, marked
+from ..fitted import Fitted, Result, aligned_y_down, as_model, marked
+from ..labels import group_numbers
 from ..layout import has_groups
 from ..outlines import Floats
 from ..palette import BLUE, GREY, INK, PALETTE, SEQUENTIAL, VERMILION

@@ -16,10 +16,12 @@ from ..correspondence import Correspondence
 from ..correspondence.nodes import node_marks
 from ..correspondence.published import Published
 from ..errors import InputError
-from ..fitted import in_aligned_pose, marked, spread_rows
+from ..fitted import marked
 from ..layout import gallery_rows, mark_runs, posed_outline
 from ..model import ShapeModel
 from ..palette import BLUE, GREY, INK, MARK_COLOURS, SKY, VERMILION
+from ..pose import in_aligned_pose
+from ..rows import spread_rows
 from .style import (
     add_legend,
     axes_or_new,

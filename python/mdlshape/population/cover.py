@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..fitted import Rows
 from ..outlines import Floats
+from ..rows import Rows
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from .. import _core
-from ..fitted import Rows
 from ..outlines import Floats
+from ..rows import Rows
 from .samples import Samples
 
 _NEIGHBOURS = 6

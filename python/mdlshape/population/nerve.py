@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import limits
 from ..arguments import real_number, thread_count, whole_number
-from ..fitted import Rows
+from ..rows import Rows
 from .cover import default_intervals, slice_samples
 from .gaps import Linkage
 from .lenses import Lens, look_through

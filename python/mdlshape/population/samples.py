@@ -9,8 +9,9 @@ import numpy as np
 from .. import _core, limits
 from ..arguments import one_of
 from ..errors import InputError
-from ..fitted import Rows, spread_rows
+from ..fitted import scores_of
 from ..outlines import Floats
+from ..rows import Rows, spread_rows
 
 # Measuring against a fixed number of samples keeps the time linear.
 _MOST_REFERENCES = 1024
@@ -66,7 +67,7 @@ def as_samples(points: Any, metric: str | None, threads: int) -> Samples:
     """Check Mapper's input. A model or a projection stands for its scores."""
     one_of("metric", metric, (None, "euclidean", "precomputed"))
     if not hasattr(points, "__array__"):
-        points = getattr(points, "scores_", getattr(points, "scores", points))
+        points = scores_of(points, points)
     table = finite_columns(points, "points")
     if metric == "euclidean":
         return Samples(table, False, threads)

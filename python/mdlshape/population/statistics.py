@@ -9,8 +9,10 @@ from numpy.typing import ArrayLike
 from .. import _core
 from ..arguments import thread_count, whole_number
 from ..errors import InputError, listed
-from ..fitted import Result, Rows, group_numbers, marked
+from ..fitted import Result, marked
+from ..labels import group_numbers
 from ..outlines import Floats
+from ..rows import Rows
 from .samples import finite_columns
 
 _PERMUTATIONS = 999

@@ -8,9 +8,10 @@ import numpy as np
 from ..arguments import thread_count, whole_number
 from ..correspondence import Correspondence
 from ..errors import InputError
-from ..fitted import Fitted, Rows, as_model
+from ..fitted import Fitted, as_model
 from ..model.modes import Modes
 from ..outlines import Floats
+from ..rows import Rows
 from .refitting import refitted
 from .trial import Trial
 

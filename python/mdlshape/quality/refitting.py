@@ -12,9 +12,9 @@ from ..correspondence.marked import Marked
 from ..correspondence.optimising import optimise_in_mode
 from ..correspondence.published import Published
 from ..errors import Notice
-from ..fitted import Rows
 from ..model import Projection, ShapeModel
 from ..outlines import Floats, Outlines
+from ..rows import Rows
 
 
 def refitted(result: Correspondence, train: Rows, test: Rows, threads: int) -> tuple[Floats, Projection]:

@@ -4,9 +4,10 @@ import numpy as np
 
 from .. import _core
 from ..correspondence.marked import Marked
-from ..fitted import Rows, in_aligned_pose
 from ..model.modes import Modes
 from ..outlines import Floats
+from ..pose import in_aligned_pose
+from ..rows import Rows
 from .refitting import true_curves
 
 

@@ -10,12 +10,13 @@ import numpy as np
 
 from .. import palette
 from ..errors import InputError
-from ..fitted import Rows, group_numbers, spread_rows
+from ..labels import group_numbers
 from ..layout import bent_grids, has_groups, mark_runs, node_places, node_sizes, posed_outline
 from ..model import ShapeModel
 from ..outlines import Floats
 from ..population import GroupTest, SizeRegression, mapper
 from ..quality import Quality
+from ..rows import Rows, spread_rows
 
 Json = dict[str, Any]
 

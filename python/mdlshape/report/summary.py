@@ -8,9 +8,9 @@ import numpy as np
 
 from .._core import __version__
 from ..correspondence import Correspondence
-from ..fitted import Rows
 from ..layout import has_groups
 from ..quality import Missed
+from ..rows import Rows
 
 _MOST_NAMES = 12
 # Shares of an outline's radius. Past the first on half the set, the marks are too few for it.

@@ -5,14 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..common import ends_option, given, progress_bar, threads_option
+from ..common import FILE, ends_option, given, progress_bar, threads_option
 from ..reading import reading_options
 
 if TYPE_CHECKING:
     from ...matching import Nearest
     from ...outlines import Outlines
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()
@@ -20,8 +18,8 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.argument("library", required=False)
 @click.option("--name", "names", multiple=True, help="Look up only the query of this name. Repeatable.")
 @click.option("-k", "--neighbours", "k", type=int, help="How many nearest shapes to list.  [default: 5]")
-@click.option("-o", "--output", type=_FILE, help="Write the list to this CSV file instead of printing it.")
-@click.option("--figure", type=_FILE, help="Draw the first query's best match in this PNG, PDF or SVG file.")
+@click.option("-o", "--output", type=FILE, help="Write the list to this CSV file instead of printing it.")
+@click.option("--figure", type=FILE, help="Draw the first query's best match in this PNG, PDF or SVG file.")
 @ends_option
 @click.option("--reflect", is_flag=True, help="Count a mirror image as the same shape.")
 @click.option(

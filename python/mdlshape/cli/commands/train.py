@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ... import defaults
-from ..common import ends_option, given, progress_bar, threads_option
+from ..common import FILE, ends_option, given, progress_bar, threads_option
 from ..reading import reading_options
 
 
@@ -17,7 +17,7 @@ from ..reading import reading_options
     "-o",
     "--output",
     required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="File to save the finder in, such as finder.npz.",
 )
 @ends_option

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...errors import InputError, listed
-from ..common import given, threads_option
+from ..common import FILE, given, threads_option
 from ..reading import reading_options
 
 if TYPE_CHECKING:
     from ...outlines import Floats, Outlines
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 # The option that loosens each method.
 _METHODS = {
@@ -24,9 +23,9 @@ _METHODS = {
 
 
 @click.command()
-@click.argument("image", type=_FILE)
+@click.argument("image", type=FILE)
 @click.argument("marks")
-@click.option("-o", "--output", required=True, type=_FILE, help="The image file to write.")
+@click.option("-o", "--output", required=True, type=FILE, help="The image file to write.")
 @click.option(
     "--from", "specimen", metavar="NAME", help="Whose image this is.  [default: by the image's name]"
 )
@@ -39,13 +38,13 @@ _METHODS = {
     "--smoothing", type=float, help="For thin-plate and membrane: 0 is exact, 0.01 to 0.1 moderate."
 )
 @click.option(
-    "--like", type=_FILE, help="An image whose size the result gets, such as that of the --to specimen."
+    "--like", type=FILE, help="An image whose size the result gets, such as that of the --to specimen."
 )
 @click.option(
     "--order", type=int, help="0: nearest pixel, for masks and labels. 1: bilinear. 3: cubic.  [default: 1]"
 )
 @click.option("--fill", type=float, help="The value of pixels from outside the image.  [default: 0]")
-@click.option("--figure", type=_FILE, help="Also draw the deformation grid in this PNG, PDF or SVG file.")
+@click.option("--figure", type=FILE, help="Also draw the deformation grid in this PNG, PDF or SVG file.")
 @threads_option
 @reading_options
 def warp(
