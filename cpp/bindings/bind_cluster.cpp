@@ -1,22 +1,20 @@
 #include "bindings/bindings.h"
 #include "cluster/linkage.h"
 #include "cluster/permutations.h"
-#include "geometry/outline_distance.h"
 
 namespace mdlshape {
 
 void bind_cluster(py::module_ module) {
-  using Table = Eigen::Ref<const RowMatrix>;
   module.def(
       "mean_distance_to_nearest",
-      [](Table table, bool holds_distances, RowsView references, Index count, int threads) {
+      [](TableView table, bool holds_distances, RowsView references, Index count, int threads) {
         return mean_distance_to_nearest({table, holds_distances}, references, count,
                                         python_work(threads, Py_None));
       },
       "table"_a, "holds_distances"_a, "references"_a, "count"_a, "threads"_a, ReleaseGil());
   module.def(
       "link_until_gaps",
-      [](Table table, bool holds_distances, RowsView members, RowsView offsets, VectorView reach,
+      [](TableView table, bool holds_distances, RowsView members, RowsView offsets, VectorView reach,
          double slack, int threads) {
         return link_until_gaps({table, holds_distances}, members, offsets, reach, slack,
                                python_work(threads, Py_None));
@@ -25,26 +23,12 @@ void bind_cluster(py::module_ module) {
       ReleaseGil());
   module.def(
       "explained_by_chance",
-      [](Table values, RowsView groups, VectorView weights, Index permutations, std::uint64_t seed,
+      [](TableView values, RowsView groups, VectorView weights, Index permutations, std::uint64_t seed,
          int threads) {
         return explained_by_chance(values, groups, weights, permutations, seed,
                                    python_work(threads, Py_None));
       },
       "values"_a, "groups"_a, "weights"_a, "permutations"_a, "seed"_a, "threads"_a, ReleaseGil());
-
-  module.def(
-      "missed_by_marks",
-      [](const OutlineSet& outlines, PositionsView positions, int threads) {
-        return missed_by_marks(outlines, positions, python_work(threads, Py_None));
-      },
-      "outlines"_a, "positions"_a, "threads"_a, ReleaseGil());
-  module.def("marked_stretches", marked_stretches, "outlines"_a, "positions"_a, "count"_a, ReleaseGil());
-  module.def(
-      "distances_to_outlines",
-      [](const OutlineSet& shapes, const OutlineSet& outlines, bool paired, int threads) {
-        return distances_to_outlines(shapes, outlines, paired, python_work(threads, Py_None));
-      },
-      "shapes"_a, "outlines"_a, "paired"_a, "threads"_a, ReleaseGil());
 }
 
 }  // namespace mdlshape

@@ -4,10 +4,8 @@
 #include "bindings/bindings.h"
 #include "find/finder.h"
 
-namespace mdlshape {
+namespace mdlshape::find {
 namespace {
-
-using namespace find;
 
 template <class Value>
 using Array = py::array_t<Value, py::array::c_style>;
@@ -74,9 +72,7 @@ void restore(Finder& finder, const Array<TreeNode>& nodes, const Array<TreeLeaf>
   finder.restore(std::move(trees), {stumps.data(), stumps.data() + stumps.size()});
 }
 
-}  // namespace
-
-void bind_find(py::module_ module) {
+void add_bindings(py::module_ module) {
   PYBIND11_NUMPY_DTYPE(TreeNode, plus, minus, next, leaf, threshold);
   PYBIND11_NUMPY_DTYPE(TreeLeaf, slopes, offset, precision);
   PYBIND11_NUMPY_DTYPE(Haar, plus, minus);
@@ -122,4 +118,7 @@ void bind_find(py::module_ module) {
       .def("objectives", &Finder::objectives, ReleaseGil());
 }
 
-}  // namespace mdlshape
+}  // namespace
+}  // namespace mdlshape::find
+
+void mdlshape::bind_find(py::module_ module) { find::add_bindings(module); }

@@ -7,8 +7,6 @@
 namespace mdlshape {
 namespace {
 
-using Rows = const Eigen::Ref<const RowMatrix>&;
-
 // Calls visit(name, field) for every field of a guide, so that it crosses to Python and back as a dict.
 template <class Visit>
 void for_each_field(Guide& guide, Visit visit) {
@@ -103,8 +101,9 @@ void bind_mdl(py::module_ module) {
   bind_hierarchy(module);
 
   module.def("optimise", [](const OutlineSet& outlines, const Hierarchy& hierarchy, int mode, bool gradient,
-                            double sigma_cut, const Vector& wanted, Rows parameters, const Vector& target,
-                            const Vector& steps, int passes, int threads, py::object progress) {
+                            double sigma_cut, const Vector& wanted, TableView parameters,
+                            const Vector& target, const Vector& steps, int passes, int threads,
+                            py::object progress) {
     const PublishedOptions options{mode, gradient ? Solver::kGradient : Solver::kProbe, sigma_cut, wanted};
     const Run run = without_gil([&] {
       return optimise(outlines, hierarchy, options, {parameters.transpose(), target, steps}, passes,
@@ -117,7 +116,7 @@ void bind_mdl(py::module_ module) {
   module.def(
       "fit_published",
       [](const OutlineSet& outlines, const OutlineSet& learned_from, const Hierarchy& hierarchy, int mode,
-         double sigma_cut, Rows parameters, const Vector& target, int threads, py::handle progress) {
+         double sigma_cut, TableView parameters, const Vector& target, int threads, py::handle progress) {
         return fit_published(outlines, learned_from, hierarchy, {mode, Solver::kGradient, sigma_cut, target},
                              {parameters.transpose(), target, {}}, python_work(threads, progress));
       },
@@ -131,7 +130,7 @@ void bind_mdl(py::module_ module) {
     Learned learned =
         without_gil([&] { return correspond(outlines, landmarks, options, python_work(threads, progress)); });
     return py::make_tuple(to_dict(learned.guide), learned.placement.positions, learned.placement.flags,
-                          learned.costs, int(learned.stop));
+                          learned.descent.costs, int(learned.descent.stop));
   });
 
   module.def("place_marks", [](const OutlineSet& outlines, const RowMatrix& landmarks, const py::dict& fields,
@@ -151,7 +150,7 @@ void bind_mdl(py::module_ module) {
       ReleaseGil());
   module.def(
       "description_length",
-      [](Rows marks, double sigma_cut, int threads) {
+      [](TableView marks, double sigma_cut, int threads) {
         return description_length(shapes_of(marks), sigma_cut, python_work(threads, Py_None));
       },
       ReleaseGil());

@@ -11,6 +11,7 @@ namespace mdlshape {
 
 namespace py = pybind11;
 using namespace pybind11::literals;
+using TableView = const Eigen::Ref<const RowMatrix>&;
 using ReleaseGil = py::call_guard<py::gil_scoped_release>;
 
 // Work that calls `progress(fraction)`, unless that is None, and lets Ctrl-C through, some ten times a

@@ -12,6 +12,9 @@ using OffsetsView = Eigen::Ref<const Offsets>;
 
 class OutlineSet {
  public:
+  // Outlines to a thread at a time, for work that is linear in their vertices.
+  static constexpr Index kBlock = 128;
+
   // Outline i is rows offsets[i] up to offsets[i + 1].
   OutlineSet(const PointsView& points, const OffsetsView& offsets, bool closed)
       : points_(points), offsets_(offsets), closed_(closed) {
@@ -26,6 +29,14 @@ class OutlineSet {
     return points_.middleRows(offsets_[i], offsets_[i + 1] - offsets_[i]);
   }
   Polyline operator[](Index i) const { return Polyline(vertices(i), closed_); }
+
+  // Between the vertices as given, without a closing edge.
+  Eigen::ArrayXd edge_lengths(Index i) const {
+    const Index edges = offsets_[i + 1] - offsets_[i] - 1;
+    return (points_.middleRows(offsets_[i] + 1, edges) - points_.middleRows(offsets_[i], edges))
+        .rowwise()
+        .norm();
+  }
 
  private:
   PointsView points_;

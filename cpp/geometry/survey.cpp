@@ -1,17 +1,9 @@
 #include "geometry/survey.h"
 
 #include <cmath>
-#include <numeric>
 
 namespace mdlshape {
 namespace {
-
-constexpr Index kSurveyBlock = 128;
-
-Eigen::ArrayXd edge_lengths(const PointsView& vertices) {
-  const Index edges = vertices.rows() - 1;
-  return (vertices.bottomRows(edges) - vertices.topRows(edges)).rowwise().norm();
-}
 
 double tangle_of(const PointsView& vertices) {
   constexpr Index kMostEdges = 24;
@@ -43,10 +35,10 @@ double tangle_of(const PointsView& vertices) {
 
 RowMatrix survey(const OutlineSet& outlines, const Work& work) {
   RowMatrix table = RowMatrix::Zero(outlines.size(), kSurveyColumns);
-  work.for_blocks(outlines.size(), kSurveyBlock, [&](Index begin, Index end) {
+  work.for_blocks(outlines.size(), OutlineSet::kBlock, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
       const PointsView vertices = outlines.vertices(i);
-      const Eigen::ArrayXd lengths = edge_lengths(vertices);
+      const Eigen::ArrayXd lengths = outlines.edge_lengths(i);
       const double length = lengths.sum();
       if (!(length > 0)) continue;
       const Points scaled = (vertices.rowwise() - vertices.row(0)) / length;
@@ -62,7 +54,7 @@ RowMatrix survey(const OutlineSet& outlines, const Work& work) {
 
 Offsets shape_hashes(const OutlineSet& outlines, const Work& work) {
   Offsets hashes(outlines.size());
-  work.for_blocks(outlines.size(), kSurveyBlock, [&](Index begin, Index end) {
+  work.for_blocks(outlines.size(), OutlineSet::kBlock, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
       const Polyline outline = outlines[i];
       const Complex centre = outline.centroid();
@@ -77,54 +69,6 @@ Offsets shape_hashes(const OutlineSet& outlines, const Work& work) {
     }
   });
   return hashes;
-}
-
-RowMatrix points_at(const OutlineSet& outlines, const Eigen::Ref<const RowMatrix>& positions,
-                    const Work& work) {
-  require(positions.rows() == outlines.size(), "there must be a row of positions for each outline");
-  RowMatrix points(positions.rows(), 2 * positions.cols());
-  work.for_blocks(outlines.size(), kSurveyBlock, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) {
-      Points::Map(points.row(i).data(), positions.cols(), 2) = outlines[i].at(positions.row(i).transpose());
-    }
-  });
-  return points;
-}
-
-RowMatrix positions_of(const OutlineSet& outlines, const Eigen::Ref<const RowMatrix>& points,
-                       const Work& work) {
-  require(points.rows() == outlines.size(), "there must be a row of points for each outline");
-  RowMatrix positions = RowMatrix::Constant(points.rows(), points.cols() / 2, NAN);
-  work.for_blocks(outlines.size(), kSurveyBlock, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) {
-      if (points.row(i).array().isNaN().all()) continue;
-      const Polyline outline = outlines[i];
-      for (Index k = 0; k < positions.cols(); ++k) {
-        const Complex point(points(i, 2 * k), points(i, 2 * k + 1));
-        if (!std::isnan(squared(point))) positions(i, k) = outline.locate(point);
-      }
-    }
-  });
-  return positions;
-}
-
-RowMatrix vertex_positions(const OutlineSet& outlines, const Eigen::Ref<const RowMatrix>& indices) {
-  require(indices.rows() == outlines.size(), "there must be a row of vertices for each outline");
-  RowMatrix positions = indices;
-  for (Index i = 0; i < outlines.size(); ++i) {
-    if (indices.row(i).array().isNaN().all()) continue;
-    Eigen::ArrayXd arcs = edge_lengths(outlines.vertices(i));
-    std::partial_sum(arcs.begin(), arcs.end(), arcs.begin());
-    const double total = outlines[i].length();
-    for (double& value : positions.row(i)) {
-      if (std::isnan(value)) continue;
-      require(value >= 0 && value <= double(arcs.size() + outlines.closed()),
-              "a vertex index is out of range");
-      const Index vertex = Index(value);
-      value = vertex == 0 ? 0 : vertex > arcs.size() ? 1 : std::min(arcs[vertex - 1] / total, 1.0);
-    }
-  }
-  return positions;
 }
 
 }  // namespace mdlshape

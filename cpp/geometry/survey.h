@@ -1,4 +1,4 @@
-// Measurements of whole sets of outlines: those that input is checked by, and marks from positions and back.
+// Measurements of whole sets of outlines, by which input is checked and put in order.
 #pragma once
 
 #include "geometry/outline_set.h"
@@ -22,17 +22,5 @@ RowMatrix survey(const OutlineSet& outlines, const Work& work);
 // A number for each outline that looks random but depends on its shape alone. Sorting by it puts a set in an
 // order, and picks a sample, that do not depend on the order it came in.
 Offsets shape_hashes(const OutlineSet& outlines, const Work& work);
-
-// From (outlines, n) positions to (outlines, 2 n) coordinates, x and y in turn.
-RowMatrix points_at(const OutlineSet& outlines, const Eigen::Ref<const RowMatrix>& positions,
-                    const Work& work);
-
-// The reverse, for the nearest points on the outlines. NaN stays NaN.
-RowMatrix positions_of(const OutlineSet& outlines, const Eigen::Ref<const RowMatrix>& points,
-                       const Work& work);
-
-// From (outlines, n) indices of vertices, which may be NaN, to their positions. The index after a closed
-// outline's last vertex is its first again, at position 1.
-RowMatrix vertex_positions(const OutlineSet& outlines, const Eigen::Ref<const RowMatrix>& indices);
 
 }  // namespace mdlshape

@@ -65,9 +65,22 @@ void put_knots_on_paths(const Specimens& members, const Guide& guide) {
     member->fit.knots = knots_along(member->start().path, guide.places, guide.rules.ends);
 }
 
-// Minimises the joint cost, and adds what it learns to the guide. `costs` becomes its history.
-Stop optimise_jointly(const Specimens& members, int passes, Guide& guide, std::vector<double>& costs,
-                      const Work& work) {
+// `done` is the fraction of the work that is reported.
+Descent descend(Cost& cost, const Matrix& movable, int passes, Matrix& knots, double& done) {
+  GradientSearch search(cost, movable);
+  Descent descent;
+  for (int pass = 0; pass < passes && descent.stop == Stop::kPasses; ++pass) {
+    done += (1 - done) / 4;
+    descent.stop = search.pass(knots, kJointIterations, kJointTolerance);
+    if (pass == 0) descent.costs.push_back(search.first_value());
+    descent.costs.push_back(search.value());
+    if (search.first_value() - search.value() < 10 * kJointTolerance) descent.stop = Stop::kConverged;
+  }
+  return descent;
+}
+
+// Minimises the joint cost, and adds what it learns to the guide.
+Descent optimise_jointly(const Specimens& members, int passes, Guide& guide, const Work& work) {
   const Hierarchy hierarchy = guide.hierarchy();
   const Index count = Index(members.size());
   std::vector<const Curve*> curves;
@@ -88,15 +101,7 @@ Stop optimise_jointly(const Specimens& members, int passes, Guide& guide, std::v
     GradientSearch(rough, movable).pass(knots, kJointIterations, kJointTolerance);
   }
   Cost cost(std::move(curves), hierarchy, Guide::kStride, guide.weights, target, steady);
-  GradientSearch search(cost, std::move(movable));
-  Stop stop = Stop::kPasses;
-  for (int pass = 0; pass < passes && stop == Stop::kPasses; ++pass) {
-    done += (1 - done) / 4;
-    stop = search.pass(knots, kJointIterations, kJointTolerance);
-    if (pass == 0) costs = {search.first_value()};
-    costs.push_back(search.value());
-    if (search.first_value() - search.value() < 10 * kJointTolerance) stop = Stop::kConverged;
-  }
+  const Descent descent = descend(cost, movable, passes, knots, done);
 
   guide.summary = cost.summary();
   guide.highest_cost = cost.costs_alone().maxCoeff();
@@ -105,7 +110,7 @@ Stop optimise_jointly(const Specimens& members, int passes, Guide& guide, std::v
     members[i]->fit.knots = knots.col(i);
     guide.examples.set(i, members[i]->subject, members[i]->start(), guide.starts.pattern, knots.col(i));
   }
-  return stop;
+  return descent;
 }
 
 void fit_each_alone(const Specimens& specimens, const Guide& guide, const Work& work) {
@@ -126,9 +131,8 @@ void choose_among_close_starts(Specimens members, Guide& guide, const Work& work
   const auto unsure =
       std::find_if(members.begin() + std::max<size_t>(2, members.size() / 2), members.end(), is_unsure);
   if (unsure == members.end()) return;
-  std::vector<double> costs;
   put_knots_on_paths(members, guide);
-  optimise_jointly({members.begin(), unsure}, 1, guide, costs, work.part(0, 0.7));
+  optimise_jointly({members.begin(), unsure}, 1, guide, work.part(0, 0.7));
   fit_each_alone({unsure, members.end()}, guide, work.part(0.7, 1));
 }
 
@@ -187,10 +191,10 @@ Learned correspond(const OutlineSet& outlines, const RowMatrix& landmarks, const
   choose_among_close_starts(members, guide, work.part(0.2, 0.3));
 
   put_knots_on_paths(members, guide);
-  result.stop = optimise_jointly(members, options.passes, guide, result.costs, work.part(0.3, 0.95));
+  result.descent = optimise_jointly(members, options.passes, guide, work.part(0.3, 0.95));
   if (landmarks.cols() > 0) {
     move_knots_onto_landmarks(members, guide);
-    result.stop = optimise_jointly(members, options.passes, guide, result.costs, work.part(0.95, 1));
+    result.descent = optimise_jointly(members, options.passes, guide, work.part(0.95, 1));
   }
   fit_each_alone(strangers, guide, work.part(1, 1));
 

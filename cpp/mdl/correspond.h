@@ -16,11 +16,15 @@ struct CorrespondOptions {
   int passes;
 };
 
+struct Descent {
+  std::vector<double> costs;  // at the start, then after each pass
+  Stop stop = Stop::kPasses;
+};
+
 struct Learned {
   Guide guide;
   Placement placement = {};
-  std::vector<double> costs = {};  // at the start, then after each pass
-  Stop stop = Stop::kPasses;
+  Descent descent = {};
 };
 
 // `landmarks` is (outlines, landmarks) of positions, with NaN where unknown. Time is linear in the outlines,

@@ -31,7 +31,7 @@ TEST(threads_change_no_bit_of_learning_or_placing) {
     const test::Blobs blobs(140, closed ? 1 : 0.8), others(170, closed ? 1 : 0.8);
     const Learned one = correspond(blobs.set(closed), RowMatrix(140, 0), options_for(ends), Work(1));
     const Learned three = correspond(blobs.set(closed), RowMatrix(140, 0), options_for(ends), Work(3));
-    CHECK(one.placement.positions == three.placement.positions && one.costs == three.costs);
+    CHECK(one.placement.positions == three.placement.positions && one.descent.costs == three.descent.costs);
     CHECK(place_marks(others.set(closed), RowMatrix(170, 0), one.guide, Work(1)).positions ==
           place_marks(others.set(closed), RowMatrix(170, 0), one.guide, Work(3)).positions);
   }

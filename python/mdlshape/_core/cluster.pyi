@@ -1,8 +1,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .geometry import OutlineSet
-
 _Floats = NDArray[np.float64]
 _Integers = NDArray[np.int64]
 
@@ -20,9 +18,4 @@ def link_until_gaps(
 ) -> _Integers: ...
 def explained_by_chance(
     values: _Floats, groups: _Integers, weights: _Floats, permutations: int, seed: int, threads: int
-) -> _Floats: ...
-def missed_by_marks(outlines: OutlineSet, positions: _Floats, threads: int) -> _Floats: ...
-def marked_stretches(outlines: OutlineSet, positions: _Floats, count: int) -> _Floats: ...
-def distances_to_outlines(
-    shapes: OutlineSet, outlines: OutlineSet, paired: bool, threads: int
 ) -> _Floats: ...

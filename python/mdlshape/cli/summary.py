@@ -34,7 +34,7 @@ def outlines_on(scheduler: str | None, inputs: tuple[str, ...], reading: dict[st
         yield read_outlines(inputs, **reading)
         return
     if not (find_spec("dask") and find_spec("distributed")):
-        raise InputError("--scheduler needs Dask: pip install 'mdlshape[dask]'")
+        raise InputError("--scheduler needs Dask: pip install 'dask[distributed]'")
     from ..distributed import read_bag
     from ..distributed.cluster import connected
 

@@ -151,7 +151,7 @@ class Correspondence(Marked):
     def procrustes_mean(self) -> Floats:
         """(marks, 2), of unit norm: in the outlines' usual pose if they have one, else lying flat."""
         shapes = self._shapes()
-        mean = _core.geometry.find_mean(shapes) @ [1, 1j]
+        mean = _core.geometry.mean_of_marks(shapes) @ [1, 1j]
         factors = np.ascontiguousarray(shapes).view(complex)[~self.flipped] @ mean.conj()
         return upright(mean, len(factors), np.exp(1j * np.angle(factors)).sum())
 

@@ -24,5 +24,5 @@ def missed_outline(result: Result, threads: int | None = None) -> Missed:
     """
     result = marked(result)
     outlines = packed(result.outlines, result.ends)
-    missed = _core.cluster.missed_by_marks(outlines, result.positions, thread_count(threads))
+    missed = _core.geometry.missed_by_marks(outlines, result.positions, thread_count(threads))
     return Missed(*missed.T)

@@ -39,7 +39,7 @@ def refitted(result: Correspondence, train: Rows, test: Rows, threads: int) -> t
 def true_curves(result: Marked, rows: Rows) -> Floats:
     """Return (rows, n, 2) points, far closer than the marks, along the marked stretch of each outline."""
     outlines, count = packed(result.outlines[rows], result.ends), max(256, 4 * result.marks.shape[1])
-    return _core.cluster.marked_stretches(outlines, result.positions[rows], count).reshape(-1, count, 2)
+    return _core.geometry.marked_stretches(outlines, result.positions[rows], count).reshape(-1, count, 2)
 
 
 def _known_landmarks(

@@ -32,7 +32,7 @@ class Trial:
     def _distances(self, scores: Floats, paired: bool) -> Floats:
         mean, steps = self._modes.mean, scores.T[..., None, None] * self._modes.components[:, None]
         shapes = (mean + np.cumsum(steps, 0)).reshape(-1, *mean.shape)
-        distances = _core.cluster.distances_to_outlines(
+        distances = _core.geometry.distances_to_outlines(
             self._packed(shapes), self._packed(self._curves), paired, self._threads
         )
         return distances.reshape(scores.T.shape)
