@@ -1,7 +1,8 @@
 """Corresponding positions from fdasrsf's elastic Karcher mean.
 
-fdasrsf keeps each outline's warp but not the start point that went with it. So its last step, the alignment
-of each outline to the mean, is repeated here from its own parts, with twice as many starts as it tries.
+fdasrsf keeps each outline's warp but not the start point that went with it, and its mean of closed curves can
+take a quarter of an hour. So starts are searched here with its own parts, twice as finely as it would: first
+against one outline, after which the mean is that of open curves, and then against that mean.
 """
 
 import contextlib
@@ -16,6 +17,7 @@ SAMPLES = 101
 
 def elastic_positions(trial: Trial) -> np.ndarray:
     """Return (outlines, marks) positions. It is told each outline's direction, which it cannot find."""
+    from fdasrsf.curve_functions import curve_to_q, shift_f
     from fdasrsf.curve_stats import fdacurve
 
     closed, even = trial.ends == "closed", np.linspace(0, 1, SAMPLES)
@@ -25,10 +27,16 @@ def elastic_positions(trial: Trial) -> np.ndarray:
             abs(backwards - even), arc_positions(outline, closed), np.append(outline, outline[:closed])
         )
         curves.append([z.real, z.imag])
-    group = fdacurve(np.transpose(curves, (1, 2, 0)), "C" if closed else "O", SAMPLES)
+    if closed:
+        first, *_ = velocities = [curve_to_q(np.array(curve))[0] for curve in curves]
+        starts = [round(_align(first, q, True)[0] * (SAMPLES - 1)) for q in velocities]
+        curves = [shift_f(np.array(curve), -start) for curve, start in zip(curves, starts, strict=True)]
+    group = fdacurve(np.transpose(curves, (1, 2, 0)), "O", SAMPLES)
     with contextlib.redirect_stdout(io.StringIO()):
         group.karcher_mean(cores=1)
     positions = np.array([_align(group.q_mean, q, closed) for q in group.q.transpose(2, 0, 1)])
+    if closed:
+        positions += np.array(starts)[:, None] / (SAMPLES - 1)
     positions = np.where(trial.backwards[:, None], 1 - positions, positions)
     return positions[:, :-1] % 1 if closed else positions
 

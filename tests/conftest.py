@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -31,3 +32,11 @@ def real_outlines(real_data):
 def run():
     """A function that runs the command line with its arguments, and returns click's result."""
     return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def ctrl_c():
+    """Lets Ctrl-C through, which a suite that was started in the background would ignore."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, handler)

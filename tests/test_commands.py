@@ -172,7 +172,7 @@ def test_ctrl_c_while_writing_leaves_the_earlier_results_whole(run, inside, monk
     assert (result.exit_code, result.output.strip(), contents("out")) == (1, "Aborted!", before)
 
 
-def test_ctrl_c_stops_a_long_search(run, tmp_path, monkeypatch):
+def test_ctrl_c_stops_a_long_search(run, tmp_path, monkeypatch, ctrl_c):
     fractions = []
 
     def interrupt(fraction):
@@ -181,8 +181,6 @@ def test_ctrl_c_stops_a_long_search(run, tmp_path, monkeypatch):
 
     np.save(tmp_path / "many.npy", np.array(list(synthetic.box_bumps(10_000).outlines)))
     monkeypatch.setattr("mdlshape.cli.commands.fit.progress_bar", lambda title: nullcontext(interrupt))
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     result = run("fit", tmp_path / "many.npy", "-o", tmp_path / "out", "--threads=2")
-    signal.signal(signal.SIGINT, handler)
     assert (result.exit_code, result.output.strip(), len(fractions)) == (1, "Aborted!", 1)
     assert not (tmp_path / "out").exists()

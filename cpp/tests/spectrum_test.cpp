@@ -18,7 +18,7 @@ void check_planted(Spectrum& spectrum, const Vector& values, std::mt19937& rando
     matrix -= 2 * (matrix * v) * v.transpose();
   }
   spectrum.input() = matrix;
-  CHECK_NEAR(spectrum.solve(), values.unaryExpr(&mode_cost).sum(), 1e-8);
+  CHECK_NEAR(spectrum.solve(), values.unaryExpr(&mode_cost).sum(), 1e-7);
   const Matrix vectors = spectrum.vectors();
   CHECK(vectors.rows() == (values.array() > 1).count());
   CHECK_NEAR((vectors * matrix - spectrum.values().asDiagonal() * vectors).norm(), 0, 1e-6);

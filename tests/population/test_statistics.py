@@ -48,6 +48,7 @@ def test_threads_do_not_change_a_p_value(three_groups):
     assert len({group_test(three_groups, between=["a", "b"], threads=n).p_value for n in (1, 3)}) == 1
 
 
+@pytest.mark.filterwarnings("ignore:.*mirror image")  # among so many small sets, a few look two-handed
 def test_p_values_are_uniform_after_mdl_has_placed_the_marks():
     results = (
         correspond(synthetic.box_bumps(10, seed).outlines, n_marks=16, threads=1) for seed in range(60)

@@ -129,7 +129,7 @@ def test_identical_outlines_cost_nothing(solve, boxes, mode, solver):
     assert solve([boxes.outlines[0]] * 5, "closed", mode, solver, passes=3).cost == pytest.approx(0, abs=1e-6)
 
 
-def test_ctrl_c_stops_a_long_search():
+def test_ctrl_c_stops_a_long_search(ctrl_c):
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt), pytest.warns(Notice, match="very slow"):
         optimise_con(synthetic.box_bumps(400).outlines)

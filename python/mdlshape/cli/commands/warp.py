@@ -128,7 +128,7 @@ def _in_pixels(specimens: "Outlines", index: int, shape: tuple[int, ...], image:
 def _mean(specimens: "Outlines") -> "Floats":
     from ..._core import geometry
 
-    return geometry.find_mean(specimens.points.reshape(len(specimens), -1))
+    return geometry.mean_of_marks(specimens.points.reshape(len(specimens), -1))
 
 
 def _read_marks(source: str, reading: dict[str, Any]) -> "Outlines":
