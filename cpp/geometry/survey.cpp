@@ -26,7 +26,7 @@ double tangle_of(const PointsView& vertices) {
   }
   Index crossings = 0;
   for (Index k = 2; k < count; ++k) {
-    for (Index j = 0; j + 1 < k; ++j) crossings += (sides(j, k) < 0) & (sides(k, j) < 0);
+    for (Index j = 0; j + 1 < k; ++j) crossings += sides(j, k) < 0 && sides(k, j) < 0;
   }
   return crossings < 2 ? 0 : double(crossings) / double((count - 1) * (count - 2) / 2);
 }

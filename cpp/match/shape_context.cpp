@@ -43,7 +43,7 @@ Contexts shape_contexts(PointsView points, PointsView directions) {
       const float a = std::abs(ahead), b = std::abs(left);
       int angle = int(b > 0.26794919f * a) + int(b > a) + int(b > 3.7320508f * a);
       angle = ahead < 0 ? 6 - angle : angle;
-      angle = (left < 0) & (angle > 0) ? 12 - angle : angle;
+      angle = ((left < 0) & (angle > 0)) ? 12 - angle : angle;
       const int ring = int(distance > outer / 256) + int(distance > outer / 64) + int(distance > outer / 16) +
                        int(distance > outer / 4);
       bin[j] = distance > outer ? kOutside : ring * int(kAngleBins) + angle;
