@@ -1,5 +1,6 @@
 #include "mdl/correspond.h"
 
+#include "geometry/procrustes.h"
 #include "geometry/smoothing.h"
 #include "mdl/landmarks.h"
 #include "support/spread.h"
@@ -9,7 +10,7 @@ namespace {
 
 constexpr Index kFewestArcs = 32, kMostArcs = 128;
 constexpr double kNodeWeight = 1000, kSpacingWeight = 60;
-constexpr int kJointIterations = 10;
+constexpr int kJointIterations = 10, kMostHalvings = 2;
 constexpr double kJointTolerance = 0.03;  // of what one step promises; a whole pass must gain ten times that
 
 Guide empty_guide(const OutlineSet& outlines, Index landmarks, const CorrespondOptions& options) {
@@ -136,6 +137,36 @@ void choose_among_close_starts(Specimens members, Guide& guide, const Work& work
   fit_each_alone({unsure, members.end()}, guide, work.part(0.7, 1));
 }
 
+// Of the members' marks, or of evenly spaced ones between the same ends.
+double length_of_marks(const Specimens& members, const Guide& guide, bool even) {
+  const Index steps = Guide::kSamples / Guide::kStride, marks = steps + (guide.rules.ends != Ends::kClosed);
+  const Vector places = Vector::LinSpaced(steps + 1, 0, 1).head(marks);
+  Matrix shapes(2 * marks, members.size());
+  for (size_t i = 0; i < members.size(); ++i) {
+    Vector path = members[i]->path();
+    if (even) path.setLinSpaced(double(path[0]), double(path[path.size() - 1]));
+    shapes.col(i) = shape_of(
+        members[i]->curve().at(places.unaryExpr([&](double place) { return value_at(path, place); })));
+  }
+  return description_length(std::move(shapes), guide.weights.sigma_cut, Work());
+}
+
+// On smooth outlines that differ little, following every faint bend can cost more than the model saves. The
+// local terms then give way.
+Descent optimise_compactly(const Specimens& members, int passes, Guide& guide, const Work& work) {
+  for (int halvings = 0;; ++halvings) {
+    put_knots_on_paths(members, guide);
+    const Descent descent =
+        optimise_jointly(members, passes, guide, halvings == 0 ? work.part(0, 1) : work.part(1, 1));
+    if (halvings == kMostHalvings ||
+        length_of_marks(members, guide, false) < 0.99 * length_of_marks(members, guide, true) + 0.1) {
+      return descent;
+    }
+    guide.weights.curvature /= 2;
+    guide.weights.elastic /= 2;
+  }
+}
+
 // Landmarks come in once the marks correspond, so that they bend no outline against the others.
 void move_knots_onto_landmarks(const Specimens& members, Guide& guide) {
   const bool closed = guide.rules.ends == Ends::kClosed;
@@ -190,8 +221,7 @@ Learned correspond(const OutlineSet& outlines, const RowMatrix& landmarks, const
   if (guide.rules.ends == Ends::kFree) cut_to_shared_part(members, guide);
   choose_among_close_starts(members, guide, work.part(0.2, 0.3));
 
-  put_knots_on_paths(members, guide);
-  result.descent = optimise_jointly(members, options.passes, guide, work.part(0.3, 0.95));
+  result.descent = optimise_compactly(members, options.passes, guide, work.part(0.3, 0.95));
   if (landmarks.cols() > 0) {
     move_knots_onto_landmarks(members, guide);
     result.descent = optimise_jointly(members, options.passes, guide, work.part(0.95, 1));

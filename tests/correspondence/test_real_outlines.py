@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.landmarks import make_trial, transfer_errors
-from mdlshape import ShapeModel, correspond
+from mdlshape import ShapeModel, correspond, read_outlines
 from tests.correspondence.shapes import even_steps
 
 pytestmark = pytest.mark.usefixtures("real_data")
@@ -32,6 +32,11 @@ def test_marks_are_in_order_and_more_compact_than_even_ones(real_outlines, name)
     result = correspond(real_outlines(name))
     steps = even_steps(result)
     assert steps.min() > 0 and steps.max() < 6
+    assert result.description_length < result.evenly_spaced().description_length
+
+
+def test_smooth_wings_are_not_matched_at_the_cost_of_compactness(real_data):
+    result = correspond(read_outlines(real_data / "files" / "csv" / "data_outline_mosquito_wings.csv"))
     assert result.description_length < result.evenly_spaced().description_length
 
 
