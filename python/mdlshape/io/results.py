@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..outlines import Floats, Outlines
-from .write_csv import Columns
+from .csv_writing import Columns
 
 if TYPE_CHECKING:
     from pandas import DataFrame

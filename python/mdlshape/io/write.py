@@ -12,8 +12,8 @@ from ..atomic import PathLike, output_file, output_folder
 from ..errors import InputError
 from ..outlines import Outlines
 from .constants import OUTPUT_FORMATS
+from .csv_writing import write_csv, write_long_csv
 from .results import PointTable, point_facts, tables_of
-from .write_csv import write_csv, write_long_csv
 from .write_other import write_rois, write_tps, write_workbook
 
 

@@ -10,7 +10,7 @@ from .. import limits
 from ..errors import InputError
 from ..outlines import Outlines
 from ..pixels import in_pixels
-from .write_csv import Columns, number_rows
+from .csv_writing import Columns, number_rows
 
 _SHEET_ROWS = 1_048_575
 _WIDE_CHARACTERS = r"[\ud800-\udfff\U00010000-\U0010ffff]"

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from ...errors import InputError, listed
 from ...outlines import Floats
+from ..csv_writing import unguarded
 from ..options import Choice, option
-from ..write_csv import unguarded
 from .numerals import as_numbers
 from .titles import role, words
 
