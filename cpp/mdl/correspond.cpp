@@ -139,8 +139,8 @@ void choose_among_close_starts(Specimens members, Guide& guide, const Work& work
 
 // Of the members' marks, or of evenly spaced ones between the same ends.
 double length_of_marks(const Specimens& members, const Guide& guide, bool even) {
-  const Index steps = Guide::kSamples / Guide::kStride, marks = steps + (guide.rules.ends != Ends::kClosed);
-  const Vector places = Vector::LinSpaced(steps + 1, 0, 1).head(marks);
+  const Index marks = Guide::kModelSteps + (guide.rules.ends != Ends::kClosed);
+  const Vector places = Vector::LinSpaced(Guide::kModelSteps + 1, 0, 1).head(marks);
   Matrix shapes(2 * marks, members.size());
   for (size_t i = 0; i < members.size(); ++i) {
     Vector path = members[i]->path();

@@ -95,6 +95,7 @@ void Cost::sample(VectorView knots, Index i) {
 double Cost::learn(const Matrix& knots) {
   const Vector mean = hierarchy_.mean_parameters(knots);
   learned_.node_pull = 2 * weights_.nodes * (mean - target_);
+  // Two jobs, the shape term and the local terms, which a large set runs on a thread each.
   double global = 0, local = 0;
   const bool side_by_side = count() > 2 * kOutlinesPerBlock && weights_.elastic > 0;
   const Work inner = side_by_side ? Work() : work_.part(0, 1);

@@ -31,7 +31,7 @@ void Guide::check() const {
   require_of_guide(rules.ends >= Ends::kClosed && rules.ends <= Ends::kFree && arcs >= 4 &&
                    arcs <= kSamples && n_marks >= 4 && n_marks <= 1 << 20);
   const Hierarchy nodes = hierarchy();
-  const Index open = !nodes.closed(), coordinates = 2 * (kSamples / kStride + open);
+  const Index open = !nodes.closed(), coordinates = 2 * (kModelSteps + open);
   check_part(places, nodes.knot_count());
   require_of_guide(nodes.arc_count() == arcs && (places.array().abs() < 100).all());
   require_of_guide(starts.evidence.landmarks.size() == landmark_knots.size() &&

@@ -10,7 +10,7 @@ namespace mdlshape {
 struct Guide {
   // The cost is taken at this many samples, and the description length at every kStride-th, whatever the
   // number of marks. So that number does not change the correspondence.
-  static constexpr Index kSamples = 256, kStride = 4;
+  static constexpr Index kSamples = 256, kStride = 4, kModelSteps = kSamples / kStride;
 
   MatchRules rules;
   Index n_marks;

@@ -119,12 +119,14 @@ void match_by_shape(Matching& matching, bool reflect, StartGuide& guide) {
 StartGuide search_starts(const Subjects& subjects, MatchRules rules, const Work& work) {
   Matching matching{subjects, rules, work, {}};
   StartGuide guide;
-  for (int attempt = 0; attempt < 2; ++attempt) {
+  const auto learn_by_shape = [&] {
     match_by_shape(matching, rules.reflect, guide);
     learn_costs(matching.candidates, guide);
-    const auto is_usual = [&](const Candidates& own) { return own[0].cost <= guide.outlier_cost; };
-    if (attempt > 0 || !matching.keep_if(is_usual)) break;
-  }
+  };
+  learn_by_shape();
+  // Beginning again without the outliers leaves no trace of them.
+  if (matching.keep_if([&](const Candidates& own) { return own[0].cost <= guide.outlier_cost; }))
+    learn_by_shape();
   for (int round = 0; round < kRoundsWithEvidence; ++round) {
     matching.follow_evidence();
     matching.refine();

@@ -92,6 +92,11 @@ def sampling_order(outlines: Outlines, ends: str, threads: int | None) -> np.nda
     return _core.mdl.shape_hashes(packed(outlines, ends), thread_count(threads))
 
 
+def needed_for_landmarks(labelled: np.ndarray) -> np.ndarray:
+    """Return which outlines the sample must hold, from (outlines, landmarks) flags in sampling order."""
+    return np.any(labelled & (labelled.cumsum(0) <= OUTLINES_PER_LANDMARK), axis=1)
+
+
 @dataclass(frozen=True, eq=False)
 class Automatic:
     """The `Method` of `correspond`: its settings, the core's guide, and the known landmarks' positions."""
@@ -151,11 +156,8 @@ def _search(
 ) -> Correspondence:
     threads = thread_count(threads)
     order = np.argsort(sampling_order(outlines, ends, threads), kind="stable")
-    labelled = np.isfinite(known[order])
-    order = order[
-        np.argsort(~(labelled & (labelled.cumsum(0) <= OUTLINES_PER_LANDMARK)).any(1), kind="stable")
-    ]
-    sample = order[:JOINT_OUTLINES]
+    needed = needed_for_landmarks(np.isfinite(known[order]))
+    sample = order[np.argsort(~needed, kind="stable")][:JOINT_OUTLINES]
     share = min(3 * len(sample) / (len(outlines) + 2 * len(sample)), 1)
     guide, positions, flags, costs, stop = _core.mdl.correspond(
         packed(outlines[sample], ends),

@@ -10,7 +10,7 @@ from dask.bag import Bag
 from dask.delayed import Delayed, delayed
 from dask.sizeof import sizeof
 
-from ..correspondence.automatic import OUTLINES_PER_LANDMARK, sampling_order
+from ..correspondence.automatic import needed_for_landmarks, sampling_order
 from ..correspondence.ends import checked
 from ..errors import InputError
 from ..outlines import ARRAYS_BY_OUTLINE, Outlines
@@ -135,9 +135,8 @@ def _lowest(keys: Rows, size: int) -> Rows:
     return keys[_needed(keys) | (np.arange(len(keys)) < size)]
 
 
-def _needed(keys: Rows) -> Any:
-    known = keys[:, 3:] > 0
-    return (known & (known.cumsum(0) <= OUTLINES_PER_LANDMARK)).any(1)
+def _needed(keys: Rows) -> np.ndarray:
+    return needed_for_landmarks(keys[:, 3:] > 0)
 
 
 # A worker spills to disk by these sizes.
