@@ -10,11 +10,9 @@ ROOT = Path(__file__).parents[1]
 
 # Each part may use only those that come before it.
 PYTHON_ORDER = [
-    *("errors", "defaults", "limits", "arguments", "_core", "atomic", "archive", "loading", "palette"),
-    *("rows", "outlines", "pixels", "pose"),
-    *("synthetic", "correspondence", "warp", "matching", "model", "fitted", "labels"),
-    *("io", "distributed", "find", "quality", "population"),
-    *("layout", "plot", "report", "studies", "cli", "__main__"),
+    *("errors", "_support", "_core", "specimens", "synthetic", "correspondence", "published", "warp"),
+    *("matching", "model", "io", "distributed", "estimator", "find", "loading", "quality", "population"),
+    *("plot", "report", "studies", "cli", "__main__"),
 ]
 CPP_ORDER = ["support", "geometry", "cluster", "find", "warp", "match", "start", "mdl", "bindings", "tests"]
 
@@ -38,8 +36,8 @@ def against(order, uses):
     return {(user, used) for user, used in uses if order.index(used) > order.index(user)}
 
 
-def test_imports_run_one_way_but_for_a_model_that_is_handed_a_dask_bag():
-    assert against(PYTHON_ORDER, python_uses()) == {("model", "distributed")}
+def test_imports_run_one_way():
+    assert not against(PYTHON_ORDER, python_uses())
 
 
 def test_includes_run_one_way():

@@ -1,7 +1,7 @@
 import pytest
 
 from mdlshape import InputError
-from mdlshape.atomic import UNFINISHED, output_folder
+from mdlshape._support.atomic import UNFINISHED, output_folder
 
 
 def write(folder, *names, text="new"):

@@ -9,10 +9,9 @@ from . import warp as warp
 from ._core import __version__ as __version__
 from .correspondence import Correspondence as Correspondence
 from .correspondence import correspond as correspond
-from .correspondence import optimise as optimise
-from .correspondence import optimise_con as optimise_con
 from .errors import InputError as InputError
 from .errors import Notice as Notice
+from .estimator import ShapeModel as ShapeModel
 from .find import Finder as Finder
 from .find import Findings as Findings
 from .io import read_masks as read_masks
@@ -23,7 +22,8 @@ from .matching import distance_matrix as distance_matrix
 from .matching import match as match
 from .matching import nearest as nearest
 from .model import Projection as Projection
-from .model import ShapeModel as ShapeModel
-from .outlines import Outlines as Outlines
 from .population import mapper as mapper
+from .published import optimise as optimise
+from .published import optimise_con as optimise_con
 from .report import write_report as write_report
+from .specimens.outlines import Outlines as Outlines

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .arguments import whole_number
-from .outlines import Floats, Outlines
+from ._support.arguments import whole_number
+from .specimens.outlines import Floats, Outlines
 
 # The points that the usual bones are drawn through. Every second one is a true mark or an end.
 _METACARPAL = np.array([

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mdlshape
-from mdlshape.archive import read_archive, write_archive
+from mdlshape._support.archive import read_archive, write_archive
 from mdlshape.find import Finder, fish_scenes
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "finder_v1.npz"

@@ -7,7 +7,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from roifile import ROI_TYPE, ImagejRoi, roiwrite
 
-from mdlshape import InputError, Notice, limits
+from mdlshape import InputError, Notice
+from mdlshape._support import limits
 from mdlshape.io import read_outlines
 
 

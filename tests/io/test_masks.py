@@ -8,7 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from skimage.measure import label, points_in_poly
 
-from mdlshape import InputError, Notice, limits
+from mdlshape import InputError, Notice
+from mdlshape._support import limits
 from mdlshape.io import images, read_masks, read_outlines
 from mdlshape.io.tracing import trace
 

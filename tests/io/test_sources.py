@@ -8,7 +8,8 @@ import pytest
 from click.testing import CliRunner
 from numpy.testing import assert_array_equal
 
-from mdlshape import InputError, Notice, limits
+from mdlshape import InputError, Notice
+from mdlshape._support import limits
 from mdlshape.cli import reading
 from mdlshape.io import find_files, read_outlines
 

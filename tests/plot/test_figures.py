@@ -5,7 +5,7 @@ import pytest
 from matplotlib import pyplot
 
 from mdlshape import InputError, ShapeModel, plot, quality, synthetic
-from mdlshape.layout import node_places, posed_outline
+from mdlshape.plot.layout import node_places, posed_outline
 from mdlshape.plot.style import new_figure
 from mdlshape.population import mapper
 

@@ -1,7 +1,7 @@
 import pytest
 
 from mdlshape import synthetic
-from mdlshape.correspondence.optimising import optimise_in_mode
+from mdlshape.published.optimising import optimise_in_mode
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arguments import Progress
+from .._support.arguments import Progress
 from .geometry import OutlineSet
 
 _Floats = NDArray[np.float64]

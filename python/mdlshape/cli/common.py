@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from ..arguments import Progress
+    from .._support.arguments import Progress
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 

@@ -44,8 +44,8 @@ def outlines_on(scheduler: str | None, inputs: tuple[str, ...], reading: dict[st
 
 def results_folder(output: Path, inputs: Iterable[Path], partitioned: bool) -> AbstractContextManager[Path]:
     """Return an `output_folder` that clears away the marks and scores of a run of the other kind."""
-    from ..atomic import output_folder
-    from ..io.parts import OUTLINE_TABLES, earlier_parts
+    from .._support.atomic import output_folder
+    from ..io.partitions import OUTLINE_TABLES, earlier_parts
 
     return output_folder(output, inputs, earlier_parts(output, partitioned) + OUTLINE_TABLES * partitioned)
 
@@ -53,7 +53,8 @@ def results_folder(output: Path, inputs: Iterable[Path], partitioned: bool) -> A
 def write_results(result: Any, folder: Path, formats: tuple[str, ...]) -> None:
     """Write the tables and the picture of a model or a projection, with the parts if it is partitioned."""
     from .. import io, plot
-    from ..model import Projection, ShapeModel
+    from ..estimator import ShapeModel
+    from ..model import Projection
 
     if isinstance(result, ShapeModel) and result.partitions_ is not None:
         _write_parts(result.partitions_, folder, formats)

@@ -1,7 +1,6 @@
-"""Finding marks that correspond across a set of outlines."""
+"""Finding marks that correspond across a set of specimens."""
 
 from .automatic import correspond
-from .optimising import optimise, optimise_con
 from .result import Correspondence, History
 
-__all__ = ["Correspondence", "History", "correspond", "optimise", "optimise_con"]
+__all__ = ["Correspondence", "History", "correspond"]

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core, defaults, limits
-from ..arguments import (
+from .. import _core
+from .._support import defaults, limits
+from .._support.arguments import (
     Progress,
     checked_mark_count,
     checked_sigma_cut,
@@ -17,10 +18,10 @@ from ..arguments import (
     whole_number,
 )
 from ..errors import InputError, listed
-from ..outlines import Floats, Outlines, OutlinesLike
-from .ends import ENDS, checked, packed
+from ..specimens.ends import ENDS, checked, packed
+from ..specimens.outlines import Floats, Outlines, OutlinesLike
+from .configurations import Flag, marks_at
 from .landmarks import Landmarks, landmark_positions
-from .marked import Flag, marks_at
 from .result import STOP_REASONS, Correspondence, History
 
 JOINT_OUTLINES = 1000

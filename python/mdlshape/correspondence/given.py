@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arguments import Progress
+from .._support.arguments import Progress
 from ..errors import InputError
-from ..outlines import Floats, Outlines, OutlinesLike, as_outlines
-from .ends import choose_ends, packed
+from ..specimens.ends import choose_ends, packed
+from ..specimens.outlines import Floats, Outlines, OutlinesLike, as_outlines
 from .result import Correspondence, History
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arguments import thread_count
+from .._support.arguments import thread_count
 from ..errors import InputError, notify
-from ..outlines import Floats, Outlines, as_points
-from .ends import packed
-from .marked import marks_at
+from ..specimens.ends import packed
+from ..specimens.outlines import Floats, Outlines, as_points
+from .configurations import marks_at
 
 Landmarks = bool | Iterable[Any] | Mapping[Any, Any] | None
 

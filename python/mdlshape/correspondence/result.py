@@ -6,12 +6,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from .. import _core, defaults, limits
-from ..arguments import Progress, whole_number
+from .. import _core
+from .._support import defaults, limits
+from .._support.arguments import Progress, whole_number
 from ..errors import listed
-from ..outlines import Floats, Outlines
-from .ends import ENDS
-from .marked import Marked, marks_at, unwound, wound
+from ..specimens.ends import ENDS
+from ..specimens.outlines import Floats, Outlines
+from .configurations import Configurations, marks_at, unwound, wound
 
 STOP_REASONS = (  # in the order of the core's enum
     "made all its passes",
@@ -64,8 +65,8 @@ class Method(Protocol):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Correspondence(Marked):
-    """Corresponding marks on a set of outlines, and how they were found. See `Marked` for the marks.
+class Correspondence(Configurations):
+    """Corresponding marks on a set of outlines, and how they were found. See `Configurations` for the marks.
 
     Attributes:
         history: The cost at the start and after each pass.

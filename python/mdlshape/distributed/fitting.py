@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from dask.bag import Bag
 
-from ..arguments import Progress, one_of, part_of
+from .._support.arguments import Progress, one_of, part_of
+from .._support.rows import Rows
 from ..correspondence import Correspondence, automatic, correspond
-from ..correspondence.ends import ENDS, choose_ends
 from ..correspondence.landmarks import Landmarks
 from ..model import Projection, Sample
 from ..model.modes import Modes
 from ..model.projection import WITNESSES_OF_Y, place, project, settle_y, y_is_in_doubt
-from ..outlines import Floats, Outlines
-from ..rows import Rows
+from ..specimens.ends import ENDS, choose_ends
+from ..specimens.outlines import Floats, Outlines
 from .landmarks import own_landmarks, with_usable_landmarks
 from .partitions import Partitions
 from .pieces import Pieces

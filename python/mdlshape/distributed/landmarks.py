@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..correspondence.ends import checked
 from ..correspondence.landmarks import Landmarks, locate_points, usable_landmarks
 from ..errors import InputError
-from ..outlines import Outlines
+from ..specimens.ends import checked
+from ..specimens.outlines import Outlines
 from .pieces import Pieces
 from .tasks import each, kept, summed
 

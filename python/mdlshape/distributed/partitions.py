@@ -11,11 +11,11 @@ import dask.bag
 from dask.delayed import Delayed, delayed
 from dask.sizeof import sizeof
 
-from ..arguments import Progress, whole_number
-from ..atomic import UNFINISHED, PathLike, output_folder
+from .._support.arguments import Progress, whole_number
+from .._support.atomic import UNFINISHED, PathLike, output_folder
 from ..errors import InputError, listed, notify
 from ..io import write_tables
-from ..io.parts import PARTS, earlier_parts, part_name
+from ..io.partitions import PARTS, earlier_parts, part_name
 from ..model import Projection
 from ..model.modes import Modes
 from .pieces import Pieces

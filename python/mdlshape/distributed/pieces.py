@@ -10,11 +10,11 @@ from dask.bag import Bag
 from dask.delayed import Delayed, delayed
 from dask.sizeof import sizeof
 
+from .._support.rows import Rows
 from ..correspondence.automatic import needed_for_landmarks, sampling_order
-from ..correspondence.ends import checked
 from ..errors import InputError
-from ..outlines import ARRAYS_BY_OUTLINE, Outlines
-from ..rows import Rows
+from ..specimens.ends import checked
+from ..specimens.outlines import ARRAYS_BY_OUTLINE, Outlines
 from .tasks import each, fetched, kept, merged, together
 
 

@@ -13,7 +13,7 @@ import dask.bag
 from dask.delayed import delayed
 from dask.sizeof import sizeof
 
-from ..atomic import PathLike
+from .._support.atomic import PathLike
 from ..io.assembly import assemble, folder_names
 from ..io.choosing import check_choices
 from ..io.found import Found

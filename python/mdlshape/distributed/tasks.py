@@ -16,7 +16,7 @@ import dask
 from dask.delayed import Delayed, delayed
 from distributed import as_completed, futures_of
 
-from ..arguments import Progress
+from .._support.arguments import Progress
 from ..errors import Notice, notify
 
 _FAN_IN = 16

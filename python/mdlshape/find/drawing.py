@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..outlines import Floats
-from ..palette import SKY, VERMILION, YELLOW
+from .._support.palette import SKY, VERMILION, YELLOW
+from ..specimens.outlines import Floats
 from .pictures import EVEN_MIX, as_grey
 
 STATUS_COLOURS = {"found": SKY, "doubtful": YELLOW, "absent": VERMILION}

@@ -7,14 +7,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import defaults, limits
 from .._core import find as core
-from ..archive import Contents, write_archive
-from ..arguments import Progress, one_of, thread_count, whole_number
-from ..atomic import PathLike
+from .._support import defaults, limits
+from .._support.archive import Contents, write_archive
+from .._support.arguments import Progress, one_of, thread_count, whole_number
+from .._support.atomic import PathLike
 from ..errors import InputError, listed, notify
-from ..model import ShapeModel
-from ..outlines import Floats
+from ..estimator import ShapeModel
+from ..specimens.outlines import Floats
 from .findings import Findings
 from .learned import Learned
 from .locating import Job

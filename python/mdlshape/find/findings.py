@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arguments import one_of, thread_count
-from ..atomic import PathLike, output_folder
+from .._support.arguments import one_of, thread_count
+from .._support.atomic import PathLike, output_folder
 from ..errors import InputError
-from ..model import ShapeModel
-from ..outlines import Floats, Outlines
+from ..estimator import ShapeModel
+from ..specimens.outlines import Floats, Outlines
 from .drawing import coverage, draw_overlay
 from .pictures import Picture
 from .search import DOUBTFUL, FOUND

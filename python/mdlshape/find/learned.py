@@ -5,12 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from .. import limits
 from .._core import find as core
-from ..archive import Contents
-from ..arguments import Progress
-from ..model import ShapeModel
-from ..outlines import Floats, Outlines
+from .._support import limits
+from .._support.archive import Contents
+from .._support.arguments import Progress
+from ..estimator import ShapeModel
+from ..specimens.outlines import Floats, Outlines
 from .pictures import EVEN_MIX
 from .prior import MOST_MARKS, Prior, as_xy, learn_prior
 from .search import Habits, Search

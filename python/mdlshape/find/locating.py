@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arguments import Progress, one_of
+from .._support.arguments import Progress, one_of
 from ..errors import InputError, notify
-from ..outlines import Floats, Outlines, as_points
-from ..pixels import on_image
+from ..specimens.frames import on_image
+from ..specimens.outlines import Floats, Outlines, as_points
 from .pictures import Picture, as_grey, cut_round
 from .places import PROPOSERS, propose
 from .prior import Complexes, as_complex

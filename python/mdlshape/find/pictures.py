@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import limits
-from ..atomic import PathLike
+from .._support import limits
+from .._support.atomic import PathLike
 from ..errors import InputError
-from ..outlines import Floats
+from ..specimens.outlines import Floats
 from .prior import Complexes
 
 Grey = NDArray[np.uint8] | NDArray[np.float32]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..outlines import Floats
+from ..specimens.outlines import Floats
 
 Complexes = NDArray[np.complex128]
 

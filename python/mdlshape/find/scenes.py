@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arguments import real_number, whole_number
-from ..outlines import Floats
+from .._support.arguments import real_number, whole_number
+from ..specimens.outlines import Floats
 from .drawing import coverage
 from .prior import Complexes, as_xy
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ..correspondence import correspond
-from ..correspondence.ends import choose_ends
 from ..errors import InputError, listed, notify
-from ..outlines import Outlines, as_outlines
+from ..specimens.ends import choose_ends
+from ..specimens.outlines import Outlines, as_outlines
 from .pictures import Picture
 from .prior import MOST_MARKS, Complexes, as_complex
 

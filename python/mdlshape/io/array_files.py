@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
+from .._support import limits
 from ..errors import InputError
 from .arrays import array_outlines, variable_outlines
 from .files import check_unpacked_size, reading

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError, listed, notify
-from ..outlines import Floats, Outlines
+from ..specimens.outlines import Floats, Outlines
 from .choosing import report_bad, sound
 from .found import Found
 from .options import Options, option

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import limits
+from .._support import limits
 from ..errors import InputError, listed, notify
-from ..outlines import Outlines
+from ..specimens.outlines import Outlines
 from .found import Found
 from .options import Options, option
 
@@ -96,7 +96,7 @@ def report_bad(found: list[Found], skip_bad: bool) -> None:
 
 
 def _find_unfit(found: list[Found], ends: str | None) -> None:
-    from ..correspondence.ends import choose_ends, problems
+    from ..specimens.ends import choose_ends, problems
 
     kinds = {outline.closed for outline in found}
     outlines = Outlines.from_arrays(

@@ -10,7 +10,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from ..atomic import PathLike, output_file
+from .._support.atomic import PathLike, output_file
 
 Columns = Mapping[str, Sequence[str] | NDArray[Any]]
 """A table: text columns are lists, and number columns are arrays."""

@@ -8,8 +8,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .. import limits
-from ..atomic import PathLike
+from .._support import limits
+from .._support.atomic import PathLike
 from ..errors import InputError, listed, notify
 
 # Hidden files, Excel's lock files, and the notes that come with data.

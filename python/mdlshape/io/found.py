@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
-from ..outlines import Floats
+from .._support import limits
+from ..specimens.outlines import Floats
 
 # Notes that several formats share.
 PIECES = "only the largest of several pieces was kept"

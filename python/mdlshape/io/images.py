@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import limits
-from ..atomic import PathLike, output_file
+from .._support import limits
+from .._support.atomic import PathLike, output_file
 from ..errors import InputError
 from .files import reading
 

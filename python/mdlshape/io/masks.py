@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import limits
+from .._support import limits
 from ..errors import InputError
 from .found import HOLES, PIECES, Found
 from .images import read_pages

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..arguments import one_of
+from .._support.arguments import one_of
 from ..errors import InputError
 from .constants import LAYOUTS
 

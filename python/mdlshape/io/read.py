@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
-from ..atomic import PathLike
+from .._support import limits
+from .._support.atomic import PathLike
 from ..errors import InputError, listed, notify
-from ..outlines import Outlines
+from ..specimens.outlines import Outlines
 from . import images
 from .assembly import assemble, name_after_file
 from .choosing import check_choices, choose_outlines, choose_part

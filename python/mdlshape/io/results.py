@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..outlines import Floats, Outlines
+from ..specimens.outlines import Floats, Outlines
 from .csv_writing import Columns
 
 if TYPE_CHECKING:
@@ -48,10 +48,10 @@ def result_tables(result: Any) -> "dict[str, DataFrame]":
 
 def tables_of(result: Any) -> dict[str, PointTable | Columns]:
     """Return the tables of a result, without pandas."""
-    from ..fitted import aligned_y_down, marked, scores_of
     from ..model import Sample
+    from ..model.results import aligned_y_down, configurations_of, scores_of
 
-    part = marked(result)
+    part = configurations_of(result)
     outlines: Outlines = part.outlines
     closed = part.ends == "closed"
     facts = point_facts(outlines.names, outlines.labels, closed, outlines.y_down)

@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import numpy as np
 import svgelements as svg
 
-from .. import limits
-from ..outlines import Floats
+from .._support import limits
+from ..specimens.outlines import Floats
 from .files import reading
 from .found import PIECES, Found, largest, left_out
 from .options import Options

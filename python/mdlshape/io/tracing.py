@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import limits
-from ..outlines import Floats
+from .._support import limits
+from ..specimens.outlines import Floats
 
 Indices = NDArray[np.intp]
 

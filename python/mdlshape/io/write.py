@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arguments import one_of
-from ..atomic import PathLike, output_file, output_folder
+from .._support.arguments import one_of
+from .._support.atomic import PathLike, output_file, output_folder
 from ..errors import InputError
-from ..outlines import Outlines
+from ..specimens.outlines import Outlines
 from .constants import OUTPUT_FORMATS
 from .csv_writing import write_csv, write_long_csv
 from .results import PointTable, point_facts, tables_of
@@ -28,12 +28,12 @@ def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "
         formats: Any of "csv" (each table of `result_tables`), "tps" (`marks.tps`), "imagej"
             (`marks_RoiSet.zip`) and "xlsx" (`scores.xlsx`).
     """
-    from ..fitted import marked
+    from ..model.results import configurations_of
 
     chosen = [formats] if isinstance(formats, str) else list(formats)
     for name in chosen:
         one_of("formats", name, OUTPUT_FORMATS)
-    part, tables = marked(result), tables_of(result)
+    part, tables = configurations_of(result), tables_of(result)
     if "marks" not in tables and set(chosen) - {"csv"}:
         raise InputError("the marks of a model fitted on Dask are partitioned: use model.partitions_.write")
     outlines = part.outlines

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import limits
+from .._support import limits
 from ..errors import InputError
-from ..outlines import Outlines
-from ..pixels import in_pixels
+from ..specimens.frames import in_pixels
+from ..specimens.outlines import Outlines
 from .csv_writing import Columns, number_rows
 
 _SHEET_ROWS = 1_048_575

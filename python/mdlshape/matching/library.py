@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import limits
 from .._core import match as core
-from ..arguments import Progress, thread_count, whole_number
+from .._support import limits
+from .._support.arguments import Progress, thread_count, whole_number
 from ..errors import InputError
-from ..outlines import Floats, OutlinesLike, as_outlines
+from ..specimens.outlines import Floats, OutlinesLike, as_outlines
 from .options import set_up
 
 DISTANCES = 1_000_000_000  # of one result

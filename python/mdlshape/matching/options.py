@@ -7,10 +7,10 @@ import numpy as np
 
 from .._core import geometry
 from .._core import match as core
-from ..arguments import whole_number
-from ..correspondence.ends import checked, packed
+from .._support.arguments import whole_number
 from ..errors import InputError
-from ..outlines import Outlines
+from ..specimens.ends import checked, packed
+from ..specimens.outlines import Outlines
 
 MOST_POINTS = 2000
 _OUTLINE_POINTS, _LOOSE_POINTS = 100, 300

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._core import match as core
-from ..correspondence.ends import packed
 from ..errors import InputError
-from ..outlines import Floats, Outlines
+from ..specimens.ends import packed
+from ..specimens.outlines import Floats, Outlines
 from ..warp import Warp, similarity, thin_plate
 from ..warp.landmarks import dimensions
 from .options import set_up

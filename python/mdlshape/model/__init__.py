@@ -1,7 +1,7 @@
-"""The shape model: its modes, new outlines' scores, and its file."""
+"""A fitted shape model: its modes, and new specimens as it sees them."""
 
+from .point_distribution import PointDistributionModel
 from .projection import Projection
 from .sample import Sample
-from .shape_model import ShapeModel
 
-__all__ = ["Projection", "Sample", "ShapeModel"]
+__all__ = ["PointDistributionModel", "Projection", "Sample"]

@@ -5,8 +5,8 @@ from numbers import Integral
 
 import numpy as np
 
-from ..arguments import real_number, whole_number
-from ..outlines import Floats
+from .._support.arguments import real_number, whole_number
+from ..specimens.outlines import Floats
 
 _ROUNDING_VARIANCE = 1e-20  # of shapes whose norm is 1
 

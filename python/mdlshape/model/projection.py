@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arguments import Progress
+from .._support.arguments import Progress
 from ..correspondence import Correspondence
 from ..correspondence.automatic import sampling_order
-from ..correspondence.ends import checked
+from ..correspondence.configurations import Configurations, marks_at
 from ..correspondence.given import Given
 from ..correspondence.landmarks import Landmarks, landmark_positions
-from ..correspondence.marked import Marked, marks_at
 from ..errors import InputError, listed, notify
-from ..outlines import Floats, Outlines, OutlinesLike, as_outlines
+from ..specimens.ends import checked
+from ..specimens.outlines import Floats, Outlines, OutlinesLike, as_outlines
 from .modes import Modes
 
 WITNESSES_OF_Y = 32
@@ -21,8 +21,8 @@ WITNESSES_OF_Y = 32
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Projection(Marked):
-    """New outlines with the model's marks on them, and their scores. See `Marked` for the marks.
+class Projection(Configurations):
+    """New outlines with the model's marks on them, and their scores. See `Configurations` for the marks.
 
     Attributes:
         modes: The model's.

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from .._support.palette import GREY, INK, MARK_COLOURS, VERMILION
+from .._support.rows import spread_rows
 from ..errors import InputError
-from ..fitted import Result, aligned_y_down, marked
-from ..layout import gallery_rows, mark_runs, posed_outline
-from ..outlines import Floats
-from ..palette import GREY, INK, MARK_COLOURS, VERMILION
-from ..rows import spread_rows
+from ..model.results import Result, aligned_y_down, configurations_of
+from ..specimens.outlines import Floats
+from .layout import gallery_rows, mark_runs, posed_outline
 from .style import draw_outlines, literal, points_per_unit, shape_axes, tile
 
 
@@ -22,7 +22,7 @@ def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes |
         which: The outlines to draw. The default is all, or 100 of a larger set, with outliers among them.
         ax: Where to draw.
     """
-    result = marked(result)
+    result = configurations_of(result)
     count = len(result.outlines)
     try:
         rows = gallery_rows(result, 100) if which is None else np.atleast_1d(np.arange(count)[which])
@@ -68,7 +68,7 @@ def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes |
 
 def aligned(result: Result, ax: Axes | None = None) -> Axes:
     """Draw the aligned marks of all outlines on one another, or of 500 of a larger set, under their mean."""
-    result = marked(result)
+    result = configurations_of(result)
     shapes = result.aligned[spread_rows(len(result.aligned), 500)]
     ax = shape_axes(ax, aligned_y_down(result))
     closed, faint = result.ends == "closed", min(0.6, 2 / np.sqrt(len(shapes)))

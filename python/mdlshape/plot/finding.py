@@ -2,7 +2,7 @@
 
 from matplotlib.axes import Axes
 
-from ..arguments import whole_number
+from .._support.arguments import whole_number
 from ..find import Findings
 from ..find.drawing import STATUS_COLOURS, for_display
 from .style import draw_outlines, literal, shape_axes

@@ -12,11 +12,11 @@ from matplotlib.colors import Normalize
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from .._support.palette import GREY, INK, PALETTE, SEQUENTIAL
 from ..errors import InputError
-from ..fitted import Result, aligned_y_down, marked
-from ..labels import number_groups
-from ..layout import node_places, node_sizes
-from ..palette import GREY, INK, PALETTE, SEQUENTIAL
+from ..model.groups import number_groups
+from ..model.results import Result, aligned_y_down, configurations_of
+from .layout import node_places, node_sizes
 from .style import add_legend, draw_outlines, literal, points_per_unit, shape_axes
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def mapper(
     count, members = graph.graph["samples"], [rows for _, rows in graph.nodes("members")]
     if result is None:
         shapes, closed = np.array([_CIRCLE] * len(graph)), True
-    elif len((result := marked(result)).aligned) == count:
+    elif len((result := configurations_of(result)).aligned) == count:
         flip = [1, -1 if aligned_y_down(result) else 1]
         shapes, closed = (
             np.array([result.aligned[rows].mean(0) for rows in members]) * flip,

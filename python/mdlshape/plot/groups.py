@@ -7,14 +7,14 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogFormatter, MaxNLocator
 
-from ..arguments import real_number, whole_number
+from .._support.arguments import real_number, whole_number
+from .._support.palette import BLUE, GREY, INK, PALETTE, SEQUENTIAL, VERMILION
 from ..errors import InputError, listed
-from ..fitted import Fitted, Result, aligned_y_down, as_model, marked
-from ..labels import group_numbers
-from ..layout import has_groups
-from ..outlines import Floats
-from ..palette import BLUE, GREY, INK, PALETTE, SEQUENTIAL, VERMILION
+from ..model.groups import group_numbers
+from ..model.results import Fitted, Result, aligned_y_down, as_model, configurations_of
 from ..population.statistics import SizeRegression, chosen_groups, group_means, size_regression
+from ..specimens.outlines import Floats
+from .layout import has_groups
 from .style import add_legend, chart_axes, draw_outlines, shape_axes
 from .variation import mode_title
 
@@ -102,7 +102,7 @@ def group_difference(
     handles = [Line2D([], [], color=BLUE), Line2D([], [], color=VERMILION, linestyle="--")]
     for shape, handle in zip(drawn, handles, strict=True):
         style = {"colors": handle.get_color(), "linestyles": handle.get_linestyle(), "linewidths": 1.3}
-        draw_outlines(ax, [shape], marked(result).ends == "closed", **style)
+        draw_outlines(ax, [shape], configurations_of(result).ends == "closed", **style)
     labels = [f"{name} (n = {count:,})" for name, count in zip(names, np.bincount(numbers), strict=True)]
     title = f"Difference drawn ×{magnify:g}" if magnify != 1 else None
     add_legend(ax, handles, labels, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, title=title)
@@ -141,7 +141,7 @@ def allometry(
 
 
 def _draw_specimens(ax: Axes, places: Floats, result: Result, groups: Iterable[object] | None) -> None:
-    grouped = groups is not None or has_groups(marked(result).outlines)
+    grouped = groups is not None or has_groups(configurations_of(result).outlines)
     grouping = group_numbers(result, groups) if grouped else None
     names, numbers = grouping or ([], np.zeros(len(places), np.int64))
     # Colours and markers repeat at different rates, so neighbours in the legend differ in both.

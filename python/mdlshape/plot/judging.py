@@ -3,8 +3,8 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from .._support.palette import BLUE, VERMILION
 from ..errors import InputError
-from ..palette import BLUE, VERMILION
 from ..quality import Measure, Quality
 from .style import chart_axes
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from .._support.palette import BLUE, GREY, VERMILION
 from ..matching import Match
-from ..palette import BLUE, GREY, VERMILION
 from ..warp import similarity
 from .style import add_legend, draw_outlines, shape_axes
 

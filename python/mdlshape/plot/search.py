@@ -10,18 +10,19 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from .. import _core, defaults
-from ..arguments import one_of
+from .. import _core
+from .._support import defaults
+from .._support.arguments import one_of
+from .._support.palette import BLUE, GREY, INK, MARK_COLOURS, SKY, VERMILION
+from .._support.rows import spread_rows
 from ..correspondence import Correspondence
-from ..correspondence.nodes import node_marks
-from ..correspondence.published import Published
+from ..correspondence.pose import in_aligned_pose
 from ..errors import InputError
-from ..fitted import marked
-from ..layout import gallery_rows, mark_runs, posed_outline
-from ..model import ShapeModel
-from ..palette import BLUE, GREY, INK, MARK_COLOURS, SKY, VERMILION
-from ..pose import in_aligned_pose
-from ..rows import spread_rows
+from ..model import PointDistributionModel
+from ..model.results import configurations_of
+from ..published.nodes import node_marks
+from ..published.runs import Published
+from .layout import gallery_rows, mark_runs, posed_outline
 from .style import (
     add_legend,
     axes_or_new,
@@ -35,7 +36,7 @@ from .style import (
 )
 from .variation import modes
 
-Searched = Correspondence | ShapeModel
+Searched = Correspondence | PointDistributionModel
 
 _MOST_PANELS = 17
 _HISTORY_STYLES: dict[str, dict[str, Any]] = {
@@ -111,7 +112,7 @@ def modes_before(result: Searched, which: Iterable[int] | int | None = None, ax:
 
 def modes_after(result: Searched, which: Iterable[int] | int | None = None, ax: Axes | None = None) -> Axes:
     """Draw the `modes` of the marks that the search ended with."""
-    return modes(ShapeModel.from_correspondence(_searched(result)), which, ax)
+    return modes(PointDistributionModel.of(_searched(result)), which, ax)
 
 
 def mode_costs(result: Searched, ax: Axes | None = None) -> Axes:
@@ -119,7 +120,7 @@ def mode_costs(result: Searched, ax: Axes | None = None) -> Axes:
     result = _searched(result)
     ax = chart_axes(ax, "Mode", "Cost")
     for state, name, shift, colour in ((_before(result), "Before", -0.2, SKY), (result, "After", 0.2, BLUE)):
-        variances = ShapeModel.from_correspondence(state).explained_variance_[:30]
+        variances = PointDistributionModel.of(state).explained_variance_[:30]
         cut = result.settings.get("sigma_cut", defaults.SIGMA_CUT) ** 2
         costs = _core.mdl.mode_cost(variances * (1 - 1 / len(result.outlines)) / cut)
         label = f"{name}: {state.description_length:.2f} in all"
@@ -185,7 +186,7 @@ def _pass_axes(ax: Axes | None, ylabel: str) -> Axes:
 
 
 def _searched(result: Searched) -> Correspondence:
-    if not isinstance(part := marked(result), Correspondence):
+    if not isinstance(part := configurations_of(result), Correspondence):
         raise InputError(f"expected a Correspondence or a fitted ShapeModel, not {result!r:.60}")
     return part
 

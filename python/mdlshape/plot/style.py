@@ -12,10 +12,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from ..arguments import one_of
-from ..atomic import PathLike, output_file
-from ..outlines import Floats
-from ..palette import INK
+from .._support.arguments import one_of
+from .._support.atomic import PathLike, output_file
+from .._support.palette import INK
+from ..specimens.outlines import Floats
 
 
 def new_figure(width: float, height: float) -> Figure:

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ..arguments import whole_number
-from ..fitted import Fitted, aligned_y_down, as_model
-from ..layout import bent_grids
-from ..model import ShapeModel
-from ..palette import BLUE, FAINT, GREY, INK, VERMILION
+from .._support.arguments import whole_number
+from .._support.palette import BLUE, FAINT, GREY, INK, VERMILION
+from ..model import PointDistributionModel
+from ..model.results import Fitted, aligned_y_down, as_model
+from .layout import bent_grids
 from .style import chart_axes, draw_outlines, shape_axes, tile
 
 _DEVIATIONS = np.array([-2, -1, 0, 1, 2])
@@ -44,13 +44,13 @@ def variance(model: Fitted, most: int = 10, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def mode_title(model: ShapeModel, number: int, separator: str = " ") -> str:
+def mode_title(model: PointDistributionModel, number: int, separator: str = " ") -> str:
     """Return a mode's name with its share of the variance."""
     return f"Mode {number}{separator}({model.explained_variance_ratio_[number - 1]:.1%})"
 
 
 def _draw_rows(
-    model: ShapeModel, which: Iterable[int] | int | None, ax: Axes | None, with_grids: bool
+    model: PointDistributionModel, which: Iterable[int] | int | None, ax: Axes | None, with_grids: bool
 ) -> Axes:
     count, mean = len(model.components_), model.mean_
     which = range(1, min(count, 3) + 1) if which is None else which

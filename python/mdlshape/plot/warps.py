@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..arguments import one_of
-from ..palette import GREY, SEQUENTIAL, VERMILION
+from .._support.arguments import one_of
+from .._support.palette import GREY, SEQUENTIAL, VERMILION
 from ..warp import Fields, Warp
 from .style import draw_outlines, shape_axes
 

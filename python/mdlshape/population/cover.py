@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..outlines import Floats
-from ..rows import Rows
+from .._support.rows import Rows
+from ..specimens.outlines import Floats
 
 
 @dataclass(frozen=True)

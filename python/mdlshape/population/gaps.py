@@ -3,8 +3,8 @@
 import numpy as np
 
 from .. import _core
-from ..outlines import Floats
-from ..rows import Rows
+from .._support.rows import Rows
+from ..specimens.outlines import Floats
 from .samples import Samples
 
 _NEIGHBOURS = 6

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import limits
-from ..arguments import real_number, thread_count, whole_number
-from ..rows import Rows
+from .._support import limits
+from .._support.arguments import real_number, thread_count, whole_number
+from .._support.rows import Rows
 from .cover import default_intervals, slice_samples
 from .gaps import Linkage
 from .lenses import Lens, look_through

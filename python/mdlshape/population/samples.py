@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core, limits
-from ..arguments import one_of
+from .. import _core
+from .._support import limits
+from .._support.arguments import one_of
+from .._support.rows import Rows, spread_rows
 from ..errors import InputError
-from ..fitted import scores_of
-from ..outlines import Floats
-from ..rows import Rows, spread_rows
+from ..model.results import scores_of
+from ..specimens.outlines import Floats
 
 # Measuring against a fixed number of samples keeps the time linear.
 _MOST_REFERENCES = 1024

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core
-from ..arguments import thread_count, whole_number
+from .._support.arguments import thread_count, whole_number
+from .._support.rows import Rows
 from ..errors import InputError, listed
-from ..fitted import Result, marked
-from ..labels import group_numbers
-from ..outlines import Floats
-from ..rows import Rows
+from ..model.groups import group_numbers
+from ..model.results import Result, configurations_of
+from ..specimens.outlines import Floats
 from .samples import finite_columns
 
 _PERMUTATIONS = 999
@@ -109,8 +109,8 @@ def size_regression(
 
     `sizes` (outlines,) default to the centroid sizes. The other arguments are those of `group_test`.
     """
-    shapes = marked(result).aligned
-    sizes = _positive(marked(result).sizes if sizes is None else sizes)
+    shapes = configurations_of(result).aligned
+    sizes = _positive(configurations_of(result).sizes if sizes is None else sizes)
     if len(sizes) != len(shapes):
         raise InputError(f"there are {len(shapes):,} outlines but {len(sizes):,} sizes")
     logs = np.log(sizes) - np.log(sizes).mean()
@@ -131,7 +131,7 @@ def chosen_groups(
     """Return the names of two or more groups, and the group number and aligned marks of their outlines."""
     if not (grouping := group_numbers(result, groups)):
         raise InputError("the outlines have no labels; pass groups, with a label for each outline")
-    (names, numbers), shapes = grouping, marked(result).aligned
+    (names, numbers), shapes = grouping, configurations_of(result).aligned
     if between is not None:
         wanted = [*dict.fromkeys(map(str, [between] if isinstance(between, str) else between))]
         if unknown := [name for name in wanted if name not in names]:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arguments import thread_count, whole_number
+from .._support.arguments import thread_count, whole_number
+from .._support.rows import Rows
 from ..correspondence import Correspondence
 from ..errors import InputError
-from ..fitted import Fitted, as_model
 from ..model.modes import Modes
-from ..outlines import Floats
-from ..rows import Rows
+from ..model.results import Fitted, as_model
+from ..specimens.outlines import Floats
 from .refitting import refitted
 from .trial import Trial
 

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from .. import _core
-from ..arguments import thread_count
-from ..correspondence.ends import packed
-from ..fitted import Result, marked
-from ..outlines import Floats
+from .._support.arguments import thread_count
+from ..model.results import Result, configurations_of
+from ..specimens.ends import packed
+from ..specimens.outlines import Floats
 
 
 class Missed(NamedTuple):
@@ -22,7 +22,7 @@ def missed_outline(result: Result, threads: int | None = None) -> Missed:
     No model can see that detail, so ask for more marks if it matters. An outline's radius is the root mean
     square distance of its points from their centre. What lies beyond free ends does not count.
     """
-    result = marked(result)
+    result = configurations_of(result)
     outlines = packed(result.outlines, result.ends)
     missed = _core.geometry.missed_by_marks(outlines, result.positions, thread_count(threads))
     return Missed(*missed.T)

@@ -5,16 +5,17 @@ import warnings
 import numpy as np
 
 from .. import _core
+from .._support.rows import Rows
 from ..correspondence import Correspondence, correspond
 from ..correspondence.automatic import Automatic
-from ..correspondence.ends import packed
-from ..correspondence.marked import Marked
-from ..correspondence.optimising import optimise_in_mode
-from ..correspondence.published import Published
+from ..correspondence.configurations import Configurations
 from ..errors import Notice
-from ..model import Projection, ShapeModel
-from ..outlines import Floats, Outlines
-from ..rows import Rows
+from ..estimator import ShapeModel
+from ..model import Projection
+from ..published.optimising import optimise_in_mode
+from ..published.runs import Published
+from ..specimens.ends import packed
+from ..specimens.outlines import Floats, Outlines
 
 
 def refitted(result: Correspondence, train: Rows, test: Rows, threads: int) -> tuple[Floats, Projection]:
@@ -36,7 +37,7 @@ def refitted(result: Correspondence, train: Rows, test: Rows, threads: int) -> t
         return learned.aligned, model.project(unseen, landmarks=known)
 
 
-def true_curves(result: Marked, rows: Rows) -> Floats:
+def true_curves(result: Configurations, rows: Rows) -> Floats:
     """Return (rows, n, 2) points, far closer than the marks, along the marked stretch of each outline."""
     outlines, count = packed(result.outlines[rows], result.ends), max(256, 4 * result.marks.shape[1])
     return _core.geometry.marked_stretches(outlines, result.positions[rows], count).reshape(-1, count, 2)

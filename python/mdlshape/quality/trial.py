@@ -3,18 +3,18 @@
 import numpy as np
 
 from .. import _core
-from ..correspondence.marked import Marked
+from .._support.rows import Rows
+from ..correspondence.configurations import Configurations
+from ..correspondence.pose import in_aligned_pose
 from ..model.modes import Modes
-from ..outlines import Floats
-from ..pose import in_aligned_pose
-from ..rows import Rows
+from ..specimens.outlines import Floats
 from .refitting import true_curves
 
 
 class Trial:
     """The first `modes` modes of (outlines, marks, 2) aligned marks, and the outlines `rows` of `unseen`."""
 
-    def __init__(self, trained: Floats, modes: int, unseen: Marked, rows: Rows, threads: int) -> None:
+    def __init__(self, trained: Floats, modes: int, unseen: Configurations, rows: Rows, threads: int) -> None:
         self._modes = Modes.of(trained, modes)
         self._closed, self._threads = unseen.ends == "closed", threads
         self._aligned = unseen.aligned[rows]

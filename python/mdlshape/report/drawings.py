@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from .. import palette
+from .._support import palette
+from .._support.rows import Rows, spread_rows
 from ..errors import InputError
-from ..labels import group_numbers
-from ..layout import bent_grids, has_groups, mark_runs, node_places, node_sizes, posed_outline
-from ..model import ShapeModel
-from ..outlines import Floats
+from ..model import PointDistributionModel
+from ..model.groups import group_numbers
+from ..plot.layout import bent_grids, has_groups, mark_runs, node_places, node_sizes, posed_outline
 from ..population import GroupTest, SizeRegression, mapper
 from ..quality import Quality
-from ..rows import Rows, spread_rows
+from ..specimens.outlines import Floats
 
 Json = dict[str, Any]
 
@@ -28,7 +28,7 @@ _FEWEST_FOR_MAPPER = 60
 
 
 def page_data(
-    model: ShapeModel,
+    model: PointDistributionModel,
     flagged: list[int],
     quality: Quality | None,
     groups: GroupTest | None,
@@ -65,7 +65,7 @@ def page_data(
 
 
 class _Page:
-    def __init__(self, model: ShapeModel) -> None:
+    def __init__(self, model: PointDistributionModel) -> None:
         self.model, self.result = model, model.correspondence_
         grouping = group_numbers(model, None) if has_groups(self.result.outlines) else None
         self.group_names = grouping[0] if grouping else []

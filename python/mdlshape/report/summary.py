@@ -7,10 +7,10 @@ from itertools import zip_longest
 import numpy as np
 
 from .._core import __version__
+from .._support.rows import Rows
 from ..correspondence import Correspondence
-from ..layout import has_groups
+from ..plot.layout import has_groups
 from ..quality import Missed
-from ..rows import Rows
 
 _MOST_NAMES = 12
 # Shares of an outline's radius. Past the first on half the set, the marks are too few for it.

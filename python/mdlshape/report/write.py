@@ -4,11 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..atomic import PathLike, output_file
+from .._support.atomic import PathLike, output_file
 from ..errors import InputError
-from ..fitted import Fitted, as_model
-from ..layout import has_groups
-from ..model import ShapeModel
+from ..model import PointDistributionModel
+from ..model.results import Fitted, as_model
+from ..plot.layout import has_groups
 from ..population import GroupTest, SizeRegression, group_test, size_regression
 from ..quality import assess, missed_outline
 from ..quality.measures import FEWEST_OUTLINES
@@ -42,7 +42,7 @@ def write_report(model: Fitted, path: PathLike, threads: int | None = None) -> N
         scratch.write_text(page, "utf-8", errors="backslashreplace")
 
 
-def _findings(model: ShapeModel, threads: int | None) -> dict[str, Any]:
+def _findings(model: PointDistributionModel, threads: int | None) -> dict[str, Any]:
     result = model.correspondence_
     missed = missed_outline(result, threads)
     concerns = summary.concerns(result, missed)
@@ -64,7 +64,9 @@ def _findings(model: ShapeModel, threads: int | None) -> dict[str, Any]:
     }
 
 
-def _tests(model: ShapeModel, threads: int | None) -> tuple[GroupTest | None, SizeRegression | None]:
+def _tests(
+    model: PointDistributionModel, threads: int | None
+) -> tuple[GroupTest | None, SizeRegression | None]:
     """Return those tests that the set allows."""
     outlines = model.correspondence_.outlines
     permutations = 999 if len(outlines) <= 2000 else 99

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..correspondence import Correspondence
-from ..correspondence.ends import packed
-from ..correspondence.marked import unwound
-from ..correspondence.published import Published
-from ..model import ShapeModel
-from ..outlines import Floats
+from ..correspondence.configurations import unwound
+from ..model import PointDistributionModel
+from ..published.runs import Published
+from ..specimens.ends import packed
+from ..specimens.outlines import Floats
 from ..synthetic import SyntheticSet
 
 
@@ -40,7 +40,7 @@ def _rising(result: Correspondence) -> Floats:
 
 
 def _two_modes(run: Run) -> float:
-    return ShapeModel.from_correspondence(run.result).explained_variance_ratio_[:2].sum()
+    return PointDistributionModel.of(run.result).explained_variance_ratio_[:2].sum()
 
 
 def _disagreement(result: Correspondence, positions: Floats) -> float:

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arguments import Progress, one_of, part_of, whole_number
+from .._support.arguments import Progress, one_of, part_of, whole_number
 from ..correspondence import Correspondence
-from ..correspondence.nodes import node_marks
-from ..correspondence.optimising import optimise_in_mode
-from ..correspondence.published import Published
+from ..published.nodes import node_marks
+from ..published.optimising import optimise_in_mode
+from ..published.runs import Published
 from ..synthetic import SyntheticSet
 from .catalogue import STUDIES, Study
 from .quantities import QUANTITIES, Run

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import limits
 from .._core import warp as core
-from ..arguments import one_of, whole_number
+from .._support import limits
+from .._support.arguments import one_of, whole_number
 from ..errors import InputError
 
 # The result is made in bands of rows, since a pixel's coordinates take far more memory than the pixel.

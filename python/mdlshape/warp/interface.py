@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._core import warp as core
-from ..arguments import thread_count, whole_number
+from .._support.arguments import thread_count, whole_number
 from ..errors import InputError, notify
-from ..outlines import Floats
+from ..specimens.outlines import Floats
 from .images import resample
 from .landmarks import dimensions, finite_points
 

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import limits
+from .._support import limits
 from ..errors import InputError
-from ..outlines import Floats, as_points
+from ..specimens.outlines import Floats, as_points
 
 LANDMARKS = 5000  # of a warp that bends
 

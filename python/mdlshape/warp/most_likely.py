@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import limits
 from .._core import warp as core
-from ..arguments import real_number
+from .._support import limits
+from .._support.arguments import real_number
 from ..errors import InputError
-from ..outlines import Floats
+from ..specimens.outlines import Floats
 from .interface import Warp
 from .landmarks import LANDMARKS, distinct_rows, paired, require_spread
 from .mesh import mesh_round

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import limits
 from .._core import warp as core
-from ..arguments import whole_number
-from ..correspondence.ends import checked
-from ..correspondence.marked import marks_at
-from ..defaults import N_MARKS
-from ..outlines import Floats, Outlines, OutlinesLike
+from .._support import limits
+from .._support.arguments import whole_number
+from .._support.defaults import N_MARKS
+from ..correspondence.configurations import marks_at
+from ..specimens.ends import checked
+from ..specimens.outlines import Floats, Outlines, OutlinesLike
 from .interface import Warp
 from .most_likely import brownian
 

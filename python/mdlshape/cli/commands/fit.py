@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ... import defaults
+from ..._support import defaults
 from ..common import ends_option, folder_option, given, progress_bar, threads_option
 from ..reading import reading_options
 from ..summary import (
@@ -64,7 +64,7 @@ def fit(
     INPUT is any number of files, folders or globs. The folder gets model.npz, marks.csv, scores.csv, other
     tables, overview.png and report.html.
     """
-    from ...model import ShapeModel
+    from ...estimator import ShapeModel
 
     with outlines_on(scheduler, inputs, reading | {"ends": options["ends"]}) as outlines:
         with progress_bar("Placing marks") as progress:

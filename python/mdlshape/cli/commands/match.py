@@ -10,7 +10,7 @@ from ..reading import reading_options
 
 if TYPE_CHECKING:
     from ...matching import Nearest
-    from ...outlines import Outlines
+    from ...specimens.outlines import Outlines
 
 
 @click.command()

@@ -40,8 +40,8 @@ def project(
 
     MODEL is the model.npz that fit wrote. INPUT is any number of files, folders or globs.
     """
+    from ...estimator import ShapeModel
     from ...loading import load
-    from ...model import ShapeModel
 
     model = load(model_path)
     if not isinstance(model, ShapeModel):

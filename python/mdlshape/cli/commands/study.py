@@ -21,8 +21,8 @@ def study(names: tuple[str, ...], output: Path | None, listing: bool, **options:
     NAME is a study from --list, or all. Each prints its quantities, and writes them and its six figures to a
     folder of its name in the output folder.
     """
-    from ...arguments import one_of
-    from ...atomic import output_folder
+    from ..._support.arguments import one_of
+    from ..._support.atomic import output_folder
     from ...studies import STUDIES, run_study
 
     if listing:

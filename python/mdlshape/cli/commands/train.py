@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ... import defaults
+from ..._support import defaults
 from ..common import FILE, ends_option, given, progress_bar, threads_option
 from ..reading import reading_options
 

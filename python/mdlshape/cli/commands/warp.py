@@ -10,7 +10,7 @@ from ..common import FILE, given, threads_option
 from ..reading import reading_options
 
 if TYPE_CHECKING:
-    from ...outlines import Floats, Outlines
+    from ...specimens.outlines import Floats, Outlines
 
 
 # The option that loosens each method.
@@ -113,7 +113,7 @@ def _find(specimens: "Outlines", names: list[str], source: str, option: str) -> 
 
 def _in_pixels(specimens: "Outlines", index: int, shape: tuple[int, ...], image: Path) -> "Floats":
     """Return a specimen's marks in pixels, and refuse those that cannot belong to an image of this size."""
-    from ...pixels import on_image
+    from ...specimens.frames import on_image
 
     height, width = shape
     marks = on_image(specimens, index, height)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ... import limits
+from ..._support import limits
 from ...errors import InputError
 from ..found import Found, as_height, image_stem, largest, left_out
 from ..masks import piece_outline

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
-from ...outlines import Floats
+from ...specimens.outlines import Floats
 from ..found import Found
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ..correspondence.configurations import Mask
+from ..correspondence.landmarks import landmark_positions
 from ..errors import InputError
-from ..outlines import Floats, Outlines
-from .landmarks import landmark_positions
-from .marked import Mask
+from ..specimens.outlines import Floats, Outlines
 from .nodes import Hierarchy, node_marks
 
 

@@ -5,21 +5,21 @@ from dataclasses import KW_ONLY, dataclass, fields
 from typing import TYPE_CHECKING, Any, Self, TypeGuard, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .. import defaults
-from ..archive import Contents, write_archive
-from ..arguments import Progress, whole_number
-from ..atomic import PathLike
+from .._support import defaults
+from .._support.archive import Contents, write_archive
+from .._support.arguments import Progress
+from .._support.atomic import PathLike
 from ..correspondence import Correspondence, correspond
 from ..correspondence.given import given_marks
 from ..correspondence.landmarks import Landmarks
 from ..errors import InputError
-from ..outlines import Floats, OutlinesLike
+from ..model import PointDistributionModel
+from ..model.modes import Modes, check_mode_count
+from ..model.projection import Projection, project
+from ..specimens.outlines import Floats, OutlinesLike
 from . import saving
-from .estimator import Transformer
-from .modes import Modes, check_mode_count
-from .projection import Projection, project
+from .transformer import Transformer
 
 if TYPE_CHECKING:
     from dask.bag import Bag
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(eq=False)
-class ShapeModel(Transformer):
+class ShapeModel(PointDistributionModel, Transformer):
     """The mean of a set of outlines and the modes in which they vary.
 
     Args:
@@ -121,29 +121,6 @@ class ShapeModel(Transformer):
         self.fit(outlines)
         return self._as_output(self.partitions_.scores if self.partitions_ else self.scores_.copy(), outlines)
 
-    def inverse_transform(self, scores: ArrayLike) -> Floats:
-        """Return the (..., marks, 2) shapes that have (..., modes) scores. Modes left out count as zero."""
-        modes = self._fitted()
-        try:
-            values = np.asarray(scores, float)
-        except (TypeError, ValueError):
-            raise InputError("scores must be an array of numbers") from None
-        if values.ndim == 0 or values.shape[-1] > len(modes.variances) or not np.isfinite(values).all():
-            raise InputError(
-                f"scores must be finite, in at most {len(modes.variances)} columns; these are {values.shape}"
-            )
-        return modes.mean + np.tensordot(values, modes.components[: values.shape[-1]], 1)
-
-    def sample(self, n: int = 1, random_state: Any = None) -> Floats:
-        """Return (n, marks, 2) shapes whose scores are drawn from the model's normal distribution."""
-        spreads = np.sqrt(self._fitted().variances)
-        try:
-            generator = np.random.default_rng(random_state)
-        except (TypeError, ValueError):
-            raise InputError(f"random_state must be a seed or a generator, not {random_state!r}") from None
-        draws = generator.standard_normal((whole_number("n", n, 0), len(spreads)))
-        return self.inverse_transform(draws * spreads)
-
     def save(self, path: PathLike) -> None:
         """Write the model, with its outlines, to an .npz file that `mdlshape.load` reads."""
         modes = self._fitted()
@@ -171,20 +148,11 @@ class ShapeModel(Transformer):
     def _learn(
         self, result: Correspondence, modes: Modes | None = None, partitions: "Partitions | None" = None
     ) -> Self:
-        self.modes_ = modes = modes or Modes.of(result.aligned, self.n_modes)
-        self.correspondence_, self.partitions_ = result, partitions
-        self.mean_, self.components_, self.explained_variance_ = modes.mean, modes.components, modes.variances
-        self.explained_variance_ratio_ = modes.variances / (modes.total or 1)
-        self.scores_ = modes.scores(result.aligned)
-        return self
+        self.partitions_ = partitions
+        return self._hold(result, modes or Modes.of(result.aligned, self.n_modes))
 
     def _uses_own_landmarks(self) -> bool:
         return isinstance(self.landmarks, bool | np.bool_) and bool(self.landmarks)
-
-    def _fitted(self) -> Modes:
-        if not hasattr(self, "modes_"):
-            raise InputError("the model has not been fitted: call fit first")
-        return self.modes_
 
 
 def _is_bag(outlines: object) -> "TypeGuard[Bag]":

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..arguments import thread_count
+from .._support.arguments import thread_count
 from ..errors import listed, notify
-from ..outlines import Floats, Outlines
-from .ends import packed
+from ..specimens.ends import packed
+from ..specimens.outlines import Floats, Outlines
 
 Mask = NDArray[np.bool_]
 
@@ -28,7 +28,7 @@ class Flag(IntFlag):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Marked:
+class Configurations:
     """Outlines and their marks.
 
     Attributes:

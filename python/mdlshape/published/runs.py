@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from ..arguments import Progress, thread_count
+from .._support.arguments import Progress, thread_count
+from ..correspondence.configurations import Flag, Mask, marks_at, wound
+from ..correspondence.result import STOP_REASONS, Correspondence, History
 from ..errors import InputError
-from ..outlines import Floats, Outlines
-from .ends import packed
-from .marked import Flag, Mask, marks_at, wound
+from ..specimens.ends import packed
+from ..specimens.outlines import Floats, Outlines
 from .nodes import Hierarchy, make_hierarchy
-from .result import STOP_REASONS, Correspondence, History
 
 OutlineSet = _core.geometry.OutlineSet
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import InputError
 from . import limits
 from .atomic import PathLike, output_file
-from .errors import InputError
 
 FORMAT_VERSION = 1
 

@@ -2,30 +2,31 @@
 
 from typing import Any
 
-from .correspondence import Correspondence
-from .correspondence.marked import Marked
-from .errors import InputError
-from .model import Projection, ShapeModel
+from ..correspondence import Correspondence
+from ..correspondence.configurations import Configurations
+from ..errors import InputError
+from .point_distribution import PointDistributionModel
+from .projection import Projection
 
-Result = ShapeModel | Marked
+Result = PointDistributionModel | Configurations
 """A fitted model, a correspondence or a projection."""
 
-Fitted = ShapeModel | Correspondence
+Fitted = PointDistributionModel | Correspondence
 
 
-def marked(result: Result) -> Marked:
+def configurations_of(result: Result) -> Configurations:
     """Return the part of a result that has the outlines and their marks."""
-    if not isinstance(part := getattr(result, "correspondence_", result), Marked):
+    if not isinstance(part := getattr(result, "correspondence_", result), Configurations):
         raise InputError(
             f"expected a fitted ShapeModel, a Correspondence or a Projection, not {result!r:.60}"
         )
     return part
 
 
-def as_model(model: Fitted) -> ShapeModel:
+def as_model(model: Fitted) -> PointDistributionModel:
     """Return a fitted model as it is, and the model of a correspondence."""
     if isinstance(model, Correspondence):
-        return ShapeModel.from_correspondence(model)
+        return PointDistributionModel.of(model)
     if not hasattr(model, "correspondence_"):
         raise InputError(f"expected a fitted ShapeModel or a Correspondence, not {model!r:.60}")
     return model
@@ -38,5 +39,5 @@ def scores_of(result: Any, default: Any) -> Any:
 
 def aligned_y_down(result: Result) -> bool:
     """Return whether y points down in the aligned marks. A projection's follow its model."""
-    result = marked(result)
+    result = configurations_of(result)
     return bool(result.outlines.y_down) != (isinstance(result, Projection) and result.upside_down)

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..arguments import one_of
+from .._support.arguments import one_of
 from ..errors import InputError
 
 

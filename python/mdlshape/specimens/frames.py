@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .errors import listed, notify
+from ..errors import listed, notify
 from .outlines import Floats, Outlines
 
 

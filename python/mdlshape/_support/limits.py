@@ -1,6 +1,6 @@
 """The sizes past which input is refused at once. docs/limits.md lists them."""
 
-from .errors import InputError
+from ..errors import InputError
 
 OUTLINES = 10_000_000
 VERTICES = 10_000_000  # of one outline

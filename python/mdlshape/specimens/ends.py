@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _core
-from ..arguments import one_of, thread_count
+from .._support.arguments import one_of, thread_count
 from ..errors import InputError, listed, notify
-from ..outlines import Floats, Outlines, OutlinesLike, as_outlines
+from .outlines import Floats, Outlines, OutlinesLike, as_outlines
 
 ENDS = ("closed", "fixed", "free")  # in the order of the core's enum
 

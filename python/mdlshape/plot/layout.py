@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .correspondence.marked import Marked
-from .outlines import Floats, Outlines
-from .palette import MARK_COLOURS
-from .pose import in_aligned_pose
-from .rows import Rows, spread_rows
-from .warp import thin_plate
+from .._support.palette import MARK_COLOURS
+from .._support.rows import Rows, spread_rows
+from ..correspondence.configurations import Configurations
+from ..correspondence.pose import in_aligned_pose
+from ..specimens.outlines import Floats, Outlines
+from ..warp import thin_plate
 
 if TYPE_CHECKING:
     import networkx
@@ -32,13 +32,13 @@ def has_groups(outlines: Outlines) -> bool:
     return 0 < count < len(labels) and count <= _MOST_GROUPS
 
 
-def gallery_rows(result: Marked, most: int) -> Rows:
+def gallery_rows(result: Configurations, most: int) -> Rows:
     """Return the outlines to show, if there is room for `most`. Up to a third is kept for outliers."""
     outliers = np.flatnonzero(result.outliers)
     return spread_rows(len(result.outlines), most, outliers[: most // 3].tolist())
 
 
-def posed_outline(result: Marked, row: int, most_points: int = 1000) -> Floats:
+def posed_outline(result: Configurations, row: int, most_points: int = 1000) -> Floats:
     """Return an outline in the pose of its aligned marks, with vertices skipped if it has too many."""
     outline = result.outlines[row]
     kept = np.linspace(0, len(outline) - 1, min(len(outline), most_points)).round().astype(int)

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .errors import InputError
-from .fitted import Result, marked
-from .rows import Rows
+from .._support.rows import Rows
+from ..errors import InputError
+from .results import Result, configurations_of
 
 
 def group_numbers(result: Result, groups: Iterable[object] | None) -> tuple[list[str], Rows] | None:
     """Return `number_groups` of the groups or else of the outlines' labels, if there are any."""
-    outlines = marked(result).outlines
+    outlines = configurations_of(result).outlines
     labels = outlines.labels if groups is None else groups
     return None if labels is None else number_groups(labels, len(outlines))
 

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from ..archive import Contents
-from ..arguments import one_of
+from .._support.archive import Contents
+from .._support.arguments import one_of
 from ..correspondence import Correspondence, History
 from ..correspondence.automatic import Automatic
-from ..correspondence.ends import ENDS
+from ..correspondence.configurations import marks_at
 from ..correspondence.given import Given
-from ..correspondence.marked import marks_at
-from ..correspondence.published import Published
-from ..outlines import Outlines
-from .modes import Modes
-from .sample import Sample
+from ..model.modes import Modes
+from ..model.sample import Sample
+from ..published.runs import Published
+from ..specimens.ends import ENDS
+from ..specimens.outlines import Outlines
 
 _METHODS: dict[str, Any] = {"automatic": Automatic, "published": Published, "given": Given}
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from ..arguments import real_number, whole_number
+from .._support.arguments import real_number, whole_number
 from ..errors import InputError
-from ..outlines import Floats
-from .ends import ENDS
+from ..specimens.ends import ENDS
+from ..specimens.outlines import Floats
 
 Hierarchy = _core.mdl.Hierarchy
 

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..correspondence.configurations import Mask, unwound
+from ..correspondence.result import Correspondence
 from ..errors import InputError
-from ..outlines import Floats
+from ..specimens.outlines import Floats
 from .annotation import Annotator
-from .marked import Mask, unwound
 from .nodes import checked_parameters, even_parameters
-from .result import Correspondence
 
 
 class Start(NamedTuple):

@@ -7,8 +7,8 @@ from numbers import Integral, Real
 
 import numpy as np
 
+from ..errors import InputError
 from . import limits
-from .errors import InputError
 
 Progress = Callable[[float], object]
 """Called now and then during long work, with the fraction done."""

@@ -8,8 +8,8 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import limits
-from .errors import InputError
+from .._support import limits
+from ..errors import InputError
 
 Floats = NDArray[np.float64]
 OutlinesLike = Iterable[ArrayLike] | Mapping[Any, ArrayLike]

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import defaults, limits
-from ..arguments import Progress, checked_mark_count, checked_sigma_cut, one_of, whole_number
+from .._support import defaults, limits
+from .._support.arguments import Progress, checked_mark_count, checked_sigma_cut, one_of, whole_number
+from ..correspondence.landmarks import Landmarks
+from ..correspondence.result import Correspondence
 from ..errors import InputError, notify
-from ..outlines import OutlinesLike
+from ..specimens.ends import checked
+from ..specimens.outlines import OutlinesLike
 from .annotation import Annotator
-from .ends import checked
 from .initial import start_and_target
-from .landmarks import Landmarks
 from .nodes import make_hierarchy
-from .published import Published
-from .result import Correspondence
+from .runs import Published
 
 Master = ArrayLike | Sequence[int | None] | Mapping[int, Any] | None
 Initial = Correspondence | ArrayLike | Landmarks

@@ -1,0 +1,1 @@
+"""Plumbing that the whole package shares: limits, checks of arguments, and safe writing."""
