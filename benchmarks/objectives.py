@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import minimum_filter
 
 from mdlshape.find import Finder
-from mdlshape.specimens.outlines import Floats
+from mdlshape.specimens.packing import Floats
 
 from .pictures import Half, real_split
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mdlshape.io.images import read_image
-from mdlshape.specimens.outlines import Floats
+from mdlshape.specimens.packing import Floats
 
 from .common import Unavailable, data_folder, timed
 

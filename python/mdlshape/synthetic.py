@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._support.arguments import whole_number
-from .specimens.outlines import Floats, Outlines
+from .specimens.outlines import Outlines
+from .specimens.packing import Floats
 
 # The points that the usual bones are drawn through. Every second one is a true mark or an end.
 _METACARPAL = np.array([

@@ -4,7 +4,8 @@ from ..errors import InputError
 
 OUTLINES = 10_000_000
 VERTICES = 10_000_000  # of one outline
-MARKS = 4096
+PARTS = 256  # of one specimen
+MARKS = 4096  # of one curve
 PASSES = 1_000_000
 PIXELS = 1_000_000_000  # of one image
 BOUNDARY_PIXELS = 100_000_000  # of all the objects in one mask

@@ -18,8 +18,11 @@ from .._support.arguments import (
     whole_number,
 )
 from ..errors import InputError, listed
-from ..specimens.ends import ENDS, checked, packed
-from ..specimens.outlines import Floats, Outlines, OutlinesLike
+from ..specimens.outlines import Outlines, OutlinesLike
+from ..specimens.packing import Floats
+from ..specimens.parts import ENDS
+from ..specimens.soundness import checked_curves
+from ..specimens.survey import packed
 from .configurations import Flag, marks_at
 from .landmarks import Landmarks, landmark_positions
 from .result import STOP_REASONS, Correspondence, History
@@ -79,7 +82,7 @@ def correspond(
         "sigma_cut": checked_sigma_cut(sigma_cut),
         "passes": whole_number("passes", passes, 1, limits.PASSES),
     }
-    outlines, ends = checked(outlines, ends, threads)
+    outlines, ends = checked_curves(outlines, ends, threads, "correspond")
     known = landmark_positions(outlines, ends, landmarks, threads)
     for k in np.flatnonzero(np.isnan(known).all(0))[:1]:
         raise InputError(f"landmark {k} is not known on any outline")

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from .. import _core
 from .._support.arguments import thread_count
 from ..errors import listed, notify
-from ..specimens.ends import packed
-from ..specimens.outlines import Floats, Outlines
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
+from ..specimens.survey import packed
 
 Mask = NDArray[np.bool_]
 

@@ -7,8 +7,10 @@ import numpy as np
 
 from .._support.arguments import Progress
 from ..errors import InputError
-from ..specimens.ends import choose_ends, packed
-from ..specimens.outlines import Floats, Outlines, OutlinesLike, as_outlines
+from ..specimens.ends import choose_ends
+from ..specimens.outlines import Outlines, OutlinesLike, as_outlines
+from ..specimens.packing import Floats
+from ..specimens.survey import packed
 from .result import Correspondence, History
 
 
@@ -17,7 +19,7 @@ def given_marks(marks: OutlinesLike, ends: str | None) -> Correspondence:
     outlines = as_outlines(marks)
     if len(outlines) < 2:
         raise InputError(f"at least 2 shapes are needed, not {len(outlines)}")
-    ends = choose_ends(outlines, ends)
+    (ends,) = choose_ends(outlines, ends).values()
     positions, flags = _vertex_positions(outlines, ends, len(outlines[0]))
     points = outlines.points.reshape(len(outlines), -1, 2)
     result = Correspondence(

@@ -7,8 +7,9 @@ import numpy as np
 
 from .._support.arguments import thread_count
 from ..errors import InputError, notify
-from ..specimens.ends import packed
-from ..specimens.outlines import Floats, Outlines, as_points
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats, as_points
+from ..specimens.survey import packed
 from .configurations import marks_at
 
 Landmarks = bool | Iterable[Any] | Mapping[Any, Any] | None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 
 
 def in_aligned_pose(points: Floats, marks: Floats, aligned: Floats) -> Floats:

@@ -10,8 +10,9 @@ from .. import _core
 from .._support import defaults, limits
 from .._support.arguments import Progress, whole_number
 from ..errors import listed
-from ..specimens.ends import ENDS
-from ..specimens.outlines import Floats, Outlines
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
+from ..specimens.parts import ENDS
 from .configurations import Configurations, marks_at, unwound, wound
 
 STOP_REASONS = (  # in the order of the core's enum

@@ -13,8 +13,10 @@ from ..correspondence.landmarks import Landmarks
 from ..model import Projection, Sample
 from ..model.modes import Modes
 from ..model.projection import WITNESSES_OF_Y, place, project, settle_y, y_is_in_doubt
-from ..specimens.ends import ENDS, choose_ends
-from ..specimens.outlines import Floats, Outlines
+from ..specimens.ends import choose_ends
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
+from ..specimens.parts import ENDS
 from .landmarks import own_landmarks, with_usable_landmarks
 from .partitions import Partitions
 from .pieces import Pieces
@@ -78,8 +80,8 @@ def project_bag(
 
 def _choose_ends(pieces: Pieces) -> str:
     if pieces.known.closed is not None:
-        return choose_ends(pieces.known, None)
-    return choose_ends(pieces.sample("fixed", automatic.JOINT_OUTLINES)[0].compute(), None)
+        return choose_ends(pieces.known, None).popitem()[1]
+    return choose_ends(pieces.sample("fixed", automatic.JOINT_OUTLINES)[0].compute(), None).popitem()[1]
 
 
 def _learn(sample: Outlines, options: dict[str, Any]) -> Correspondence:

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..correspondence.landmarks import Landmarks, locate_points, usable_landmarks
 from ..errors import InputError
-from ..specimens.ends import checked
 from ..specimens.outlines import Outlines
+from ..specimens.soundness import checked
 from .pieces import Pieces
 from .tasks import each, kept, summed
 

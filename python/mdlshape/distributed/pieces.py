@@ -13,8 +13,8 @@ from dask.sizeof import sizeof
 from .._support.rows import Rows
 from ..correspondence.automatic import needed_for_landmarks, sampling_order
 from ..errors import InputError
-from ..specimens.ends import checked
 from ..specimens.outlines import ARRAYS_BY_OUTLINE, Outlines
+from ..specimens.soundness import checked
 from .tasks import each, fetched, kept, merged, together
 
 

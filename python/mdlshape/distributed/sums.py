@@ -11,7 +11,7 @@ from dask.delayed import Delayed, delayed
 from ..correspondence.result import upright
 from ..model import Projection
 from ..model.modes import Modes
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .tasks import each, summed
 
 

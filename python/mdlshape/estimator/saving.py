@@ -14,8 +14,8 @@ from ..correspondence.given import Given
 from ..model.modes import Modes
 from ..model.sample import Sample
 from ..published.runs import Published
-from ..specimens.ends import ENDS
 from ..specimens.outlines import Outlines
+from ..specimens.parts import ENDS
 
 _METHODS: dict[str, Any] = {"automatic": Automatic, "published": Published, "given": Given}
 

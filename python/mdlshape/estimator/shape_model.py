@@ -17,7 +17,8 @@ from ..errors import InputError
 from ..model import PointDistributionModel
 from ..model.modes import Modes, check_mode_count
 from ..model.projection import Projection, project
-from ..specimens.outlines import Floats, OutlinesLike
+from ..specimens.outlines import OutlinesLike
+from ..specimens.packing import Floats
 from . import saving
 from .transformer import Transformer
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._support.palette import SKY, VERMILION, YELLOW
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .pictures import EVEN_MIX, as_grey
 
 STATUS_COLOURS = {"found": SKY, "doubtful": YELLOW, "absent": VERMILION}

@@ -14,7 +14,7 @@ from .._support.arguments import Progress, one_of, thread_count, whole_number
 from .._support.atomic import PathLike
 from ..errors import InputError, listed, notify
 from ..estimator import ShapeModel
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .findings import Findings
 from .learned import Learned
 from .locating import Job

@@ -14,7 +14,8 @@ from .._support.arguments import one_of, thread_count
 from .._support.atomic import PathLike, output_folder
 from ..errors import InputError
 from ..estimator import ShapeModel
-from ..specimens.outlines import Floats, Outlines
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
 from .drawing import coverage, draw_overlay
 from .pictures import Picture
 from .search import DOUBTFUL, FOUND

@@ -10,7 +10,8 @@ from .._support import limits
 from .._support.archive import Contents
 from .._support.arguments import Progress
 from ..estimator import ShapeModel
-from ..specimens.outlines import Floats, Outlines
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
 from .pictures import EVEN_MIX
 from .prior import MOST_MARKS, Prior, as_xy, learn_prior
 from .search import Habits, Search

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from .._support.arguments import Progress, one_of
 from ..errors import InputError, notify
 from ..specimens.frames import on_image
-from ..specimens.outlines import Floats, Outlines, as_points
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats, as_points
 from .pictures import Picture, as_grey, cut_round
 from .places import PROPOSERS, propose
 from .prior import Complexes, as_complex

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._support import limits
 from .._support.atomic import PathLike
 from ..errors import InputError
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .prior import Complexes
 
 Grey = NDArray[np.uint8] | NDArray[np.float32]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 
 Complexes = NDArray[np.complex128]
 

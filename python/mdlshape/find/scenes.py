@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._support.arguments import real_number, whole_number
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .drawing import coverage
 from .prior import Complexes, as_xy
 

@@ -82,7 +82,7 @@ def corresponding(
         raise InputError(
             f"{outlines.describe(odd)} has {counts[odd]} marks, but {outlines.describe(0)} has {counts[0]}"
         )
-    ends = choose_ends(outlines, ends)
+    (ends,) = choose_ends(outlines, ends).values()
     if corresponds is None and not np.ptp(counts) and counts[0] <= MOST_MARKS:
         corresponds = _are_in_step(as_complex(outlines.points).reshape(len(outlines), -1), ends == "closed")
         if not corresponds:

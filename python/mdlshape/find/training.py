@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from .._core import find as core
 from ..errors import InputError, notify
 from ..specimens.frames import on_image
-from ..specimens.outlines import Floats, Outlines
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
 from .pictures import Grey, Picture, as_grey, best_mix, colour_steps, cut_round
 from .prior import Complexes, as_complex
 from .search import ALL_ANGLES, NOWHERE, Habits

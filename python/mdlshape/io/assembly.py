@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError, listed, notify
-from ..specimens.outlines import Floats, Outlines
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
 from .choosing import report_bad, sound
 from .found import Found
 from .options import Options, option

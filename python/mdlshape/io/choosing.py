@@ -96,7 +96,8 @@ def report_bad(found: list[Found], skip_bad: bool) -> None:
 
 
 def _find_unfit(found: list[Found], ends: str | None) -> None:
-    from ..specimens.ends import choose_ends, problems
+    from ..specimens.ends import choose_ends
+    from ..specimens.soundness import problems
 
     kinds = {outline.closed for outline in found}
     outlines = Outlines.from_arrays(
@@ -106,7 +107,10 @@ def _find_unfit(found: list[Found], ends: str | None) -> None:
     # Where nothing says whether an area is needed, the outlines that have one decide.
     if ends is None and len(causes) < len(if_closed := problems(outlines, "closed")) < len(found):
         with suppress(InputError):
-            if choose_ends(outlines[np.delete(np.arange(len(found)), list(if_closed))], None) == "closed":
+            if (
+                "closed"
+                in choose_ends(outlines[np.delete(np.arange(len(found)), list(if_closed))], None).values()
+            ):
                 causes = if_closed
     for i, cause in causes.items():
         found[i].problem = f"it {cause}"

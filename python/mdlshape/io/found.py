@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._support import limits
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 
 # Notes that several formats share.
 PIECES = "only the largest of several pieces was kept"

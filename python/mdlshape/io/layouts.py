@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, listed
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .constants import LAYOUTS
 from .options import option
 

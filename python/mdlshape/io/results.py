@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..specimens.outlines import Floats, Outlines
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
 from .csv_writing import Columns
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import numpy as np
 import svgelements as svg
 
 from .._support import limits
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .files import reading
 from .found import PIECES, Found, largest, left_out
 from .options import Options

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .found import Found, image_stem
 from .options import Options
 from .text import read_text

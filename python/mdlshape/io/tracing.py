@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._support import limits
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 
 Indices = NDArray[np.intp]
 

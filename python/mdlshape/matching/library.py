@@ -9,7 +9,8 @@ from .._core import match as core
 from .._support import limits
 from .._support.arguments import Progress, thread_count, whole_number
 from ..errors import InputError
-from ..specimens.outlines import Floats, OutlinesLike, as_outlines
+from ..specimens.outlines import OutlinesLike, as_outlines
+from ..specimens.packing import Floats
 from .options import set_up
 
 DISTANCES = 1_000_000_000  # of one result

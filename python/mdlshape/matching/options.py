@@ -9,8 +9,9 @@ from .._core import geometry
 from .._core import match as core
 from .._support.arguments import whole_number
 from ..errors import InputError
-from ..specimens.ends import checked, packed
 from ..specimens.outlines import Outlines
+from ..specimens.soundness import checked_curves
+from ..specimens.survey import packed
 
 MOST_POINTS = 2000
 _OUTLINE_POINTS, _LOOSE_POINTS = 100, 300
@@ -38,7 +39,9 @@ def set_up(
         n_points = _OUTLINE_POINTS if ordered else _LOOSE_POINTS
     n_points = whole_number("n_points", n_points, 8, MOST_POINTS)
     if ordered:
-        _, ends = checked(sets[0] if len(sets) == 1 else _joined(sets, ends), ends, 1, fewest=1)
+        _, ends = checked_curves(
+            sets[0] if len(sets) == 1 else _joined(sets, ends), ends, 1, "matching", fewest=1
+        )
     elif ends is not None:
         raise InputError(f"loose points have no ends; leave out ends={ends!r} or ordered=False")
     else:

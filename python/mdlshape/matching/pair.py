@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._core import match as core
 from ..errors import InputError
-from ..specimens.ends import packed
-from ..specimens.outlines import Floats, Outlines
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
+from ..specimens.survey import packed
 from ..warp import Warp, similarity, thin_plate
 from ..warp.landmarks import dimensions
 from .options import set_up

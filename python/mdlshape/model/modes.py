@@ -6,7 +6,7 @@ from numbers import Integral
 import numpy as np
 
 from .._support.arguments import real_number, whole_number
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 
 _ROUNDING_VARIANCE = 1e-20  # of shapes whose norm is 1
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from .._support.arguments import whole_number
 from ..correspondence import Correspondence
 from ..errors import InputError
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .modes import Modes
 
 

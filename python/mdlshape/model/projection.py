@@ -12,8 +12,9 @@ from ..correspondence.configurations import Configurations, marks_at
 from ..correspondence.given import Given
 from ..correspondence.landmarks import Landmarks, landmark_positions
 from ..errors import InputError, listed, notify
-from ..specimens.ends import checked
-from ..specimens.outlines import Floats, Outlines, OutlinesLike, as_outlines
+from ..specimens.outlines import Outlines, OutlinesLike, as_outlines
+from ..specimens.packing import Floats
+from ..specimens.soundness import checked
 from .modes import Modes
 
 WITNESSES_OF_Y = 32

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..correspondence import Correspondence
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -9,7 +9,7 @@ from .._support.palette import GREY, INK, MARK_COLOURS, VERMILION
 from .._support.rows import spread_rows
 from ..errors import InputError
 from ..model.results import Result, aligned_y_down, configurations_of
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .layout import gallery_rows, mark_runs, posed_outline
 from .style import draw_outlines, literal, points_per_unit, shape_axes, tile
 

@@ -13,7 +13,7 @@ from ..errors import InputError, listed
 from ..model.groups import group_numbers
 from ..model.results import Fitted, Result, aligned_y_down, as_model, configurations_of
 from ..population.statistics import SizeRegression, chosen_groups, group_means, size_regression
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .layout import has_groups
 from .style import add_legend, chart_axes, draw_outlines, shape_axes
 from .variation import mode_title

@@ -10,7 +10,8 @@ from .._support.palette import MARK_COLOURS
 from .._support.rows import Rows, spread_rows
 from ..correspondence.configurations import Configurations
 from ..correspondence.pose import in_aligned_pose
-from ..specimens.outlines import Floats, Outlines
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
 from ..warp import thin_plate
 
 if TYPE_CHECKING:

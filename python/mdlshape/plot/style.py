@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from .._support.arguments import one_of
 from .._support.atomic import PathLike, output_file
 from .._support.palette import INK
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 
 
 def new_figure(width: float, height: float) -> Figure:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._support.rows import Rows
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from .. import _core
 from .._support.rows import Rows
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .samples import Samples
 
 _NEIGHBOURS = 6

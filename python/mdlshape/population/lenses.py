@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .samples import Samples, finite_columns
 
 Lens = str | Sequence[str] | ArrayLike

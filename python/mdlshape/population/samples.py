@@ -12,7 +12,7 @@ from .._support.arguments import one_of
 from .._support.rows import Rows, spread_rows
 from ..errors import InputError
 from ..model.results import scores_of
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 
 # Measuring against a fixed number of samples keeps the time linear.
 _MOST_REFERENCES = 1024

@@ -12,7 +12,7 @@ from .._support.rows import Rows
 from ..errors import InputError, listed
 from ..model.groups import group_numbers
 from ..model.results import Result, configurations_of
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .samples import finite_columns
 
 _PERMUTATIONS = 999

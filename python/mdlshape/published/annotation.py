@@ -9,7 +9,8 @@ import numpy as np
 from ..correspondence.configurations import Mask
 from ..correspondence.landmarks import landmark_positions
 from ..errors import InputError
-from ..specimens.outlines import Floats, Outlines
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
 from .nodes import Hierarchy, node_marks
 
 

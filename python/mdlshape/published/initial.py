@@ -8,7 +8,7 @@ import numpy as np
 from ..correspondence.configurations import Mask, unwound
 from ..correspondence.result import Correspondence
 from ..errors import InputError
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .annotation import Annotator
 from .nodes import checked_parameters, even_parameters
 

@@ -8,8 +8,8 @@ import numpy as np
 from .. import _core
 from .._support.arguments import real_number, whole_number
 from ..errors import InputError
-from ..specimens.ends import ENDS
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
+from ..specimens.parts import ENDS
 
 Hierarchy = _core.mdl.Hierarchy
 

@@ -12,8 +12,8 @@ from .._support.arguments import Progress, checked_mark_count, checked_sigma_cut
 from ..correspondence.landmarks import Landmarks
 from ..correspondence.result import Correspondence
 from ..errors import InputError, notify
-from ..specimens.ends import checked
 from ..specimens.outlines import OutlinesLike
+from ..specimens.soundness import checked_curves
 from .annotation import Annotator
 from .initial import start_and_target
 from .nodes import make_hierarchy
@@ -121,7 +121,7 @@ def _run(outlines: Any, ends: str | None, threads: int | None, **given: Any) -> 
     sigma_cut = checked_sigma_cut(given["sigma_cut"])
     if given["lengths"] is not None:
         outlines = _unpadded(outlines, given["lengths"])
-    outlines, ends = checked(outlines, ends, threads)
+    outlines, ends = checked_curves(outlines, ends, threads, "the published method")
     hierarchy = make_hierarchy(ends, n_marks, given["nodes"])
     start, wanted = start_and_target(
         Annotator(outlines, ends, n_marks, hierarchy),

@@ -10,8 +10,9 @@ from .._support.arguments import Progress, thread_count
 from ..correspondence.configurations import Flag, Mask, marks_at, wound
 from ..correspondence.result import STOP_REASONS, Correspondence, History
 from ..errors import InputError
-from ..specimens.ends import packed
-from ..specimens.outlines import Floats, Outlines
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
+from ..specimens.survey import packed
 from .nodes import Hierarchy, make_hierarchy
 
 OutlineSet = _core.geometry.OutlineSet

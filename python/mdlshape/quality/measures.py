@@ -11,7 +11,7 @@ from ..correspondence import Correspondence
 from ..errors import InputError
 from ..model.modes import Modes
 from ..model.results import Fitted, as_model
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .refitting import refitted
 from .trial import Trial
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from .. import _core
 from .._support.arguments import thread_count
 from ..model.results import Result, configurations_of
-from ..specimens.ends import packed
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
+from ..specimens.survey import packed
 
 
 class Missed(NamedTuple):

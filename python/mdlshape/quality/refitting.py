@@ -14,8 +14,9 @@ from ..estimator import ShapeModel
 from ..model import Projection
 from ..published.optimising import optimise_in_mode
 from ..published.runs import Published
-from ..specimens.ends import packed
-from ..specimens.outlines import Floats, Outlines
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
+from ..specimens.survey import packed
 
 
 def refitted(result: Correspondence, train: Rows, test: Rows, threads: int) -> tuple[Floats, Projection]:

@@ -7,7 +7,7 @@ from .._support.rows import Rows
 from ..correspondence.configurations import Configurations
 from ..correspondence.pose import in_aligned_pose
 from ..model.modes import Modes
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .refitting import true_curves
 
 

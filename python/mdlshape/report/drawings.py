@@ -16,7 +16,7 @@ from ..model.groups import group_numbers
 from ..plot.layout import bent_grids, has_groups, mark_runs, node_places, node_sizes, posed_outline
 from ..population import GroupTest, SizeRegression, mapper
 from ..quality import Quality
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 
 Json = dict[str, Any]
 

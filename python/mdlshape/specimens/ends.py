@@ -1,104 +1,113 @@
-"""Whether outlines are closed, and whether they can be modelled at all."""
-
-from typing import NamedTuple
+"""Whether a part is a closed curve, an open one or loose points, where nobody has said."""
 
 import numpy as np
 
-from .. import _core
-from .._support.arguments import one_of, thread_count
+from .._support.rows import spread_rows
 from ..errors import InputError, listed, notify
-from .outlines import Floats, Outlines, OutlinesLike, as_outlines
+from .outlines import Outlines
+from .packing import Floats
+from .parts import UNNAMED, EndsLike, with_asked_ends
+from .survey import Survey, survey_of
 
-ENDS = ("closed", "fixed", "free")  # in the order of the core's enum
-
-
-class _Survey(NamedTuple):
-    length: Floats
-    diameter: Floats
-    end_gap: Floats
-    longest_edge: Floats
-    enclosure: Floats
-    tangle: Floats
-
-
-def packed(outlines: Outlines, ends: str) -> _core.geometry.OutlineSet:
-    """Return the core's view of the outlines."""
-    points = np.ascontiguousarray(outlines.points, np.float64)
-    offsets = np.ascontiguousarray(outlines.offsets, np.int64)
-    return _core.geometry.OutlineSet(points, offsets, ends == "closed")
+_CHOICES = (
+    "Set ends (--ends) to 'closed', 'fixed' (open, the ends correspond), 'free' (open, the ends are found)"
+    " or 'points' (landmarks)"
+)
+_MOST_LANDMARKS = 1000
+_FEW_POINTS = 24  # too few to show by their spacing that they were laid along a curve
+_SPECIMENS_AVERAGED = 200
 
 
-def choose_ends(outlines: Outlines, ends: str | None) -> str:
-    """Return `ends`, or if that is None, what the outlines' source or else their end gaps say."""
-    return _chosen(outlines, ends, None)
+def stated_ends(outlines: Outlines, ends: EndsLike) -> dict[str, str | None]:
+    """Return for each part what the user or else the source says, and None where neither does."""
+    usual = {True: "closed", False: "fixed", None: None}[outlines.closed]
+    return {name: kind or usual for name, kind in with_asked_ends(outlines.parts, ends).items()}
 
 
-def checked(
-    outlines: OutlinesLike, ends: str | None, threads: int | None, fewest: int = 2
-) -> tuple[Outlines, str]:
-    """Return the outlines and their ends, or refuse the first outline that cannot be given marks."""
-    outlines = as_outlines(outlines)
-    if len(outlines) < fewest:
-        found = f"only {outlines.describe(0)}" if len(outlines) else "none"
-        raise InputError(
-            f"at least {fewest} outline{'s are' if fewest > 1 else ' is'} needed, but there is {found}"
-        )
-    survey = _survey(outlines, threads)
-    _refuse(outlines, _faults(outlines, survey, False))
-    ends = _chosen(outlines, ends, survey)
-    _refuse(outlines, _faults(outlines, survey, ends == "closed"))
-    return outlines, ends
-
-
-def problems(outlines: Outlines, ends: str | None) -> dict[int, str]:
-    """Return the cause for each index of an outline that cannot be given marks."""
-    closed = ends == "closed" or (ends is None and bool(outlines.closed))
-    return _faults(outlines, _survey(outlines, None), closed)
-
-
-def _faults(outlines: Outlines, survey: _Survey, closed: bool) -> dict[int, str]:
-    # Points listed row by row from an image do not cross, but zigzag from side to side.
-    zigzags = survey.length > survey.diameter * np.maximum(30, 0.15 * np.diff(outlines.offsets))
-    tangled = zigzags | (survey.tangle > 0.06)
-    causes = {
-        "encloses no area, so it cannot be a closed outline": closed & (survey.enclosure < 1e-9),
-        "crosses or doubles back on itself all over; its points must be in order along it": tangled,
-        "has no length: all its points are in one place": survey.length < 1e-100,
+def choose_ends(outlines: Outlines, ends: EndsLike) -> dict[str, str]:
+    """Return the ends of each part: those that are stated, or else those that the points show."""
+    return {
+        name: kind or recognised_ends(outlines.part(name))
+        for name, kind in stated_ends(outlines, ends).items()
     }
-    return dict(sorted({int(i): cause for cause, bad in causes.items() for i in np.flatnonzero(bad)}.items()))
 
 
-def _survey(outlines: Outlines, threads: int | None) -> _Survey:
-    return _Survey(*packed(outlines, "fixed").survey(thread_count(threads)).T)
-
-
-def _refuse(outlines: Outlines, faults: dict[int, str]) -> None:
-    if faults:
-        first, *others = faults
-        also = f" (other bad outlines: {listed([outlines.names[i] for i in others])})" if others else ""
-        raise InputError(f"{outlines.describe(first)} {faults[first]}{also}")
-
-
-def _chosen(outlines: Outlines, ends: str | None, survey: _Survey | None) -> str:
-    if ends is not None:
-        one_of("ends", ends, ENDS)
-        return ends
-    if outlines.closed is not None:
-        return "closed" if outlines.closed else "fixed"
-    survey = survey or _survey(outlines, None)
+def recognised_ends(part: Outlines, survey: Survey | None = None) -> str:
+    """Return "closed", "fixed" or "points" for a set of one part. Where that is in doubt, the error asks."""
+    survey = survey or survey_of(part, None)
     # A gap is just the closing edge if it is like the other edges, or too small to matter.
     gaps = survey.end_gap / np.maximum(survey.longest_edge, 0.02 * survey.length).clip(1e-300)
     gaps[survey.enclosure < 1e-9] = np.inf
     # A polygon of a few corners can have a long closing edge.
-    gaps /= 1 if np.median(np.diff(outlines.offsets)) > 16 else 1.6
-    if np.median(gaps) <= 1.3 and np.mean(gaps <= 2) >= 0.9:
-        if wide := [outlines.names[i] for i in np.flatnonzero(gaps > 3)]:
+    gaps /= 1 if np.median(part.counts) > 16 else 1.6
+    closed = np.median(gaps) <= 1.3 and np.mean(gaps <= 2) >= 0.9
+    name = next(iter(part.parts))
+    those = "the outlines are" if name == UNNAMED else f"part {name!r} is"
+
+    if (mean := _line_through_landmarks(part, closed)) is not None:
+        if _crosses_itself(mean):
+            return "points"
+        if part.counts[0, 0] <= _FEW_POINTS and _reversals(mean, closed) > 1:
+            raise InputError(
+                f"cannot tell whether {those} landmarks or a curve: a line through the {part.counts[0, 0]}"
+                f" points doubles back on itself. {_CHOICES}"
+            )
+    if closed:
+        if wide := [part.names[i] for i in np.flatnonzero(gaps > 3)]:
             notify(f"a straight edge closes the wide gap between the ends of {listed(wide)}")
         return "closed"
     if np.median(gaps) > 1.5 and np.mean(gaps > 1.3) >= 0.9:
         return "fixed"
     raise InputError(
-        "cannot tell whether the outlines are closed or open: the ends are close on"
-        f" {outlines.describe(gaps.argmin())} and far apart on {outlines.describe(gaps.argmax())}."
-        " Set ends to 'closed', 'fixed' (open, the ends correspond) or 'free' (open, the ends are found)"
+        f"cannot tell whether {those} closed or open: the ends are close on"
+        f" {part.describe(gaps.argmin())} and far apart on {part.describe(gaps.argmax())}. {_CHOICES}"
     )
+
+
+def _line_through_landmarks(part: Outlines, closed: bool) -> np.ndarray | None:
+    """Return the complex line through the mean shape, if the points could be landmarks.
+
+    They could if they are equally many, correspond between specimens, and are few or unevenly spaced.
+    """
+    count = part.counts[0, 0]
+    if (part.counts != count).any() or not 4 <= count <= _MOST_LANDMARKS:
+        return None
+    shapes = part.points.reshape(-1, count, 2)[spread_rows(len(part), _SPECIMENS_AVERAGED)] @ [1, 1j]
+    shapes -= shapes.mean(1, keepdims=True)
+    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True).clip(1e-300)
+    # Left and right sides may both be there.
+    mirrored = abs(shapes.conj() @ shapes[0].conj()) > abs(shapes @ shapes[0].conj())
+    shapes[mirrored] = shapes[mirrored].conj()
+    mean = (shapes.conj() @ shapes[0]) @ shapes
+    factors = shapes.conj() @ mean / max(np.linalg.norm(mean), 1e-300)
+    if np.median(abs(factors)) < 0.7:
+        return None
+    # A median, so that a few bad outlines do not tangle it.
+    mean = np.median((shapes * factors[:, None]).view(float), axis=0).view(complex)
+    line = np.append(mean, mean[0]) if closed else mean
+    # Points that coincide, as a repeated first one does, are one corner.
+    steps = abs(np.diff(line))
+    distinct = steps > 1e-6 * steps.max()
+    if distinct.sum() < 3 or (count > _FEW_POINTS and steps.max() < 2 * np.quantile(steps[distinct], 0.25)):
+        return None
+    return line[np.append(True, distinct)]
+
+
+def _crosses_itself(line: np.ndarray) -> bool:
+    """Whether one of the longer steps of a line cuts another step. A finely traced loop does not count."""
+    starts, steps = line[:-1], np.diff(line)
+    start_sides, end_sides = (_left_of(steps[:, None], ends - starts[:, None]) for ends in (starts, line[1:]))
+    straddles = start_sides * end_sides < -1e-12 * abs(steps[:, None] * steps) ** 2
+    longer = abs(steps) > 0.1 * line.std()
+    return bool((straddles & straddles.T)[longer].any())
+
+
+def _left_of(direction: np.ndarray, offset: np.ndarray) -> Floats:
+    return (direction.conj() * offset).imag
+
+
+def _reversals(line: np.ndarray, closed: bool) -> int:
+    """Return how often a line turns by over 120 degrees."""
+    steps = np.diff(line)
+    turns = np.angle(steps / np.roll(steps, 1))[int(not closed) :]
+    return int((abs(turns) > 2 * np.pi / 3).sum())

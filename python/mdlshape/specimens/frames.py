@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import listed, notify
-from .outlines import Floats, Outlines
+from .outlines import Outlines
+from .packing import Floats
 
 
 def in_pixels(outlines: Outlines, y_down: bool) -> Outlines:
@@ -14,12 +15,12 @@ def in_pixels(outlines: Outlines, y_down: bool) -> Outlines:
     Where y has to be turned over in an image of unknown height, the shape is kept, with a notice.
     """
     scales = np.ones((len(outlines), 2)) if outlines.scales is None else outlines.scales
-    counts = np.diff(outlines.offsets)
+    counts = outlines.counts.sum(1)
     points = outlines.points / np.repeat(scales, counts, axis=0)
     turned = np.logical_xor(outlines.y_down == (not y_down), scales[:, 1] < 0)
     if turned.any():
         rows = np.repeat(turned, counts)
-        tops = _top_rows(outlines, turned, points[rows, 1].max())
+        tops = _top_rows(outlines, turned, np.nanmax(points[rows, 1]))
         points[rows, 1] = np.repeat(tops, counts)[rows] - points[rows, 1]
     return replace(outlines, points=points, y_down=y_down, scales=None, landmarks=None)
 

@@ -1,41 +1,52 @@
-"""A set of outlines, checked once and packed into one array."""
+"""A set of specimens, checked once and packed into one array."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from .._support import limits
-from ..errors import InputError
+from .._support.arguments import one_of
+from .._support.rows import Rows
+from ..errors import InputError, listed
+from .packing import Floats, Specimen, pack
+from .parts import ENDS, UNNAMED, EndsLike, Parts, check_part_names
+from .table import Facts, as_facts, as_frame, as_labels, by_specimen, frame_rows
 
-Floats = NDArray[np.float64]
-OutlinesLike = Iterable[ArrayLike] | Mapping[Any, ArrayLike]
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+OutlinesLike = Iterable[Specimen] | Mapping[Any, Specimen]
 
 ARRAYS_BY_OUTLINE = {"landmarks": np.nan, "at_border": False, "scales": 1.0, "image_heights": np.nan}
-"""The optional arrays of `Outlines` that have a row for each outline, and what stands for "not known"."""
+"""The optional arrays of `Outlines` that have a row for each specimen, and what stands for "not known"."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Outlines(Sequence[Floats]):
-    """A sequence of (n, 2) arrays of x, y, and what is known about them.
+class Outlines(Sequence[Any]):
+    """A sequence of specimens, and what is known about them.
 
-    A number picks one outline. A slice, a list of numbers or a boolean mask picks a smaller `Outlines`.
+    A specimen of one part is an (n, 2) array of x, y, and one of several is a dict of those that it has. A
+    number picks one specimen. A slice, a list of numbers or a boolean mask picks a smaller `Outlines`.
 
     Attributes:
-        points: (all vertices, 2), finite.
-        offsets: (outlines + 1,). Outline i is `points[offsets[i]:offsets[i + 1]]`.
-        names: One for each outline.
-        labels: The group of each outline, or None.
-        closed: Whether the outlines are closed, or None where the source does not say.
-        landmarks: (outlines, landmarks, 2) with NaN where one is missing, or None.
+        points: (all vertices, 2). They are finite, but for NaN where one of a part's loose points is missing.
+        offsets: (specimens * parts + 1,): where each part of each specimen begins. A missing part is empty.
+        names: One for each specimen.
+        parts: The name of each part, and its ends, or None where the source leaves that to `closed`.
+        labels: The group of each specimen, "" where it has none; or None.
+        facts: The other columns of the user's table, each (specimens,). `table` shows them.
+        closed: Whether the curves are closed, or None where the source does not say or they differ.
+        landmarks: (specimens, landmarks, 2) with NaN where one is missing, or None. They are no part, and
+            count only where `landmarks=True` asks for them.
         y_down: True for image coordinates, False where y points up, None where the source does not say.
-        at_border: (outlines,), true where the border of its image cuts the object, or None.
-        scales: (outlines, 2): what x and y in pixels were multiplied by on reading, or None. It is a TPS
+        at_border: (specimens,), true where the border of its image cuts the object, or None.
+        scales: (specimens, 2): what x and y in pixels were multiplied by on reading, or None. It is a TPS
             file's SCALE, and negative for a y that was negated to match other inputs.
-        image_heights: (outlines,), in pixels, with NaN where the source does not say, or None.
+        image_heights: (specimens,), in pixels, with NaN where the source does not say, or None.
         sources: The files that were read.
     """
 
@@ -43,7 +54,9 @@ class Outlines(Sequence[Floats]):
     offsets: NDArray[np.int64]
     names: list[str]
     _: KW_ONLY
+    parts: dict[str, str | None] = field(default_factory=lambda: {UNNAMED: None})
     labels: list[str] | None = None
+    facts: Facts = field(default_factory=dict)
     closed: bool | None = None
     landmarks: Floats | None = None
     y_down: bool | None = None
@@ -53,123 +66,228 @@ class Outlines(Sequence[Floats]):
     sources: tuple[Path, ...] = ()
 
     def __post_init__(self) -> None:
+        limits.at_most(limits.PARTS, len(self.parts), "parts", "each specimen")
         limits.at_most(limits.OUTLINES, len(self), "outlines", "the set")
-        for field in ("names", "labels", *ARRAYS_BY_OUTLINE):
-            if (values := getattr(self, field)) is not None and len(values) != len(self):
-                raise InputError(f"there are {len(self)} outlines but {len(values)} {field}")
-        for field, shape in ("scales", (2,)), ("image_heights", ()):
-            values = getattr(self, field)
-            if values is not None and (
-                values.shape[1:] != shape or values.dtype.kind not in "iuf" or 0 in values
-            ):
-                raise InputError(f"{field} must be {(len(self), *shape)} numbers, none of them zero")
-        counts = np.diff(self.offsets)
-        for i in np.flatnonzero((counts < 2) | (counts > limits.VERTICES))[:1]:
-            limits.at_most(limits.VERTICES, counts[i], "vertices", self.describe(i))
-            raise InputError(f"{self.describe(i)} has {'only one point' if counts[i] else 'no points'}")
-        if len(self) and not -limits.COORDINATE < self.points.min() <= self.points.max() < limits.COORDINATE:
-            row = np.flatnonzero(~(abs(self.points) < limits.COORDINATE).all(1))[0]
-            owner = int(np.searchsorted(self.offsets, row, "right")) - 1
-            raise InputError(
-                f"{self.describe(owner)} has a coordinate that is NaN, infinite or too large:"
-                f" point {row - self.offsets[owner]} is {tuple(self.points[row].tolist())}"
-            )
+        for name, kind in self.parts.items():
+            one_of(f"ends of part {name!r}", kind, (None, *ENDS))
+        if self.labels is not None and not isinstance(self.labels, list):
+            object.__setattr__(self, "labels", as_labels(by_specimen(self.labels, self.names, "labels")))
+        self._check_columns()
+        self._check_counts()
+        self._check_coordinates()
 
     @classmethod
     def from_arrays(
         cls,
-        arrays: Iterable[ArrayLike],
+        arrays: Iterable[Specimen],
         names: Iterable[object] | None = None,
         labels: Iterable[object] | None = None,
+        *,
+        ends: EndsLike = None,
+        table: Any = None,
         **known: Any,
     ) -> "Outlines":
-        """Pack (n, 2), (n, 1, 2) or complex (n,) arrays. Names default to the index; `known` is the rest."""
+        """Pack specimens, each an (n, 2), (n, 1, 2) or complex (n,) array, or a mapping of parts to those.
+
+        Names default to the index. `ends` is as in `correspond`, `table` as in `with_table`, and `known` is
+        any other attribute.
+        """
         arrays = list(arrays)
+        limits.at_most(limits.OUTLINES, len(arrays), "outlines", "the set")
         texts = [str(name) for name in (range(len(arrays)) if names is None else names)]
         if len(texts) != len(arrays):
             raise InputError(f"there are {len(arrays)} outlines but {len(texts)} names")
-        parts = [as_points(array, f"outline {name!r}") for array, name in zip(arrays, texts, strict=True)]
-        offsets = np.cumsum([0, *map(len, parts)], dtype=np.int64)
-        groups = None if labels is None else [str(label) for label in labels]
-        return cls(np.concatenate(parts or [np.empty((0, 2))]), offsets, texts, labels=groups, **known)
+        points, offsets, parts = pack(arrays, texts, ends)
+        groups = None if labels is None else as_labels(by_specimen(labels, texts, "labels"))
+        outlines = cls(points, offsets, texts, parts=parts, labels=groups, **known)
+        return outlines if table is None else outlines.with_table(table)
 
-    def with_marks(self, marks: Floats) -> "Outlines":
-        """Return the set with (outlines, marks, 2) points in place of its own, and all else kept."""
-        return replace(self, points=marks.reshape(-1, 2), offsets=np.arange(len(marks) + 1) * marks.shape[1])
+    @property
+    def table(self) -> "DataFrame":
+        """A row for each specimen, indexed by name: `name`, any `label`, and the user's columns."""
+        border = {} if self.at_border is None else {"at_border": self.at_border}
+        return as_frame(self.table_columns() | border)
 
-    def describe(self, index: int | np.integer) -> str:
-        """Return the words for one outline in a message."""
-        return f"outline {self.names[index]!r}"
+    def table_columns(self) -> dict[str, Any]:
+        """Return the columns that say who each specimen is, without pandas."""
+        return {"name": self.names} | ({} if self.labels is None else {"label": self.labels}) | self.facts
+
+    def with_table(self, table: "DataFrame", label: str | None = None) -> "Outlines":
+        """Return the set with the columns of a DataFrame, joined by its column `name` or else its index.
+
+        The column `label`, or the one that the argument names, gives the groups.
+        """
+        if not hasattr(table, "columns"):
+            raise InputError(f"the table must be a DataFrame, not {type(table).__name__}")
+        rows = table.iloc[frame_rows(table, self.names, "the table")]
+        columns = {str(title): cells for title, cells in rows.items() if title != "name"}
+        if label is not None and label not in columns:
+            raise InputError(f"the table has no column {label!r}; it has {listed(list(columns), 12)}")
+        groups = columns.pop("label", None) if label in (None, "label") else columns[label]
+        labels = self.labels if groups is None else as_labels(groups)
+        return replace(self, labels=labels, facts=self.facts | as_facts(columns))
+
+    def with_marks(self, marks: Floats, parts: Parts | None = None) -> "Outlines":
+        """Return the set with (specimens, marks, 2) points in place of its own. `parts` divides them."""
+        counts = [marks.shape[1]] if parts is None else [part.size for part in parts.each]
+        offsets = np.append(0, np.tile(counts, len(marks)).cumsum())
+        ends: dict[str, str | None] = {**(self.parts if parts is None else parts.ends)}
+        return replace(self, points=marks.reshape(-1, 2), offsets=offsets, parts=ends)
+
+    @property
+    def counts(self) -> Rows:
+        """(specimens, parts): the number of points, which is 0 where a part is missing."""
+        return np.diff(self.offsets).reshape(len(self), len(self.parts))
+
+    def having(self, part: str) -> Rows:
+        """Return the rows of the specimens that have a part."""
+        return np.flatnonzero(self.counts[:, list(self.parts).index(part)])
+
+    def part(self, name: str) -> "Outlines":
+        """Return one part as a set of its own, of the specimens `having` it."""
+        check_part_names([name], self.parts, "the request")
+        if len(self.parts) == 1:
+            return self
+        kind = self.parts[name]
+        closed = self.closed if kind is None else None if kind == "points" else kind == "closed"
+        return self._picked(self.having(name), {name: kind}, closed=closed)
+
+    def with_parts(self, ends: Mapping[str, str | None]) -> "Outlines":
+        """Return the set with just these parts, in this order. Any that it does not have are missing."""
+        if list(ends) == list(self.parts):
+            return replace(self, parts=dict(ends))
+        return self._picked(np.arange(len(self)), dict(ends))
+
+    def loose_points(self, part: str, count: int) -> Floats:
+        """Return (specimens, count, 2) for a part of `count` points, with NaN where they are missing."""
+        own, points = self.part(part), np.full((len(self), count, 2), np.nan)
+        for i in np.flatnonzero(own.counts[:, 0] != count)[:1]:
+            raise InputError(
+                f"{own.describe(i)} has {own.counts[i, 0]} points, but points that correspond must all"
+                f" number {count}; put NaN for a missing one"
+            )
+        points[self.having(part)] = own.points.reshape(-1, count, 2)
+        return points
+
+    def describe(self, index: int | np.integer, part: str | None = None) -> str:
+        """Return the words for one specimen in a message, or for one of its parts."""
+        part = next(iter(self.parts)) if len(self.parts) == 1 else part
+        if part == UNNAMED and len(self.parts) == 1:
+            return f"outline {self.names[index]!r}"
+        return f"part {part!r} of " * (part is not None) + f"specimen {self.names[index]!r}"
 
     @property
     def shape(self) -> tuple[int]:
-        """(outlines,). With this, scikit-learn splits the set without losing what is known about it."""
+        """(specimens,). With this, scikit-learn splits the set without losing what is known about it."""
         return (len(self),)
 
     def __len__(self) -> int:
-        return len(self.offsets) - 1
+        return (len(self.offsets) - 1) // len(self.parts)
 
-    def __iter__(self) -> Iterator[Floats]:
-        return (self.points[a:b] for a, b in zip(self.offsets[:-1], self.offsets[1:], strict=True))
+    def __iter__(self) -> Iterator[Any]:
+        return map(self._specimen, range(len(self)))
 
     @overload
-    def __getitem__(self, which: int | np.integer) -> Floats: ...
+    def __getitem__(self, which: int | np.integer) -> Any: ...
     @overload
     def __getitem__(self, which: slice | Sequence[int] | NDArray[Any]) -> "Outlines": ...
-    def __getitem__(self, which: Any) -> "Floats | Outlines":
+    def __getitem__(self, which: Any) -> Any:
         if isinstance(which, int | np.integer):
-            i = range(len(self))[which]
-            return self.points[self.offsets[i] : self.offsets[i + 1]]
-        chosen = (
-            np.arange(*which.indices(len(self))) if isinstance(which, slice) else np.arange(len(self))[which]
-        )
-        counts = self.offsets[chosen + 1] - self.offsets[chosen]
-        offsets = np.append(0, np.cumsum(counts))
-        rows = np.arange(offsets[-1]) + np.repeat(self.offsets[chosen] - offsets[:-1], counts)
-        arrays: dict[str, Any] = {field: getattr(self, field) for field in ARRAYS_BY_OUTLINE}
-        return replace(
-            self,
-            points=self.points[rows],
-            offsets=offsets,
-            names=[self.names[i] for i in chosen],
-            labels=None if self.labels is None else [self.labels[i] for i in chosen],
-            **{field: array[chosen] for field, array in arrays.items() if array is not None},
-        )
+            return self._specimen(range(len(self))[which])
+        if isinstance(which, slice):
+            return self._picked(np.arange(*which.indices(len(self))), self.parts)
+        return self._picked(np.arange(len(self))[which], self.parts)
 
     def __repr__(self) -> str:
+        if len(self.parts) > 1:
+            return f"<Outlines: {len(self):,} specimens of {listed(list(self.parts))}>"
         kind = {True: "closed ", False: "open ", None: ""}[self.closed]
         return f"<Outlines: {len(self):,} {kind}outlines, {len(self.points):,} points>"
 
+    def _specimen(self, row: int) -> Floats | dict[str, Floats]:
+        if len(self.parts) == 1:
+            return self.points[self.offsets[row] : self.offsets[row + 1]]
+        edges = self.offsets[row * len(self.parts) : (row + 1) * len(self.parts) + 1]
+        return {
+            name: self.points[a:b] for name, a, b in zip(self.parts, edges, edges[1:], strict=False) if b > a
+        }
 
-def as_points(array: ArrayLike, what: str) -> Floats:
-    """Return an (n, 2), (n, 1, 2) or complex (n,) array as float (n, 2). Errors call it `what`."""
-    try:
-        points = np.asarray(array)
-        if points.dtype.kind == "c" and points.ndim == 1:
-            points = np.column_stack([points.real, points.imag])
-        if points.dtype.kind not in "iufO":
-            raise TypeError(f"its type is {points.dtype}")
-        points = np.ascontiguousarray(points, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{what} is not an array of x, y numbers: {error}") from None
-    if points.shape[1:] not in ((2,), (1, 2)):
-        raise InputError(f"{what} must have two columns, x and y, but its shape is {points.shape}")
-    return points.reshape(-1, 2)
+    def _picked(self, rows: Rows, parts: dict[str, str | None], **changes: Any) -> "Outlines":
+        own = {name: column for column, name in enumerate(self.parts)}
+        pieces: Rows = np.add.outer(rows * len(own), [own.get(name, 0) for name in parts])
+        counts = ((self.offsets[pieces + 1] - self.offsets[pieces]) * [name in own for name in parts]).ravel()
+        offsets = np.append(0, np.cumsum(counts))
+        vertices = np.arange(offsets[-1]) + np.repeat(self.offsets[pieces.ravel()] - offsets[:-1], counts)
+        arrays: dict[str, Any] = {name: getattr(self, name) for name in ARRAYS_BY_OUTLINE}
+        places = rows.tolist()
+        return replace(
+            self,
+            points=self.points.take(vertices, axis=0),
+            offsets=offsets,
+            names=[self.names[i] for i in places],
+            parts=parts,
+            labels=None if self.labels is None else [self.labels[i] for i in places],
+            facts={title: column[rows] for title, column in self.facts.items()},
+            **{name: array[rows] for name, array in arrays.items() if array is not None} | changes,
+        )
+
+    def _check_columns(self) -> None:
+        columns = {name: getattr(self, name) for name in ("names", "labels", *ARRAYS_BY_OUTLINE)}
+        for name, values in (*columns.items(), *self.facts.items()):
+            if values is not None and len(values) != len(self):
+                raise InputError(f"there are {len(self)} outlines but {len(values)} {name}")
+        for name, shape in ("scales", (2,)), ("image_heights", ()):
+            values = columns[name]
+            if values is not None and (
+                values.shape[1:] != shape or values.dtype.kind not in "iuf" or 0 in values
+            ):
+                raise InputError(f"{name} must be {(len(self), *shape)} numbers, none of them zero")
+
+    def _check_counts(self) -> None:
+        counts, names = self.counts, list(self.parts)
+        if len(self) and 2 <= counts.min() <= counts.max() <= limits.VERTICES:
+            return
+        for i in np.flatnonzero(~counts.any(1))[:1]:
+            raise InputError(f"{self.describe(i)} has no points")
+        for i, k in np.argwhere((counts < 0) | (counts > limits.VERTICES))[:1]:
+            limits.at_most(limits.VERTICES, abs(counts[i, k]), "vertices", self.describe(i, names[k]))
+            raise InputError("offsets must not fall")
+        for i, k in np.argwhere((counts == 1) & [kind != "points" for kind in self.parts.values()])[:1]:
+            raise InputError(f"{self.describe(i, names[k])} has only one point")
+
+    def _check_coordinates(self) -> None:
+        if not len(self) or -limits.COORDINATE < self.points.min() <= self.points.max() < limits.COORDINATE:
+            return
+        rows = np.flatnonzero(~(abs(self.points) < limits.COORDINATE).all(1))
+        pieces = np.searchsorted(self.offsets, rows, "right") - 1
+        loose = np.array([kind == "points" for kind in self.parts.values()])[pieces % len(self.parts)]
+        for bad in np.flatnonzero(~(loose & np.isnan(self.points[rows]).all(1)))[:1]:
+            (owner, column), point = divmod(pieces[bad], len(self.parts)), self.points[rows[bad]]
+            raise InputError(
+                f"{self.describe(owner, list(self.parts)[column])} has a coordinate that is NaN, infinite or"
+                f" too large: point {rows[bad] - self.offsets[pieces[bad]]} is {tuple(point.tolist())}"
+                + ". For landmarks of which some are missing, set ends to 'points'"
+                * np.isnan(point).all().item()
+            )
 
 
-def as_outlines(outlines: OutlinesLike) -> Outlines:
-    """Return `Outlines` from a sequence of outlines, an (outlines, n, 2) array, or a mapping from names."""
+def as_outlines(outlines: OutlinesLike, ends: EndsLike = None) -> Outlines:
+    """Return `Outlines` from a sequence of specimens, a (specimens, n, 2) array, or a mapping from names.
+
+    `ends` says which parts of plain arrays are loose points, so that NaN may stand for missing ones.
+    """
     if isinstance(outlines, Outlines):
         return outlines
     if isinstance(outlines, Mapping):
-        return Outlines.from_arrays(outlines.values(), outlines.keys())
+        return Outlines.from_arrays(outlines.values(), outlines.keys(), ends=ends)
     if isinstance(outlines, str | bytes | Path) or hasattr(outlines, "columns"):
         raise InputError("expected outlines; read a file or a table with mdlshape.read_outlines first")
     if not isinstance(outlines, Iterable):
         raise InputError(f"expected a sequence of outlines, not {type(outlines).__name__}")
     if isinstance(outlines, np.ndarray) and _is_one_outline(outlines):
         raise InputError(f"expected a sequence of outlines, not one {outlines.shape} array; put it in a list")
-    return Outlines.from_arrays(outlines)
+    series: Any = outlines
+    return Outlines.from_arrays(outlines, series.index if hasattr(series, "iloc") else None, ends=ends)
 
 
 def _is_one_outline(array: NDArray[Any]) -> bool:

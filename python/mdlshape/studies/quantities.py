@@ -9,8 +9,8 @@ from ..correspondence import Correspondence
 from ..correspondence.configurations import unwound
 from ..model import PointDistributionModel
 from ..published.runs import Published
-from ..specimens.ends import packed
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
+from ..specimens.survey import packed
 from ..synthetic import SyntheticSet
 
 

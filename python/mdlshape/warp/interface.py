@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._core import warp as core
 from .._support.arguments import thread_count, whole_number
 from ..errors import InputError, notify
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .images import resample
 from .landmarks import dimensions, finite_points
 

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._support import limits
 from ..errors import InputError
-from ..specimens.outlines import Floats, as_points
+from ..specimens.packing import Floats, as_points
 
 LANDMARKS = 5000  # of a warp that bends
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 
 # Edges at a landmark are about this fraction of the way to the next one, and no longer than _LONGEST.
 _FINENESS = 0.45

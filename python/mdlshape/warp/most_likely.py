@@ -7,7 +7,7 @@ from .._core import warp as core
 from .._support import limits
 from .._support.arguments import real_number
 from ..errors import InputError
-from ..specimens.outlines import Floats
+from ..specimens.packing import Floats
 from .interface import Warp
 from .landmarks import LANDMARKS, distinct_rows, paired, require_spread
 from .mesh import mesh_round

@@ -10,8 +10,9 @@ from .._support import limits
 from .._support.arguments import whole_number
 from .._support.defaults import N_MARKS
 from ..correspondence.configurations import marks_at
-from ..specimens.ends import checked
-from ..specimens.outlines import Floats, Outlines, OutlinesLike
+from ..specimens.outlines import Outlines, OutlinesLike
+from ..specimens.packing import Floats
+from ..specimens.soundness import checked_curves
 from .interface import Warp
 from .most_likely import brownian
 
@@ -48,7 +49,7 @@ def growth(outlines: OutlinesLike, ends: str | None = None, n_marks: int = N_MAR
         ends: "closed", "fixed" or "free". By default it comes from the outlines.
         n_marks: How many marks; open outlines get one more.
     """
-    outlines, ends = checked(outlines, ends, None)
+    outlines, ends = checked_curves(outlines, ends, None, "a diffusion warp")
     n_marks = whole_number("n_marks", n_marks, 3, limits.MARKS)
     closed, count = ends == "closed", max(n_marks, _LEAST_DIFFUSED)
 

@@ -10,7 +10,8 @@ from ..common import FILE, given, threads_option
 from ..reading import reading_options
 
 if TYPE_CHECKING:
-    from ...specimens.outlines import Floats, Outlines
+    from ...specimens.outlines import Outlines
+    from ...specimens.packing import Floats
 
 
 # The option that loosens each method.

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...errors import InputError, listed
-from ...specimens.outlines import Floats
+from ...specimens.packing import Floats
 from ..found import HOLES, Found, largest, left_out
 from ..options import Options, option
 from .items import as_pairs, as_text, each

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
-from ...specimens.outlines import Floats
+from ...specimens.packing import Floats
 from ..found import Found
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import InputError
-from ...specimens.outlines import Floats
+from ...specimens.packing import Floats
 from ..options import Options
 from .table import Rows, Table
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from ...specimens.outlines import Floats
+from ...specimens.packing import Floats
 from ..options import option
 
 _NUMBER = re.compile(r"\s*[-+−]?[.,]?\d+(?:[.,'\xa0\u202f]\d+)*\.?(?:[eE][-+]?\d+)?\s*")

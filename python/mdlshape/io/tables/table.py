@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError, listed
-from ...specimens.outlines import Floats
+from ...specimens.packing import Floats
 from ..csv_writing import unguarded
 from ..options import Choice, option
 from .numerals import as_numbers
