@@ -16,9 +16,9 @@ from dask.sizeof import sizeof
 from .._support.atomic import PathLike
 from ..io.assembly import assemble, folder_names
 from ..io.choosing import check_choices
-from ..io.found import Found
 from ..io.options import Options
 from ..io.read import outline_files, read_items
+from ..io.records import Record
 from .tasks import applied, each, merged, noticed, together, with_notices
 
 _PARTITIONS = 32  # of a small input
@@ -38,37 +38,37 @@ def read_bag(source: PathLike | Iterable[PathLike], **options: Any) -> dask.bag.
     inputs = [source] if isinstance(source, str | os.PathLike) else list(source)
     files = [file.absolute() for file in outline_files(inputs, checked)]
     groups = _grouped(files)
-    found = noticed([delayed(partial(_read, group, checked))() for group in groups])
+    records = noticed([delayed(partial(_read, group, checked))() for group in groups])
     picked = checked.keep + checked.drop
     whole = merged(
-        lambda parts: witnesses([o for part in parts for o in part], picked), each(witnesses, found, picked)
+        lambda parts: witnesses([o for part in parts for o in part], picked), each(witnesses, records, picked)
     )
     check_choices(whole, checked, tuple(files))
-    pairs = zip(found, groups, strict=True)
+    pairs = zip(records, groups, strict=True)
     pieces = noticed([applied(_assemble, part, whole, checked, group) for part, group in pairs])
     return dask.bag.from_delayed(list(map(together, pieces)))
 
 
-def witnesses(found: list[Found], picked_labels: tuple[str, ...]) -> list[Found]:
+def witnesses(records: list[Record], picked_labels: tuple[str, ...]) -> list[Record]:
     """Return, without their points, enough outlines to show all that a set may disagree on.
 
     They are the first of each kind, and those whose names hash lowest, among which repeated names meet.
     The witnesses of the parts' witnesses are those of the whole.
     """
-    folders = folder_names(found)
+    folders = folder_names(records)
     kinds: dict[object, dict[str | None, int]] = {}
-    for i, o in enumerate(found):
+    for i, o in enumerate(records):
         label = o.label if o.label in picked_labels else o.label and True
         landmarks = None if o.landmarks is None else len(o.landmarks)
         known = (o.scale is None, o.at_border is None, o.part is None, o.problem is None)
         firsts = kinds.setdefault((o.is_outline, o.y_down, o.closed, label, landmarks, known), {})
         if len(firsts) < 2:
             firsts.setdefault(folders.get(o.file), i)
-    hashes = [zlib.crc32(ascii(outline.name).encode()) for outline in found]
+    hashes = [zlib.crc32(ascii(outline.name).encode()) for outline in records]
     chosen = {i for firsts in kinds.values() for i in firsts.values()}
-    chosen.update(heapq.nsmallest(_NAMES_COMPARED, range(len(found)), hashes.__getitem__))
-    nothing = Found().points
-    return [replace(found[i], points=nothing, specimen=None) for i in sorted(chosen)]
+    chosen.update(heapq.nsmallest(_NAMES_COMPARED, range(len(records)), hashes.__getitem__))
+    nothing = Record().points
+    return [replace(records[i], points=nothing, specimen=None) for i in sorted(chosen)]
 
 
 def _grouped(files: list[Path]) -> list[tuple[Path, ...]]:
@@ -85,7 +85,7 @@ def _grouped(files: list[Path]) -> list[tuple[Path, ...]]:
     return list(map(tuple, groups))
 
 
-def _read(files: tuple[Path, ...], options: Options) -> tuple[list[Found], list[str]]:
+def _read(files: tuple[Path, ...], options: Options) -> tuple[list[Record], list[str]]:
     return with_notices(read_items, [(None, file) for file in files], options)
 
 
@@ -93,6 +93,6 @@ def _assemble(*arguments: Any) -> tuple[Any, list[str]]:
     return with_notices(assemble, *arguments)
 
 
-@sizeof.register(Found)
-def _bytes_of_found(outline: Found) -> int:
+@sizeof.register(Record)
+def _bytes_of_record(outline: Record) -> int:
     return outline.points.nbytes + 400

@@ -14,11 +14,11 @@ from .._support import limits
 from ..errors import InputError
 from .arrays import array_outlines, variable_outlines
 from .files import check_unpacked_size, reading
-from .found import Found
 from .options import Options
+from .records import Record
 
 
-def read(path: Path, options: Options) -> list[Found]:
+def read(path: Path, options: Options) -> list[Record]:
     """Read a .npy, .npz or .mat file."""
     suffix = path.suffix.lower()
     with reading(path, "a Matlab file" if suffix == ".mat" else "a NumPy file of plain arrays"):

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, listed
-from .found import Found
 from .layouts import matrix_shapes, unpadded
 from .masks import is_flat, mask_outlines, stack_outlines
 from .options import Options, option
+from .records import Record
 
 
-def variable_outlines(variables: Mapping[str, Any], stem: str, options: Options) -> list[Found]:
+def variable_outlines(variables: Mapping[str, Any], stem: str, options: Options) -> list[Record]:
     """Return the outlines among a file's variables."""
     variables = _flattened(variables)
     if options.variable is not None:
@@ -23,26 +23,26 @@ def variable_outlines(variables: Mapping[str, Any], stem: str, options: Options)
             raise InputError(f"it has no variable {options.variable!r}, only {listed(list(variables), 10)}")
         return array_outlines(variables[options.variable], stem, options)
     if {"C", "Cn"} <= variables.keys():
-        return _with_facts(_counted_rows(variables["C"], variables["Cn"]), variables)
+        return _described(_counted_rows(variables["C"], variables["Cn"]), variables)
     if {"points", "offsets"} <= variables.keys():
-        return _with_facts(_packed(variables["points"], variables["offsets"]), variables)
+        return _described(_packed(variables["points"], variables["offsets"]), variables)
     usable = {name: value for name, value in variables.items() if _may_hold_outlines(value)}
     if not usable:
         raise InputError(f"none of its variables ({listed(list(variables), 10)}) holds outlines")
     if len(usable) == 1:
-        return _with_facts(array_outlines(next(iter(usable.values())), stem, options), variables)
+        return _described(array_outlines(next(iter(usable.values())), stem, options), variables)
     if all(isinstance(value, np.ndarray) and _is_one_outline(value) for value in usable.values()):
-        return [Found(_points(value), name) for name, value in usable.items()]
+        return [Record(_points(value), name) for name, value in usable.items()]
     raise InputError(f"pick one of its variables {listed(list(usable), 10)} with {option('variable')}")
 
 
-def array_outlines(value: Any, stem: str, options: Options) -> list[Found]:
+def array_outlines(value: Any, stem: str, options: Options) -> list[Record]:
     """Return the outlines in an array or a list of arrays. `stem` starts the names of objects in masks."""
     if isinstance(value, Mapping) and {"x", "y"} <= value.keys():
         if _is_list(value["x"]) and _is_list(value["y"]) and not np.isscalar(value["x"][0]):
             value = [{"x": x, "y": y} for x, y in zip_longest(value["x"], value["y"])]
         else:
-            return [Found(_points(_numeric([value["x"], value["y"]]).reshape(2, -1).T))]
+            return [Record(_points(_numeric([value["x"], value["y"]]).reshape(2, -1).T))]
     if _is_list(value) and not np.isscalar(value[0]) and not _is_point(value[0]):
         return [outline for i, item in enumerate(value, 1) for outline in _item(item, i, stem, options)]
     array = _numeric(value)
@@ -50,15 +50,15 @@ def array_outlines(value: Any, stem: str, options: Options) -> list[Found]:
         is_stack = array.ndim == 4 or (array.ndim == 3 and array.shape[2] not in (3, 4))
         return stack_outlines([mask_outlines(page) for page in (array if is_stack else [array])], stem)
     if _is_one_outline(array) and options.layout is None:
-        return [Found(_points(array))]
-    return [Found(unpadded(shape), place=f"shape {i}") for i, shape in enumerate(_shapes(array, options), 1)]
+        return [Record(_points(array))]
+    return [Record(unpadded(shape), place=f"shape {i}") for i, shape in enumerate(_shapes(array, options), 1)]
 
 
-def _item(item: Any, number: int, stem: str, options: Options) -> list[Found]:
+def _item(item: Any, number: int, stem: str, options: Options) -> list[Record]:
     try:
         return array_outlines(item, f"{stem}_{number}", options)
     except InputError as error:
-        return [Found(place=f"item {number}", problem=str(error))]
+        return [Record(place=f"item {number}", problem=str(error))]
 
 
 def _shapes(array: NDArray[Any], options: Options) -> NDArray[Any]:
@@ -149,29 +149,29 @@ def _flattened(variables: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _counted_rows(contours: Any, counts: Any) -> list[Found]:
+def _counted_rows(contours: Any, counts: Any) -> list[Record]:
     """Thodberg's layout: row i of the complex matrix C holds a contour in its first Cn(i) places."""
     rows, lengths = np.atleast_2d(_numeric(contours)), _numeric(counts).real.ravel()
     if rows.dtype.kind != "c" or rows.ndim != 2 or len(rows) != len(lengths):
         raise InputError("C must be a complex matrix, with a row for each number in Cn")
     return [
-        Found(_points(row[: int(length)]), place=f"row {i}")
+        Record(_points(row[: int(length)]), place=f"row {i}")
         if 0 <= length <= len(row)
-        else Found(place=f"row {i}", problem=f"Cn is {length:g}, but C has {len(row)} columns")
+        else Record(place=f"row {i}", problem=f"Cn is {length:g}, but C has {len(row)} columns")
         for i, (row, length) in enumerate(zip(rows, lengths, strict=True), 1)
     ]
 
 
-def _packed(points: Any, offsets: Any) -> list[Found]:
+def _packed(points: Any, offsets: Any) -> list[Record]:
     """The layout of `Outlines`."""
     points, offsets = _numeric(points), _numeric(offsets).ravel()
     spans = offsets.dtype.kind in "iu" and offsets[0] == 0 and offsets[-1:] == points.shape[:1]
     if points.shape[1:] != (2,) or not spans or (offsets[1:] < offsets[:-1]).any():
         raise InputError("points must have two columns, and offsets must rise from 0 to its length")
-    return [Found(part) for part in np.split(_points(points), offsets[1:-1])]
+    return [Record(part) for part in np.split(_points(points), offsets[1:-1])]
 
 
-def _with_facts(found: list[Found], variables: Mapping[str, Any]) -> list[Found]:
+def _described(records: list[Record], variables: Mapping[str, Any]) -> list[Record]:
     """Take names, labels and closedness from variables of those names that have an entry for each outline."""
     for variable, field, kind in (
         ("names", "name", str),
@@ -180,8 +180,8 @@ def _with_facts(found: list[Found], variables: Mapping[str, Any]) -> list[Found]
     ):
         values = np.asarray(variables.get(variable, ()), object).ravel().tolist()
         if variable == "closed" and len(values) == 1:
-            values *= len(found)
-        if len(values) == len(found) and all(map(np.isscalar, values)):
-            for outline, value in zip(found, values, strict=True):
+            values *= len(records)
+        if len(values) == len(records) and all(map(np.isscalar, values)):
+            for outline, value in zip(records, values, strict=True):
                 setattr(outline, field, kind(value))
-    return found
+    return records

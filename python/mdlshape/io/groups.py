@@ -8,9 +8,9 @@ from typing import Any
 
 from ..errors import InputError, listed
 from .files import check_unpacked_size, reading
-from .found import Found
 from .images import SUFFIXES
 from .options import Choice, option
+from .records import Record
 from .tables.table import Table
 from .text import read_text
 
@@ -38,9 +38,9 @@ def read_groups(source: Any, label: Choice | None, encoding: str | None) -> dict
         return groups
 
 
-def give_groups(found: list[Found], groups: dict[str, str]) -> None:
+def give_groups(records: list[Record], groups: dict[str, str]) -> None:
     """Label each outline with the group of its name or else of its file. One that has none is bad."""
-    for outline in found:
+    for outline in records:
         keys = [outline.name or ""]
         if outline.file:
             keys += [outline.file.stem, outline.file.name]

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from .._support import limits
 from ..errors import InputError
-from .found import HOLES, PIECES, Found
 from .images import read_pages
 from .options import Options
+from .records import HOLES, PIECES, Record
 from .tracing import Indices, Loops, level_outlines, smooth_outlines, trace
 
 # In a mask of one value, a piece with less than this share of the largest one's area is a speck.
@@ -19,7 +19,7 @@ _SAMPLE_PIXELS = 4_000_000
 _EMPTY = "the mask is empty: all its pixels have one value"
 
 
-def read(path: Path, options: Options) -> list[Found]:
+def read(path: Path, options: Options) -> list[Record]:
     """Read a mask, a label image, or a stack of them."""
     lossy = path.suffix.lower() in (".jpg", ".jpeg")
     return stack_outlines(
@@ -27,7 +27,7 @@ def read(path: Path, options: Options) -> list[Found]:
     )
 
 
-def stack_outlines(pages: list[list[Found]], stem: str) -> list[Found]:
+def stack_outlines(pages: list[list[Record]], stem: str) -> list[Record]:
     """Name the outlines of one or more images by page and, where a page has several, by label or number."""
     for number, page in enumerate(pages, 1):
         base = stem if len(pages) == 1 else f"{stem}_{number}"
@@ -38,7 +38,7 @@ def stack_outlines(pages: list[list[Found]], stem: str) -> list[Found]:
     return [outline for page in pages for outline in page]
 
 
-def mask_outlines(image: NDArray[Any], lossy: bool = False) -> list[Found]:
+def mask_outlines(image: NDArray[Any], lossy: bool = False) -> list[Record]:
     """Return the outlines in a grey (h, w) or colour (h, w, 3 or 4) image."""
     if (
         image.ndim not in (2, 3)
@@ -49,12 +49,12 @@ def mask_outlines(image: NDArray[Any], lossy: bool = False) -> list[Found]:
         raise InputError(f"a {image.shape} array of {image.dtype} is not a mask")
     limits.at_most(limits.PIXELS, image.shape[0] * image.shape[1], "pixels", "the image")
     if image.dtype.kind == "f" and not (abs(image) < 1e30).all():
-        return [Found(problem="the mask has pixels that are NaN or infinite")]
+        return [Record(problem="the mask has pixels that are NaN or infinite")]
     image = _one_channel_if_grey(image)
     values = image if image.ndim == 2 else _packed(image)
     low, high = values.min(), values.max()
     if low == high:
-        return [Found(problem=_EMPTY)]
+        return [Record(problem=_EMPTY)]
     if not ((values != low) & (values != high)).any():
         loops = trace(values != _ground(values), False)
         return _objects(loops, values.shape)
@@ -63,10 +63,10 @@ def mask_outlines(image: NDArray[Any], lossy: bool = False) -> list[Found]:
     return _soft(image)
 
 
-def piece_outline(mask: NDArray[np.bool_]) -> Found:
+def piece_outline(mask: NDArray[np.bool_]) -> Record:
     """Return the outline of a mask that is known to hold one object, where it is true."""
     if not mask.any():
-        return Found(problem=_EMPTY)
+        return Record(problem=_EMPTY)
     outline = _labelled(mask, False)[0]
     outline.label = None
     return outline
@@ -126,21 +126,21 @@ def _label_ground(values: NDArray[Any]) -> Any:
     return 0 if np.mean(rim == 0) > 0.05 or np.mean(rim == ground) < 0.75 else ground
 
 
-def _labelled(values: NDArray[Any], ground: Any, colour: bool = False) -> list[Found]:
+def _labelled(values: NDArray[Any], ground: Any, colour: bool = False) -> list[Record]:
     loops = trace(values, ground)
     outer = np.flatnonzero(loops.areas > 0)
     outer = outer[np.lexsort((-loops.areas[outer], loops.values[outer]))]
     labels, firsts, pieces = np.unique(loops.values[outer], return_index=True, return_counts=True)
-    found = _found(loops, outer[firsts], smooth_outlines(loops, outer[firsts]), values.shape)
+    records = _records(loops, outer[firsts], smooth_outlines(loops, outer[firsts]), values.shape)
     holed = set(loops.values[loops.areas < 0].tolist())
-    for outline, label, count in zip(found, labels.tolist(), pieces.tolist(), strict=True):
+    for outline, label, count in zip(records, labels.tolist(), pieces.tolist(), strict=True):
         outline.label = f"#{label:06x}" if colour else str(label).removesuffix(".0")
         outline.notes += (PIECES,) * (count > 1)
         outline.notes += (HOLES,) * (label in holed)
-    return found
+    return records
 
 
-def _soft(image: NDArray[Any]) -> list[Found]:
+def _soft(image: NDArray[Any]) -> list[Record]:
     """Trace a mask with soft edges or JPEG noise, half way between the ground's level and the object's."""
     grey = image.astype(np.float32)
     if grey.ndim == 3:
@@ -154,15 +154,15 @@ def _soft(image: NDArray[Any]) -> list[Found]:
         if unsure < 0.4 * min(np.count_nonzero(bright), np.count_nonzero(~bright)):
             above = grey > level
             return _objects(trace(above != _ground(above), False), grey.shape, (grey, float(level)))
-    return [Found(problem="it looks like a photograph, not a mask or a label image; segment it first")]
+    return [Record(problem="it looks like a photograph, not a mask or a label image; segment it first")]
 
 
 def _objects(
     loops: Loops, size: tuple[int, ...], soft: tuple[NDArray[Any], float] | None = None
-) -> list[Found]:
+) -> list[Record]:
     """Return the objects of a mask that has one value for them all."""
     chosen = np.flatnonzero(loops.areas >= _SPECK * loops.areas.max())
-    found = _found(
+    records = _records(
         loops, chosen, level_outlines(loops, chosen, *soft) if soft else smooth_outlines(loops, chosen), size
     )
     notes = {
@@ -170,15 +170,17 @@ def _objects(
         HOLES: (loops.areas < 0).any(),
         "a mask has several objects, and each became an outline": len(chosen) > 1,
     }
-    found[0].notes += tuple(note for note, applies in notes.items() if applies)
-    return found
+    records[0].notes += tuple(note for note, applies in notes.items() if applies)
+    return records
 
 
-def _found(loops: Loops, chosen: Indices, curves: list[NDArray[Any]], size: tuple[int, ...]) -> list[Found]:
+def _records(
+    loops: Loops, chosen: Indices, curves: list[NDArray[Any]], size: tuple[int, ...]
+) -> list[Record]:
     x, y = loops.inside.T
     on_border = (x == 0) | (y == 0) | (x == size[1] - 1) | (y == size[0] - 1)
     cut = np.logical_or.reduceat(on_border, loops.offsets[:-1])[chosen].tolist()
     return [
-        Found(curve, closed=True, y_down=True, at_border=flag, image_height=size[0])
+        Record(curve, closed=True, y_down=True, at_border=flag, image_height=size[0])
         for curve, flag in zip(curves, cut, strict=True)
     ]

@@ -16,8 +16,8 @@ from . import images
 from .assembly import assemble, name_after_file
 from .choosing import check_choices, choose_outlines, choose_part
 from .files import find_files, reading
-from .found import Found
 from .options import Choice, Options
+from .records import Record
 
 # Each module has read(path, options), and is imported when the first file for it is met.
 _READERS = {
@@ -92,32 +92,32 @@ def read_outlines(
     options = Options.of(**{name: value for name, value in locals().items() if name != "source"})
     items = list(_items(source, options))
     sources = tuple(item for _, item in items if isinstance(item, Path))
-    found = read_items(items, options)
+    records = read_items(items, options)
     if options.groups_file:
         sources += (options.groups_file,)
-    check_choices(found, options, sources)
-    return assemble(found, found, options, sources)
+    check_choices(records, options, sources)
+    return assemble(records, records, options, sources)
 
 
-def read_items(items: Iterable[tuple[str | None, Any]], options: Options) -> list[Found]:
+def read_items(items: Iterable[tuple[str | None, Any]], options: Options) -> list[Record]:
     """Return all that is in files, tables and arrays, each paired with a name or None, and judge it."""
-    found: list[Found] = []
+    records: list[Record] = []
     for name, item in items:
         if options.groups_file and isinstance(item, Path) and item.resolve() == options.groups_file:
             continue
         try:
-            found += _read_one(item, name, options)
+            records += _read_one(item, name, options)
         except InputError as error:
             if not options.skip_bad:
                 raise
-            found.append(Found(problem=str(error)))
-        limits.at_most(limits.OUTLINES, len(found), "outlines", "the input")
+            records.append(Record(problem=str(error)))
+        limits.at_most(limits.OUTLINES, len(records), "outlines", "the input")
     if options.groups is not None:
         from .groups import give_groups
 
-        give_groups(found, options.groups)
-    choose_outlines(found, options)
-    return found
+        give_groups(records, options.groups)
+    choose_outlines(records, options)
+    return records
 
 
 def read_masks(masks: Any, **options: Any) -> Outlines:
@@ -162,28 +162,28 @@ def outline_files(inputs: list[Any], options: Options) -> list[Path]:
     return [file for file in files if file not in photos]
 
 
-def _read_one(item: Any, name: str | None, options: Options) -> list[Found]:
+def _read_one(item: Any, name: str | None, options: Options) -> list[Record]:
     part, skip_bad = options.part, options.skip_bad
     if isinstance(item, Path):
         with reading(item):
             # A table is the likeliest thing to have an ending of its own.
             reader = _READERS.get(item.suffix.lower(), "tables.delimited")
-            found = import_module(f"{__package__}.{reader}").read(item, options)
-            for outline in found:
+            records = import_module(f"{__package__}.{reader}").read(item, options)
+            for outline in records:
                 outline.file = item
-            found = choose_part(found, part, skip_bad)
-        name_after_file(found, name or item.stem)
-        return found
+            records = choose_part(records, part, skip_bad)
+        name_after_file(records, name or item.stem)
+        return records
     if hasattr(item, "columns"):
         from .tables.sheets import frame_outlines
 
-        found = choose_part(frame_outlines(item, options), part, skip_bad)
+        records = choose_part(frame_outlines(item, options), part, skip_bad)
     else:
         from .arrays import array_outlines
 
         try:
-            found = array_outlines(item, name or "mask", options)
+            records = array_outlines(item, name or "mask", options)
         except InputError as error:
-            found = [Found(problem=str(error))]
-    name_after_file(found, name or "outline")
-    return found
+            records = [Record(problem=str(error))]
+    name_after_file(records, name or "outline")
+    return records

@@ -10,33 +10,33 @@ import svgelements as svg
 from .._support import limits
 from ..specimens.packing import Floats
 from .files import reading
-from .found import PIECES, Found, largest, left_out
 from .options import Options
+from .records import PIECES, Record, largest, left_out
 
 _INKSCAPE_LABEL = "{http://www.inkscape.org/namespaces/inkscape}label"
 # How far a chord may stray from its curve, as a share of the shape's size.
 _TOLERANCE = 2e-4
 
 
-def read(path: Path, options: Options) -> list[Found]:
+def read(path: Path, options: Options) -> list[Record]:
     """Read the paths, polygons, polylines, circles and ellipses, with their transforms applied."""
-    found = []
+    records = []
     with reading(path, "an SVG drawing"):
         limits.at_most(limits.SVG_ELEMENTS, _expanded_size(path), "elements, with their copies", "it")
         drawing = svg.SVG.parse(str(path), reify=False, on_error="raise")
         to_view_box = ~svg.Matrix(drawing.viewbox_transform)
         for shape in drawing.elements():
             if isinstance(shape, svg.Rect | svg.SimpleLine):
-                found.append(left_out(name=shape.id))
+                records.append(left_out(name=shape.id))
             elif isinstance(shape, svg.Shape):
-                found.append(_outline(shape, shape.transform * to_view_box))
-    outlines = [outline for outline in found if outline.is_outline]
+                records.append(_outline(shape, shape.transform * to_view_box))
+    outlines = [outline for outline in records if outline.is_outline]
     if len(outlines) == 1:
         outlines[0].name = None
-    return found
+    return records
 
 
-def _outline(shape: svg.Shape, transform: svg.Matrix) -> Found:
+def _outline(shape: svg.Shape, transform: svg.Matrix) -> Record:
     path = svg.Path(shape.segments(transformed=False))
     pieces = [(points, piece) for piece in path.as_subpaths() if len(points := _flattened(list(piece))) > 1]
     linear = np.array([[transform.a, transform.b], [transform.c, transform.d]])

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..specimens.packing import Floats
-from .found import Found, image_stem
 from .options import Options
+from .records import Record, image_stem
 from .text import read_text
 
 _KEYWORD = re.compile(r"\n[ \t]*([A-Za-z][A-Za-z0-9]*)[ \t]*=([^\n]*)")
@@ -39,12 +39,12 @@ class _Specimen:
     entries: list[_Entry] = field(default_factory=list)
 
 
-def read(path: Path, options: Options) -> list[Found]:
+def read(path: Path, options: Options) -> list[Record]:
     """Read a TPS file."""
     return tps_outlines(read_text(path, options.encoding), options)
 
 
-def tps_outlines(text: str, options: Options) -> list[Found]:
+def tps_outlines(text: str, options: Options) -> list[Record]:
     """Return every curve of every specimen as a part, numbered from 1, and its landmarks as one more."""
     specimens: list[_Specimen] = []
     for entry in _entries(text):
@@ -60,16 +60,16 @@ def tps_outlines(text: str, options: Options) -> list[Found]:
     if not specimens:
         raise InputError("it has no LM= line, so it is not a TPS file")
     has_curves = any("POINTS" in specimen.facts for specimen in specimens)
-    found = []
+    records = []
     for number, (specimen, name) in enumerate(zip(specimens, _names(specimens, options), strict=True), 1):
         try:
             parts = _parts(specimen, has_curves)
         except _Fault as fault:
-            parts = [Found(problem=str(fault))]
+            parts = [Record(problem=str(fault))]
         for part in parts:
             part.name, part.place, part.specimen, part.y_down = name, f"specimen {number}", number, False
-        found += parts
-    return found
+        records += parts
+    return records
 
 
 def _entries(text: str) -> Iterator[_Entry]:
@@ -93,7 +93,7 @@ def _names(specimens: list[_Specimen], options: Options) -> list[str | None]:
     return [given or image or None for given, image in zip(ids, images, strict=True)]
 
 
-def _parts(specimen: _Specimen, has_curves: bool) -> list[Found]:
+def _parts(specimen: _Specimen, has_curves: bool) -> list[Record]:
     first, *rest = specimen.entries
     landmarks, curves = _points(first), []
     for group in _groups(rest):
@@ -104,14 +104,14 @@ def _parts(specimen: _Specimen, has_curves: bool) -> list[Found]:
     if has_curves and not curves:
         raise _Fault(f"it has no curve after line {specimen.line}, where other specimens have one")
     scale = _scale(specimen.facts.get("SCALE", ""))
-    as_outline = Found(landmarks, part="landmarks", spare=has_curves, scale=scale)
+    as_outline = Record(landmarks, part="landmarks", spare=has_curves, scale=scale)
     missing = (landmarks == -1).all(1) | np.isnan(landmarks).any(1)
     # In an outline that has other negative coordinates, -1 -1 is a point like the rest.
     if missing.any() and not (landmarks[~missing] < 0).any():
         as_outline.problem = f"landmark {missing.argmax() + 1} is missing"
     known = np.where(missing[:, None], np.nan, landmarks) if len(landmarks) else None
     parts = [
-        Found(points, closed=closed, landmarks=known, scale=scale, part=str(i))
+        Record(points, closed=closed, landmarks=known, scale=scale, part=str(i))
         for i, (points, closed) in enumerate(curves, 1)
     ]
     return [*parts, as_outline] if len(landmarks) or not parts else parts

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ...errors import InputError
 from ..arrays import array_outlines
-from ..found import Found, as_height
 from ..options import Options
+from ..records import Record, as_height
 from ..text import read_text
 from .coco import coco_outlines
 from .geojson import geojson_outlines
@@ -15,7 +15,7 @@ from .items import as_pairs, each
 from .labelme import labelme_outline
 
 
-def read(path: Path, options: Options) -> list[Found]:
+def read(path: Path, options: Options) -> list[Record]:
     """Read a JSON file, whose keys say which kind it is."""
     text = read_text(path, options.encoding)
     try:
@@ -34,8 +34,8 @@ def read(path: Path, options: Options) -> list[Found]:
     if "features" in data or "type" in data:
         return geojson_outlines(data.get("features", [data]), options)
     if data and all(isinstance(value, list) for value in data.values()):
-        found = list(each(list(data.values()), "entry", lambda points: Found(as_pairs(points))))
-        for outline, name in zip(found, data, strict=True):
+        records = list(each(list(data.values()), "entry", lambda points: Record(as_pairs(points))))
+        for outline, name in zip(records, data, strict=True):
             outline.name = name
-        return found
+        return records
     raise InputError("it is not LabelMe, COCO or GeoJSON, nor lists of points")

@@ -7,12 +7,12 @@ import numpy as np
 
 from ..._support import limits
 from ...errors import InputError
-from ..found import Found, as_height, image_stem, largest, left_out
 from ..masks import piece_outline
+from ..records import Record, as_height, image_stem, largest, left_out
 from .items import as_text, each
 
 
-def coco_outlines(data: dict[str, Any]) -> list[Found]:
+def coco_outlines(data: dict[str, Any]) -> list[Record]:
     """Return an outline for each annotation, named after its image and labelled with its category."""
 
     def by_id(key: str, field: str) -> dict[str, Any]:
@@ -22,7 +22,7 @@ def coco_outlines(data: dict[str, Any]) -> list[Found]:
     images, categories = by_id("images", "file_name"), by_id("categories", "name")
     heights = by_id("images", "height")
 
-    def convert(annotation: Any) -> Found:
+    def convert(annotation: Any) -> Record:
         pieces = annotation.get("segmentation")
         if annotation.get("iscrowd") in (1, "1"):
             outline = left_out("crowds were left out")
@@ -40,12 +40,12 @@ def coco_outlines(data: dict[str, Any]) -> list[Found]:
         outline.specimen = annotation.get("id")
         return outline
 
-    found = list(each(data["annotations"], "annotation", convert))
-    counts = Counter(outline.name for outline in found)
-    for number, outline in enumerate(found, 1):
+    records = list(each(data["annotations"], "annotation", convert))
+    counts = Counter(outline.name for outline in records)
+    for number, outline in enumerate(records, 1):
         if outline.name and counts[outline.name] > 1:
             outline.name += f"_{number if outline.specimen is None else outline.specimen}"
-    return found
+    return records
 
 
 def _runs(counts: str | list[int]) -> list[int]:
@@ -62,7 +62,7 @@ def _runs(counts: str | list[int]) -> list[int]:
     return runs
 
 
-def _traced(runs: list[int], height: int, width: int) -> Found:
+def _traced(runs: list[int], height: int, width: int) -> Record:
     """Trace runs of ground and object by turns, which go down the columns. Empty ones are not unpacked."""
     limits.at_most(limits.PIXELS, int(height) * int(width), "pixels", "its mask")
     if sum(runs) != height * width or min(runs) < 0:

@@ -4,15 +4,15 @@ from typing import Any
 
 from ...errors import InputError, listed
 from ...specimens.packing import Floats
-from ..found import HOLES, Found, largest, left_out
 from ..options import Options, option
+from ..records import HOLES, Record, largest, left_out
 from .items import as_pairs, as_text, each
 
 
-def geojson_outlines(features: Any, options: Options) -> list[Found]:
+def geojson_outlines(features: Any, options: Options) -> list[Record]:
     """Return an outline for each feature: its largest outer ring, or its longest line."""
 
-    def convert(feature: Any) -> Found:
+    def convert(feature: Any) -> Record:
         facts = feature.get("properties") or {}
         rings, lines, holes = _geometry(feature.get("geometry", feature))
         if not rings and not lines:

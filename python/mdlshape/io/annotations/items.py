@@ -7,10 +7,10 @@ import numpy as np
 
 from ...errors import InputError
 from ...specimens.packing import Floats
-from ..found import Found
+from ..records import Record
 
 
-def each(items: Any, noun: str, convert: Callable[[Any], Found]) -> Iterator[Found]:
+def each(items: Any, noun: str, convert: Callable[[Any], Record]) -> Iterator[Record]:
     """Convert each item, so that a malformed one is one bad outline."""
     if not isinstance(items, list):
         raise InputError(f"it has no list of {noun}s")
@@ -19,7 +19,7 @@ def each(items: Any, noun: str, convert: Callable[[Any], Found]) -> Iterator[Fou
             with np.errstate(all="ignore"):
                 outline = convert(item)
         except KeyError as error:
-            outline = Found(problem=f"it has no {error}")
+            outline = Record(problem=f"it has no {error}")
         except (
             ArithmeticError,
             AttributeError,
@@ -29,7 +29,7 @@ def each(items: Any, noun: str, convert: Callable[[Any], Found]) -> Iterator[Fou
             TypeError,
             ValueError,
         ) as error:
-            outline = Found(
+            outline = Record(
                 problem=str(error) if isinstance(error, InputError) else f"it is malformed ({error})"
             )
         outline.place = f"{noun} {number}"

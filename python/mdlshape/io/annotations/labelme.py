@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
-from ..found import Found, ellipse, left_out
 from ..images import pillow_pages
 from ..masks import piece_outline
+from ..records import Record, ellipse, left_out
 from .items import as_pairs, as_text
 
 
-def labelme_outline(shape: Any) -> Found:
+def labelme_outline(shape: Any) -> Record:
     """Return one entry of `shapes`. A rectangle is taken for a bounding box, and left out."""
     kind, label = str(shape.get("shape_type") or "polygon").strip().lower(), as_text(shape.get("label"))
     if label == "__ignore__":
@@ -30,4 +30,4 @@ def labelme_outline(shape: Any) -> Found:
         return outline
     elif kind not in ("polygon", "linestrip"):
         raise InputError(f"its shape_type is {kind!r}, which LabelMe does not have")
-    return Found(points, label=label, closed=kind != "linestrip", y_down=True)
+    return Record(points, label=label, closed=kind != "linestrip", y_down=True)

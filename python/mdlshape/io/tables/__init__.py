@@ -1,15 +1,15 @@
 """Tables: text files, sheets and DataFrames become a `Table`, whose columns then get their roles."""
 
 from ...errors import InputError
-from ..found import Found
 from ..options import Options, option
+from ..records import Record
 from .long import long_outlines
 from .table import Table
 from .titles import numbered_pairs, xy_by_title
 from .wide import matrix_outlines, wide_outlines
 
 
-def table_outlines(table: Table, options: Options) -> list[Found]:
+def table_outlines(table: Table, options: Options) -> list[Record]:
     """Return the outlines of a long or a wide table."""
     if options.xy_columns:
         x, y = (table.find(title, "xy_columns") for title in options.xy_columns)

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import InputError
-from ..found import Found
 from ..options import Options
+from ..records import Record
 from ..text import encoding_of, read_text
 from ..tps import tps_outlines
 from . import table_outlines
@@ -33,7 +33,7 @@ _WHOLE_ROWS = r"(?: *+-?\d++[,; \t] *+-?\d++ *+(?:\n|\Z))++"
 _PLAIN = re.compile(rf'(?ai)(?:"?x"?[,; \t]"?y"?\n|(?!0\W1\n))(?:{_POINT_ROWS}|{_WHOLE_ROWS})\s*')
 
 
-def read(path: Path, options: Options) -> list[Found]:
+def read(path: Path, options: Options) -> list[Record]:
     """Read a table of text, with any usual separator."""
     table = _large_table(path, options) if path.stat().st_size > _LARGE_BYTES else None
     if table is None:
@@ -42,7 +42,7 @@ def read(path: Path, options: Options) -> list[Found]:
             return tps_outlines(text, options)
         if not options.describe_tables and _PLAIN.fullmatch(text):
             numbers = text.lstrip('xyXY",; \t').replace(",", " ").replace(";", " ").split()
-            return [Found(np.array(numbers, float).reshape(-1, 2))]
+            return [Record(np.array(numbers, float).reshape(-1, 2))]
         all_lines = io.StringIO(text).readlines()
         separator = _separator(all_lines[:HEAD_ROWS])
         rows, lines = _split(all_lines, separator)

@@ -11,7 +11,7 @@ from .table import Rows, Table
 
 
 @dataclass(frozen=True)
-class Groups:
+class RowGroups:
     """Outline i has the rows `order[starts[i]:starts[i + 1]]`. An `order` of None is the table's own."""
 
     starts: Rows
@@ -64,7 +64,7 @@ def fill_down(table: Table, column: int) -> None:
         table.replace(column, np.repeat(table.columns[column][starts], np.diff(starts, append=len(table))))
 
 
-def group_rows(table: Table, keys: list[int], counter: int | None) -> Groups:
+def group_rows(table: Table, keys: list[int], counter: int | None) -> RowGroups:
     """Group the rows by the text in the `keys` columns, and put each group in the order of `counter`."""
     starts = np.unique(np.concatenate([[0], *map(table.changes, keys)]))
     lengths = np.diff(starts, append=len(table))
@@ -81,18 +81,18 @@ def group_rows(table: Table, keys: list[int], counter: int | None) -> Groups:
             order = np.lexsort((numbers, row_codes))
             same, ordered = np.diff(row_codes[order]) == 0, numbers[order]
             if (ordered[1:] > ordered[:-1])[same].all():
-                return Groups(np.append(0, np.flatnonzero(~same) + 1), order)
+                return RowGroups(np.append(0, np.flatnonzero(~same) + 1), order)
             if 2 * len(falls) < len(table) and (lengths >= 3).any():
-                return Groups(_with_restarts(starts, falls, numbers))
+                return RowGroups(_with_restarts(starts, falls, numbers))
     if scattered and (lengths < 3).any():
         row_codes = np.repeat(codes, lengths)
         order = np.argsort(row_codes, kind="stable")
-        return Groups(np.flatnonzero(np.diff(row_codes[order], prepend=-1)), order)
+        return RowGroups(np.flatnonzero(np.diff(row_codes[order], prepend=-1)), order)
     if not keys and counter is None:
         blocks = np.unique([0, *table.breaks, len(table)])
         if len(blocks) > 2 and np.diff(blocks).min() >= 3:
-            return Groups(blocks[:-1], notes=("empty rows were taken to separate outlines",))
-    return Groups(starts)
+            return RowGroups(blocks[:-1], notes=("empty rows were taken to separate outlines",))
+    return RowGroups(starts)
 
 
 def with_group_column(table: Table, keys: list[int], counter: int | None) -> list[int]:

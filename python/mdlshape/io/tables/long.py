@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...errors import listed, notify
-from ..found import Found
 from ..options import Options, option
-from .grouping import Groups, counter_column, fill_down, group_rows, name_columns, with_group_column
+from ..records import Record
+from .grouping import RowGroups, counter_column, fill_down, group_rows, name_columns, with_group_column
 from .table import Rows, Table
 from .titles import role, words, z_column
 
@@ -13,7 +13,7 @@ _CLOSED = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0
 _Y_DOWN = {"down": True, "up": False}
 
 
-def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Found]:
+def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Record]:
     """Return the outlines of a long table whose coordinates are in the columns `x` and `y`."""
     z = None if options.xy_columns else z_column(table.titles, x)
     chosen = table.find_names(options.name_column)
@@ -43,8 +43,8 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Found]
     bad_rows = np.empty(0, int) if np.isfinite(points).all() else np.flatnonzero(~np.isfinite(points).all(1))
     ordered, firsts = points if groups.order is None else points[groups.order], groups.first_rows()
     ends = [*groups.starts[1:].tolist(), len(table)]
-    found = [
-        Found(ordered[start:end], name, table.place(row), notes=groups.notes)
+    records = [
+        Record(ordered[start:end], name, table.place(row), notes=groups.notes)
         for start, end, name, row in zip(
             groups.starts.tolist(), ends, joined_names(table, names, firsts), firsts.tolist(), strict=True
         )
@@ -53,8 +53,8 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Found]
     def blame(rows: Rows, problem: str | None = None) -> None:
         owners, firsts = np.unique(groups.owners(rows), return_index=True)
         for owner, row in zip(owners, rows[firsts], strict=True):
-            found[owner].place = table.place(row)
-            found[owner].problem = problem or table.bad_cell(row, y if np.isfinite(points[row, 0]) else x)
+            records[owner].place = table.place(row)
+            records[owner].problem = problem or table.bad_cell(row, y if np.isfinite(points[row, 0]) else x)
 
     if z is not None and table.is_numeric(z):
         blame(
@@ -70,14 +70,14 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Found]
         labels = [label]
     else:
         labels = [c for c in table.with_role("label") if c in free and _labels_outlines(table, c, groups)]
-    add_facts(found, table, firsts, labels)
+    describe(records, table, firsts, labels)
     for column in parts:
-        for outline, part in zip(found, table.texts(column, firsts), strict=True):
+        for outline, part in zip(records, table.texts(column, firsts), strict=True):
             outline.part, outline.specimen = part, outline.name
     if words(table.titles[y]) in (("row",), ("axis", "0")):
-        for outline in found:
+        for outline in records:
             outline.y_down = True
-    return found
+    return records
 
 
 def joined_names(table: Table, columns: list[int], rows: Rows) -> list[str] | list[None]:
@@ -92,23 +92,23 @@ def joined_names(table: Table, columns: list[int], rows: Rows) -> list[str] | li
     return next((names for names in texts if len(set(names)) == count), None) or list(map("_".join, whole))
 
 
-def add_facts(found: list[Found], table: Table, rows: Rows, labels: list[int]) -> None:
+def describe(records: list[Record], table: Table, rows: Rows, labels: list[int]) -> None:
     """Give each outline its label, closedness, direction of y and scale, from one row each."""
     for column in labels[:1]:
-        for outline, text in zip(found, table.texts(column, rows), strict=True):
+        for outline, text in zip(records, table.texts(column, rows), strict=True):
             outline.label = text
     for column in table.with_role("closed"):
-        for outline, text in zip(found, table.texts(column, rows), strict=True):
+        for outline, text in zip(records, table.texts(column, rows), strict=True):
             outline.closed = _CLOSED.get(text.lower())
     for column in table.with_role("y_axis"):
-        for outline, text in zip(found, table.texts(column, rows), strict=True):
+        for outline, text in zip(records, table.texts(column, rows), strict=True):
             outline.y_down = _Y_DOWN.get(text.lower())
     for column in table.with_role("units_per_pixel"):
-        for outline, scale in zip(found, table.numbers(column)[rows].tolist(), strict=True):
+        for outline, scale in zip(records, table.numbers(column)[rows].tolist(), strict=True):
             outline.applied_scale = scale if 0 < scale < np.inf else 1.0
 
 
-def _labels_outlines(table: Table, column: int, groups: Groups) -> bool:
+def _labels_outlines(table: Table, column: int, groups: RowGroups) -> bool:
     """Whether a column has one value for each outline. One that nearly has is worth a notice."""
     fill_down(table, column)
     rows = _changes_within(table, column, groups)
@@ -118,7 +118,7 @@ def _labels_outlines(table: Table, column: int, groups: Groups) -> bool:
     return not len(rows)
 
 
-def _changes_within(table: Table, column: int, groups: Groups) -> Rows:
+def _changes_within(table: Table, column: int, groups: RowGroups) -> Rows:
     """Return the rows at which a column differs from the row before it in the same outline."""
     if groups.order is None:
         return np.setdiff1d(table.changes(column), groups.starts)

@@ -8,15 +8,15 @@ import numpy as np
 
 from ...errors import InputError, listed
 from ..files import check_unpacked_size, reading
-from ..found import Found
 from ..options import Options, option
+from ..records import Record
 from . import table_outlines
 from .header import HEAD_ROWS, find_header, table_from_rows
 from .numerals import is_number
 from .table import Table
 
 
-def read(path: Path, options: Options) -> list[Found]:
+def read(path: Path, options: Options) -> list[Record]:
     """Read the one sheet of a workbook that holds numbers, or the sheet that `variable` names."""
     from openpyxl import load_workbook
 
@@ -40,7 +40,7 @@ def read(path: Path, options: Options) -> list[Found]:
     return table_outlines(table, options)
 
 
-def frame_outlines(frame: Any, options: Options) -> list[Found]:
+def frame_outlines(frame: Any, options: Options) -> list[Record]:
     """Return the outlines of a pandas DataFrame. An index that has a name, or holds text, is a column too."""
     if frame.empty:
         raise InputError("the DataFrame is empty")

@@ -3,15 +3,15 @@
 import numpy as np
 
 from ...errors import InputError
-from ..found import Found
 from ..layouts import MATRIX_LAYOUTS, likeliest_layout, matrix_shapes, unpadded
 from ..options import Options
-from .long import add_facts, joined_names
+from ..records import Record
+from .long import describe, joined_names
 from .table import MISSING, Table, as_text
 from .titles import role
 
 
-def wide_outlines(table: Table, pairs: list[tuple[int, int]], options: Options) -> list[Found]:
+def wide_outlines(table: Table, pairs: list[tuple[int, int]], options: Options) -> list[Record]:
     """Return the outlines of a table whose titles number its pairs of x and y."""
     columns = [column for pair in pairs for column in pair]
     if options.layout is None and all(c in columns or table.counts_rows(c) for c in table.everything):
@@ -24,7 +24,7 @@ def wide_outlines(table: Table, pairs: list[tuple[int, int]], options: Options) 
     return _by_rows(table, pairs, options)
 
 
-def matrix_outlines(table: Table, columns: list[int], options: Options) -> list[Found]:
+def matrix_outlines(table: Table, columns: list[int], options: Options) -> list[Record]:
     """Return the outlines of a block of numbers whose titles, if it has any, say nothing of its layout."""
     columns = [column for column in columns if role(table.titles[column]) is None]
     if not columns:
@@ -41,48 +41,48 @@ def matrix_outlines(table: Table, columns: list[int], options: Options) -> list[
     if not layout.startswith("rows"):
         return _by_columns(table, columns, layout)
     pairs = matrix_shapes(np.array([columns]), layout)[1][0]
-    found = _by_rows(table, pairs.tolist(), options)
+    records = _by_rows(table, pairs.tolist(), options)
     if layout == "rows-xxyy":
-        for outline in found:
+        for outline in records:
             if len(outline.points) < len(pairs):
                 outline.problem = outline.problem or "its row is shorter than the others"
-    return found
+    return records
 
 
-def _by_rows(table: Table, pairs: list[tuple[int, int]], options: Options) -> list[Found]:
+def _by_rows(table: Table, pairs: list[tuple[int, int]], options: Options) -> list[Record]:
     columns = [column for pair in pairs for column in pair]
     shapes = np.column_stack([table.numbers(column) for column in columns]).reshape(len(table), -1, 2)
     rows, free = np.arange(len(table)), sorted(set(table.everything) - set(columns))
     names = joined_names(table, _name_columns(table, free, options), rows)
-    found = [
-        Found(shape, name, table.place(row))
+    records = [
+        Record(shape, name, table.place(row))
         for row, (shape, name) in enumerate(zip(shapes, names, strict=True))
     ]
     for row in np.flatnonzero(~np.isfinite(shapes).all((1, 2))):
-        found[row].points = points = unpadded(shapes[row])
+        records[row].points = points = unpadded(shapes[row])
         for i in np.flatnonzero(~np.isfinite(shapes[row]).ravel()):
             if i < points.size or as_text(table.columns[columns[i]][row]).lower() not in MISSING:
-                found[row].problem = table.bad_cell(row, columns[i])
+                records[row].problem = table.bad_cell(row, columns[i])
                 break
     for row in table.overlong_rows():
-        found[row].problem = f"there are more cells than the table's {len(table.columns)} columns"
+        records[row].problem = f"there are more cells than the table's {len(table.columns)} columns"
     labels = table.with_role("label") if options.label is None else [table.find(options.label, "label")]
-    add_facts(found, table, rows, labels)
-    return found
+    describe(records, table, rows, labels)
+    return records
 
 
-def _by_columns(table: Table, columns: list[int], layout: str) -> list[Found]:
+def _by_columns(table: Table, columns: list[int], layout: str) -> list[Record]:
     shapes = matrix_shapes(np.column_stack([table.numbers(column) for column in columns]), layout)[1]
     step = 2 if layout == "column-pairs" else 1
-    found = []
+    records = []
     for shape, column in zip(shapes, columns[::step], strict=True):
         title = table.titles[column]
         if step == 2:
             title = (
                 title.removesuffix("x").removesuffix("X").removeprefix("x").removeprefix("X").strip("_.- ")
             )
-        found.append(Found(unpadded(shape), title or None, f"column {column + 1}"))
-    return found
+        records.append(Record(unpadded(shape), title or None, f"column {column + 1}"))
+    return records
 
 
 def _name_columns(table: Table, free: list[int], options: Options) -> list[int]:

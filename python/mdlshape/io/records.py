@@ -19,7 +19,7 @@ _NO_POINTS = np.empty((0, 2))
 
 
 @dataclass(slots=True)
-class Found:
+class Record:
     """One outline as its file has it. Fields that `Outlines` has too mean the same.
 
     Attributes:
@@ -60,17 +60,17 @@ class Found:
         return ": ".join(str(piece) for piece in (self.file, who, self.problem) if piece)
 
 
-def largest(pieces: Sequence[Floats], closed: bool | None, **known: Any) -> Found:
+def largest(pieces: Sequence[Floats], closed: bool | None, **known: Any) -> Record:
     """Return the piece with the most area or, if they are open, the most length. The rest get a note."""
     if len(pieces) < 2:
-        return Found(pieces[0] if pieces else _NO_POINTS, closed=closed, **known)
+        return Record(pieces[0] if pieces else _NO_POINTS, closed=closed, **known)
     notes = (PIECES,)
-    return Found(max(pieces, key=_area if closed else _length), closed=closed, notes=notes, **known)
+    return Record(max(pieces, key=_area if closed else _length), closed=closed, notes=notes, **known)
 
 
-def left_out(why: str = NOT_OUTLINES, **known: Any) -> Found:
+def left_out(why: str = NOT_OUTLINES, **known: Any) -> Record:
     """Return the record of something that is not an outline."""
-    return Found(is_outline=False, notes=(why,), **known)
+    return Record(is_outline=False, notes=(why,), **known)
 
 
 def ellipse(centre: Floats, radii: Floats) -> Floats:
