@@ -1,8 +1,12 @@
 """Groups from a table of specimens, and from the folders of label images."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.testing import assert_array_equal
 
 from mdlshape import InputError, Notice, read_outlines
 from mdlshape.io.images import write_image
@@ -23,7 +27,7 @@ def plates(tmp_path):
 @pytest.mark.parametrize(
     ("table", "label"),
     [
-        ("who,kind\nNA,y\nb,x\n007,x\nother,z\n", None),
+        ("who,kind\nNA,y\nb,x\n007,x\n", None),
         ("mass;Specimen;Species\n1,5;007.JPG;x\n2;b.jpg;x\n3;NA;y\n", None),
         ("name\tsex\tsite\n007\tf\tx\nb\tm\tx\nNA\tf\ty\n", "site"),
     ],
@@ -43,9 +47,9 @@ def test_a_workbook_among_the_outlines_is_not_read_as_one(write, tmp_path):
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
-        ("name,group\n007,x\nb,\nNA,y\n", "outline 'b': it is given no group"),
-        ("name,group\nb,x\nb,y\n", "'b' is in more than one group"),
-        ("name,sex,site\nb,f,x\n", "--label"),
+        ("name,group\n007,x\nB,x\nNA,y\n", "outline 'b': .* no row for it; no specimen is called 'B'"),
+        ("name,group\nb,x\nb.jpg,x\n", "more than one row for 'b': line 2 and line 3"),
+        ("name,group\nb,x\n007,x\nNA,y,z\n", "line 4 has more cells"),
         ("", "groups.csv"),
     ],
 )
@@ -55,8 +59,72 @@ def test_an_unclear_table_is_refused(table, cause, write):
 
 
 def test_outlines_with_no_group_can_be_skipped(write):
-    with pytest.warns(Notice, match="no group"):
+    with pytest.warns(Notice, match="no row"):
         assert read_outlines(write("a.tps", TPS), groups={"b": 1}, skip_bad=True).labels == ["1"]
+
+
+TABLE = """Field notes
+
+name;mass;count;code;land;adult;size
+NA;1,5;3;007;NA;TRUE;L
+b;NA;4;12;EU;false;
+007;2;5;8;AS;True;S
+"""
+
+
+def test_every_column_travels_with_its_type(write):
+    with pytest.warns(Notice, match="size_given"):
+        outlines = read_outlines(write("a.tps", TPS), groups=write("g.csv", TABLE))
+    assert outlines.labels is None
+    assert_array_equal(outlines.facts.pop("mass"), [2, np.nan, 1.5])
+    assert {title: column.tolist() for title, column in outlines.facts.items()} == {
+        "count": [5, 4, 3],
+        "code": ["8", "12", "007"],
+        "land": ["AS", "EU", "NA"],
+        "adult": [True, False, True],
+        "size_given": ["S", None, "L"],
+    }
+
+
+SEXES = pd.Series({"NA": "m", "007": "f", "b": None}, name="sex")
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        SEXES,
+        SEXES.to_frame(),
+        SEXES.rename_axis("specimen").reset_index(),
+        SEXES.rename_axis("who").reset_index(),
+        SEXES.to_frame().to_dict("index"),
+        pd.Series(["f", None, "m"], name="sex"),
+    ],
+)
+def test_tables_in_memory_are_joined_by_name_where_they_have_names(groups, write):
+    outlines = read_outlines(write("a.tps", TPS), groups=groups)
+    assert (outlines.labels, outlines.facts["sex"].tolist()) == (["f", "", "m"], ["f", None, "m"])
+
+
+def test_a_master_table_gives_a_notice(write):
+    with pytest.warns(Notice, match="match no specimen: 'other'$"):
+        outlines = read_outlines(write("a.tps", TPS), groups={"other": 1, "b": 2, "NA": 2, "007": 3})
+    assert outlines.labels == ["3", "2", "2"]
+
+
+def test_a_column_of_files_gives_groups_by_file(write):
+    rows = "name,x,y\n" + "".join(f"{name},{xy}\n" for name in "12" for xy in ("0,0", "4,0", "0,3"))
+    files = [write(f"{name}.csv", rows) for name in "12"]
+    outlines = read_outlines(files, groups=write("g.csv", "file,group\n1,x\n2,y\n"))
+    assert outlines.labels == ["x", "x", "y", "y"]
+    assert outlines.facts["source"].tolist() == ["1.csv", "1.csv", "2.csv", "2.csv"]
+
+
+def test_a_small_table_does_not_import_pandas(write):
+    code = (
+        "import sys, mdlshape; mdlshape.read_outlines(sys.argv[1], groups=sys.argv[2]); print(*sys.modules)"
+    )
+    paths = write("a.tps", TPS), write("g.csv", "name,sex\n007,f\nb,f\nNA,m\n")
+    assert "pandas" not in subprocess.check_output([sys.executable, "-c", code, *paths], text=True).split()
 
 
 def test_the_objects_of_a_label_image_take_the_group_of_its_folder_or_its_name(plates):

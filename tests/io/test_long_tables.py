@@ -184,7 +184,7 @@ def test_columns_can_be_chosen(read, ells):
 
 def test_parts_are_never_pooled(read, ells):
     text = table("name,part,x,y", ells, "{name},{x},{y}", ["a,head", "a,tail", "b,head"])
-    with pytest.raises(InputError, match=r"2 parts.*head.*tail"):
+    with pytest.raises(InputError, match="only 'a' has 'tail'"):
         read(text)
     assert_array_equal(list(read(text, part="head")), ells[[0, 2]])
     with pytest.raises(InputError, match="'b': it has no part 'tail'"):

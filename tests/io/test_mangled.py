@@ -84,7 +84,9 @@ def check(path, data):
     with warnings.catch_warnings(), suppress(InputError):
         warnings.simplefilter("ignore", UserWarning)
         outlines = read_outlines(path, skip_bad=len(data) % 2 == 0)
-        assert np.isfinite(outlines.points).all()
+        for name, ends in outlines.parts.items():
+            points = outlines.part(name).points
+            assert (np.isfinite(points) | (np.isnan(points) & (ends == "points"))).all()
         assert len(set(outlines.names)) == len(outlines) > 0
 
 

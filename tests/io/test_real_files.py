@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
@@ -50,13 +51,25 @@ def test_counts_and_first_points(real_data, name, count, closed):
     [
         ("allo1.tps", "specimen 2.*curve 4 is missing"),
         ("allo2.tps", "line 14 the points overrun LM=12"),
-        ("Rhinella.TPS", "4 parts"),
         ("Phacops_flat_20230619.tps", "landmarks .* are 3D"),
     ],
 )
 def test_refusals(real_data, name, cause):
     with pytest.raises(InputError, match=cause):
         read_outlines(real_data / "files/tps" / name)
+
+
+def test_real_specimens_of_several_parts(real_data):
+    toads = read_outlines(real_data / "files/tps/Rhinella.TPS")
+    assert toads.counts.tolist() == [[11, 30, 10, 30, 20]] * 18
+    folder = real_data / "specimens"
+    fossils = read_outlines(folder / "trilobites.tps", groups=folder / "trilobites.csv")
+    assert fossils.parts == {"landmarks": "points", "1": "fixed", "2": "fixed", "3": "fixed", "4": "fixed"}
+    assert (len(fossils), len(fossils.facts), fossils.labels) == (300, 10, None)
+    assert sum(np.isnan(fossil["landmarks"]).any() for fossil in fossils) == 15
+    assert read_outlines(folder / "trilobites.tps", part=1).landmarks.shape == (300, 16, 2)
+    wings = read_outlines(real_data / "studies/mosquito_sides.csv", skip_bad=True)
+    assert (len(wings), list(wings.facts)) == (40, ["individual", "side", "replicate"])
 
 
 def test_masks_and_mixed_shapes(real_data):

@@ -119,10 +119,16 @@ def test_what_is_no_source(source):
 def test_commands_get_every_option_and_only_those_given():
     seen = []
     command = click.command()(reading.reading_options(lambda reading: seen.append(reading)))
-    for arguments in "", "--part 2 --drop 0 --drop 255 --skip-bad --no-scale --xy-columns a b":
+    for arguments in "", "--part 2 --part 3 --drop 0 --drop 255 --skip-bad --no-scale --xy-columns a b":
         assert CliRunner().invoke(command, arguments).exit_code == 0
     assert seen == [
         {},
-        {"part": "2", "drop": ("0", "255"), "skip_bad": True, "scale": False, "xy_columns": ("a", "b")},
+        {
+            "part": ("2", "3"),
+            "drop": ("0", "255"),
+            "skip_bad": True,
+            "scale": False,
+            "xy_columns": ("a", "b"),
+        },
     ]
     assert {*reading._OPTIONS, "source", "ends"} == set(inspect.signature(read_outlines).parameters)

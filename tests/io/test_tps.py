@@ -52,15 +52,53 @@ def test_missing_landmarks_beside_negative_outlines(read):
 
 def test_curves_are_separate_parts(read):
     text = f"LM=2\n0 0\n9 9\nCURVES=2\nPOINTS=6\n{ELL}POINTS=3\n5 5\n6 6\n7 5\n" * 2
-    with pytest.raises(InputError, match=r"2 parts.*--part.*1 \(6 points\), 2 \(3 points\)"):
-        read(text)
+    assert read(text).parts == {"landmarks": "points", "1": "closed", "2": "fixed"}
+    assert (read(text).landmarks, read(text, part=1).landmarks.shape) == (None, (2, 2, 2))
+    assert list(read(text, part=[2, "landmarks"])[0]) == ["2", "landmarks"]
+    assert read(text, objects="specimens").names == ["bones_1_1", "bones_1_2", "bones_2_1", "bones_2_2"]
     assert [list(map(len, read(text, part=part))) for part in (1, "2", "landmarks")] == [
         [6, 6],
         [3, 3],
         [2, 2],
     ]
-    with pytest.raises(InputError, match="no part '3'"):
-        read(text, part=3)
+    with pytest.raises(InputError, match=r"no part '3'.*--part.*1 \(6 points\), 2 \(3 points\)"):
+        read(text, part=[1, 3])
+
+
+def test_one_curve_has_its_landmarks_as_a_part_only_on_request(read):
+    text = f"LM=2\n0 0\nNA NA\nCURVES=1\nPOINTS=6\n{ELL}IMAGE=a.jpg\n"
+    assert (read(text)[0].shape, read(text).landmarks.shape) == ((6, 2), (1, 2, 2))
+    for options in (
+        {"part": [1, "landmarks"]},
+        {"objects": "parts"},
+        {"ends": {"1": "free", "landmarks": "points"}},
+    ):
+        assert_array_equal(read(text, **options)[0]["landmarks"], [[0, 0], [np.nan, np.nan]])
+    assert read(text).facts["image"].tolist() == ["a.jpg"]
+
+
+def blocks(*curves):
+    rows = ("".join(f"{x} {y}\n" for x, y in curve) for curve in curves)
+    body = "".join(f"POINTS={len(curve)}\n{text}" for curve, text in zip(curves, rows, strict=True))
+    return f"LM=2\n0 0\n90 10\nCURVES={len(curves)}\n{body}"
+
+
+ARCS = [[(20 * k + t, 3 * t + k * t * t) for t in range(5)] for k in range(3)]
+
+
+@pytest.mark.parametrize("second", [None, [], [(-1, -1)] * 5, [("NA", "NA")] * 5])
+def test_a_missing_curve_keeps_its_number(read, second):
+    broken = blocks(ARCS[0], ARCS[2]) if second is None else blocks(ARCS[0], second, ARCS[2])
+    outlines = read(blocks(*ARCS) * 3 + broken)
+    assert list(outlines[3]) == ["landmarks", "1", "3"]
+    assert_array_equal(outlines[3]["3"], ARCS[2])
+
+
+def test_curves_that_cannot_be_told_apart_or_have_gaps_are_refused(read):
+    with pytest.raises(InputError, match=r"'bones_4'.*1 of the 2 curves.*POINTS=0"):
+        read(blocks(ARCS[0], ARCS[0]) * 3 + blocks(ARCS[0]))
+    with pytest.raises(InputError, match="'bones_2': in part '2', point 6 is missing"):
+        read(blocks(*ARCS[:2]) + blocks(ARCS[0], [*ARCS[1], (-1, -1)]))
 
 
 @pytest.mark.parametrize(

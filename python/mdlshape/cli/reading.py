@@ -6,15 +6,23 @@ from typing import Any
 
 import click
 
-from ..io.constants import LAYOUTS
+from ..io.constants import LAYOUTS, OBJECTS
 
 # Keyed by the arguments of read_outlines.
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "part": {"metavar": "PART", "help": "Which curve to read, where specimens have several."},
+    "part": {
+        "metavar": "PART",
+        "multiple": True,
+        "help": "Read only this part of each specimen. Repeatable.",
+    },
+    "objects": {
+        "type": click.Choice(OBJECTS),
+        "help": "Whether the objects of an image are the parts of a specimen, or each a specimen.",
+    },
     "label": {"metavar": "COLUMN", "help": "The column or GeoJSON property that holds each outline's group."},
     "groups": {
         "metavar": "FILE",
-        "help": "A table of names and their groups. --label then picks its column.",
+        "help": "A table with a row for each specimen. All its columns are kept; --label picks the groups.",
     },
     "keep": {"metavar": "LABEL", "multiple": True, "help": "Read only outlines with this label. Repeatable."},
     "drop": {"metavar": "LABEL", "multiple": True, "help": "Leave out outlines with this label. Repeatable."},

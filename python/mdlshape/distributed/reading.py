@@ -14,11 +14,13 @@ from dask.delayed import delayed
 from dask.sizeof import sizeof
 
 from .._support.atomic import PathLike
+from ..errors import InputError
 from ..io.assembly import assemble, folder_names
 from ..io.choosing import check_choices
+from ..io.classes import classes_of_files, judged_objects
 from ..io.options import Options
 from ..io.read import outline_files, read_items
-from ..io.records import Record
+from ..io.records import NO_POINTS, Record
 from .tasks import applied, each, merged, noticed, together, with_notices
 
 _PARTITIONS = 32  # of a small input
@@ -38,6 +40,9 @@ def read_bag(source: PathLike | Iterable[PathLike], **options: Any) -> dask.bag.
     inputs = [source] if isinstance(source, str | os.PathLike) else list(source)
     files = [file.absolute() for file in outline_files(inputs, checked)]
     groups = _grouped(files)
+    classes = {name for _, name in classes_of_files(files).values()} if checked.wants_parts else set()
+    if classes and classes >= {*checked.part}:
+        raise InputError("workers read each file alone, so the parts of a specimen must be in one file")
     records = noticed([delayed(partial(_read, group, checked))() for group in groups])
     picked = checked.keep + checked.drop
     whole = merged(
@@ -60,15 +65,27 @@ def witnesses(records: list[Record], picked_labels: tuple[str, ...]) -> list[Rec
     for i, o in enumerate(records):
         label = o.label if o.label in picked_labels else o.label and True
         landmarks = None if o.landmarks is None else len(o.landmarks)
-        known = (o.scale is None, o.at_border is None, o.part is None, o.problem is None)
+        known: tuple[object, ...] = (
+            o.scale is None,
+            o.at_border is None,
+            o.part,
+            o.problem is None,
+            o.ends,
+            o.image is None,
+        )
+        known += (tuple(part.part for part in o.parts), tuple(o.facts or ()))
         firsts = kinds.setdefault((o.is_outline, o.y_down, o.closed, label, landmarks, known), {})
         if len(firsts) < 2:
             firsts.setdefault(folders.get(o.file), i)
     hashes = [zlib.crc32(ascii(outline.name).encode()) for outline in records]
     chosen = {i for firsts in kinds.values() for i in firsts.values()}
     chosen.update(heapq.nsmallest(_NAMES_COMPARED, range(len(records)), hashes.__getitem__))
-    nothing = Record().points
-    return [replace(records[i], points=nothing, specimen=None) for i in sorted(chosen)]
+    judged = set(map(id, judged_objects(records)))
+    chosen.update(i for i, record in enumerate(records) if id(record) in judged)
+    return [
+        records[i] if id(records[i]) in judged else replace(records[i], points=NO_POINTS, specimen=None)
+        for i in sorted(chosen)
+    ]
 
 
 def _grouped(files: list[Path]) -> list[tuple[Path, ...]]:

@@ -1,6 +1,6 @@
 """Outlines and masks held in arrays: in memory, or in the variables of a NumPy or Matlab file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from itertools import zip_longest
 from numbers import Real
 from typing import Any
@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, listed
-from .layouts import matrix_shapes, unpadded
+from .layouts import matrix_shapes
 from .masks import is_flat, mask_outlines, stack_outlines
 from .options import Options, option
-from .records import Record
+from .records import EMPTY_MASK, NO_POINTS, Record, padded
 
 
 def variable_outlines(variables: Mapping[str, Any], stem: str, options: Options) -> list[Record]:
@@ -43,6 +43,8 @@ def array_outlines(value: Any, stem: str, options: Options) -> list[Record]:
             value = [{"x": x, "y": y} for x, y in zip_longest(value["x"], value["y"])]
         else:
             return [Record(_points(_numeric([value["x"], value["y"]]).reshape(2, -1).T))]
+    if isinstance(value, Mapping) and value:
+        return [_part(points, str(name), stem, options) for name, points in value.items()]
     if _is_list(value) and not np.isscalar(value[0]) and not _is_point(value[0]):
         return [outline for i, item in enumerate(value, 1) for outline in _item(item, i, stem, options)]
     array = _numeric(value)
@@ -51,7 +53,26 @@ def array_outlines(value: Any, stem: str, options: Options) -> list[Record]:
         return stack_outlines([mask_outlines(page) for page in (array if is_stack else [array])], stem)
     if _is_one_outline(array) and options.layout is None:
         return [Record(_points(array))]
-    return [Record(unpadded(shape), place=f"shape {i}") for i, shape in enumerate(_shapes(array, options), 1)]
+    return [padded(shape, place=f"shape {i}") for i, shape in enumerate(_shapes(array, options), 1)]
+
+
+def _part(value: Any, name: str, specimen: str, options: Options) -> Record:
+    """Return one part of a mapping: its points, one point, or its mask. None or NaN is a missing part."""
+    try:
+        if value is None or (np.iterable(value) and isinstance(value, Sized) and not len(value)):
+            record = Record()
+        elif _is_point(value) and len(value) == 2:
+            record = Record(_points(_numeric([value])))
+        else:
+            record, *others = array_outlines(value, specimen, options)
+            if others:
+                raise InputError(f"it holds {len(others) + 1} outlines")
+    except InputError as error:
+        record = Record(problem=str(error))
+    if record.problem == EMPTY_MASK or np.isnan(record.points).all():
+        record.points, record.problem = NO_POINTS, None if record.problem == EMPTY_MASK else record.problem
+    record.name, record.part, record.specimen = None, name, specimen
+    return record
 
 
 def _item(item: Any, number: int, stem: str, options: Options) -> list[Record]:

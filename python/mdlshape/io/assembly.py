@@ -1,7 +1,7 @@
 """Making one set of the outlines from many files, which may disagree on names, scale and the way y points."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -9,19 +9,27 @@ import numpy as np
 from ..errors import InputError, listed, notify
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
-from .choosing import report_bad, sound
+from ..specimens.parts import UNNAMED
+from ..specimens.table import Facts, as_facts
+from .choosing import report_bad
 from .options import Options, option
-from .records import Record
+from .polygons import length
+from .records import NO_POINTS, Record, by_part, sound
 
 
 def name_after_file(records: list[Record], stem: str) -> None:
     """Name the outlines that have no name after their file, numbered from 1 if it holds several."""
-    several = sum(outline.is_outline for outline in records) > 1
-    for number, outline in enumerate(records, 1):
-        if not outline.name:
-            if outline.name == "" and outline.place.startswith(("line", "row")) and len(records) > 1:
-                outline.notes += ("outlines with no name were numbered",)
-            outline.name = f"{stem}_{number}" if several or not outline.is_outline else stem
+    numbers: dict[object, int] = {}
+    keys = [id(record) if record.part is None else (record.specimen,) for record in records]
+    several = len({key for key, record in zip(keys, records, strict=True) if record.is_outline}) > 1
+    for key, record in zip(keys, records, strict=True):
+        number = numbers.setdefault(key, len(numbers) + 1)
+        if record.scene == "":
+            record.scene = stem
+        if not record.name:
+            if record.name == "" and record.place.startswith(("line", "row")) and len(records) > 1:
+                record.notes += ("outlines with no name were numbered",)
+            record.name = f"{stem}_{number}" if several or not record.is_outline else stem
 
 
 def _report_notes(records: list[Record]) -> None:
@@ -51,21 +59,25 @@ def assemble(
     factors[turned, 1] = -1
     if options.scale:
         factors *= _scales(records, whole)
-    counts = [len(outline.points) for outline in records]
-    points, landmarks = np.concatenate([outline.points for outline in records]), _landmarks(records, whole)
+    parts = by_part(whole)
+    pieces = _pieces(records, list(parts))
+    counts = np.reshape([len(piece) for piece in pieces], (len(records), -1))
+    points, landmarks = np.concatenate(pieces), _landmarks(records, whole)
     if (factors != 1).any():
         with np.errstate(over="ignore"):
-            points *= np.repeat(factors, counts, axis=0)
+            points *= np.repeat(factors, counts.sum(1), axis=0)
             landmarks = None if landmarks is None else landmarks * factors[:, None]
     flags = [outline.at_border for outline in records]
     scales = factors * np.array([outline.applied_scale for outline in records])[:, None]
     heights = np.array([outline.image_height for outline in records], float)
     return Outlines(
         points,
-        np.cumsum([0, *counts], dtype=np.int64),
+        np.append(0, counts.cumsum(dtype=np.int64)),
         _distinct_names(records, whole),
         labels=_labels(records, whole, options),
-        closed=_closed(records, whole),
+        facts=_facts(records, whole),
+        parts=_ends(parts, options),
+        closed=_closed(records, whole) if len(parts) == 1 else None,
         landmarks=landmarks,
         y_down=y_down,
         at_border=None if all(outline.at_border is None for outline in whole) else np.array(flags, bool),
@@ -73,6 +85,54 @@ def assemble(
         image_heights=None if np.isnan(heights).all() else heights,
         sources=sources,
     )
+
+
+def _pieces(records: list[Record], names: list[str]) -> list[Floats]:
+    """Return the points of each part of each specimen."""
+    if len(names) == 1:
+        return [record.points for record in records]
+    owned = ({part.part or UNNAMED: part.points for part in r.parts or (r,)} for r in records)
+    return [own.get(name, NO_POINTS) for own in owned for name in names]
+
+
+def _ends(parts: dict[str, list[Record]], options: Options) -> dict[str, str | None]:
+    """Return the ends of each part. An only part has no name, as plain arrays have none."""
+    ends: dict[str, str | None] = {}
+    several = len(parts) > 1
+    for name, some in parts.items():
+        stated = {record.ends or (_curve_ends(record) if several else None) for record in some}
+        if some[0].usually_open and stated == {None} and several:
+            stated = {
+                "closed" if np.median([_gap(record.points) for record in some[:200]]) < 1.3 else "fixed"
+            }
+        ends[name] = options.ends_of(name, stated.pop() if len(stated) == 1 else None, several)
+    if several:
+        return ends
+    named = isinstance(options.ends, Mapping) and (len(options.ends) == 1 or name in options.ends)
+    only = name if not named or len(options.ends or ()) > 1 else next(iter(options.ends or ()))
+    return {only if named else UNNAMED: ends[name]}
+
+
+def _curve_ends(record: Record) -> str | None:
+    return {True: "closed", False: "fixed", None: None}[record.closed]
+
+
+def _gap(points: Floats) -> float:
+    """Return the distance between the ends of a curve, in its longest steps. Three points make no ring."""
+    if len(points) < 4:
+        return np.inf if len(points) else 0
+    return length(points[[0, -1]]) / np.hypot(*np.diff(points, axis=0).T).max()
+
+
+def _facts(records: list[Record], whole: list[Record]) -> Facts:
+    """Return the user's columns, and then each specimen's file and image, where they say something."""
+    titles = dict.fromkeys(title for record in whole if record.facts for title in record.facts)
+    columns = {title: [(record.facts or {}).get(title) for record in records] for title in titles}
+    if len({record.file for record in whole}) > 1:
+        columns.setdefault("source", [record.file and record.file.name for record in records])
+    if any(record.image for record in whole):
+        columns.setdefault("image", [record.image for record in records])
+    return as_facts(columns)
 
 
 def _one_direction(
@@ -91,9 +151,8 @@ def _one_direction(
     turned = [i for i, o in enumerate(records) if (told if o.y_down is None else o.y_down) != directions[0]]
     if turned:
         way = "down" if directions[0] else "up"
-        notify(
-            f"y was negated, to point {way} as in the first input: {listed([records[i].name for i in turned])}"
-        )
+        names = listed([records[i].name for i in turned])
+        notify(f"y was negated, to point {way} as in the first input: {names}")
     return None if directions[0] is None else bool(directions[0]), turned
 
 
@@ -131,8 +190,9 @@ def _labels(records: list[Record], whole: list[Record], options: Options) -> lis
     Folders also go before the pixel values of label images, which seldom do more than number the objects.
     """
     own = [outline for outline in whole if outline.label]
-    only_pixels = options.groups is None and all(outline.at_border is not None for outline in own)
-    if only_pixels and len(set(folder_names(whole).values())) > 1:
+    given = options.groups is not None and options.groups.labels is not None
+    only_pixels = not given and all(outline.at_border is not None for outline in own)
+    if only_pixels and not whole[0].classes_by_file and len(set(folder_names(whole).values())) > 1:
         folders = folder_names(records)
         return [folders.get(outline.file, "") for outline in records]
     return [outline.label or "" for outline in records] if own else None

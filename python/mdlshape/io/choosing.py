@@ -1,45 +1,17 @@
-"""Choosing among the outlines that were found: by part, by label, and by soundness."""
+"""Choosing among the specimens that were read, by label and by soundness, and checking the choices."""
 
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 
-import numpy as np
-
-from .._support import limits
 from ..errors import InputError, listed, notify
-from ..specimens.outlines import Outlines
+from ..specimens.parts import check_part_names
+from .classes import refuse_doubt
+from .faults import find_faults
+from .files import natural_order
 from .options import Options, option
-from .records import Record
-
-
-def choose_part(records: list[Record], part: str | None, skip_bad: bool) -> list[Record]:
-    """Keep one part of each of a file's specimens. Different parts are never pooled."""
-    sizes = {outline.part: len(outline.points) for outline in reversed(records) if outline.part is not None}
-    if not sizes:
-        return records
-    parts = list(dict.fromkeys(outline.part for outline in records if outline.part is not None))
-    usual = list(dict.fromkeys(o.part for o in records if o.part is not None and not o.spare))
-    if part is None and len(usual) == 1:
-        return [outline for outline in records if not outline.spare]
-    if part not in parts:
-        for outline in records:
-            if outline.problem and outline.part is None and not skip_bad:
-                raise InputError(outline.complaint())
-        choices = ", ".join(f"{name} ({sizes[name]:,} points)" for name in parts[:12]) + ", ..." * (
-            len(parts) > 12
-        )
-        cause = f"its specimens have {len(usual)} parts" if part is None else f"it has no part {part!r}"
-        raise InputError(f"{cause}; pick one with {option('part')}: {choices}")
-    served = {outline.specimen for outline in records if outline.part in (part, None)}
-    chosen = []
-    for outline in records:
-        if outline.part in (part, None):
-            chosen.append(outline)
-        elif outline.specimen not in served:
-            served.add(outline.specimen)
-            chosen.append(replace(outline, problem=f"it has no part {part!r}"))
-    return chosen
+from .parts import part_sizes
+from .records import Record, by_part, sound
 
 
 def choose_outlines(records: list[Record], options: Options) -> None:
@@ -55,20 +27,13 @@ def choose_outlines(records: list[Record], options: Options) -> None:
             outline.notes += (
                 f"objects touch the border of their image, which {option('skip_border')} leaves out",
             )
-    _find_problems(sound(records))
-    if options.skip_bad and options.part != "landmarks" and (rest := sound(records)):
-        _find_unfit(rest, options.ends)
-
-
-def sound(records: list[Record]) -> list[Record]:
-    """Return the outlines that have no problem."""
-    return [outline for outline in records if outline.is_outline and not outline.problem]
+    find_faults(records, options)
 
 
 def check_choices(records: list[Record], options: Options, sources: tuple[Path, ...]) -> None:
     """Refuse a whole input that lacks what the options pick, or of which nothing is left."""
-    if options.part not in (None, "1") and all(o.part is None and not o.problem for o in records):
-        raise InputError(f"{option('part')} is {options.part!r}, but the input has no parts")
+    _check_parts(records, options, sources)
+    refuse_doubt(records, options)
     if options.label is not None and all(o.label is None and not o.problem for o in records):
         notify(f"{option('label')} picks a column or a property, and the input has none")
     labels = dict.fromkeys(outline.label for outline in records if outline.label is not None)
@@ -95,38 +60,23 @@ def report_bad(records: list[Record], skip_bad: bool) -> None:
         notify(f"skipped {outline.complaint()}")
 
 
-def _find_unfit(records: list[Record], ends: str | None) -> None:
-    from ..specimens.ends import choose_ends
-    from ..specimens.soundness import problems
-
-    kinds = {outline.closed for outline in records}
-    outlines = Outlines.from_arrays(
-        [o.points for o in records], closed=kinds.pop() if len(kinds) == 1 else None
+def _check_parts(records: list[Record], options: Options, sources: tuple[Path, ...]) -> None:
+    if isinstance(options.ends, Mapping):
+        parts = by_part(sound(records))
+        # A model's ends may name parts that these specimens lack.
+        if len(parts) > 1 and not parts.keys() <= options.ends.keys():
+            check_part_names(options.ends, parts, "ends")
+    sizes = part_sizes(records) if options.part else {}
+    absent = [name for name in options.part if name not in sizes]
+    # A bad file may be the one that has the part, and a lone curve is its specimen's first.
+    bad = any(record.problem and record.part is None and not record.parts for record in records)
+    if not absent or (bad and not sizes) or (absent == ["1"] and not sizes):
+        return
+    if not sizes:
+        raise InputError(f"{option('part')} is {absent[0]!r}, but the input has no parts")
+    choices = ", ".join(f"{name} ({sizes[name]:,} points)" for name in sorted(sizes, key=natural_order)[:12])
+    close = "".join(f". Is {name!r} meant?" for name in get_close_matches(absent[0], list(sizes), 1))
+    raise InputError(
+        f"{f'{sources[0]}: it' if len(sources) == 1 else 'the input'} has no part {absent[0]!r}; pick with"
+        f" {option('part')} among {choices}{', ...' * (len(sizes) > 12)}{close}"
     )
-    causes = problems(outlines, ends)
-    # Where nothing says whether an area is needed, the outlines that have one decide.
-    if ends is None and len(causes) < len(if_closed := problems(outlines, "closed")) < len(records):
-        with suppress(InputError):
-            if (
-                "closed"
-                in choose_ends(outlines[np.delete(np.arange(len(records)), list(if_closed))], None).values()
-            ):
-                causes = if_closed
-    for i, cause in causes.items():
-        records[i].problem = f"it {cause}"
-
-
-def _find_problems(records: list[Record]) -> None:
-    for outline in records:
-        points = outline.points
-        if len(points) < 2:
-            outline.problem = "it has only one point" if len(points) else "it has no points"
-        elif len(points) > limits.VERTICES:
-            outline.problem = f"it has {len(points):,} vertices; the limit is {limits.VERTICES:,}"
-        elif not np.vdot(points, points) < limits.COORDINATE**2:
-            row = np.argmin((abs(points) < limits.COORDINATE).all(1))
-            outline.problem = (
-                f"point {row + 1} is {tuple(points[row].tolist())}: missing, infinite or too large"
-            )
-        elif points[0, 0] == points[len(points) // 2, 0] and (points == points[0]).all():
-            outline.problem = "all its points are the same"

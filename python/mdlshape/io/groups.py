@@ -1,63 +1,162 @@
-"""Groups that are kept apart from the outlines, in a table of specimens."""
+"""The user's table of specimens, joined to them by name."""
 
-import io
 import os
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError, listed
-from .files import check_unpacked_size, reading
+from ..errors import InputError, listed, notify
+from ..specimens.table import as_labels, is_missing
+from .files import reading
 from .images import SUFFIXES
-from .options import Choice, option
-from .records import Record
-from .tables.table import Table
-from .text import read_text
+from .options import Choice, SpecimenTable
+from .records import Record, image_stem, sound
+from .tables.table import Table, as_text, comparable
+from .tables.titles import role, words
+
+# Titles that tell the outlines of one specimen apart, and so cannot name the rows alone.
+_FACTORS = {"replicate", "rep", "repeat", "trial", "side", "view", "visit", "frame", "slice"}
+_FILE_TITLES = {"file", "filename", "image", "img"}
+_MANY_GROUPS = 20
 
 
-def read_groups(source: Any, label: Choice | None, encoding: str | None) -> dict[str, str]:
-    """Return the group of each name, from a mapping or from a file with a header and a row for each name."""
+def read_groups(
+    source: Any, label: Choice | None, encoding: str | None, decimal: str | None
+) -> SpecimenTable:
+    """Return a table from a file with a header, a DataFrame, a Series, or a mapping from names."""
+    if isinstance(source, str | os.PathLike):
+        from .tables.specimen_rows import specimen_rows
+
+        with reading(source, "a table"):
+            table = specimen_rows(Path(source), encoding, decimal)
+            names = _key_column(table) or 0
+            columns = [table.values(column, as_name=column == names) for column in table.everything]
+            return _specimen_table(table, columns, names, label, Path(source).resolve())
     if isinstance(source, Mapping):
-        return {str(name): str(group) for name, group in source.items()}
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(f"groups must be a file or a mapping from names, not {type(source).__name__}")
-    with reading(source, "a table"):
-        table = _table(Path(source), encoding)
-        names = [*table.with_role("name"), 0][0]
-        others = [column for column in table.everything if column != names]
-        columns = (table.with_role("label") or others) if label is None else [table.find(label, "label")]
-        if not others:
-            raise InputError("it needs a column of names and a column of groups")
-        if len(columns) > 1:
-            raise InputError(f"pick the groups' column among {table.choices()} with {option('label')}")
-        groups: dict[str, str] = {}
-        for name, group in zip(table.texts(names), table.texts(columns[0]), strict=True):
-            stem, ending = os.path.splitext(name)  # noqa: PTH122 (a name need not be a path)
-            if group and groups.setdefault(stem if ending.lower() in SUFFIXES else name, group) != group:
-                raise InputError(f"{name!r} is in more than one group")
-        return groups
+        rows = [row if isinstance(row, Mapping) else {"label": row} for row in source.values()]
+        titles = list(dict.fromkeys(title for row in rows for title in row))
+        columns = [list(source), *([row.get(title) for row in rows] for title in titles)]
+        return _specimen_table(Table.of(["", *titles], columns), columns, 0, label)
+    if not hasattr(source, "iloc"):
+        raise InputError(
+            "groups must be a file, a DataFrame, a Series or a mapping from names,"
+            f" not {type(source).__name__}"
+        )
+    frame = source if source.ndim == 2 else source.to_frame(source.name or "label")
+    columns = [frame.index.tolist(), *(cells.tolist() for _, cells in frame.items())]
+    table = Table.of(["", *frame.columns], columns)
+    unnamed = frame.index.name is None and frame.index.dtype.kind in "iu"
+    key = _key_column(table) if source.ndim == 2 and (unnamed or "name" in table.titles) else None
+    if key is None and unnamed and len(columns) > 2 and _could_be_names(columns[1]):
+        key = 1
+    by_position = key is None and unnamed
+    return _specimen_table(table, columns, key or 0, label, by_position=by_position)
 
 
-def give_groups(records: list[Record], groups: dict[str, str]) -> None:
-    """Label each outline with the group of its name or else of its file. One that has none is bad."""
-    for outline in records:
-        keys = [outline.name or ""]
-        if outline.file:
-            keys += [outline.file.stem, outline.file.name]
-            keys += [f"{outline.file.parent.name}/{key}" for key in keys]
-        outline.label = next((groups[key] for key in keys if key in groups), None)
-        if outline.label is None and not outline.problem:
-            outline.problem = f"it is given no group; the names that have one are {listed(list(groups), 3)}"
+def join_table(records: list[Record], table: SpecimenTable) -> None:
+    """Give each specimen the row of its name or else of its image or file. One that has none is bad."""
+    rows = [_row_of(record, table) for record in records]
+    specimens = sound(records)
+    if table.by_position and len(specimens) == len(table.rows) and None in rows:
+        places = {id(record): row for row, record in enumerate(specimens)}
+        rows = [places.get(id(record)) for record in records]
+    spare = _unmatched(rows, table)
+    also = f"no specimen is called {listed(spare)}" if spare else f"it has {listed(list(table.rows), 3)}"
+    for record, row in zip(records, rows, strict=True):
+        record.table_row = row
+        if row is not None:
+            record.facts = (record.facts or {}) | {
+                title: cells[row] for title, cells in table.columns.items()
+            }
+        elif not record.problem or record.with_gaps is not None:
+            record.problem, record.with_gaps = f"the table of groups has no row for it; {also}", None
+        if table.labels is not None:
+            record.label = None if row is None else table.labels[row]
 
 
-def _table(path: Path, encoding: str | None) -> Table:
-    import pandas
+def report_spare_rows(records: list[Record], table: SpecimenTable) -> None:
+    """Give a notice of the rows that match no specimen: a study's table may serve many sets."""
+    if spare := _unmatched([record.table_row for record in records], table):
+        notify(f"rows of the table of groups match no specimen: {listed(spare)}")
 
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        check_unpacked_size(path)
-        frame = pandas.read_excel(path, dtype=str, keep_default_na=False)
-    else:
-        text = io.StringIO(read_text(path, encoding))
-        frame = pandas.read_csv(text, sep=None, engine="python", dtype=str, keep_default_na=False)
-    columns = [cells.to_numpy(object) for _, cells in frame.items()]
-    return Table(list(map(str, frame.columns)), columns, range(2, len(frame) + 2), "row")
+
+def _unmatched(rows: Sequence[int | None], table: SpecimenTable) -> list[str]:
+    taken = set(rows)
+    return [name for name, row in table.rows.items() if row not in taken]
+
+
+def _row_of(record: Record, table: SpecimenTable) -> int | None:
+    names = (record.name or "",)
+    for key in (*_file_keys(record), *names) if table.by_file else names:
+        if (row := table.rows.get(_key(key))) is not None:
+            return row
+    return next((table.rows[key] for key in map(_key, _file_keys(record)) if key in table.rows), None)
+
+
+def _file_keys(record: Record) -> Iterator[str]:
+    if record.file:
+        yield f"{record.file.parent.name}/{record.name}"
+        yield f"{record.file.parent.name}/{record.file.stem}"
+        yield f"{record.file.parent.name}/{record.file.name}"
+    if record.image:
+        yield image_stem(record.image)
+    if record.file:
+        yield from (record.file.stem, record.file.name)
+
+
+def _key(name: object) -> str:
+    """Return a name as it is matched: without the ending of an image, however its accents are stored."""
+    text = comparable(as_text(name))
+    stem, ending = os.path.splitext(text)  # noqa: PTH122 (a name need not be a path)
+    return stem if ending.lower() in SUFFIXES else text
+
+
+def _key_column(table: Table) -> int | None:
+    titled = [c for c in table.with_role("name") if _FACTORS.isdisjoint(words(table.titles[c]))]
+    return min(titled, key=lambda column: table.titles[column].lower() != "name", default=None)
+
+
+def _could_be_names(cells: list[Any]) -> bool:
+    return all(isinstance(cell, str) for cell in cells) and len(set(cells)) == len(cells)
+
+
+def _specimen_table(
+    table: Table,
+    columns: list[list[Any]],
+    key: int,
+    label: Choice | None,
+    file: Path | None = None,
+    by_position: bool = False,
+) -> SpecimenTable:
+    names = ["" if is_missing(name) else _key(name) for name in columns[key]]
+    rows = {name: row for row, name in enumerate(names) if name}
+    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+        places = " and ".join([table.place(row) for row, name in enumerate(names) if name == repeated[0]][:2])
+        raise InputError(f"the table of groups has more than one row for {listed(repeated)}: {places}")
+    others = [column for column in table.everything if column != key and table.titles[column]]
+    if not others:
+        raise InputError("the table of groups needs a column of names, and another with a title")
+    groups = _label_column(table, others) if label is None else table.find(label, "label")
+    ours = {
+        column for column, title in ((key, "name"), (groups, "label")) if _is_titled(table, column, title)
+    }
+    facts = {
+        table.distinct_titles[c]: columns[c] for c in table.everything if table.titles[c] and c not in ours
+    }
+    # A file's own spelling names its groups: 1.50 and 1.5 may be two.
+    labels = None if groups is None else table.texts(groups) if file else as_labels(columns[groups])
+    by_file = not _FILE_TITLES.isdisjoint(words(table.titles[key]))
+    return SpecimenTable(rows, facts, labels, file, by_file, by_position)
+
+
+def _is_titled(table: Table, column: int | None, title: str) -> bool:
+    return column is not None and table.titles[column] == title
+
+
+def _label_column(table: Table, others: list[int]) -> int | None:
+    """Return the only column, or the only one whose title says that it holds groups and whose cells agree."""
+    titled = [column for column in others if role(table.titles[column]) == "label"]
+    plain = [column for column in titled if words(table.titles[column])[0] in ("label", "group")]
+    shared = [c for c in titled if len(set(table.texts(c))) <= max(_MANY_GROUPS, len(table) / 2)]
+    return next((columns[0] for columns in (others, plain, shared) if len(columns) == 1), None)

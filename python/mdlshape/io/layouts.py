@@ -41,11 +41,6 @@ def likeliest_layout(matrix: Floats, among: Sequence[str]) -> str | None:
     return None
 
 
-def unpadded(shape: Floats) -> Floats:
-    """Return (n, 2) points without the NaN points that fill a short outline up to the longest."""
-    return shape[: np.flatnonzero(~np.isnan(shape).all(1)).max(initial=-1) + 1]
-
-
 def _shapes(matrix: NDArray[Any], layout: str) -> NDArray[Any] | None:
     rows = matrix.T if layout.startswith("columns-") else matrix
     if rows.shape[1] % 2 or layout == "mask":

@@ -8,15 +8,20 @@ from numpy.typing import NDArray
 
 from .._support import limits
 from ..errors import InputError
+from .classes import MOST_CLASSES
 from .images import read_pages
 from .options import Options
-from .records import HOLES, PIECES, Record
+from .polygons import enclosing
+from .records import EMPTY_MASK, HOLES, PIECES, SEVERAL_OBJECTS, Record
 from .tracing import Indices, Loops, level_outlines, smooth_outlines, trace
 
 # In a mask of one value, a piece with less than this share of the largest one's area is a speck.
 _SPECK = 0.1
+_PINHOLE = 0.01  # of the area of its object
 _SAMPLE_PIXELS = 4_000_000
-_EMPTY = "the mask is empty: all its pixels have one value"
+
+_Soft = tuple[NDArray[Any], float] | None
+"""A soft-edged image, and the level at which to trace it."""
 
 
 def read(path: Path, options: Options) -> list[Record]:
@@ -33,7 +38,8 @@ def stack_outlines(pages: list[list[Record]], stem: str) -> list[Record]:
         base = stem if len(pages) == 1 else f"{stem}_{number}"
         for i, outline in enumerate(page, 1):
             outline.name = base if len(page) == 1 else f"{base}_{outline.label or i}"
-            if len(pages) > 1 and outline.problem == _EMPTY:
+            outline.scene = base
+            if len(pages) > 1 and outline.problem == EMPTY_MASK:
                 outline.is_outline, outline.notes = False, ("empty pages were left out",)
     return [outline for page in pages for outline in page]
 
@@ -54,10 +60,13 @@ def mask_outlines(image: NDArray[Any], lossy: bool = False) -> list[Record]:
     values = image if image.ndim == 2 else _packed(image)
     low, high = values.min(), values.max()
     if low == high:
-        return [Record(problem=_EMPTY)]
+        return [Record(problem=EMPTY_MASK)]
     if not ((values != low) & (values != high)).any():
-        loops = trace(values != _ground(values), False)
-        return _objects(loops, values.shape)
+        ground = _ground(values)
+        records = _objects(trace(values != ground, False), values.shape)
+        for record in records:
+            record.category = _class_name((low if ground == high else high).item(), image.ndim == 3)
+        return records
     if not lossy and is_flat(values):
         return _labelled(values, _label_ground(values), colour=image.ndim == 3)
     return _soft(image)
@@ -66,9 +75,9 @@ def mask_outlines(image: NDArray[Any], lossy: bool = False) -> list[Record]:
 def piece_outline(mask: NDArray[np.bool_]) -> Record:
     """Return the outline of a mask that is known to hold one object, where it is true."""
     if not mask.any():
-        return Record(problem=_EMPTY)
+        return Record(problem=EMPTY_MASK)
     outline = _labelled(mask, False)[0]
-    outline.label = None
+    outline.label, outline.category, outline.other_pieces = None, None, ()
     return outline
 
 
@@ -131,13 +140,46 @@ def _labelled(values: NDArray[Any], ground: Any, colour: bool = False) -> list[R
     outer = np.flatnonzero(loops.areas > 0)
     outer = outer[np.lexsort((-loops.areas[outer], loops.values[outer]))]
     labels, firsts, pieces = np.unique(loops.values[outer], return_index=True, return_counts=True)
-    records = _records(loops, outer[firsts], smooth_outlines(loops, outer[firsts]), values.shape)
-    holed = set(loops.values[loops.areas < 0].tolist())
-    for outline, label, count in zip(records, labels.tolist(), pieces.tolist(), strict=True):
-        outline.label = f"#{label:06x}" if colour else str(label).removesuffix(".0")
-        outline.notes += (PIECES,) * (count > 1)
-        outline.notes += (HOLES,) * (label in holed)
-    return records
+    # A class may have many objects, where an object's number has one.
+    largest = np.repeat(loops.areas[outer[firsts]], pieces)
+    places = np.flatnonzero(loops.areas[outer] >= _SPECK * largest) if len(labels) <= MOST_CLASSES else firsts
+    chosen = outer[places]
+    records = _records(loops, chosen, smooth_outlines(loops, chosen), values.shape)
+    # A hole that another class fills is that class's outline.
+    holes = np.flatnonzero(loops.areas < 0)
+    x, y = (loops.inside + loops.outward)[loops.offsets[holes]].T if len(holes) else (holes, holes)
+    holes = holes[values[y, x] == ground]
+    _add_holes(records, loops, chosen, holes, None)
+    holed = set(loops.values[holes].tolist())
+    starts = np.searchsorted(places, firsts).tolist()
+    for start, end, label, count in zip(
+        starts, [*starts[1:], len(places)], labels.tolist(), pieces.tolist(), strict=True
+    ):
+        outline = records[start]
+        outline.label = outline.category = _class_name(label, colour)
+        outline.other_pieces = records[start + 1 : end] or ()
+        outline.notes += (PIECES,) * (count > 1) + (HOLES,) * (label in holed)
+    return [records[start] for start in starts]
+
+
+def _class_name(value: Any, colour: bool) -> str:
+    return f"#{value:06x}" if colour else str(value).removesuffix(".0")
+
+
+def _add_holes(records: list[Record], loops: Loops, chosen: Indices, holes: Indices, soft: _Soft) -> None:
+    """Give the objects that the `chosen` loops bound their holes."""
+    holes = holes[-loops.areas[holes] >= max(_PINHOLE * loops.areas[chosen].min(), 4)]
+    if len(holes):
+        curves = _curves(loops, holes, soft)
+        # A hole's own edge is inside its object, where its centre may be in another that lies in the hole.
+        owners = enclosing([record.points for record in records], [curve[:1] for curve in curves])
+        for hole, curve, owner in zip(holes.tolist(), curves, owners, strict=True):
+            if owner is not None and -loops.areas[hole] >= _PINHOLE * loops.areas[chosen[owner]]:
+                records[owner].holes = [*records[owner].holes, curve]
+
+
+def _curves(loops: Loops, chosen: Indices, soft: _Soft) -> list[NDArray[Any]]:
+    return level_outlines(loops, chosen, *soft) if soft else smooth_outlines(loops, chosen)
 
 
 def _soft(image: NDArray[Any]) -> list[Record]:
@@ -157,18 +199,15 @@ def _soft(image: NDArray[Any]) -> list[Record]:
     return [Record(problem="it looks like a photograph, not a mask or a label image; segment it first")]
 
 
-def _objects(
-    loops: Loops, size: tuple[int, ...], soft: tuple[NDArray[Any], float] | None = None
-) -> list[Record]:
+def _objects(loops: Loops, size: tuple[int, ...], soft: _Soft = None) -> list[Record]:
     """Return the objects of a mask that has one value for them all."""
     chosen = np.flatnonzero(loops.areas >= _SPECK * loops.areas.max())
-    records = _records(
-        loops, chosen, level_outlines(loops, chosen, *soft) if soft else smooth_outlines(loops, chosen), size
-    )
+    records = _records(loops, chosen, _curves(loops, chosen, soft), size)
+    _add_holes(records, loops, chosen, np.flatnonzero(loops.areas < 0), soft)
     notes = {
         "specks beside the object were left out": np.count_nonzero(loops.areas > 0) > len(chosen),
         HOLES: (loops.areas < 0).any(),
-        "a mask has several objects, and each became an outline": len(chosen) > 1,
+        SEVERAL_OBJECTS: len(chosen) > 1,
     }
     records[0].notes += tuple(note for note, applies in notes.items() if applies)
     return records

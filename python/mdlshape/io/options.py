@@ -2,30 +2,51 @@
 
 import codecs
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from .._support.arguments import one_of
 from ..errors import InputError
-from .constants import LAYOUTS
+from ..specimens.parts import ENDS, EndsLike
+from .constants import LAYOUTS, OBJECTS
 
 Choice = str | int
+
+
+@dataclass(frozen=True)
+class SpecimenTable:
+    """The table that `groups` gives.
+
+    Attributes:
+        rows: The row of each name.
+        columns: The cells of each column, by title.
+        labels: The group of each row, if a column holds them.
+        by_file: Whether the names are said to be those of files.
+        by_position: Whether the names are only row numbers.
+    """
+
+    rows: dict[str, int]
+    columns: dict[str, list[Any]]
+    labels: list[str] | None
+    file: Path | None
+    by_file: bool
+    by_position: bool
 
 
 @dataclass(frozen=True)
 class Options:
     """The options of `read_outlines`, checked."""
 
-    part: str | None = None
+    part: tuple[str, ...] = ()
+    objects: str | None = None
     label: Choice | None = None
-    groups: dict[str, str] | None = None
-    groups_file: Path | None = None
+    groups: SpecimenTable | None = None
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     skip_bad: bool = False
     skip_border: bool = False
-    ends: str | None = None
+    ends: EndsLike = None
     name_column: tuple[str, ...] = ()
     xy_columns: tuple[str, ...] = ()
     layout: str | None = None
@@ -36,16 +57,40 @@ class Options:
     encoding: str | None = None
 
     @classmethod
-    def of(cls, part: Choice | None = None, **given: Any) -> "Options":
+    def of(cls, **given: Any) -> "Options":
         """Return the options from the forms in which users give them."""
-        for name in ("keep", "drop", "name_column", "xy_columns"):
+        for name in ("part", "keep", "drop", "name_column", "xy_columns"):
             given[name] = as_texts(given.get(name))
-        if (groups := given.get("groups")) is not None:
-            from .groups import read_groups
+        given["part"] = tuple(dict.fromkeys(given["part"]))
+        if isinstance(ends := given.get("ends"), Mapping):
+            given["ends"] = {str(name): kind for name, kind in ends.items()}
+        groups = given.pop("groups", None)
+        options = cls(**given)
+        if groups is None:
+            return options
+        from .groups import read_groups
 
-            given["groups"] = read_groups(groups, given.pop("label", None), given.get("encoding"))
-            given["groups_file"] = None if isinstance(groups, Mapping) else Path(groups).resolve()
-        return cls(None if part is None else str(part), **given)
+        table = read_groups(groups, options.label, options.encoding, options.decimal)
+        return replace(options, groups=table, label=None)
+
+    @property
+    def groups_file(self) -> Path | None:
+        """The resolved path of the table of groups, which holds no outlines."""
+        return None if self.groups is None else self.groups.file
+
+    @property
+    def wants_parts(self) -> bool:
+        """Whether the options say that specimens have parts."""
+        by_ends = self.objects is None and isinstance(self.ends, Mapping) and len(self.ends) > 1
+        return self.objects == "parts" or bool(self.part) or by_ends
+
+    def ends_of(self, part: str, stated: str | None, several: bool) -> str | None:
+        """Return the ends of a part: those that the user asks for, or else those that its source states."""
+        if not isinstance(self.ends, Mapping):
+            # As in `correspond`, one word for several parts does not join up loose points.
+            return stated if several and stated == "points" else self.ends or stated
+        alone = not several and len(self.ends) == 1
+        return next(iter(self.ends.values())) if alone else self.ends.get(part, stated)
 
     @property
     def describe_tables(self) -> bool:
@@ -54,6 +99,13 @@ class Options:
         return bool(columns or self.layout or self.variable or self.decimal or self.encoding)
 
     def __post_init__(self) -> None:
+        one_of("objects", self.objects, (None, *OBJECTS))
+        if self.part and self.objects == "specimens":
+            raise InputError(
+                f"{option('part')} picks among parts, so {option('objects')} cannot be 'specimens'"
+            )
+        for kind in self.ends.values() if isinstance(self.ends, Mapping) else [self.ends]:
+            one_of("ends", kind, (None, *ENDS))
         one_of("y_axis", self.y_axis, (None, "up", "down"))
         one_of("layout", self.layout, (None, *LAYOUTS))
         one_of("decimal", self.decimal, (None, ".", ","))

@@ -9,14 +9,16 @@ from typing import Any
 import numpy as np
 
 from .._support import limits
-from .._support.atomic import PathLike
 from ..errors import InputError, listed, notify
 from ..specimens.outlines import Outlines
+from ..specimens.parts import EndsLike
 from . import images
 from .assembly import assemble, name_after_file
-from .choosing import check_choices, choose_outlines, choose_part
+from .choosing import check_choices, choose_outlines
+from .classes import resolve_objects
 from .files import find_files, reading
 from .options import Choice, Options
+from .parts import gather_parts
 from .records import Record
 
 # Each module has read(path, options), and is imported when the first file for it is met.
@@ -37,14 +39,15 @@ _TRACINGS = ("tps", "imagej", "annotations")
 def read_outlines(
     source: Any,
     *,
-    part: Choice | None = None,
+    part: Choice | Iterable[Choice] | None = None,
+    objects: str | None = None,
     label: Choice | None = None,
-    groups: PathLike | Mapping[Any, Any] | None = None,
+    groups: Any = None,
     keep: Choice | Iterable[Choice] | None = None,
     drop: Choice | Iterable[Choice] | None = None,
     skip_bad: bool = False,
     skip_border: bool = False,
-    ends: str | None = None,
+    ends: EndsLike = None,
     name_column: Choice | Iterable[Choice] | None = None,
     xy_columns: Iterable[Choice] | None = None,
     layout: str | None = None,
@@ -61,18 +64,20 @@ def read_outlines(
 
     Args:
         source: A file, a folder, a glob pattern, a DataFrame, an array (outlines, a mask or a label image),
-            a list of any of these, or a mapping from names to arrays.
-        part: Which curve to read where specimens have several: its number from 1 or "landmarks" in a TPS
-            file, its name in a table.
-        label: The column, or GeoJSON property, that holds each outline's group.
-        groups: A table file with a row for each specimen or image, or a mapping, that gives each name its
-            group. `label` then picks a column of this table.
+            a list of any of these, or a mapping from names to arrays. A specimen of several parts is a
+            mapping from their names to arrays.
+        part: The part or parts to read, in this order. In a TPS file they are "landmarks" and the curves'
+            numbers from 1; elsewhere they are the names, classes or pixel values that the files have.
+        objects: Whether the objects of an image or a drawing are the "parts" of a specimen, or "specimens".
+        label: The column, or GeoJSON property, that holds each specimen's group.
+        groups: A table with a row for each specimen or image: a CSV or Excel file, a DataFrame, a Series or
+            a mapping. It is joined by name, and all its columns are kept. `label` then picks one of them.
         keep: Read only the outlines with these labels.
         drop: Leave out the outlines with these labels.
         skip_bad: Leave out bad outlines and files, with a notice of each, where they would be an error.
             That takes in outlines that could not be given marks, being tangled or without area.
         skip_border: Leave out the objects that the border of their image cuts.
-        ends: As in `correspond`. It tells `skip_bad` whether outlines need an area.
+        ends: As in `correspond`. Parts that are "points" may have missing ones, which become NaN.
         name_column: The columns, or GeoJSON properties, that name each outline.
         xy_columns: The columns of x and y.
         layout: How a bare matrix holds outlines: one a row ("rows-xyxy", "rows-xxyy"), one a column
@@ -84,7 +89,8 @@ def read_outlines(
         encoding: Of text that is neither Unicode nor Western European.
 
     Returns:
-        A sequence of (n, 2) arrays, with their names, labels and landmarks.
+        A sequence of specimens, with their names and their table. Each is an (n, 2) array or, if there are
+        several parts, a dict of those.
 
     Raises:
         InputError: Naming the file, the line or specimen, and the cause.
@@ -96,26 +102,39 @@ def read_outlines(
     if options.groups_file:
         sources += (options.groups_file,)
     check_choices(records, options, sources)
-    return assemble(records, records, options, sources)
+    outlines = assemble(records, records, options, sources)
+    if len(outlines.parts) > 1 and not options.part and not isinstance(ends, Mapping):
+        from ..specimens.soundness import check_parts_are_shared
+
+        check_parts_are_shared(outlines)
+    if options.groups is not None:
+        from .groups import report_spare_rows
+
+        report_spare_rows(records, options.groups)
+    return outlines
 
 
 def read_items(items: Iterable[tuple[str | None, Any]], options: Options) -> list[Record]:
     """Return all that is in files, tables and arrays, each paired with a name or None, and judge it."""
     records: list[Record] = []
-    for name, item in items:
+    for number, (name, item) in enumerate(items):
         if options.groups_file and isinstance(item, Path) and item.resolve() == options.groups_file:
             continue
         try:
-            records += _read_one(item, name, options)
+            some = _read_one(item, name, options)
+            for record in some:
+                record.specimen = None if record.part is None else (number, record.specimen)
+            records += some
         except InputError as error:
             if not options.skip_bad:
                 raise
             records.append(Record(problem=str(error)))
         limits.at_most(limits.OUTLINES, len(records), "outlines", "the input")
+    records = gather_parts(resolve_objects(records, options), options)
     if options.groups is not None:
-        from .groups import give_groups
+        from .groups import join_table
 
-        give_groups(records, options.groups)
+        join_table(records, options.groups)
     choose_outlines(records, options)
     return records
 
@@ -163,7 +182,6 @@ def outline_files(inputs: list[Any], options: Options) -> list[Path]:
 
 
 def _read_one(item: Any, name: str | None, options: Options) -> list[Record]:
-    part, skip_bad = options.part, options.skip_bad
     if isinstance(item, Path):
         with reading(item):
             # A table is the likeliest thing to have an ending of its own.
@@ -171,13 +189,12 @@ def _read_one(item: Any, name: str | None, options: Options) -> list[Record]:
             records = import_module(f"{__package__}.{reader}").read(item, options)
             for outline in records:
                 outline.file = item
-            records = choose_part(records, part, skip_bad)
         name_after_file(records, name or item.stem)
         return records
     if hasattr(item, "columns"):
         from .tables.sheets import frame_outlines
 
-        records = choose_part(frame_outlines(item, options), part, skip_bad)
+        records = frame_outlines(item, options)
     else:
         from .arrays import array_outlines
 

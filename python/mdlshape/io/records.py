@@ -1,4 +1,4 @@
-"""What every format's reader gives: a record for each outline, sound or not."""
+"""What every format's reader gives: a record for each curve or set of points, sound or not."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,46 +9,80 @@ import numpy as np
 
 from .._support import limits
 from ..specimens.packing import Floats
+from ..specimens.parts import UNNAMED
+from .polygons import area, length
+
+AS_PARTS = "objects='parts' (--objects parts)"
 
 # Notes that several formats share.
 PIECES = "only the largest of several pieces was kept"
-HOLES = "holes were left out"
-NOT_OUTLINES = "boxes, lines and points were left out"
+HOLES = f"holes, which {AS_PARTS} makes parts if most specimens have them, were left out"
+POINTS = f"points, which {AS_PARTS} makes parts, were left out"
+NOT_OUTLINES = "boxes and lines were left out"
+SEVERAL_OBJECTS = "a mask has several objects, and each became an outline"
+EMPTY_MASK = "the mask is empty: all its pixels have one value"
 
-_NO_POINTS = np.empty((0, 2))
+NO_POINTS = np.empty((0, 2))
 
 
 @dataclass(slots=True)
 class Record:
-    """One outline as its file has it. Fields that `Outlines` has too mean the same.
+    """One curve or set of points as its file has it, or a specimen whose `parts` are such records.
+
+    Fields that `Outlines` has too mean the same.
 
     Attributes:
         name: None to be named after the file.
         place: Where it is in the file, for messages.
+        ends: Where the file says more than `closed` does.
+        usually_open: True where a format's curves are open unless they come back to their start.
+        with_gaps: The points if they are landmarks, with NaN for missing ones. None if none is missing.
         scale: What its coordinates are to be multiplied by, if the file says.
         applied_scale: What they were multiplied by before the file was written.
-        part: Which of its specimen's curves this is, where a format has such.
+        facts: Its cells of the specimen table.
+        table_row: Its row in the table of groups.
+        part: Which part of its specimen this is, where the format says so.
         specimen: Equal among the parts of one specimen.
-        spare: True of a part that is read only on request.
+        on_request: True of a part that is left out where there is only one other.
+        scene: The image, page or drawing that it is one object of; "" for the whole file. Objects may be
+            specimens or parts. None where the format leaves no such doubt.
+        category: An object's class or given name, which names it as a part.
+        instance: Equal among the objects of a scene that the file puts together.
+        classes_by_file: True where its path gave its `category`, so that its folder is no label.
+        other_pieces: What else a mask has of the same class, but for specks.
+        holes: Its holes, but for specks.
         problem: Why it cannot be used.
         notes: What the user should be told about it.
-        is_outline: False for a point, a box or the like, which is left out with a notice.
+        is_outline: False for a box or the like, which is left out with a notice.
     """
 
-    points: Floats = field(default_factory=lambda: _NO_POINTS)
+    points: Floats = field(default_factory=lambda: NO_POINTS)
     name: str | None = None
     place: str = ""
     label: str | None = None
     closed: bool | None = None
+    ends: str | None = None
+    usually_open: bool = False
     y_down: bool | None = None
+    with_gaps: Floats | None = None
     landmarks: Floats | None = None
     at_border: bool | None = None
     scale: float | None = None
     applied_scale: float = 1.0
+    image: str | None = None
     image_height: float = np.nan
+    facts: dict[str, Any] | None = None
+    table_row: int | None = None
     part: str | None = None
+    parts: Sequence["Record"] = ()
     specimen: object = None
-    spare: bool = False
+    on_request: bool = False
+    scene: str | None = None
+    category: str | None = None
+    instance: str | None = None
+    classes_by_file: bool = False
+    other_pieces: Sequence["Record"] = ()
+    holes: Sequence[Floats] = ()
     problem: str | None = None
     notes: tuple[str, ...] = ()
     is_outline: bool = True
@@ -56,16 +90,39 @@ class Record:
 
     def complaint(self) -> str:
         """Return the problem, after the file, the place and the name."""
-        who = ", ".join(filter(None, [self.place, self.name and f"outline {self.name!r}"]))
-        return ": ".join(str(piece) for piece in (self.file, who, self.problem) if piece)
+        who = self.name and f"{'specimen' if self.parts else 'outline'} {self.name!r}"
+        where = ", ".join(filter(None, [self.place, who]))
+        return ": ".join(str(piece) for piece in (self.file, where, self.problem) if piece)
+
+
+def by_part(specimens: Sequence[Record]) -> dict[str, list[Record]]:
+    """Return the records of each part, in the order of the fullest specimen. Lone curves are one part."""
+    fullest = max(specimens, key=lambda specimen: len(specimen.parts), default=Record())
+    names = {specimen.part for specimen in specimens} - {None}
+    if not fullest.parts and len(names) < 2:
+        return {next(iter(names), None) or UNNAMED: list(specimens)}
+    parts: dict[str, list[Record]] = {part.part or UNNAMED: [] for part in fullest.parts}
+    for specimen in specimens:
+        for part in specimen.parts or (specimen,):
+            parts.setdefault(part.part or UNNAMED, []).append(part)
+    return parts
+
+
+def sound(records: Sequence[Record]) -> list[Record]:
+    """Return the outlines that have no problem."""
+    return [record for record in records if record.is_outline and not record.problem]
 
 
 def largest(pieces: Sequence[Floats], closed: bool | None, **known: Any) -> Record:
     """Return the piece with the most area or, if they are open, the most length. The rest get a note."""
     if len(pieces) < 2:
-        return Record(pieces[0] if pieces else _NO_POINTS, closed=closed, **known)
-    notes = (PIECES,)
-    return Record(max(pieces, key=_area if closed else _length), closed=closed, notes=notes, **known)
+        return Record(pieces[0] if pieces else NO_POINTS, closed=closed, **known)
+    return Record(max(pieces, key=area if closed else length), closed=closed, notes=(PIECES,), **known)
+
+
+def loose_points(points: Floats, **known: Any) -> Record:
+    """Return the record of points that were drawn beside outlines, and count only as a part."""
+    return Record(points, ends="points", is_outline=False, notes=(POINTS,), **known)
 
 
 def left_out(why: str = NOT_OUTLINES, **known: Any) -> Record:
@@ -73,10 +130,12 @@ def left_out(why: str = NOT_OUTLINES, **known: Any) -> Record:
     return Record(is_outline=False, notes=(why,), **known)
 
 
-def ellipse(centre: Floats, radii: Floats) -> Floats:
-    """Return points round an upright ellipse, close enough that the chords stray by 0.03% of a radius."""
-    angles = np.linspace(0, 2 * np.pi, 128, endpoint=False)
-    return centre + radii * np.column_stack([np.cos(angles), np.sin(angles)])
+def padded(row: Floats, *known: Any, **more: Any) -> Record:
+    """Return the record of (n, 2) points that NaN may fill up: a shorter outline, or missing landmarks."""
+    filled = np.flatnonzero(~np.isnan(row).all(1)).max(initial=-1) + 1
+    record = Record(row[:filled], *known, **more)
+    record.with_gaps = row if filled < len(row) else None
+    return record
 
 
 def image_stem(path: str) -> str:
@@ -87,12 +146,3 @@ def image_stem(path: str) -> str:
 def as_height(value: Any) -> float:
     """Return the height that a file claims for an image, or NaN if it cannot be one."""
     return float(value) if isinstance(value, int | float) and 1 <= value <= limits.PIXELS else np.nan
-
-
-def _area(points: Floats) -> float:
-    x, y = (points - points[:1]).T
-    return abs(x[:-1] @ y[1:] - x[1:] @ y[:-1])
-
-
-def _length(points: Floats) -> float:
-    return np.hypot(*np.diff(points, axis=0).T).sum()

@@ -1,5 +1,6 @@
 """SVG drawings, in the units of their view box."""
 
+import re
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
@@ -11,9 +12,12 @@ from .._support import limits
 from ..specimens.packing import Floats
 from .files import reading
 from .options import Options
-from .records import PIECES, Record, largest, left_out
+from .polygons import enclosing
+from .records import HOLES, PIECES, Record, largest, left_out
 
 _INKSCAPE_LABEL = "{http://www.inkscape.org/namespaces/inkscape}label"
+# Drawing programs give every element an id, which says nothing about what it shows.
+_AUTOMATIC_ID = re.compile(r"(path|circle|ellipse|polygon|polyline|svg_)[-0-9]+", re.IGNORECASE)
 # How far a chord may stray from its curve, as a share of the shape's size.
 _TOLERANCE = 2e-4
 
@@ -45,7 +49,14 @@ def _outline(shape: svg.Shape, transform: svg.Matrix) -> Record:
     ]
     placed = [points @ linear + (transform.e, transform.f) for points in rings or [p for p, _ in pieces]]
     name = shape.values.get("attributes", {}).get(_INKSCAPE_LABEL) or shape.id
-    outline = largest(placed, bool(rings), name=name, y_down=True)
+    outline = largest(placed, bool(rings), name=name, y_down=True, scene="")
+    outline.category = None if not name or _AUTOMATIC_ID.fullmatch(name) else name
+    others = [ring for ring in placed if rings and ring is not outline.points]
+    outline.holes = [
+        ring for ring, owner in zip(others, enclosing([outline.points], others), strict=True) if owner == 0
+    ]
+    if others and len(outline.holes) == len(others):
+        outline.notes = (HOLES,)
     if len(pieces) > len(placed) == 1:
         outline.notes += (PIECES,)
     return outline

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
 from ..specimens.packing import Floats
+from .missing_curves import renumber_curves
 from .options import Options
-from .records import Record, image_stem
+from .records import NO_POINTS, Record, image_stem
 from .text import read_text
 
 _KEYWORD = re.compile(r"\n[ \t]*([A-Za-z][A-Za-z0-9]*)[ \t]*=([^\n]*)")
@@ -45,7 +47,7 @@ def read(path: Path, options: Options) -> list[Record]:
 
 
 def tps_outlines(text: str, options: Options) -> list[Record]:
-    """Return every curve of every specimen as a part, numbered from 1, and its landmarks as one more."""
+    """Return each specimen's landmarks as a part, and every curve as one more, numbered from 1."""
     specimens: list[_Specimen] = []
     for entry in _entries(text):
         if entry.keyword in ("LM", "LM3"):
@@ -60,7 +62,7 @@ def tps_outlines(text: str, options: Options) -> list[Record]:
     if not specimens:
         raise InputError("it has no LM= line, so it is not a TPS file")
     has_curves = any("POINTS" in specimen.facts for specimen in specimens)
-    records = []
+    records, curves = [], []
     for number, (specimen, name) in enumerate(zip(specimens, _names(specimens, options), strict=True), 1):
         try:
             parts = _parts(specimen, has_curves)
@@ -68,7 +70,13 @@ def tps_outlines(text: str, options: Options) -> list[Record]:
             parts = [Record(problem=str(fault))]
         for part in parts:
             part.name, part.place, part.specimen, part.y_down = name, f"specimen {number}", number, False
+            part.image = specimen.facts.get("IMAGE") or None
+            if not (has_curves or options.wants_parts):
+                part.part = None
         records += parts
+        curves.append([part for part in parts if part.part not in (None, "landmarks")])
+    if options.objects != "specimens":
+        renumber_curves([some for some in curves if some], in_order_if_unclear=len(options.part) == 1)
     return records
 
 
@@ -101,20 +109,38 @@ def _parts(specimen: _Specimen, has_curves: bool) -> list[Record]:
             fault = f"curve {len(group)} is missing" if len(group) <= count else "there are more curves"
             raise _Fault(f"line {group[0].line} says {group[0].keyword}={count}, but {fault}")
         curves += [(_points(entry), group[0].keyword == "OUTLINES" or None) for entry in group[1:]]
-    if has_curves and not curves:
+    if has_curves and not curves and not len(landmarks):
         raise _Fault(f"it has no curve after line {specimen.line}, where other specimens have one")
     scale = _scale(specimen.facts.get("SCALE", ""))
-    as_outline = Record(landmarks, part="landmarks", spare=has_curves, scale=scale)
-    missing = (landmarks == -1).all(1) | np.isnan(landmarks).any(1)
-    # In an outline that has other negative coordinates, -1 -1 is a point like the rest.
-    if missing.any() and not (landmarks[~missing] < 0).any():
-        as_outline.problem = f"landmark {missing.argmax() + 1} is missing"
-    known = np.where(missing[:, None], np.nan, landmarks) if len(landmarks) else None
+    block = _block(landmarks, "landmark", part="landmarks", on_request=has_curves, scale=scale)
+    block.ends = "points" if has_curves else None
+    known = landmarks if block.with_gaps is None else block.with_gaps
+    shared: dict[str, Any] = {
+        "landmarks": known if len(known) else None,
+        "scale": scale,
+        "usually_open": True,
+    }
     parts = [
-        Record(points, closed=closed, landmarks=known, scale=scale, part=str(i))
-        for i, (points, closed) in enumerate(curves, 1)
+        _block(points, "point", closed=closed, part=str(number), **shared)
+        for number, (points, closed) in enumerate(curves, 1)
     ]
-    return [*parts, as_outline] if len(landmarks) or not parts else parts
+    return [block, *parts] if len(landmarks) or not parts else parts
+
+
+def _block(points: Floats, noun: str, **known: Any) -> Record:
+    """Return a block of points, in which -1 -1 and NA stand for missing ones."""
+    record = Record(points, **known)
+    if not len(points) or points.min() > -1:
+        return record
+    missing = (points == -1).all(1) | np.isnan(points).any(1)
+    if missing.all() and noun == "point":
+        record.points = NO_POINTS
+    elif missing.any():
+        record.with_gaps = np.where(missing[:, None], np.nan, points)
+        # In an outline that has other negative coordinates, -1 -1 is a point like the rest.
+        if not (points[~missing] < 0).any():
+            record.problem = f"{noun} {missing.argmax() + 1} is missing"
+    return record
 
 
 def _groups(entries: list[_Entry]) -> list[list[_Entry]]:

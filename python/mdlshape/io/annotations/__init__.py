@@ -7,12 +7,12 @@ from pathlib import Path
 from ...errors import InputError
 from ..arrays import array_outlines
 from ..options import Options
-from ..records import Record, as_height
+from ..records import Record
 from ..text import read_text
 from .coco import coco_outlines
 from .geojson import geojson_outlines
 from .items import as_pairs, each
-from .labelme import labelme_outline
+from .labelme import labelme_outlines
 
 
 def read(path: Path, options: Options) -> list[Record]:
@@ -23,12 +23,13 @@ def read(path: Path, options: Options) -> list[Record]:
     except (RecursionError, ValueError) as error:
         raise InputError(f"it is not valid JSON: {error}") from None
     if isinstance(data, list) and data and isinstance(data[0], dict):
-        data = {"annotations" if "segmentation" in data[0] else "features": data}
+        if not {"segmentation", "keypoints", "geometry", "type"} & data[0].keys():
+            return array_outlines(data, path.stem, options)
+        data = {"annotations" if {"segmentation", "keypoints"} & data[0].keys() else "features": data}
     if not isinstance(data, dict):
         return array_outlines(data, path.stem, options)
     if "shapes" in data:
-        height = as_height(data.get("imageHeight"))
-        return [replace(o, image_height=height) for o in each(data["shapes"], "shape", labelme_outline)]
+        return labelme_outlines(data)
     if "annotations" in data:
         return coco_outlines(data)
     if "features" in data or "type" in data:
@@ -38,4 +39,14 @@ def read(path: Path, options: Options) -> list[Record]:
         for outline, name in zip(records, data, strict=True):
             outline.name = name
         return records
+    if data and all(isinstance(parts, dict) and _holds_lists(parts) for parts in data.values()):
+        return [
+            replace(o, name=name)
+            for name, parts in data.items()
+            for o in array_outlines(parts, name, options)
+        ]
     raise InputError("it is not LabelMe, COCO or GeoJSON, nor lists of points")
+
+
+def _holds_lists(parts: dict[str, object]) -> bool:
+    return all(isinstance(points, list | None) for points in parts.values())

@@ -7,9 +7,12 @@ import numpy as np
 
 from ..._support import limits
 from ...errors import InputError
+from ...specimens.packing import Floats
 from ..masks import piece_outline
-from ..records import Record, as_height, image_stem, largest, left_out
+from ..records import Record, as_height, image_stem, largest, left_out, loose_points
 from .items import as_text, each
+
+_SHARED_WITH_KEYPOINTS = ("name", "place", "scene", "instance", "image", "image_height")
 
 
 def coco_outlines(data: dict[str, Any]) -> list[Record]:
@@ -21,6 +24,8 @@ def coco_outlines(data: dict[str, Any]) -> list[Record]:
 
     images, categories = by_id("images", "file_name"), by_id("categories", "name")
     heights = by_id("images", "height")
+
+    keypoints: list[tuple[Record, Floats]] = []
 
     def convert(annotation: Any) -> Record:
         pieces = annotation.get("segmentation")
@@ -37,14 +42,37 @@ def coco_outlines(data: dict[str, Any]) -> list[Record]:
         outline.name = image and image_stem(as_text(images.get(image)) or image)
         if np.isnan(outline.image_height):
             outline.image_height = as_height(heights.get(image or ""))
-        outline.specimen = annotation.get("id")
+        outline.scene, outline.category = outline.name or "", outline.label
+        outline.image, outline.instance = as_text(images.get(image or "")), as_text(annotation.get("id"))
+        if annotation.get("keypoints") and annotation.get("iscrowd") not in (1, "1"):
+            keypoints.append((outline, np.array(annotation["keypoints"], float).reshape(-1, 3)))
         return outline
 
     records = list(each(data["annotations"], "annotation", convert))
     counts = Counter(outline.name for outline in records)
     for number, outline in enumerate(records, 1):
         if outline.name and counts[outline.name] > 1:
-            outline.name += f"_{number if outline.specimen is None else outline.specimen}"
+            outline.name += f"_{outline.instance or number}"
+    # An annotation's number joins its keypoints to its outline, and nothing else.
+    for number, outline in enumerate(records, 1):
+        outline.instance = (outline.instance or str(number)) if keypoints else None
+    return records + _keypoints(keypoints)
+
+
+def _keypoints(annotations: list[tuple[Record, Floats]]) -> list[Record]:
+    """Return the visible keypoints of annotations: those flagged 2, or 1 in a file that has no 2."""
+    visible = max((rows[:, 2].max() for _, rows in annotations), default=0)
+    several = len({owner.category for owner, _ in annotations}) > 1
+    records = []
+    for owner, rows in annotations:
+        if not owner.is_outline:
+            owner.notes = ()
+        if (seen := rows[:, 2:] >= visible if visible in (1, 2) else rows[:, 2:] > 0).any():
+            shared = {field: getattr(owner, field) for field in _SHARED_WITH_KEYPOINTS}
+            category = f"{owner.category} " * several + "keypoints"
+            records.append(
+                loose_points(np.where(seen, rows[:, :2], np.nan), category=category, y_down=True, **shared)
+            )
     return records
 
 
@@ -73,4 +101,5 @@ def _traced(runs: list[int], height: int, width: int) -> Record:
         runs[-1] -= max(0, runs[-1] // height - 1) * height
     outline = piece_outline(np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(-1, height).T)
     outline.points = np.add(outline.points, (before, 0))
+    outline.holes = [np.add(hole, (before, 0)) for hole in outline.holes]
     return outline

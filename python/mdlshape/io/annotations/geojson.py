@@ -2,10 +2,12 @@
 
 from typing import Any
 
+import numpy as np
+
 from ...errors import InputError, listed
 from ...specimens.packing import Floats
 from ..options import Options, option
-from ..records import HOLES, Record, largest, left_out
+from ..records import HOLES, Record, largest, left_out, loose_points
 from .items import as_pairs, as_text, each
 
 
@@ -14,15 +16,17 @@ def geojson_outlines(features: Any, options: Options) -> list[Record]:
 
     def convert(feature: Any) -> Record:
         facts = feature.get("properties") or {}
-        rings, lines, holes = _geometry(feature.get("geometry", feature))
-        if not rings and not lines:
-            outline = left_out()
+        rings, lines, points = _geometry(feature.get("geometry", feature))
+        if rings:
+            outline = largest([outer for outer, *_ in rings], True)
+            outline.holes = next(holes for outer, *holes in rings if outer is outline.points)
+            outline.notes += (HOLES,) * any(len(polygon) > 1 for polygon in rings)
+        elif lines:
+            outline = largest(lines, False)
         else:
-            # QuPath exports pixel coordinates, and is known by this property.
-            outline = largest(
-                rings or lines, bool(rings), y_down="objectType" in facts or "object_type" in facts
-            )
-            outline.notes += (HOLES,) * holes
+            outline = loose_points(np.concatenate(points)) if points else left_out()
+        # QuPath exports pixel coordinates, and is known by this property.
+        outline.y_down = "objectType" in facts or "object_type" in facts
         plain = {key.lower(): value for key, value in facts.items()}
         if isinstance(plain.get("classification"), dict):
             plain["classification"] = plain["classification"].get("name")
@@ -39,26 +43,34 @@ def geojson_outlines(features: Any, options: Options) -> list[Record]:
             else plain[str(options.label).lower()]
         )
         outline.label = as_text(label)
+        outline.category = as_text(plain.get("label") or plain.get("classification") or plain.get("name"))
+        outline.scene = ""
+        if (part := as_text(plain.get("part"))) and (rings or lines or points):
+            outline.name = chosen or as_text(plain.get("specimen") or plain.get("name"))
+            outline.part, outline.specimen, outline.is_outline = part, outline.name, True
+            outline.notes = outline.notes if rings or lines else ()
         return outline
 
     return list(each(features, "feature", convert))
 
 
-def _geometry(geometry: Any) -> tuple[list[Floats], list[Floats], bool]:
-    """Return a geometry's outer rings and its lines, without any altitude, and whether it has holes."""
-    kind = "point" if geometry is None else geometry["type"].strip().lower()
+def _geometry(geometry: Any) -> tuple[list[list[Floats]], list[Floats], list[Floats]]:
+    """Return a geometry's polygons, each a ring and its holes, its lines and its points, without altitude."""
+    if geometry is None:
+        return [], [], []
+    kind = geometry["type"].strip().lower()
     if kind == "geometrycollection":
-        parts = [_geometry(part) for part in geometry["geometries"]]
+        members = [_geometry(member) for member in geometry["geometries"]]
         return (
-            [r for p in parts for r in p[0]],
-            [line for p in parts for line in p[1]],
-            any(p[2] for p in parts),
+            [polygon for member in members for polygon in member[0]],
+            [line for member in members for line in member[1]],
+            [points for member in members for points in member[2]],
         )
-    if kind in ("point", "multipoint"):
-        return [], [], False
     pieces = geometry["coordinates"] if kind.startswith("multi") else [geometry["coordinates"]]
+    if kind in ("point", "multipoint"):
+        return [], [], [as_pairs(pieces, (2, 3))] if pieces and pieces[0] else []
     if kind in ("polygon", "multipolygon"):
-        return [as_pairs(rings[0], (2, 3)) for rings in pieces], [], any(len(rings) > 1 for rings in pieces)
+        return [[as_pairs(ring, (2, 3)) for ring in rings] for rings in pieces], [], []
     if kind in ("linestring", "multilinestring"):
-        return [], [as_pairs(line, (2, 3)) for line in pieces], False
+        return [], [as_pairs(line, (2, 3)) for line in pieces], []
     raise InputError(f"its type is {geometry['type']!r}, which GeoJSON does not have")

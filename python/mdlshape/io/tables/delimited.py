@@ -45,7 +45,7 @@ def read(path: Path, options: Options) -> list[Record]:
             return [Record(np.array(numbers, float).reshape(-1, 2))]
         all_lines = io.StringIO(text).readlines()
         separator = _separator(all_lines[:HEAD_ROWS])
-        rows, lines = _split(all_lines, separator)
+        rows, lines = split_rows(all_lines, separator)
         table = table_from_rows(rows, lines, find_header(rows, options.decimal, separator == ","), "line")
     return table_outlines(table, options)
 
@@ -57,7 +57,7 @@ def _separator(head: list[str]) -> str:
     sample = [line[:400] for line in head if line.strip()][-25:]
     for separator in "\t;|, ":
         if any(separator in line for line in sample):
-            rows = _split([line.replace('"', "") for line in sample], separator)[0]
+            rows = split_rows([line.replace('"', "") for line in sample], separator)[0]
             numbers = [sum(map(is_number, row)) for row in rows]
             counts[separator] = sum(count >= 2 for count in numbers)
             shares[separator] = sum(numbers) / max(1, sum(map(len, rows))) if separator in ", " else 1
@@ -65,7 +65,7 @@ def _separator(head: list[str]) -> str:
     return max(likely, key=shares.__getitem__, default=",")
 
 
-def _split(text: Iterable[str], separator: str) -> tuple[list[Row], list[int]]:
+def split_rows(text: Iterable[str], separator: str) -> tuple[list[Row], list[int]]:
     """Return the rows, and the line on which each starts."""
     if separator == " ":
         text = (line.replace("\t", " ").strip() for line in text)
@@ -94,7 +94,7 @@ def _large_table(path: Path, options: Options) -> Table | None:
     if len(head) < _FEWEST_LINES or _TPS_START.match(head[0]):
         return None
     separator = _separator(head)
-    rows, lines = _split(head, separator)
+    rows, lines = split_rows(head, separator)
     header = find_header(rows, options.decimal, separator == ",")
     columns = range(len(header.titles))
     measures = [c for c in columns if _holds_measures(header, rows[header.start :], c, options)]

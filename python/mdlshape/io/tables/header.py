@@ -46,12 +46,12 @@ def find_header(rows: Sequence[Row], decimal: str | None, comma_separated: bool 
     head: list[Row] = []
     data: list[int] = []
     for i, row in enumerate(rows[:HEAD_ROWS]):
-        head.append(_trimmed(row))
+        head.append(trimmed(row))
         # Right below a header, a row that fits it is data even if its name starts like a comment.
         headed = (
-            i > 0 and _is_comment(row) and len(head[i]) == len(head[i - 1]) and not _is_comment(head[i - 1])
+            i > 0 and is_comment(row) and len(head[i]) == len(head[i - 1]) and not is_comment(head[i - 1])
         )
-        data += [i] * (sum(map(is_number, row[:_SAMPLE])) >= 2 and (headed or not _is_comment(row)))
+        data += [i] * (sum(map(is_number, row[:_SAMPLE])) >= 2 and (headed or not is_comment(row)))
         if len(data) == _SAMPLE:
             break
     if not data:
@@ -77,7 +77,7 @@ def table_from_rows(rows: Sequence[Row], lines: Sequence[int], header: Header, u
     rows, lines = rows[header.start :], lines[header.start :]
     width = max(map(len, rows)) if header.ragged else len(header.titles)
     overlong = [
-        line for line, row in zip(lines, rows, strict=True) if len(row) > width and len(_trimmed(row)) > width
+        line for line, row in zip(lines, rows, strict=True) if len(row) > width and len(trimmed(row)) > width
     ]
     even = [row if len(row) == width else [*row, *[""] * width][:width] for row in rows]
     columns = list(np.array(even, object).reshape(-1, width).T)
@@ -92,7 +92,7 @@ def without_clutter(table: Table, probe: int) -> Table:
         cells = [as_text(column[row]) for column in table.columns]
         if not any(cells) or cells == table.titles:
             gaps.append(row)
-        elif not (_is_comment(cells) or (row == 0 and all(map(_UNIT.fullmatch, cells)))):
+        elif not (is_comment(cells) or (row == 0 and all(map(_UNIT.fullmatch, cells)))):
             continue
         keep[row] = False
     if not keep.any():
@@ -116,12 +116,12 @@ def _titles(head: list[Row], first: int, width: int) -> tuple[int, list[str]]:
     """Return the index of the row below the header, and the header's titles if there is one."""
     above = [(i, _uncommented(head[i])) for i in range(first - 1, -1, -1) if head[i]]
     for i, titles in above:
-        if names_coordinates(titles) and not (_is_comment(head[i]) and len(titles) != width):
+        if names_coordinates(titles) and not (is_comment(head[i]) and len(titles) != width):
             return i + 1, titles
     if _numbers_columns(head[first], head[first + 1 :]):
         return first + 1, []
     for i, titles in above:
-        if _is_comment(head[i]) or len(titles) < max(width - 1, 2) or all(map(_UNIT.fullmatch, titles)):
+        if is_comment(head[i]) or len(titles) < max(width - 1, 2) or all(map(_UNIT.fullmatch, titles)):
             continue
         if not any(map(is_number, titles)) and any(map(_is_word, titles)):
             return first, [""] * (width - len(titles)) + titles
@@ -151,21 +151,22 @@ def _is_word(text: str) -> bool:
     return text.lower() not in MISSING and any(map(str.isalpha, text))
 
 
-def _trimmed(row: Row) -> Row:
+def trimmed(row: Row) -> Row:
+    """Return a row without the empty cells at its end."""
     end = len(row)
     while end and not as_text(row[end - 1]):
         end -= 1
     return row[:end]
 
 
-def _is_comment(row: Row) -> bool:
+def is_comment(row: Row) -> bool:
     """Whether a row starts with a comment sign, and not with a name such as #12 or an error such as #N/A."""
     return bool(row) and bool(re.match(r"(#+|%|//)(\s|$|[A-Za-z][a-z]|[xX]$)|```", as_text(row[0])))
 
 
 def _uncommented(row: Row) -> list[str]:
     titles = [as_text(cell) for cell in row]
-    if _is_comment(row):
+    if is_comment(row):
         first = titles[0].lstrip("#%/ ")
         return [first, *titles[1:]] if first or len(titles) == 1 else titles[1:]
     return titles

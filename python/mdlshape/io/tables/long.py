@@ -3,26 +3,26 @@
 import numpy as np
 
 from ...errors import listed, notify
+from ...specimens.packing import Floats
 from ..options import Options, option
 from ..records import Record
+from .columns import describe, joined_names, own_columns, part_columns, tell_specimens_apart
 from .grouping import RowGroups, counter_column, fill_down, group_rows, name_columns, with_group_column
-from .table import Rows, Table
+from .table import Rows, Table, as_text
 from .titles import role, words, z_column
 
-_CLOSED = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_Y_DOWN = {"down": True, "up": False}
+_MOST_LANDMARKS = 100
 
 
 def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Record]:
     """Return the outlines of a long table whose coordinates are in the columns `x` and `y`."""
     z = None if options.xy_columns else z_column(table.titles, x)
     chosen = table.find_names(options.name_column)
-    facts = table.with_role("closed") + table.with_role("y_axis") + table.with_role("units_per_pixel")
-    free = [column for column in table.everything if column not in (x, y, z, *chosen, *facts)]
+    free = [column for column in table.everything if column not in (x, y, z, *chosen, *own_columns(table))]
     counter = counter_column(table, free)
     free = [column for column in free if column != counter]
     names = name_columns(table, free, counter, options)
-    parts = [column for column in table.with_role("part") if column in free][:1]
+    parts = part_columns(table, free, options)
     if (
         not options.name_column
         and names
@@ -32,10 +32,11 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Record
         notify(
             f"{guessed} was taken to name the outlines; give another or 'none' with {option('name_column')}"
         )
-    if names == parts:
-        parts = []
+    # With no other names, the curves of a file may be its specimens or its parts.
+    objects = names == parts != []
+    parts = [] if objects else parts
     names = [column for column in names if column not in parts]
-    for column in names:
+    for column in names + parts:
         fill_down(table, column)
     groups = group_rows(table, with_group_column(table, names + parts, counter), counter)
 
@@ -53,7 +54,7 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Record
     def blame(rows: Rows, problem: str | None = None) -> None:
         owners, firsts = np.unique(groups.owners(rows), return_index=True)
         for owner, row in zip(owners, rows[firsts], strict=True):
-            records[owner].place = table.place(row)
+            records[owner].place, records[owner].with_gaps = table.place(row), None
             records[owner].problem = problem or table.bad_cell(row, y if np.isfinite(points[row, 0]) else x)
 
     if z is not None and table.is_numeric(z):
@@ -61,7 +62,21 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Record
             _changes_within(table, z, groups),
             f"z varies, and outlines are 2D; to ignore z, give {option('xy_columns')}",
         )
+    sound = [record.problem is None for record in records]
     blame(bad_rows)
+    for column in parts:
+        for record, part in zip(records, table.texts(column, firsts), strict=True):
+            record.part = part
+    if counter is not None:
+        _place_by_number(records, table.numbers(counter), groups)
+    for owner, row in zip(groups.owners(bad_rows).tolist(), bad_rows.tolist(), strict=True):
+        sound[owner] &= all(
+            np.isfinite(points[row, k]) or table.is_missing(row, c) for k, c in enumerate((x, y))
+        )
+        if records[owner].with_gaps is None:
+            records[owner].with_gaps = records[owner].points
+    for record, is_sound in zip(records, sound, strict=True):
+        record.with_gaps = record.with_gaps if is_sound else None
     blame(table.overlong_rows(), f"there are more cells than the table's {len(table.columns)} columns")
     if options.label is not None:
         label = table.find(options.label, "label")
@@ -70,42 +85,44 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Record
         labels = [label]
     else:
         labels = [c for c in table.with_role("label") if c in free and _labels_outlines(table, c, groups)]
-    describe(records, table, firsts, labels)
-    for column in parts:
-        for outline, part in zip(records, table.texts(column, firsts), strict=True):
-            outline.part, outline.specimen = part, outline.name
+    extra = [c for c in (*free, *chosen) if c not in parts and _is_constant(table, c, groups)]
+    describe(records, table, firsts, labels, names, sorted(extra))
+    if parts:
+        tell_specimens_apart(records)
+    for record in records if objects else ():
+        record.scene, record.category = "", record.name
     if words(table.titles[y]) in (("row",), ("axis", "0")):
         for outline in records:
             outline.y_down = True
     return records
 
 
-def joined_names(table: Table, columns: list[int], rows: Rows) -> list[str] | list[None]:
-    """Return a name for each of some rows: from one column if that tells them apart, else from all."""
-    if not columns:
-        return [None] * len(rows)
-    texts = [table.texts(column, rows) for column in columns]
-    if len(texts) == 1:
-        return texts[0]
-    whole = list(zip(*texts, strict=True))
-    count = len(set(whole))
-    return next((names for names in texts if len(set(names)) == count), None) or list(map("_".join, whole))
+def _place_by_number(records: list[Record], numbers: Floats, groups: RowGroups) -> None:
+    """Where an outline lacks the rows of some of its part's numbers, keep their places for landmarks."""
+    sizes = np.diff(groups.starts, append=len(numbers))
+    if sizes.min() == sizes.max() or not np.isfinite(numbers).all():
+        return
+    own = np.split(numbers if groups.order is None else numbers[groups.order], groups.starts[1:])
+    parts: dict[str | None, list[int]] = {}
+    for i, record in enumerate(records):
+        parts.setdefault(record.part, []).append(i)
+    for members in parts.values():
+        usual = np.sort(own[members[sizes[members].argmax()]])
+        # Outlines of many lengths are no landmarks.
+        if 2 * np.sum(sizes[members] == len(usual)) < len(members) and len(usual) > _MOST_LANDMARKS:
+            continue
+        for i in members:
+            if sizes[i] < len(usual) and np.isin(own[i], usual).all():
+                records[i].with_gaps = gaps = np.full((len(usual), 2), np.nan)
+                gaps[np.searchsorted(usual, own[i])] = records[i].points
 
 
-def describe(records: list[Record], table: Table, rows: Rows, labels: list[int]) -> None:
-    """Give each outline its label, closedness, direction of y and scale, from one row each."""
-    for column in labels[:1]:
-        for outline, text in zip(records, table.texts(column, rows), strict=True):
-            outline.label = text
-    for column in table.with_role("closed"):
-        for outline, text in zip(records, table.texts(column, rows), strict=True):
-            outline.closed = _CLOSED.get(text.lower())
-    for column in table.with_role("y_axis"):
-        for outline, text in zip(records, table.texts(column, rows), strict=True):
-            outline.y_down = _Y_DOWN.get(text.lower())
-    for column in table.with_role("units_per_pixel"):
-        for outline, scale in zip(records, table.numbers(column)[rows].tolist(), strict=True):
-            outline.applied_scale = scale if 0 < scale < np.inf else 1.0
+def _is_constant(table: Table, column: int, groups: RowGroups) -> bool:
+    """Whether no outline has a value in a column but that of its first row."""
+    cells = table.columns[column] if groups.order is None else table.columns[column][groups.order]
+    differs = np.append(False, (cells[1:] != cells[:-1]) & (cells[1:] == cells[1:]))
+    differs[groups.starts] = False
+    return not any(as_text(cells[row]) for row in np.flatnonzero(differs))
 
 
 def _labels_outlines(table: Table, column: int, groups: RowGroups) -> bool:

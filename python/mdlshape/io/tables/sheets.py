@@ -11,25 +11,18 @@ from ..files import check_unpacked_size, reading
 from ..options import Options, option
 from ..records import Record
 from . import table_outlines
-from .header import HEAD_ROWS, find_header, table_from_rows
+from .header import HEAD_ROWS, Row, find_header, table_from_rows
 from .numerals import is_number
 from .table import Table
 
 
 def read(path: Path, options: Options) -> list[Record]:
     """Read the one sheet of a workbook that holds numbers, or the sheet that `variable` names."""
-    from openpyxl import load_workbook
-
-    sheets = {}
-    with reading(path, "an Excel workbook"), path.open("rb") as file, warnings.catch_warnings():
-        check_unpacked_size(path)
-        # openpyxl warns of styles and extensions that it could not write back.
-        warnings.simplefilter("ignore", UserWarning)
-        for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()
-            rows = [["" if cell is None else cell for cell in row] for row in sheet.values]
-            if any(sum(map(is_number, row)) >= 2 for row in rows[:HEAD_ROWS]):
-                sheets[sheet.title] = rows
+    sheets = {
+        title: rows
+        for title, rows in read_sheets(path).items()
+        if any(sum(map(is_number, row)) >= 2 for row in rows[:HEAD_ROWS])
+    }
     if not sheets:
         raise InputError("no sheet has rows of x, y numbers")
     title = options.variable or (next(iter(sheets)) if len(sheets) == 1 else None)
@@ -38,6 +31,21 @@ def read(path: Path, options: Options) -> list[Record]:
     rows = sheets[title]
     table = table_from_rows(rows, range(1, len(rows) + 1), find_header(rows, options.decimal), "row")
     return table_outlines(table, options)
+
+
+def read_sheets(path: Path) -> dict[str, list[Row]]:
+    """Return the rows of each sheet, by its title."""
+    from openpyxl import load_workbook
+
+    sheets: dict[str, list[Row]] = {}
+    with reading(path, "an Excel workbook"), path.open("rb") as file, warnings.catch_warnings():
+        check_unpacked_size(path)
+        # openpyxl warns of styles and extensions that it could not write back.
+        warnings.simplefilter("ignore", UserWarning)
+        for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
+            sheet.reset_dimensions()
+            sheets[sheet.title] = [["" if cell is None else cell for cell in row] for row in sheet.values]
+    return sheets
 
 
 def frame_outlines(frame: Any, options: Options) -> list[Record]:

@@ -1,8 +1,9 @@
 """A table's columns, whatever they were read from."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 from unicodedata import normalize
 
@@ -13,7 +14,7 @@ from ...errors import InputError, listed
 from ...specimens.packing import Floats
 from ..csv_writing import unguarded
 from ..options import Choice, option
-from .numerals import as_numbers
+from .numerals import as_numbers, decimal_mark, is_number
 from .titles import role, words
 
 Rows = NDArray[np.intp]
@@ -41,6 +42,12 @@ class Table:
     _numbers: dict[int, Floats] = field(default_factory=dict, init=False)
     _changes: dict[int, Rows] = field(default_factory=dict, init=False)
 
+    @classmethod
+    def of(cls, titles: Iterable[object], columns: Sequence[Sequence[Any]]) -> "Table":
+        """Return a table of columns that are lists."""
+        cells = [np.fromiter(column, object, len(column)) for column in columns]
+        return cls([str(title) for title in titles], cells, range(len(columns[0])), "row")
+
     def __len__(self) -> int:
         return len(self.lines)
 
@@ -48,6 +55,36 @@ class Table:
     def everything(self) -> range:
         """The numbers of all the columns."""
         return range(len(self.columns))
+
+    @cached_property
+    def distinct_titles(self) -> list[str]:
+        """The titles, with the number of its column after any that repeats an earlier one."""
+        firsts = {title: column for column, title in reversed(list(enumerate(self.titles)))}
+        return [title if firsts[title] == c else f"{title} ({c + 1})" for c, title in enumerate(self.titles)]
+
+    def values(self, column: int, rows: Rows | slice = slice(None), as_name: bool = False) -> list[Any]:
+        """Return some cells as numbers or as flags if all are such, and else as text. Missing ones are None.
+
+        Names stay text, and so do codes such as 007, and NA among words.
+        """
+        texts = self.texts(column, rows)
+        filled = {text for text in texts if text.lower() not in MISSING}
+        known: dict[str, Any] = {text: text for text in texts if text}
+        if filled and not as_name and {text.lower() for text in filled} <= {"true", "false"}:
+            known = {text: text.lower() == "true" for text in filled}
+        elif filled and not as_name and all(is_number(text) and not _CODE.fullmatch(text) for text in filled):
+            # A sheet's or a DataFrame's own numbers are spelt with a point, whatever its text cells have.
+            typed = not any(isinstance(cell, str) and cell for cell in self.columns[column][rows].tolist())
+            mark = "." if typed else self.decimal or decimal_mark(filled, comma_separated=True)
+            numbers = as_numbers(np.array(list(filled), object), mark)
+            if np.isfinite(numbers).all():
+                whole = (numbers == numbers.round()).all() and abs(numbers).max() < 2**53
+                known = dict(zip(filled, numbers.astype(int if whole else float).tolist(), strict=True))
+        return [known.get(text) for text in texts]
+
+    def is_missing(self, row: int | np.integer, column: int) -> bool:
+        """Whether a cell is empty, or says NA or the like."""
+        return as_text(self.columns[column][row]).lower() in MISSING
 
     def numbers(self, column: int) -> Floats:
         """Return a column as floats, NaN where a cell is not a number."""
@@ -64,10 +101,7 @@ class Table:
         if column not in self._changes:
             cells = self.columns[column]
             rows = np.append(0, np.flatnonzero(cells[1:] != cells[:-1]) + 1)
-            # Text that looks the same is the same, however its accents and spaces are stored.
-            texts = np.array(
-                [normalize("NFC", t).replace("\xa0", " ") for t in self.texts(column, rows)], object
-            )
+            texts = np.array([comparable(text) for text in self.texts(column, rows)], object)
             self._changes[column] = rows[np.append(True, texts[1:] != texts[:-1])]
         return self._changes[column]
 
@@ -145,6 +179,14 @@ class Table:
 
 
 MISSING = ("", "na", "nan", "n/a", "#n/a", "null", "none")
+
+# Digits that a number would not give back.
+_CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
+
+
+def comparable(text: str) -> str:
+    """Return text in one spelling, however its accents and spaces are stored."""
+    return normalize("NFC", text).replace("\xa0", " ")
 
 
 def as_text(cell: Any) -> str:

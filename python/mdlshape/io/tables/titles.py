@@ -15,6 +15,8 @@ _ROLES = {
     "part": "part curve structure",
     "label": "label group class species taxon category population",
     "closed": "closed",
+    "ends": "ends",
+    "estimated": "estimated",
 }
 _ROLE_OF_WORD = {word: role for role, words in _ROLES.items() for word in words.split()}
 _NUMBERING = {"id", "no", "nr", "num", "number", "index", "idx", "name", "code"}
@@ -40,7 +42,7 @@ def words(title: str) -> Words:
 
 
 def role(title: str) -> str | None:
-    """Return "order", "name", "part", "label", "closed", "y_axis", "units_per_pixel" or None."""
+    """Return a key of `_ROLES`, "y_axis", "units_per_pixel" or None."""
     found = words(title)
     if found in (("y", "axis"), ("units", "per", "pixel")):
         return "_".join(found)

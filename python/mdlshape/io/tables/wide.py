@@ -3,11 +3,11 @@
 import numpy as np
 
 from ...errors import InputError
-from ..layouts import MATRIX_LAYOUTS, likeliest_layout, matrix_shapes, unpadded
+from ..layouts import MATRIX_LAYOUTS, likeliest_layout, matrix_shapes
 from ..options import Options
-from ..records import Record
-from .long import describe, joined_names
-from .table import MISSING, Table, as_text
+from ..records import Record, padded
+from .columns import describe, joined_names, own_columns, part_columns, tell_specimens_apart
+from .table import Table
 from .titles import role
 
 
@@ -45,29 +45,43 @@ def matrix_outlines(table: Table, columns: list[int], options: Options) -> list[
     if layout == "rows-xxyy":
         for outline in records:
             if len(outline.points) < len(pairs):
-                outline.problem = outline.problem or "its row is shorter than the others"
+                outline.with_gaps, outline.problem = (
+                    None,
+                    outline.problem or "its row is shorter than the others",
+                )
     return records
 
 
 def _by_rows(table: Table, pairs: list[tuple[int, int]], options: Options) -> list[Record]:
     columns = [column for pair in pairs for column in pair]
     shapes = np.column_stack([table.numbers(column) for column in columns]).reshape(len(table), -1, 2)
-    rows, free = np.arange(len(table)), sorted(set(table.everything) - set(columns))
-    names = joined_names(table, _name_columns(table, free, options), rows)
+    rows, free = np.arange(len(table)), sorted(set(table.everything) - {*columns, *own_columns(table)})
+    parts = part_columns(table, [c for c in free if c not in table.find_names(options.name_column)], options)
+    named = _name_columns(table, [column for column in free if column not in parts], parts, options)
+    names = joined_names(table, named, rows)
+    # A column such as `structure` says only what each specimen is, unless some have several rows.
+    parts = parts if options.wants_parts or (named and len(set(names)) < len(names)) else []
     records = [
         Record(shape, name, table.place(row))
         for row, (shape, name) in enumerate(zip(shapes, names, strict=True))
     ]
     for row in np.flatnonzero(~np.isfinite(shapes).all((1, 2))):
-        records[row].points = points = unpadded(shapes[row])
-        for i in np.flatnonzero(~np.isfinite(shapes[row]).ravel()):
-            if i < points.size or as_text(table.columns[columns[i]][row]).lower() not in MISSING:
-                records[row].problem = table.bad_cell(row, columns[i])
-                break
+        record = records[row] = padded(shapes[row], names[row], table.place(row))
+        gaps = [(i, table.is_missing(row, columns[i])) for i in np.flatnonzero(~np.isfinite(shapes[row]))]
+        record.with_gaps = shapes[row] if all(missing for _, missing in gaps) else None
+        faults = [i for i, missing in gaps if not missing] or [i for i, _ in gaps if i < record.points.size]
+        record.problem = table.bad_cell(row, columns[faults[0]]) if faults else None
     for row in table.overlong_rows():
+        records[row].with_gaps = None
         records[row].problem = f"there are more cells than the table's {len(table.columns)} columns"
     labels = table.with_role("label") if options.label is None else [table.find(options.label, "label")]
-    describe(records, table, rows, labels)
+    labels = [column for column in labels if column not in parts]
+    extra = [column for column in free if column not in parts and (column or not table.counts_rows(column))]
+    describe(records, table, rows, labels, named, extra)
+    for column in parts:
+        for record, part in zip(records, table.texts(column), strict=True):
+            record.part = part
+        tell_specimens_apart(records)
     return records
 
 
@@ -81,17 +95,18 @@ def _by_columns(table: Table, columns: list[int], layout: str) -> list[Record]:
             title = (
                 title.removesuffix("x").removesuffix("X").removeprefix("x").removeprefix("X").strip("_.- ")
             )
-        records.append(Record(unpadded(shape), title or None, f"column {column + 1}"))
+        records.append(padded(shape, title or None, f"column {column + 1}"))
     return records
 
 
-def _name_columns(table: Table, free: list[int], options: Options) -> list[int]:
+def _name_columns(table: Table, free: list[int], parts: list[int], options: Options) -> list[int]:
     if options.name_column:
         return table.find_names(options.name_column)
     filled = [column for column in free if any(table.texts(column))]
     if titled := [column for column in filled if role(table.titles[column]) == "name"]:
         return titled
+    candidates = [column for column in filled if column == 0 or not table.is_numeric(column)]
     distinct = [
-        c for c in filled if len(set(table.texts(c))) == len(table) and (c == 0 or not table.is_numeric(c))
+        c for c in candidates if len(set(zip(*map(table.texts, [c, *parts]), strict=True))) == len(table)
     ]
     return sorted(distinct, key=table.counts_rows)[:1]

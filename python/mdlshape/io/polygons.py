@@ -1,0 +1,52 @@
+"""The little geometry that reading needs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..specimens.packing import Floats
+
+
+def area(points: Floats) -> float:
+    """Return the area that (n, 2) points enclose."""
+    x, y = (points - points[:1]).T
+    return abs(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
+
+
+def length(points: Floats) -> float:
+    """Return the length of the line through (n, 2) points."""
+    return np.hypot(*np.diff(points, axis=0).T).sum()
+
+
+def evenly_spaced(points: Floats, count: int) -> np.ndarray:
+    """Return `count` complex points at equal steps along a line, from its first point to its last."""
+    line = points @ [1, 1j]
+    along = np.append(0, abs(np.diff(line)).cumsum())
+    return np.interp(np.linspace(0, along[-1], count), along, line)
+
+
+def ellipse(centre: Floats, radii: Floats) -> Floats:
+    """Return points round an upright ellipse, close enough that the chords stray by 0.03% of a radius."""
+    angles = np.linspace(0, 2 * np.pi, 128, endpoint=False)
+    return centre + radii * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def enclosing(polygons: Sequence[Floats], shapes: Sequence[Floats]) -> list[int | None]:
+    """Return for each shape the smallest of the polygons that holds its centre, if any does."""
+    centres = np.array([shape.mean(0) for shape in shapes]).reshape(-1, 2)
+    order = np.argsort(centres[:, 0])
+    xs, ys = centres[order].T.copy()
+    owners: list[int | None] = [None] * len(shapes)
+    for index in np.argsort([-area(polygon) for polygon in polygons]).tolist():
+        polygon = polygons[index]
+        (left, top), (right, bottom) = polygon.min(0), polygon.max(0)
+        first, last = np.searchsorted(xs, (left, right))
+        for shape in order[first:last][(top <= ys[first:last]) & (ys[first:last] <= bottom)].tolist():
+            if _winds_round(polygon, centres[shape]):
+                owners[shape] = index
+    return owners
+
+
+def _winds_round(polygon: Floats, point: Floats) -> bool:
+    rays = (polygon - point) @ [1, 1j]
+    return abs(np.angle(rays * np.roll(rays, 1).conj()).sum()) > np.pi

@@ -1,0 +1,74 @@
+"""What the columns beside the coordinates say about each outline, in long and wide tables alike."""
+
+from ...specimens.parts import ENDS, UNNAMED
+from ..options import Options
+from ..records import Record
+from .table import Rows, Table
+
+_CLOSED = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_Y_DOWN = {"down": True, "up": False}
+_OWN_ROLES = ("closed", "ends", "y_axis", "units_per_pixel", "estimated")
+
+
+def own_columns(table: Table) -> list[int]:
+    """Return the columns that describe the points, as mdlshape writes them, and not the specimens."""
+    return [column for role in _OWN_ROLES for column in table.with_role(role)]
+
+
+def part_columns(table: Table, free: list[int], options: Options) -> list[int]:
+    """Return the column of parts, if there is one. Where parts are asked for, a column of classes serves."""
+    columns = table.with_role("part")
+    if options.wants_parts and options.part != ("1",) and options.label is None:
+        columns += table.with_role("label")
+    return [column for column in columns if column in free][:1]
+
+
+def joined_names(table: Table, columns: list[int], rows: Rows) -> list[str] | list[None]:
+    """Return a name for each of some rows: from one column if that tells them apart, else from all."""
+    if not columns:
+        return [None] * len(rows)
+    texts = [table.texts(column, rows) for column in columns]
+    if len(texts) == 1:
+        return texts[0]
+    whole = list(zip(*texts, strict=True))
+    count = len(set(whole))
+    return next((names for names in texts if len(set(names)) == count), None) or list(map("_".join, whole))
+
+
+def describe(
+    records: list[Record], table: Table, rows: Rows, labels: list[int], names: list[int], extra: list[int]
+) -> None:
+    """Give each outline its label, ends, direction of y, scale, and `extra` facts, from one row each."""
+    for column in labels[:1]:
+        for record, text in zip(records, table.texts(column, rows), strict=True):
+            record.label = text
+    for column in table.with_role("closed"):
+        for record, text in zip(records, table.texts(column, rows), strict=True):
+            record.closed = _CLOSED.get(text.lower())
+    for column in table.with_role("ends"):
+        for record, text in zip(records, map(str.lower, table.texts(column, rows)), strict=True):
+            if text in ENDS:
+                record.ends, record.closed = text, None if text == "points" else text == "closed"
+    for column in table.with_role("y_axis"):
+        for record, text in zip(records, table.texts(column, rows), strict=True):
+            record.y_down = _Y_DOWN.get(text.lower())
+    for column in table.with_role("units_per_pixel"):
+        for record, scale in zip(records, table.numbers(column)[rows].tolist(), strict=True):
+            record.applied_scale = scale if 0 < scale < float("inf") else 1.0
+    given = [record.name for record in records]
+    facts = {
+        table.distinct_titles[column]: table.values(column, rows)
+        for column in extra
+        if table.titles[column]
+        and not (column in names and (len(names) == 1 or table.texts(column, rows) == given))
+        and not (column in labels[:1] and table.titles[column] == "label")
+    }
+    for record, cells in zip(records, zip(*facts.values(), strict=True), strict=False):
+        record.facts = dict(zip(facts, cells, strict=True))
+
+
+def tell_specimens_apart(records: list[Record]) -> None:
+    """Join the parts that share a name. Specimen 1 of one species may follow specimen 1 of another."""
+    repeated = len({(record.name, record.part) for record in records}) < len(records)
+    for record in records:
+        record.part, record.specimen = record.part or UNNAMED, (record.name, repeated and record.label)
