@@ -24,7 +24,7 @@ def to_contents(result: Correspondence, modes: Modes) -> Contents:
     """Return all that a model is, less the marks and scores, which follow from the rest."""
     return {
         "modes": _fields(modes),
-        "outlines": _fields(result.outlines, "sources"),
+        "outlines": _fields(result.outlines, "sources", "facts"),
         "history": _fields(result.history),
         "method_name": next(name for name, kind in _METHODS.items() if isinstance(result.method, kind)),
         "method": _fields(result.method),
