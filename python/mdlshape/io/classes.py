@@ -81,6 +81,8 @@ def classes_of_files(files: Sequence[Path | None]) -> dict[Path | None, tuple[st
 
 def judged_objects(records: Sequence[Record]) -> list[Record]:
     """Return the objects by which `refuse_doubt` judges a set: its first scenes of a few classes."""
+    if len({record.category for record in records}) < 2:
+        return []
     scenes = scenes_of(record for record in records if record.is_outline)
     few = [scene for scene in scenes if 1 < len({record.category for record in scene}) <= MOST_CLASSES]
     return [record for scene in few[:_SCENES_JUDGED] for record in scene[:_OBJECTS_JUDGED]]
@@ -134,7 +136,9 @@ def _files_as_parts(
 
 def _classes_lying_apart(records: Sequence[Record]) -> list[str]:
     """Return the classes that paths give to masks or ROIs, if each has its own place on the images."""
-    counts = Counter(record.file for record in records)
+    counts = Counter(record.file for record in records if record.y_down)
+    if len(counts) < 2:
+        return []
     lone = [r for r in records if r.y_down and r.is_outline and len(r.points) and counts[r.file] == 1]
     files = classes_of_files([record.file for record in lone]) if 2 * len(lone) > len(counts) else {}
     judged = set([*dict.fromkeys(name for name, _ in files.values())][:_SCENES_JUDGED])

@@ -55,7 +55,9 @@ def _check_curve(record: Record, loose: bool) -> None:
         record.problem = f"point {row + 1} is {tuple(points[row].tolist())}: missing, infinite or too large"
         if record.with_gaps is None and np.isnan(points).any():
             record.with_gaps = points
-    elif points[0, 0] == points[len(points) // 2, 0] and len(points) > 1 and (points == points[0]).all():
+    elif (
+        points.item(0) == points.item(len(points) // 2, 0) and len(points) > 1 and (points == points[0]).all()
+    ):
         record.problem = "all its points are the same"
 
 

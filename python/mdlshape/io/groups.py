@@ -12,6 +12,7 @@ from .files import reading
 from .images import SUFFIXES
 from .options import Choice, SpecimenTable
 from .records import Record, image_stem, sound
+from .tables.facts import typed_cells
 from .tables.table import Table, as_text, comparable
 from .tables.titles import role, words
 
@@ -31,7 +32,7 @@ def read_groups(
         with reading(source, "a table"):
             table = specimen_rows(Path(source), encoding, decimal)
             names = _key_column(table) or 0
-            columns = [table.values(column, as_name=column == names) for column in table.everything]
+            columns = [table.texts(c) if c == names else typed_cells(table, c) for c in table.everything]
             return _specimen_table(table, columns, names, label, Path(source).resolve())
     if isinstance(source, Mapping):
         rows = [row if isinstance(row, Mapping) else {"label": row} for row in source.values()]
@@ -145,7 +146,13 @@ def _specimen_table(
         table.distinct_titles[c]: columns[c] for c in table.everything if table.titles[c] and c not in ours
     }
     # A file's own spelling names its groups: 1.50 and 1.5 may be two.
-    labels = None if groups is None else table.texts(groups) if file else as_labels(columns[groups])
+    labels = (
+        None
+        if groups is None
+        else [*map(comparable, table.texts(groups))]
+        if file
+        else as_labels(columns[groups])
+    )
     by_file = not _FILE_TITLES.isdisjoint(words(table.titles[key]))
     return SpecimenTable(rows, facts, labels, file, by_file, by_position)
 

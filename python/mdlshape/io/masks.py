@@ -157,8 +157,10 @@ def _labelled(values: NDArray[Any], ground: Any, colour: bool = False) -> list[R
     ):
         outline = records[start]
         outline.label = outline.category = _class_name(label, colour)
-        outline.other_pieces = records[start + 1 : end] or ()
-        outline.notes += (PIECES,) * (count > 1) + (HOLES,) * (label in holed)
+        if count > 1:
+            outline.other_pieces, outline.notes = records[start + 1 : end], (PIECES,)
+        if label in holed:
+            outline.notes += (HOLES,)
     return [records[start] for start in starts]
 
 

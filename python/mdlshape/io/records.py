@@ -1,5 +1,6 @@
 """What every format's reader gives: a record for each curve or set of points, sound or not."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
@@ -132,9 +133,10 @@ def left_out(why: str = NOT_OUTLINES, **known: Any) -> Record:
 
 def padded(row: Floats, *known: Any, **more: Any) -> Record:
     """Return the record of (n, 2) points that NaN may fill up: a shorter outline, or missing landmarks."""
-    filled = np.flatnonzero(~np.isnan(row).all(1)).max(initial=-1) + 1
-    record = Record(row[:filled], *known, **more)
-    record.with_gaps = row if filled < len(row) else None
+    record = Record(row, *known, **more)
+    if len(row) and math.isnan(row.item(-1)) and math.isnan(row.item(-2)):
+        record.points = row[: np.flatnonzero(~np.isnan(row).all(1)).max(initial=-1) + 1]
+        record.with_gaps = row
     return record
 
 

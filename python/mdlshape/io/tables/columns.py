@@ -3,7 +3,8 @@
 from ...specimens.parts import ENDS, UNNAMED
 from ..options import Options
 from ..records import Record
-from .table import Rows, Table
+from .facts import typed_cells
+from .table import Rows, Table, comparable
 
 _CLOSED = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _Y_DOWN = {"down": True, "up": False}
@@ -57,7 +58,7 @@ def describe(
             record.applied_scale = scale if 0 < scale < float("inf") else 1.0
     given = [record.name for record in records]
     facts = {
-        table.distinct_titles[column]: table.values(column, rows)
+        table.distinct_titles[column]: typed_cells(table, column, rows)
         for column in extra
         if table.titles[column]
         and not (column in names and (len(names) == 1 or table.texts(column, rows) == given))
@@ -71,4 +72,5 @@ def tell_specimens_apart(records: list[Record]) -> None:
     """Join the parts that share a name. Specimen 1 of one species may follow specimen 1 of another."""
     repeated = len({(record.name, record.part) for record in records}) < len(records)
     for record in records:
-        record.part, record.specimen = record.part or UNNAMED, (record.name, repeated and record.label)
+        record.part = comparable(record.part or UNNAMED)
+        record.specimen = (comparable(record.name or ""), repeated and record.label)

@@ -85,7 +85,7 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Record
         labels = [label]
     else:
         labels = [c for c in table.with_role("label") if c in free and _labels_outlines(table, c, groups)]
-    extra = [c for c in (*free, *chosen) if c not in parts and _is_constant(table, c, groups)]
+    extra = [c for c in (*free, *chosen) if c not in parts and (c in names or _is_constant(table, c, groups))]
     describe(records, table, firsts, labels, names, sorted(extra))
     if parts:
         tell_specimens_apart(records)

@@ -8,8 +8,10 @@ from ...errors import InputError
 from ..text import read_text
 from .delimited import split_rows
 from .header import HEAD_ROWS, Row, is_comment, trimmed
+from .numerals import is_number
 from .sheets import read_sheets
 from .table import Table, as_text
+from .titles import role
 
 
 def specimen_rows(path: Path, encoding: str | None, decimal: str | None) -> Table:
@@ -32,6 +34,9 @@ def specimen_rows(path: Path, encoding: str | None, decimal: str | None) -> Tabl
     start = next((i for i, (_, row) in enumerate(filled) if _is_header(row, width - 1)), len(filled))
     header = filled[start][1] if start < len(filled) else []
     body = [(line, row) for line, row in filled[start + 1 :] if row and row != header and not _is_remark(row)]
+    # Units stand below the header, with no name beside them.
+    if body and not body[0][1][0] and not any(map(is_number, body[0][1])) and _key_is_first(header):
+        del body[0]
     if not body:
         raise InputError("it needs a header, and a row for each specimen with its name and another column")
     titles = [""] * all(len(row) == len(header) + 1 for _, row in body) + header
@@ -48,6 +53,10 @@ def _usual_width(rows: list[Row], trim: bool = True) -> tuple[int, int]:
     """Return the commonest number of cells past one, and how many of the first rows have it."""
     widths = Counter(len(trimmed(row) if trim else row) for row in rows[:HEAD_ROWS])
     return next(((width, count) for width, count in widths.most_common() if width > 1), (2, 0))
+
+
+def _key_is_first(header: list[str]) -> bool:
+    return role(header[0]) == "name" or "name" not in map(role, header)
 
 
 def _is_header(row: list[str], least: int) -> bool:

@@ -14,7 +14,7 @@ from ...errors import InputError, listed
 from ...specimens.packing import Floats
 from ..csv_writing import unguarded
 from ..options import Choice, option
-from .numerals import as_numbers, decimal_mark, is_number
+from .numerals import as_numbers
 from .titles import role, words
 
 Rows = NDArray[np.intp]
@@ -61,26 +61,6 @@ class Table:
         """The titles, with the number of its column after any that repeats an earlier one."""
         firsts = {title: column for column, title in reversed(list(enumerate(self.titles)))}
         return [title if firsts[title] == c else f"{title} ({c + 1})" for c, title in enumerate(self.titles)]
-
-    def values(self, column: int, rows: Rows | slice = slice(None), as_name: bool = False) -> list[Any]:
-        """Return some cells as numbers or as flags if all are such, and else as text. Missing ones are None.
-
-        Names stay text, and so do codes such as 007, and NA among words.
-        """
-        texts = self.texts(column, rows)
-        filled = {text for text in texts if text.lower() not in MISSING}
-        known: dict[str, Any] = {text: text for text in texts if text}
-        if filled and not as_name and {text.lower() for text in filled} <= {"true", "false"}:
-            known = {text: text.lower() == "true" for text in filled}
-        elif filled and not as_name and all(is_number(text) and not _CODE.fullmatch(text) for text in filled):
-            # A sheet's or a DataFrame's own numbers are spelt with a point, whatever its text cells have.
-            typed = not any(isinstance(cell, str) and cell for cell in self.columns[column][rows].tolist())
-            mark = "." if typed else self.decimal or decimal_mark(filled, comma_separated=True)
-            numbers = as_numbers(np.array(list(filled), object), mark)
-            if np.isfinite(numbers).all():
-                whole = (numbers == numbers.round()).all() and abs(numbers).max() < 2**53
-                known = dict(zip(filled, numbers.astype(int if whole else float).tolist(), strict=True))
-        return [known.get(text) for text in texts]
 
     def is_missing(self, row: int | np.integer, column: int) -> bool:
         """Whether a cell is empty, or says NA or the like."""
@@ -179,9 +159,6 @@ class Table:
 
 
 MISSING = ("", "na", "nan", "n/a", "#n/a", "null", "none")
-
-# Digits that a number would not give back.
-_CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
 
 
 def comparable(text: str) -> str:
