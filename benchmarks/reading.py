@@ -51,6 +51,23 @@ def small_table(folder: Path) -> None:
     print_ratio("40 outlines, in a new process", ours, "pandas", theirs, f"{count} outlines")
 
 
+def several_parts(folder: Path) -> None:
+    path = folder / "parts.csv"
+    for count, parts in (1000, 1), (1000, 5), (1000, 50), (10_000, 5):
+        shapes = blobs(count * parts, 20).round(3)
+        owner, part, _ = np.indices((count, parts, 20)).reshape(3, -1)
+        frame = pd.DataFrame(
+            {"name": owner, "part": part, "x": shapes[..., 0].flat, "y": shapes[..., 1].flat}
+        )
+        frame.to_csv(path, index=False)
+        seconds, outlines = timed(lambda: read_outlines(path))
+        error = abs(outlines.points - shapes.reshape(-1, 2)).max()
+        print(
+            f"{len(outlines):,} specimens of {len(outlines.parts)} parts: {seconds * 1e3:.0f} ms,"
+            f" {seconds / len(shapes) * 1e6:.0f} µs a part; largest error {error:.0e}"
+        )
+
+
 def writing(folder: Path) -> None:
     shapes, path = blobs(10_000, 64), folder / "marks.csv"
     rows = np.arange(shapes.size // 2)
@@ -102,6 +119,7 @@ def main() -> None:
         warnings.simplefilter("ignore", Notice)
         large_tables(Path(folder))
         small_table(Path(folder))
+        several_parts(Path(folder))
         writing(Path(folder))
         label_images()
         tracing_accuracy()

@@ -128,6 +128,7 @@ def test_a_small_table_does_not_import_pandas(write):
 
 
 def test_the_objects_of_a_label_image_take_the_group_of_its_folder_or_its_name(plates):
-    assert read_outlines(plates).labels == ["control", "control", "drug", "drug"]
-    assert read_outlines(plates, groups={"a": "x", "b": "y"}).labels == ["x", "x", "y", "y"]
+    with pytest.warns(Notice, match="same 2 objects"):
+        assert read_outlines(plates).labels == ["control", "control", "drug", "drug"]
+    assert read_outlines(plates, groups={"a": "x", "b": "y"}, objects="specimens").labels == list("xxyy")
     assert read_outlines(plates / "drug").labels == ["1", "2"]

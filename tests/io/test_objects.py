@@ -58,12 +58,17 @@ def test_numbered_objects_need_no_option(seed):
     rng = np.random.default_rng(seed)
     places = [(x, y) for y in (30, 90) for x in (30, 80, 130)]
     plates = [sum(k * oval(*xy, *rng.uniform(9, 20, 2)) for k, xy in enumerate(places, 1)) for _ in range(4)]
-    assert len(read_outlines(plates)) == 24
+    with pytest.warns(Notice, match="same 6 objects"):
+        assert len(read_outlines(plates)) == 24
+    assert len(read_outlines([plate * (plate <= 3 + i) for i, plate in enumerate(plates)])) == 18
 
 
 def test_a_class_may_be_missing_or_in_two_pieces():
     masks = [*(chest(i) for i in range(3)), chest(3, (0, 0, 3))]
     assert list(read_outlines(masks, objects="parts")[3]) == ["3"]
+    masks[0][55, :80] = 0
+    with pytest.warns(Notice, match="largest of several pieces was kept: 'mask_1'$"):
+        assert list(read_outlines(masks, objects="parts").parts) == ["1", "2", "3"]
     with pytest.warns(Notice, match="left to right"):
         outlines = read_outlines([chest(i, (1, 1, 2)) for i in range(3)], objects="parts")
     assert list(outlines.parts) == ["1 (1)", "1 (2)", "2"]
@@ -195,6 +200,18 @@ def test_named_shapes(form, tmp_path):
     assert read_outlines(tmp_path, part="heart").closed
     with pytest.raises(InputError, match="Is 'heart' meant"):
         read_outlines(tmp_path, part="hart")
+
+
+def test_a_set_of_point_rois(tmp_path, ells):
+    rois = [ImagejRoi.frompoints(points, name=name) for name, points in zip("abc", ells, strict=True)]
+    for roi in rois:
+        roi.roitype = ROI_TYPE.POINT
+        roi.tofile(tmp_path / f"{roi.name}.roi")
+    assert_allclose(list(read_outlines(tmp_path)), ells, atol=1e-3)
+    roiwrite(tmp_path / "all.zip", rois)
+    with pytest.raises(InputError, match=ASKS):
+        read_outlines(tmp_path / "all.zip")
+    assert read_outlines(tmp_path / "all.zip", objects="specimens").names == ["a", "b", "c"]
 
 
 def coco(annotations):

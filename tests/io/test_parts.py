@@ -113,6 +113,16 @@ def test_files_of_one_specimen_each_are_asked_about(specimens, write):
     assert read_outlines(paths, objects="parts").counts.tolist() == [[40, 9]] * 4 + [[40, 0]]
 
 
+def test_a_table_for_each_part(specimens, write):
+    paths = [
+        write(f"{part}.csv", rows[["name", "x", "y"]].to_csv(index=False))
+        for part, rows in long_table(specimens).query("part != 'eye'").groupby("part")
+    ]
+    assert read_outlines(paths, objects="parts").counts.tolist() == [[40, 9]] * 4 + [[40, 0]]
+    with pytest.warns(Notice, match="only one"):
+        read_outlines(paths[0], objects="parts")
+
+
 def landmark_file(form, shapes):
     cells = [[("NA", "") if np.isnan(x) else (x, y) for x, y in shape] for shape in shapes]
     if form == "tps":

@@ -15,9 +15,12 @@ from dask.sizeof import sizeof
 
 from .._support.atomic import PathLike
 from ..errors import InputError
-from ..io.assembly import assemble, folder_names
+from ..io.assembly import assemble
 from ..io.choosing import check_choices
-from ..io.classes import classes_of_files, judged_objects
+from ..io.classes import classes_of_files
+from ..io.doubt import judged_objects
+from ..io.images import SUFFIXES
+from ..io.naming import folder_names
 from ..io.options import Options
 from ..io.read import outline_files, read_items
 from ..io.records import NO_POINTS, Record
@@ -40,7 +43,8 @@ def read_bag(source: PathLike | Iterable[PathLike], **options: Any) -> dask.bag.
     inputs = [source] if isinstance(source, str | os.PathLike) else list(source)
     files = [file.absolute() for file in outline_files(inputs, checked)]
     groups = _grouped(files)
-    classes = {name for _, name in classes_of_files(files).values()} if checked.wants_parts else set()
+    images = [file for file in files if checked.wants_parts and file.suffix.lower() in (*SUFFIXES, ".roi")]
+    classes = {name for _, name in classes_of_files(images).values()}
     if classes and classes >= {*checked.part}:
         raise InputError("workers read each file alone, so the parts of a specimen must be in one file")
     records = noticed([delayed(partial(_read, group, checked))() for group in groups])

@@ -1,7 +1,7 @@
 """Making one set of the outlines from many files, which may disagree on names, scale and the way y points."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -10,26 +10,11 @@ from ..errors import InputError, listed, notify
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import UNNAMED
-from ..specimens.table import Facts, as_facts
 from .choosing import report_bad
+from .naming import distinct_names, facts_of, labels_of
 from .options import Options, option
 from .polygons import length
 from .records import NO_POINTS, Record, by_part, sound
-
-
-def name_after_file(records: list[Record], stem: str) -> None:
-    """Name the outlines that have no name after their file, numbered from 1 if it holds several."""
-    numbers: dict[object, int] = {}
-    keys = [id(record) if record.part is None else (record.specimen,) for record in records]
-    several = len({key for key, record in zip(keys, records, strict=True) if record.is_outline}) > 1
-    for key, record in zip(keys, records, strict=True):
-        number = numbers.setdefault(key, len(numbers) + 1)
-        if record.scene == "":
-            record.scene = stem
-        if not record.name:
-            if record.name == "" and record.place.startswith(("line", "row")) and len(records) > 1:
-                record.notes += ("outlines with no name were numbered",)
-            record.name = f"{stem}_{number}" if several or not record.is_outline else stem
 
 
 def _report_notes(records: list[Record]) -> None:
@@ -61,7 +46,7 @@ def assemble(
         factors *= _scales(records, whole)
     parts = by_part(whole)
     pieces = _pieces(records, list(parts))
-    counts = np.reshape([len(piece) for piece in pieces], (len(records), -1))
+    counts = np.fromiter(map(len, pieces), np.int64).reshape(len(records), -1)
     points, landmarks = np.concatenate(pieces), _landmarks(records, whole)
     if (factors != 1).any():
         with np.errstate(over="ignore"):
@@ -72,10 +57,10 @@ def assemble(
     heights = np.array([outline.image_height for outline in records], float)
     return Outlines(
         points,
-        np.append(0, counts.cumsum(dtype=np.int64)),
-        _distinct_names(records, whole),
-        labels=_labels(records, whole, options),
-        facts=_facts(records, whole),
+        np.append(0, counts.cumsum()),
+        distinct_names(records, whole),
+        labels=labels_of(records, whole, options),
+        facts=facts_of(records, whole),
         parts=_ends(parts, options),
         closed=_closed(records, whole) if len(parts) == 1 else None,
         landmarks=landmarks,
@@ -96,7 +81,7 @@ def _pieces(records: list[Record], names: list[str]) -> list[Floats]:
 
 
 def _ends(parts: dict[str, list[Record]], options: Options) -> dict[str, str | None]:
-    """Return the ends of each part. An only part has no name, as plain arrays have none."""
+    """Return the ends of each part. An only part has no name, like plain arrays, unless `ends` gives one."""
     ends: dict[str, str | None] = {}
     several = len(parts) > 1
     for name, some in parts.items():
@@ -108,9 +93,8 @@ def _ends(parts: dict[str, list[Record]], options: Options) -> dict[str, str | N
         ends[name] = options.ends_of(name, stated.pop() if len(stated) == 1 else None, several)
     if several:
         return ends
-    named = isinstance(options.ends, Mapping) and (len(options.ends) == 1 or name in options.ends)
-    only = name if not named or len(options.ends or ()) > 1 else next(iter(options.ends or ()))
-    return {only if named else UNNAMED: ends[name]}
+    asked = list(options.ends) if isinstance(options.ends, Mapping) else []
+    return {name if name in asked else asked[0] if len(asked) == 1 else UNNAMED: ends[name]}
 
 
 def _curve_ends(record: Record) -> str | None:
@@ -122,17 +106,6 @@ def _gap(points: Floats) -> float:
     if len(points) < 4:
         return np.inf if len(points) else 0
     return length(points[[0, -1]]) / np.hypot(*np.diff(points, axis=0).T).max()
-
-
-def _facts(records: list[Record], whole: list[Record]) -> Facts:
-    """Return the user's columns, and then each specimen's file and image, where they say something."""
-    titles = dict.fromkeys(title for record in whole if record.facts for title in record.facts)
-    columns = {title: [(record.facts or {}).get(title) for record in records] for title in titles}
-    if len({record.file for record in whole}) > 1:
-        columns.setdefault("source", [record.file and record.file.name for record in records])
-    if any(record.image for record in whole):
-        columns.setdefault("image", [record.image for record in records])
-    return as_facts(columns)
 
 
 def _one_direction(
@@ -182,55 +155,3 @@ def _closed(records: list[Record], whole: list[Record]) -> bool | None:
         kind = "closed" if rarer else "open"
         notify(f"the set mixes closed and open outlines; the {kind} ones are {listed(names)}")
     return next(iter(counts)) if len(counts) == 1 else None
-
-
-def _labels(records: list[Record], whole: list[Record], options: Options) -> list[str] | None:
-    """Return the files' own labels or, where there are none, the names of the folders if they differ.
-
-    Folders also go before the pixel values of label images, which seldom do more than number the objects.
-    """
-    own = [outline for outline in whole if outline.label]
-    given = options.groups is not None and options.groups.labels is not None
-    only_pixels = not given and all(outline.at_border is not None for outline in own)
-    if only_pixels and not whole[0].classes_by_file and len(set(folder_names(whole).values())) > 1:
-        folders = folder_names(records)
-        return [folders.get(outline.file, "") for outline in records]
-    return [outline.label or "" for outline in records] if own else None
-
-
-def folder_names(records: list[Record]) -> dict[Path | None, str]:
-    """Return the name of the folder of each file that the outlines are from."""
-    return {file: file.absolute().parent.name for file in {outline.file for outline in records} if file}
-
-
-def _prefix(whole: list[Record]) -> Callable[[Path], str]:
-    """Return the shortest way to begin names that tells equal ones of different files apart."""
-    names = {outline.name for outline in whole}
-    pairs = {(o.file or Path(), o.name) for o in whole} if len(names) < len(whole) else set()
-    prefixes: tuple[Callable[[Path], str], ...] = (
-        lambda file: f"{file.stem}/",
-        lambda file: f"{file.parent.name}/",
-        lambda file: f"{file.parent.name}/{file.name}/",
-    )
-    for prefix in prefixes:
-        if len({(prefix(file), name) for file, name in pairs}) == len(pairs) > len(names):
-            return prefix
-    return lambda file: ""
-
-
-def _distinct_names(records: list[Record], whole: list[Record]) -> list[str]:
-    """Tell equal names apart by their files or folders and, failing that, by a number."""
-    prefix, nowhere = _prefix(whole), Path()
-    names = [prefix(outline.file or nowhere) + (outline.name or "") for outline in records]
-    if len(set(names)) == len(names):
-        return names
-    taken, counts = set(names), Counter[str]()
-    for i, name in enumerate(list(names)):
-        counts[name] += 1
-        while counts[name] > 1 and names[i] in taken:
-            names[i] = f"{name} ({counts[name]})"
-            counts[name] += names[i] in taken
-        taken.add(names[i])
-    if repeated := [name for name, count in counts.items() if count > 1]:
-        notify(f"outlines that share a name were kept apart, and numbered: {listed(repeated)}")
-    return names

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import InputError, listed, notify
 from ..specimens.parts import check_part_names
-from .classes import refuse_doubt
+from .doubt import refuse_doubt
 from .faults import find_faults
 from .files import natural_order
 from .options import Options, option
@@ -66,6 +66,13 @@ def _check_parts(records: list[Record], options: Options, sources: tuple[Path, .
         # A model's ends may name parts that these specimens lack.
         if len(parts) > 1 and not parts.keys() <= options.ends.keys():
             check_part_names(options.ends, parts, "ends")
+    if (
+        options.objects == "parts"
+        and not options.part
+        and sound(records)
+        and len(by_part(sound(records))) < 2
+    ):
+        notify(f"{option('objects')} is 'parts', but each specimen was found to have only one")
     sizes = part_sizes(records) if options.part else {}
     absent = [name for name in options.part if name not in sizes]
     # A bad file may be the one that has the part, and a lone curve is its specimen's first.

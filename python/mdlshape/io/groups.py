@@ -97,6 +97,7 @@ def _row_of(record: Record, table: SpecimenTable) -> int | None:
 
 def _file_keys(record: Record) -> Iterator[str]:
     if record.file:
+        yield f"{record.file.stem}/{record.name}"
         yield f"{record.file.parent.name}/{record.name}"
         yield f"{record.file.parent.name}/{record.file.stem}"
         yield f"{record.file.parent.name}/{record.file.name}"

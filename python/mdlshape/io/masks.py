@@ -1,4 +1,4 @@
-"""Masks and label images: what is object, what is ground, and which boundaries are outlines."""
+"""Masks and label images: what is object, and what is ground."""
 
 from pathlib import Path
 from typing import Any
@@ -8,20 +8,13 @@ from numpy.typing import NDArray
 
 from .._support import limits
 from ..errors import InputError
-from .classes import MOST_CLASSES
 from .images import read_pages
+from .mask_objects import class_name, labelled_objects, plain_objects
 from .options import Options
-from .polygons import enclosing
-from .records import EMPTY_MASK, HOLES, PIECES, SEVERAL_OBJECTS, Record
-from .tracing import Indices, Loops, level_outlines, smooth_outlines, trace
+from .records import EMPTY_MASK, Record
+from .tracing import trace
 
-# In a mask of one value, a piece with less than this share of the largest one's area is a speck.
-_SPECK = 0.1
-_PINHOLE = 0.01  # of the area of its object
 _SAMPLE_PIXELS = 4_000_000
-
-_Soft = tuple[NDArray[Any], float] | None
-"""A soft-edged image, and the level at which to trace it."""
 
 
 def read(path: Path, options: Options) -> list[Record]:
@@ -63,12 +56,12 @@ def mask_outlines(image: NDArray[Any], lossy: bool = False) -> list[Record]:
         return [Record(problem=EMPTY_MASK)]
     if not ((values != low) & (values != high)).any():
         ground = _ground(values)
-        records = _objects(trace(values != ground, False), values.shape)
+        records = plain_objects(trace(values != ground, False), values.shape)
         for record in records:
-            record.category = _class_name((low if ground == high else high).item(), image.ndim == 3)
+            record.category = class_name((low if ground == high else high).item(), image.ndim == 3)
         return records
     if not lossy and is_flat(values):
-        return _labelled(values, _label_ground(values), colour=image.ndim == 3)
+        return labelled_objects(values, _label_ground(values), colour=image.ndim == 3)
     return _soft(image)
 
 
@@ -76,7 +69,7 @@ def piece_outline(mask: NDArray[np.bool_]) -> Record:
     """Return the outline of a mask that is known to hold one object, where it is true."""
     if not mask.any():
         return Record(problem=EMPTY_MASK)
-    outline = _labelled(mask, False)[0]
+    outline = labelled_objects(mask, False)[0]
     outline.label, outline.category, outline.other_pieces = None, None, ()
     return outline
 
@@ -135,55 +128,6 @@ def _label_ground(values: NDArray[Any]) -> Any:
     return 0 if np.mean(rim == 0) > 0.05 or np.mean(rim == ground) < 0.75 else ground
 
 
-def _labelled(values: NDArray[Any], ground: Any, colour: bool = False) -> list[Record]:
-    loops = trace(values, ground)
-    outer = np.flatnonzero(loops.areas > 0)
-    outer = outer[np.lexsort((-loops.areas[outer], loops.values[outer]))]
-    labels, firsts, pieces = np.unique(loops.values[outer], return_index=True, return_counts=True)
-    # A class may have many objects, where an object's number has one.
-    largest = np.repeat(loops.areas[outer[firsts]], pieces)
-    places = np.flatnonzero(loops.areas[outer] >= _SPECK * largest) if len(labels) <= MOST_CLASSES else firsts
-    chosen = outer[places]
-    records = _records(loops, chosen, smooth_outlines(loops, chosen), values.shape)
-    # A hole that another class fills is that class's outline.
-    holes = np.flatnonzero(loops.areas < 0)
-    x, y = (loops.inside + loops.outward)[loops.offsets[holes]].T if len(holes) else (holes, holes)
-    holes = holes[values[y, x] == ground]
-    _add_holes(records, loops, chosen, holes, None)
-    holed = set(loops.values[holes].tolist())
-    starts = np.searchsorted(places, firsts).tolist()
-    for start, end, label, count in zip(
-        starts, [*starts[1:], len(places)], labels.tolist(), pieces.tolist(), strict=True
-    ):
-        outline = records[start]
-        outline.label = outline.category = _class_name(label, colour)
-        if count > 1:
-            outline.other_pieces, outline.notes = records[start + 1 : end], (PIECES,)
-        if label in holed:
-            outline.notes += (HOLES,)
-    return [records[start] for start in starts]
-
-
-def _class_name(value: Any, colour: bool) -> str:
-    return f"#{value:06x}" if colour else str(value).removesuffix(".0")
-
-
-def _add_holes(records: list[Record], loops: Loops, chosen: Indices, holes: Indices, soft: _Soft) -> None:
-    """Give the objects that the `chosen` loops bound their holes."""
-    holes = holes[-loops.areas[holes] >= max(_PINHOLE * loops.areas[chosen].min(), 4)]
-    if len(holes):
-        curves = _curves(loops, holes, soft)
-        # A hole's own edge is inside its object, where its centre may be in another that lies in the hole.
-        owners = enclosing([record.points for record in records], [curve[:1] for curve in curves])
-        for hole, curve, owner in zip(holes.tolist(), curves, owners, strict=True):
-            if owner is not None and -loops.areas[hole] >= _PINHOLE * loops.areas[chosen[owner]]:
-                records[owner].holes = [*records[owner].holes, curve]
-
-
-def _curves(loops: Loops, chosen: Indices, soft: _Soft) -> list[NDArray[Any]]:
-    return level_outlines(loops, chosen, *soft) if soft else smooth_outlines(loops, chosen)
-
-
 def _soft(image: NDArray[Any]) -> list[Record]:
     """Trace a mask with soft edges or JPEG noise, half way between the ground's level and the object's."""
     grey = image.astype(np.float32)
@@ -197,31 +141,5 @@ def _soft(image: NDArray[Any]) -> list[Record]:
         unsure = np.count_nonzero(abs(sample - level) < (light - dark) / 4)
         if unsure < 0.4 * min(np.count_nonzero(bright), np.count_nonzero(~bright)):
             above = grey > level
-            return _objects(trace(above != _ground(above), False), grey.shape, (grey, float(level)))
+            return plain_objects(trace(above != _ground(above), False), grey.shape, (grey, float(level)))
     return [Record(problem="it looks like a photograph, not a mask or a label image; segment it first")]
-
-
-def _objects(loops: Loops, size: tuple[int, ...], soft: _Soft = None) -> list[Record]:
-    """Return the objects of a mask that has one value for them all."""
-    chosen = np.flatnonzero(loops.areas >= _SPECK * loops.areas.max())
-    records = _records(loops, chosen, _curves(loops, chosen, soft), size)
-    _add_holes(records, loops, chosen, np.flatnonzero(loops.areas < 0), soft)
-    notes = {
-        "specks beside the object were left out": np.count_nonzero(loops.areas > 0) > len(chosen),
-        HOLES: (loops.areas < 0).any(),
-        SEVERAL_OBJECTS: len(chosen) > 1,
-    }
-    records[0].notes += tuple(note for note, applies in notes.items() if applies)
-    return records
-
-
-def _records(
-    loops: Loops, chosen: Indices, curves: list[NDArray[Any]], size: tuple[int, ...]
-) -> list[Record]:
-    x, y = loops.inside.T
-    on_border = (x == 0) | (y == 0) | (x == size[1] - 1) | (y == size[0] - 1)
-    cut = np.logical_or.reduceat(on_border, loops.offsets[:-1])[chosen].tolist()
-    return [
-        Record(curve, closed=True, y_down=True, at_border=flag, image_height=size[0])
-        for curve, flag in zip(curves, cut, strict=True)
-    ]

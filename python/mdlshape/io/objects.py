@@ -1,7 +1,7 @@
 """Making specimens of the objects in images and drawings, where those are parts."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -27,16 +27,17 @@ def scenes_of(records: Iterable[Record]) -> list[Scene]:
     return list(scenes.values())
 
 
-def with_pieces(scene: Scene) -> Scene:
+def with_pieces(scene: Scene, but: Container[str | None] = ()) -> Scene:
     """Return copies of a scene's objects, with each piece of a mask's class as an object of its own."""
     objects = []
     for record in scene:
-        outdated = (SEVERAL_OBJECTS, PIECES if record.other_pieces else None)
+        pieces = () if record.category in but else record.other_pieces
+        outdated = (SEVERAL_OBJECTS, PIECES if pieces else None)
         notes = tuple(note for note in record.notes if note not in outdated)
         objects.append(replace(record, notes=notes, other_pieces=()))
         objects += (
             replace(objects[-1], points=piece.points, holes=piece.holes, at_border=piece.at_border, notes=())
-            for piece in record.other_pieces
+            for piece in pieces
         )
     return objects
 
@@ -74,8 +75,13 @@ def split_scene(scene: Scene, host: str | None) -> list[Scene]:
 
 def objects_as_parts(scenes: Sequence[Scene], picked: Sequence[str], apart: bool) -> list[Record]:
     """Return the objects of scenes as parts of specimens. If `apart`, each is a specimen, with its holes."""
-    scenes = [with_pieces(scene) for scene in scenes]
-    host = None if apart else enclosing_class(scenes)
+    host = None if apart else enclosing_class([with_pieces(scene) for scene in scenes])
+    # A class that is seldom in pieces was merely cut by another, and its largest piece stands for it.
+    votes: Counter[str | None] = Counter()
+    for record in (record for scene in scenes for record in scene):
+        votes[record.category] += 1 if record.other_pieces else -1
+    whole = {category for category, vote in votes.items() if vote <= 0 and host is None}
+    scenes = [with_pieces(scene, whole) for scene in scenes]
     specimens: list[Scene] = []
     for scene in scenes:
         split = [[record] for record in scene] if apart else split_scene(scene, host)

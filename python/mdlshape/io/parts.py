@@ -74,14 +74,14 @@ def _specimen(own: list[Record], places: dict[str, int], varying: set[str]) -> R
     first = parts[0]
     specimen = replace(first, place=own[0].place, part=None, parts=parts, with_gaps=None, problem=None)
     specimen.notes = tuple(dict.fromkeys(note for part in parts for note in part.notes))
+    labels = {part.label for part in parts if part.label}
+    specimen.label = labels.pop() if len(labels) == 1 else None
     if "landmarks" in places:
         specimen.landmarks = None
     for before, part in pairwise(parts):
         specimen.at_border = specimen.at_border or part.at_border
         if part.part == before.part:
             specimen.place, specimen.problem = part.place, f"it has the part {part.part!r} twice"
-        if part.label and part.label != specimen.label:
-            specimen.label = None if specimen.label or first.label else part.label
         if part.facts != first.facts:
             facts = dict(specimen.facts or {})
             for title, fact in (part.facts or {}).items():

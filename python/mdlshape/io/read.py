@@ -13,10 +13,11 @@ from ..errors import InputError, listed, notify
 from ..specimens.outlines import Outlines
 from ..specimens.parts import EndsLike
 from . import images
-from .assembly import assemble, name_after_file
+from .assembly import assemble
 from .choosing import check_choices, choose_outlines
 from .classes import resolve_objects
 from .files import find_files, reading
+from .naming import name_after_file
 from .options import Choice, Options
 from .parts import gather_parts
 from .records import Record

@@ -23,6 +23,9 @@ NOT_OUTLINES = "boxes and lines were left out"
 SEVERAL_OBJECTS = "a mask has several objects, and each became an outline"
 EMPTY_MASK = "the mask is empty: all its pixels have one value"
 
+MOST_CLASSES = 64
+"""An image with more values than this numbers its objects."""
+
 NO_POINTS = np.empty((0, 2))
 
 

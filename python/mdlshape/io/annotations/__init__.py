@@ -23,7 +23,7 @@ def read(path: Path, options: Options) -> list[Record]:
     except (RecursionError, ValueError) as error:
         raise InputError(f"it is not valid JSON: {error}") from None
     if isinstance(data, list) and data and isinstance(data[0], dict):
-        if not {"segmentation", "keypoints", "geometry", "type"} & data[0].keys():
+        if _holds_lists(data[0]) and not {"segmentation", "keypoints"} & data[0].keys():
             return array_outlines(data, path.stem, options)
         data = {"annotations" if {"segmentation", "keypoints"} & data[0].keys() else "features": data}
     if not isinstance(data, dict):

@@ -62,7 +62,7 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Record
             _changes_within(table, z, groups),
             f"z varies, and outlines are 2D; to ignore z, give {option('xy_columns')}",
         )
-    sound = [record.problem is None for record in records]
+    garbled = [record for record in records if record.problem] if z is not None else []
     blame(bad_rows)
     for column in parts:
         for record, part in zip(records, table.texts(column, firsts), strict=True):
@@ -70,13 +70,13 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Record
     if counter is not None:
         _place_by_number(records, table.numbers(counter), groups)
     for owner, row in zip(groups.owners(bad_rows).tolist(), bad_rows.tolist(), strict=True):
-        sound[owner] &= all(
-            np.isfinite(points[row, k]) or table.is_missing(row, c) for k, c in enumerate((x, y))
-        )
-        if records[owner].with_gaps is None:
-            records[owner].with_gaps = records[owner].points
-    for record, is_sound in zip(records, sound, strict=True):
-        record.with_gaps = record.with_gaps if is_sound else None
+        record = records[owner]
+        record.with_gaps = record.points if record.with_gaps is None else record.with_gaps
+        if not all(np.isfinite(points[row, k]) or table.is_missing(row, c) for k, c in enumerate((x, y))):
+            garbled.append(record)
+    # A word in place of a number is a fault even among landmarks.
+    for record in garbled:
+        record.with_gaps = None
     blame(table.overlong_rows(), f"there are more cells than the table's {len(table.columns)} columns")
     if options.label is not None:
         label = table.find(options.label, "label")

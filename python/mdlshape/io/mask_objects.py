@@ -1,0 +1,93 @@
+"""Which of the boundaries in a mask are objects, which are their holes, and which are specks."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .polygons import enclosing
+from .records import HOLES, MOST_CLASSES, PIECES, SEVERAL_OBJECTS, Record
+from .tracing import Indices, Loops, level_outlines, smooth_outlines, trace
+
+_SPECK = 0.1  # of the area of the largest piece of the same value
+_PINHOLE = 0.01  # of the area of its object
+
+_Soft = tuple[NDArray[Any], float] | None
+"""A soft-edged image, and the level at which to trace it."""
+
+
+def labelled_objects(values: NDArray[Any], ground: Any, colour: bool = False) -> list[Record]:
+    """Return the largest piece of each value of a label image, with its other pieces and its holes."""
+    loops = trace(values, ground)
+    outer = np.flatnonzero(loops.areas > 0)
+    outer = outer[np.lexsort((-loops.areas[outer], loops.values[outer]))]
+    labels, firsts, pieces = np.unique(loops.values[outer], return_index=True, return_counts=True)
+    # A class may have many objects, where an object's number has one.
+    largest = np.repeat(loops.areas[outer[firsts]], pieces)
+    places = np.flatnonzero(loops.areas[outer] >= _SPECK * largest) if len(labels) <= MOST_CLASSES else firsts
+    chosen = outer[places]
+    records = _records(loops, chosen, smooth_outlines(loops, chosen), values.shape)
+    # A hole that another class fills is that class's outline.
+    holes = np.flatnonzero(loops.areas < 0)
+    x, y = (loops.inside + loops.outward)[loops.offsets[holes]].T if len(holes) else (holes, holes)
+    holes = holes[values[y, x] == ground]
+    _add_holes(records, loops, chosen, holes, None)
+    holed = set(loops.values[holes].tolist())
+    starts = np.searchsorted(places, firsts).tolist()
+    for start, end, label, count in zip(
+        starts, [*starts[1:], len(places)], labels.tolist(), pieces.tolist(), strict=True
+    ):
+        outline = records[start]
+        outline.label = outline.category = class_name(label, colour)
+        if count > 1:
+            outline.other_pieces, outline.notes = records[start + 1 : end], (PIECES,)
+        if label in holed:
+            outline.notes += (HOLES,)
+    return [records[start] for start in starts]
+
+
+def plain_objects(loops: Loops, size: tuple[int, ...], soft: _Soft = None) -> list[Record]:
+    """Return the objects of a mask that has one value for them all."""
+    chosen = np.flatnonzero(loops.areas >= _SPECK * loops.areas.max())
+    records = _records(loops, chosen, _curves(loops, chosen, soft), size)
+    _add_holes(records, loops, chosen, np.flatnonzero(loops.areas < 0), soft)
+    notes = {
+        "specks beside the object were left out": np.count_nonzero(loops.areas > 0) > len(chosen),
+        HOLES: (loops.areas < 0).any(),
+        SEVERAL_OBJECTS: len(chosen) > 1,
+    }
+    records[0].notes += tuple(note for note, applies in notes.items() if applies)
+    return records
+
+
+def class_name(value: Any, colour: bool) -> str:
+    """Return a pixel value as text."""
+    return f"#{value:06x}" if colour else str(value).removesuffix(".0")
+
+
+def _add_holes(records: list[Record], loops: Loops, chosen: Indices, holes: Indices, soft: _Soft) -> None:
+    """Give the objects that the `chosen` loops bound their holes."""
+    holes = holes[-loops.areas[holes] >= max(_PINHOLE * loops.areas[chosen].min(), 4)]
+    if len(holes):
+        curves = _curves(loops, holes, soft)
+        # A hole's own edge is inside its object, where its centre may be in another that lies in the hole.
+        owners = enclosing([record.points for record in records], [curve[:1] for curve in curves])
+        for hole, curve, owner in zip(holes.tolist(), curves, owners, strict=True):
+            if owner is not None and -loops.areas[hole] >= _PINHOLE * loops.areas[chosen[owner]]:
+                records[owner].holes = [*records[owner].holes, curve]
+
+
+def _curves(loops: Loops, chosen: Indices, soft: _Soft) -> list[NDArray[Any]]:
+    return level_outlines(loops, chosen, *soft) if soft else smooth_outlines(loops, chosen)
+
+
+def _records(
+    loops: Loops, chosen: Indices, curves: list[NDArray[Any]], size: tuple[int, ...]
+) -> list[Record]:
+    x, y = loops.inside.T
+    on_border = (x == 0) | (y == 0) | (x == size[1] - 1) | (y == size[0] - 1)
+    cut = np.logical_or.reduceat(on_border, loops.offsets[:-1])[chosen].tolist()
+    return [
+        Record(curve, closed=True, y_down=True, at_border=flag, image_height=size[0])
+        for curve, flag in zip(curves, cut, strict=True)
+    ]
