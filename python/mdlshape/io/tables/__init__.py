@@ -11,6 +11,9 @@ from .wide import matrix_outlines, wide_outlines
 
 def table_outlines(table: Table, options: Options) -> list[Record]:
     """Return the outlines of a long or a wide table."""
+    # geomorph's table of sliders lies beside a TPS file, and holds no coordinates.
+    if table.titles[-3:] == ["before", "slide", "after"]:
+        return []
     if options.xy_columns:
         x, y = (table.find(title, "xy_columns") for title in options.xy_columns)
         return long_outlines(table, x, y, options)
