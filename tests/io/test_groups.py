@@ -105,6 +105,13 @@ def test_tables_in_memory_are_joined_by_name_where_they_have_names(groups, write
     assert (outlines.labels, outlines.facts["sex"].tolist()) == (["f", "", "m"], ["f", None, "m"])
 
 
+def test_numbers_that_name_specimens_are_never_positions(write):
+    path = write("a.tps", "".join(f"LM=3\n0 0\n4 0\n0 3\nID={name}\n" for name in (11, 12, 13)))
+    assert read_outlines(path, groups=pd.Series(list("abc"), [13, 12, 11])).labels == list("cba")
+    with pytest.raises(InputError, match=r"'11'.*no specimen is called '14'"):
+        read_outlines(path, groups=pd.Series(list("abc"), [13, 12, 14]))
+
+
 def test_a_master_table_gives_a_notice(write):
     with pytest.warns(Notice, match="match no specimen: 'other'$"):
         outlines = read_outlines(write("a.tps", TPS), groups={"other": 1, "b": 2, "NA": 2, "007": 3})

@@ -79,11 +79,14 @@ values = st.recursive(
 )
 
 
+OPTIONS = [{}, {}, {"objects": "parts"}, {"objects": "specimens"}, {"ends": "points"}]
+
+
 def check(path, data):
     path.write_bytes(data)
     with warnings.catch_warnings(), suppress(InputError):
         warnings.simplefilter("ignore", UserWarning)
-        outlines = read_outlines(path, skip_bad=len(data) % 2 == 0)
+        outlines = read_outlines(path, skip_bad=len(data) % 2 == 0, **OPTIONS[len(data) % 5])
         for name, ends in outlines.parts.items():
             points = outlines.part(name).points
             assert (np.isfinite(points) | (np.isnan(points) & (ends == "points"))).all()

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError, listed, notify
+from .faults import check_points
 from .numbering import SCENES_JUDGED, merely_numbered
 from .objects import (
     Scene,
@@ -32,6 +33,12 @@ def resolve_objects(records: list[Record], options: Options) -> list[Record]:
     for record in records:
         if record.label is not None and record.label in options.drop and record.scene is not None:
             record.is_outline, record.notes = False, ()
+        elif record.part is None and not record.problem and (record.is_outline or is_object(record)):
+            # Which object holds which is measured, so each must be sound by then.
+            check_points(record, "points" in (record.ends, options.ends))
+            if record.problem:
+                unpicked = options.part and record.category and record.category not in options.part
+                record.is_outline, record.notes = not unpicked, ()
     scenes = scenes_of(records)
     classed = [scene for scene in scenes if len({record.category for record in scene}) > 1]
     if not options.wants_parts:

@@ -28,7 +28,7 @@ def refuse_doubt(records: Sequence[Record], options: Options) -> None:
     """Refuse a set in which the same few classes come together, each once, in specimen after specimen."""
     if options.objects or options.wants_parts:
         return
-    judged = [record for record in judged_objects(records) if len(record.points)]
+    judged = [record for record in judged_objects(records) if np.isfinite(record.points).any()]
     scenes = [with_pieces(scene)[:_OBJECTS_JUDGED] for scene in scenes_of(judged)]
     host = enclosing_class(scenes)
     specimens = [specimen for scene in scenes for specimen in split_scene(scene, host)]

@@ -33,7 +33,7 @@ def find_faults(records: list[Record], options: Options) -> None:
             stated = {"points"}
         ends = options.ends_of(name, stated.pop() if len(stated) == 1 else None, len(parts) > 1)
         for record in sound(some):
-            _check_curve(record, ends == "points")
+            check_points(record, ends == "points")
         if ends == "points" or (ends is None and _are_landmarks_with_gaps(some)):
             _take_as_landmarks(some, len(parts) == 1)
         elif options.skip_bad and (rest := sound(some)):
@@ -44,8 +44,11 @@ def find_faults(records: list[Record], options: Options) -> None:
                 specimen.place, specimen.problem = part.place, f"in part {part.part!r}, {part.problem}"
 
 
-def _check_curve(record: Record, loose: bool) -> None:
-    points = record.points
+def check_points(record: Record, loose: bool) -> None:
+    """Give a record the problem that its points have, if any. Loose ones may be few, and some missing."""
+    points = record.points[~np.isnan(record.points).any(1)] if loose else record.points
+    if len(points) < len(record.points) and record.with_gaps is None:
+        record.with_gaps = record.points
     if len(points) < 2 - loose:
         record.problem = "it has only one point" if len(points) else "it has no points"
     elif len(points) > limits.VERTICES:
@@ -55,9 +58,7 @@ def _check_curve(record: Record, loose: bool) -> None:
         record.problem = f"point {row + 1} is {tuple(points[row].tolist())}: missing, infinite or too large"
         if record.with_gaps is None and np.isnan(points).any():
             record.with_gaps = points
-    elif (
-        points.item(0) == points.item(len(points) // 2, 0) and len(points) > 1 and (points == points[0]).all()
-    ):
+    elif points.item(0) == points.item(len(points) // 2, 0) and not loose and (points == points[0]).all():
         record.problem = "all its points are the same"
 
 

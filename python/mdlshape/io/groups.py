@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, listed, notify
-from ..specimens.table import as_labels, is_missing
+from ..specimens.table import as_labels, has_names, is_missing
 from .files import reading
 from .images import SUFFIXES
 from .options import Choice, SpecimenTable
@@ -59,7 +59,9 @@ def join_table(records: list[Record], table: SpecimenTable) -> None:
     """Give each specimen the row of its name or else of its image or file. One that has none is bad."""
     rows = [_row_of(record, table) for record in records]
     specimens = sound(records)
-    if table.by_position and len(specimens) == len(table.rows) and None in rows:
+    # Whole numbers are what is left of a DataFrame's row numbers, unless they name some specimens.
+    numbered = not has_names(list(table.rows)) or set(rows) == {None}
+    if table.by_position and numbered and len(specimens) == len(table.rows) and None in rows:
         places = {id(record): row for row, record in enumerate(specimens)}
         rows = [places.get(id(record)) for record in records]
     spare = _unmatched(rows, table)
@@ -137,7 +139,7 @@ def _specimen_table(
         places = " and ".join([table.place(row) for row, name in enumerate(names) if name == repeated[0]][:2])
         raise InputError(f"the table of groups has more than one row for {listed(repeated)}: {places}")
     others = [column for column in table.everything if column != key and table.titles[column]]
-    if not others:
+    if not (others and rows):
         raise InputError("the table of groups needs a column of names, and another with a title")
     groups = _label_column(table, others) if label is None else table.find(label, "label")
     ours = {

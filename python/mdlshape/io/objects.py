@@ -47,7 +47,9 @@ def enclosing_class(scenes: Sequence[Scene]) -> str | None:
     areas: Counter[str | None] = Counter()
     for record in (record for scene in scenes for record in scene if record.closed):
         areas[record.category] += area(record.points)  # type: ignore[assignment]
-    host = max(areas, key=areas.__getitem__, default=None)
+    if not areas:
+        return None
+    host = max(areas, key=areas.__getitem__)
     owners = [owner for scene in scenes for owner in _owners(scene, host)[2]]
     return host if 2 * owners.count(None) < len(owners) else None
 
@@ -102,8 +104,8 @@ def mostly_holed(scenes: Sequence[Scene]) -> bool:
 
 
 def _owners(scene: Scene, host: str | None) -> tuple[Scene, Scene, list[int | None]]:
-    hosts = [record for record in scene if record.category == host]
-    others = [record for record in scene if record.category != host]
+    hosts = [record for record in scene if record.category == host and record.ends != "points"]
+    others = [record for record in scene if record.category != host or record.ends == "points"]
     seen = [record.points[~np.isnan(record.points).any(1)] for record in others]
     return hosts, others, enclosing([record.points for record in hosts], seen)
 
