@@ -47,18 +47,19 @@ def find_faults(records: list[Record], options: Options) -> None:
 def check_points(record: Record, loose: bool) -> None:
     """Give a record the problem that its points have, if any. Loose ones may be few, and some missing."""
     points = record.points[~np.isnan(record.points).any(1)] if loose else record.points
-    if len(points) < len(record.points) and record.with_gaps is None:
+    count = len(points)
+    if loose and count < len(record.points) and record.with_gaps is None:
         record.with_gaps = record.points
-    if len(points) < 2 - loose:
-        record.problem = "it has only one point" if len(points) else "it has no points"
-    elif len(points) > limits.VERTICES:
-        record.problem = f"it has {len(points):,} vertices; the limit is {limits.VERTICES:,}"
+    if count < 2 - loose:
+        record.problem = "it has only one point" if count else "it has no points"
+    elif count > limits.VERTICES:
+        record.problem = f"it has {count:,} vertices; the limit is {limits.VERTICES:,}"
     elif not np.vdot(points, points) < limits.COORDINATE**2:
         row = np.argmin((abs(points) < limits.COORDINATE).all(1))
         record.problem = f"point {row + 1} is {tuple(points[row].tolist())}: missing, infinite or too large"
         if record.with_gaps is None and np.isnan(points).any():
             record.with_gaps = points
-    elif points.item(0) == points.item(len(points) // 2, 0) and not loose and (points == points[0]).all():
+    elif points.item(0) == points.item(count // 2, 0) and not loose and (points == points[0]).all():
         record.problem = "all its points are the same"
 
 

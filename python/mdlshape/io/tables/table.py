@@ -163,13 +163,14 @@ MISSING = ("", "na", "nan", "n/a", "#n/a", "null", "none")
 
 def comparable(text: str) -> str:
     """Return text in one spelling, however its accents and spaces are stored."""
-    return normalize("NFC", text).replace("\xa0", " ")
+    return text if text.isascii() else normalize("NFC", text).replace("\xa0", " ")
 
 
 def as_text(cell: Any) -> str:
     """Return a cell as the text that a spreadsheet would show."""
     if isinstance(cell, str):
-        return unguarded(cell.strip().strip("\0"))
+        text = cell.strip().strip("\0")
+        return unguarded(text) if "'" in text else text
     if isinstance(cell, float):
         return "" if cell != cell else str(int(cell) if cell.is_integer() else cell)
     return "" if cell is None else str(cell)
