@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mdlshape.correspondence.configurations import marks_at
+from mdlshape.correspondence.positions import marks_at
 from mdlshape.matching import distance_matrix, match, nearest
 
 from .common import print_ratio, real_outlines, timed

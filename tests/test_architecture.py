@@ -14,7 +14,10 @@ PYTHON_ORDER = [
     *("matching", "model", "io", "distributed", "estimator", "find", "loading", "quality", "population"),
     *("plot", "report", "studies", "cli", "__main__"),
 ]
-CPP_ORDER = ["support", "geometry", "cluster", "find", "warp", "match", "start", "mdl", "bindings", "tests"]
+CPP_ORDER = [
+    *("support", "geometry", "cluster", "find", "warp", "match", "start", "mdl", "published"),
+    *("bindings", "tests"),
+]
 
 
 def python_uses():

@@ -15,6 +15,10 @@ void bind_geometry(py::module_ module) {
           [](const OutlineSet& set, int threads) { return survey(set, python_work(threads, Py_None)); },
           ReleaseGil())
       .def(
+          "shape_hashes",
+          [](const OutlineSet& set, int threads) { return shape_hashes(set, python_work(threads, Py_None)); },
+          ReleaseGil())
+      .def(
           "points_at",
           [](const OutlineSet& set, TableView positions, int threads) {
             return points_at(set, positions, python_work(threads, Py_None));
@@ -28,7 +32,6 @@ void bind_geometry(py::module_ module) {
           ReleaseGil())
       .def("vertex_positions", &vertex_positions, ReleaseGil());
 
-  module.def("mean_of_marks", [](TableView marks) { return mean_of_marks(marks); }, ReleaseGil());
   module.def(
       "fit_marks", [](TableView marks, PointsView mean) { return fit_marks(marks, mean); }, ReleaseGil());
 

@@ -32,6 +32,7 @@ PYBIND11_MODULE(MDLSHAPE_MODULE, module) {
   module.attr("version") = MDLSHAPE_VERSION;
   bind_geometry(module.def_submodule("geometry"));
   bind_mdl(module.def_submodule("mdl"));
+  bind_published(module.def_submodule("published"));
   bind_match(module.def_submodule("match"));
   bind_warp(module.def_submodule("warp"));
   bind_find(module.def_submodule("find"));

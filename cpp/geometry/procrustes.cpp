@@ -121,14 +121,6 @@ Matrix shapes_of(const Eigen::Ref<const RowMatrix>& marks) {
   return shapes;
 }
 
-Points mean_of_marks(const Eigen::Ref<const RowMatrix>& marks) {
-  Matrix shapes = shapes_of(marks);
-  for (Index i = 0; i < shapes.cols(); ++i) normalise(shapes.col(i));
-  Vector mean;
-  find_mean(shapes, mean);
-  return points_of(mean);
-}
-
 std::pair<RowMatrix, Vector> fit_marks(const Eigen::Ref<const RowMatrix>& marks, PointsView mean) {
   require(marks.cols() == mean.size(), "the marks and their mean must have equally many points");
   const Index n = mean.rows();

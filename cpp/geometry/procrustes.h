@@ -37,10 +37,9 @@ Vector gradient_through_mean(const Matrix& shapes, const Vector& mean, double ei
 // Replaces any shapes by their full Procrustes fits to their mean, and returns that mean.
 Vector align(Matrix& shapes);
 
-// For marks as NumPy holds them, (outlines, 2 marks) with x and y in turn: as shapes; their Procrustes mean;
-// and their fits to a mean of unit norm, with the centroid sizes that they had.
+// For marks as NumPy holds them, (outlines, 2 marks) with x and y in turn: as shapes; and their fits to a
+// mean of unit norm, with the centroid sizes that they had.
 Matrix shapes_of(const Eigen::Ref<const RowMatrix>& marks);
-Points mean_of_marks(const Eigen::Ref<const RowMatrix>& marks);
 std::pair<RowMatrix, Vector> fit_marks(const Eigen::Ref<const RowMatrix>& marks, PointsView mean);
 
 }  // namespace mdlshape

@@ -7,9 +7,8 @@
 namespace mdlshape {
 namespace {
 
-constexpr Index kFineSteps = 512, kSpans = 256;
-// Standard deviations, as fractions of the length.
-constexpr double kOutlineSmoothing = 0.002, kCurvatureSmoothing[kCurvatureScales] = {0.003, 0.011};
+// Standard deviations, in spans.
+constexpr double kOutlineSmoothing = 0.512, kCurvatureSmoothing[kCurvatureScales] = {0.768, 2.816};
 
 // At all but the two outer points, in units of a circle's of the same length.
 Eigen::ArrayXd curvature_of(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y) {
@@ -20,12 +19,12 @@ Eigen::ArrayXd curvature_of(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y) {
   dy *= inverse;
   const auto sine = dx.head(n) * dy.tail(n) - dy.head(n) * dx.tail(n);
   const auto cosine = dx.head(n) * dx.tail(n) + dy.head(n) * dy.tail(n);
-  return sine / (0.5 + 0.5 * cosine).max(1e-3).sqrt() * (kSpans / (2 * kPi));
+  return sine / (0.5 + 0.5 * cosine).max(1e-3).sqrt() * (double(n - 1) / (2 * kPi));
 }
 
 }  // namespace
 
-SmoothCurve::SmoothCurve(const Polyline& outline) : closed_(outline.closed()) {
+SmoothCurve::SmoothCurve(const Polyline& outline, Index spans) : closed_(outline.closed()) {
   const Complex centre = outline.centroid();
   if (closed_) {
     origin_ = outline.positions()[outline.farthest_from(centre)];
@@ -34,55 +33,55 @@ SmoothCurve::SmoothCurve(const Polyline& outline) : closed_(outline.closed()) {
     backwards_ = squared(outline.vertices().back() - centre) > squared(outline.vertices().front() - centre);
     origin_ = backwards_;
   }
-  build(outline);
+  build(outline, spans);
 }
 
-SmoothCurve::SmoothCurve(const Polyline& outline, double origin, bool backwards)
+SmoothCurve::SmoothCurve(const Polyline& outline, double origin, bool backwards, Index spans)
     : closed_(outline.closed()), backwards_(backwards), origin_(origin) {
-  build(outline);
+  build(outline, spans);
 }
 
-void SmoothCurve::build(const Polyline& outline) {
+void SmoothCurve::build(const Polyline& outline, Index spans) {
+  const Index fine_steps = 2 * spans;
   const Complex centre = outline.centroid();
-  pose_ = std::polar(1.0, std::arg(outline.vertices()[outline.farthest_from(centre)] - centre));
-  const Complex into_frame = std::conj(pose_) / outline.length();
-  Eigen::ArrayXd x(kFineSteps + 1), y(kFineSteps + 1);
-  for (Index i = 0; i <= kFineSteps; ++i) {
-    const Complex point =
-        (outline.at(origin_ + double(backwards_ ? -i : i) / kFineSteps) - centre) * into_frame;
-    // Rounding to a grid removes the last traces of the pose, which a search could magnify.
-    constexpr double kGrid = 1 << 24;
-    x[i] = std::floor(point.real() * kGrid + 0.37) / kGrid;
-    y[i] = std::floor(point.imag() * kGrid + 0.37) / kGrid;
+  const double turn = std::arg(outline.vertices()[outline.farthest_from(centre)] - centre);
+  frame_ = {std::polar(outline.length(), turn), centre};
+  const Complex into_frame = std::polar(1 / outline.length(), -turn);
+  Eigen::ArrayXd x(fine_steps + 1), y(fine_steps + 1);
+  for (Index i = 0; i <= fine_steps; ++i) {
+    const Complex point = rounded(
+        (outline.at(origin_ + double(backwards_ ? -i : i) / double(fine_steps)) - centre) * into_frame);
+    x[i] = point.real();
+    y[i] = point.imag();
   }
   const Beyond beyond = closed_ ? Beyond::kPeriodic : Beyond::kStraight;
-  x = smoothed(x, kOutlineSmoothing * kFineSteps, beyond);
-  y = smoothed(y, kOutlineSmoothing * kFineSteps, beyond);
+  x = smoothed(x, 2 * kOutlineSmoothing, beyond);
+  y = smoothed(y, 2 * kOutlineSmoothing, beyond);
 
-  Eigen::ArrayXd arc(kFineSteps + 1);
-  arc << 0, ((x.tail(kFineSteps) - x.head(kFineSteps)).square() +
-             (y.tail(kFineSteps) - y.head(kFineSteps)).square())
+  Eigen::ArrayXd arc(fine_steps + 1);
+  arc << 0, ((x.tail(fine_steps) - x.head(fine_steps)).square() +
+             (y.tail(fine_steps) - y.head(fine_steps)).square())
                     .sqrt() +
                 1e-9;
-  for (Index i = 1; i <= kFineSteps; ++i) arc[i] += arc[i - 1];
-  Eigen::ArrayXd even_x(kSpans + 1), even_y(kSpans + 1);
-  travelled_.resize(kSpans + 1);
-  for (Index k = 0, i = 0; k <= kSpans; ++k) {
-    const double wanted = arc[kFineSteps] * double(k) / kSpans;
-    while (i < kFineSteps - 1 && arc[i + 1] < wanted) ++i;
+  for (Index i = 1; i <= fine_steps; ++i) arc[i] += arc[i - 1];
+  Eigen::ArrayXd even_x(spans + 1), even_y(spans + 1);
+  travelled_.resize(spans + 1);
+  for (Index k = 0, i = 0; k <= spans; ++k) {
+    const double wanted = arc[fine_steps] * double(k) / double(spans);
+    while (i < fine_steps - 1 && arc[i + 1] < wanted) ++i;
     const double fraction = (wanted - arc[i]) / (arc[i + 1] - arc[i]);
     even_x[k] = x[i] + fraction * (x[i + 1] - x[i]);
     even_y[k] = y[i] + fraction * (y[i + 1] - y[i]);
-    travelled_[k] = (double(i) + fraction) / kFineSteps;
+    travelled_[k] = (double(i) + fraction) / double(fine_steps);
   }
   x = extended(even_x, 1, beyond);
   y = extended(even_y, 1, beyond);
-  controls_.setZero(4, kSpans + 3);
+  controls_.setZero(4, spans + 3);
   controls_.row(0) = x;
   controls_.row(1) = y;
   const Eigen::ArrayXd curvature = curvature_of(x, y);
   for (Index scale = 0; scale < kCurvatureScales; ++scale) {
-    const double sigma = kCurvatureSmoothing[scale] * kSpans;
+    const double sigma = kCurvatureSmoothing[scale];
     controls_.row(2 + scale) =
         extended(smoothed(curvature, sigma, closed_ ? beyond : Beyond::kMirrored), 1, beyond);
   }
@@ -98,7 +97,7 @@ SmoothCurve SmoothCurve::turned(bool reverse, bool mirror) const {
   }
   if (mirror) {
     other.controls_.row(1) *= -1;
-    other.pose_ = std::conj(pose_);
+    other.frame_ = frame_.mirrored();
     other.mirrored_ = !mirrored_;
   }
   if (reverse != mirror) other.controls_.bottomRows<kCurvatureScales>() *= -1;
@@ -110,6 +109,7 @@ void SmoothCurve::sample(VectorView positions, CurveSample& out) const {
   const Index count = positions.size();
   require(count >= 4, "a smooth curve is sampled at four positions or more");
   const double* controls = controls_.data();
+  const double span_count = double(travelled_.size() - 1);
   const std::array<double*, 4> value_rows{out.x.data(), out.y.data(), &out.curvature(0, 0),
                                           &out.curvature(0, 1)};
   const std::array<double*, 4> slope_rows{out.x_slope.data(), out.y_slope.data(), &out.curvature_slope(0, 0),
@@ -118,8 +118,8 @@ void SmoothCurve::sample(VectorView positions, CurveSample& out) const {
     const Index first = std::min(next, count - 4);
     const Eigen::Array4d given = positions.segment<4>(first);
     const Eigen::Array4d places =
-        kSpans * (closed_ ? (given - given.floor()).eval() : given.max(0.0).min(1.0).eval());
-    const Eigen::Array4d spans = places.floor().min(kSpans - 1.0), within = places - spans;
+        span_count * (closed_ ? (given - given.floor()).eval() : given.max(0.0).min(1.0).eval());
+    const Eigen::Array4d spans = places.floor().min(span_count - 1), within = places - spans;
     Eigen::Matrix4d values, slopes;
     for (int i = 0; i < 4; ++i) {
       const Eigen::Map<const Eigen::Array44d> nearby(controls + 4 * Index(spans[i]));
@@ -133,7 +133,7 @@ void SmoothCurve::sample(VectorView positions, CurveSample& out) const {
     slopes.transposeInPlace();
     for (int row = 0; row < 4; ++row) {
       Eigen::Vector4d::Map(value_rows[row] + first) = values.col(row);
-      Eigen::Vector4d::Map(slope_rows[row] + first) = double(kSpans) * slopes.col(row);
+      Eigen::Vector4d::Map(slope_rows[row] + first) = span_count * slopes.col(row);
     }
   }
 }

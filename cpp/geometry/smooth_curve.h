@@ -6,16 +6,20 @@
 #pragma once
 
 #include "geometry/polyline.h"
+#include "geometry/similarity.h"
 
 namespace mdlshape {
 
 class SmoothCurve final : public Curve {
  public:
-  // Starts at the vertex (or end) farthest from the centroid. Closed curves run anticlockwise.
-  explicit SmoothCurve(const Polyline& outline);
+  static constexpr Index kMostSpans = 256;
+
+  // Starts at the vertex (or end) farthest from the centroid. Closed curves run anticlockwise. The smoothing
+  // is in proportion to a span.
+  explicit SmoothCurve(const Polyline& outline, Index spans = kMostSpans);
 
   // Starts at this position on the outline, which for an open one is the end that it runs from.
-  SmoothCurve(const Polyline& outline, double origin, bool backwards);
+  SmoothCurve(const Polyline& outline, double origin, bool backwards, Index spans = kMostSpans);
 
   // The same curve, run the other way, mirrored, or both.
   SmoothCurve turned(bool reverse, bool mirror) const;
@@ -27,19 +31,19 @@ class SmoothCurve final : public Curve {
   bool backwards() const { return backwards_; }
   bool mirrored() const { return mirrored_; }
 
-  // The rotation from the curve's frame to the outline's, or to its mirror image's if mirrored.
-  Complex pose() const { return pose_; }
+  // From the curve's frame to the outline's, or to its mirror image's if mirrored.
+  const Similarity& frame() const { return frame_; }
 
   // From a position on this curve to the one on the outline, in [0, 1], and back.
   double to_outline(double position) const;
   double from_outline(double position) const;
 
  private:
-  void build(const Polyline& outline);
+  void build(const Polyline& outline, Index spans);
 
   bool closed_, backwards_ = false, mirrored_ = false;
   double origin_ = 0;
-  Complex pose_;
+  Similarity frame_;
   Eigen::Array4Xd controls_;  // x, y, and the two curvatures, with a control point beyond each end
   Vector travelled_;          // along the outline from the origin, at each control point
 };

@@ -1,241 +1,239 @@
 #include "mdl/correspond.h"
 
-#include "geometry/procrustes.h"
 #include "geometry/smoothing.h"
 #include "mdl/landmarks.h"
+#include "mdl/resolution.h"
 #include "support/spread.h"
 
 namespace mdlshape {
 namespace {
 
-constexpr Index kFewestArcs = 32, kMostArcs = 128;
 constexpr double kNodeWeight = 1000, kSpacingWeight = 60;
 constexpr int kJointIterations = 10, kMostHalvings = 2;
-constexpr double kJointTolerance = 0.03;  // of what one step promises; a whole pass must gain ten times that
+// Of what one step promises, for each curve. A whole pass must gain ten times that.
+constexpr double kJointTolerance = 0.03;
 
-Guide empty_guide(const OutlineSet& outlines, Index landmarks, const CorrespondOptions& options) {
-  const Weights weights{options.sigma_cut, kNodeWeight, options.curvature, options.elastic, kSpacingWeight};
-  Guide guide{options.rules, options.n_marks, weights, kFewestArcs};
-  while (guide.arcs < std::min(2 * landmarks, kMostArcs)) guide.arcs *= 2;
-  guide.places = Vector::LinSpaced(guide.arcs + 1, 0, 1).head(guide.arcs + !outlines.closed());
-  if (options.rules.given && outlines.closed()) {
-    Index clockwise = 0;
-    for (Index i = 0; i < outlines.size(); ++i) clockwise += outlines[i].signed_area() < 0;
-    guide.clockwise = 2 * clockwise > outlines.size();
+using Members = std::vector<FittedSpecimen*>;
+
+void find_starts(std::vector<FittedSpecimen>& all, Atlas& atlas, const Work& work) {
+  Specimens specimens;
+  for (FittedSpecimen& fitted : all) specimens.push_back(&fitted.specimen);
+  std::vector<Ends> ends;
+  for (const CurveAtlas& curve : atlas.curves) ends.push_back(curve.ends);
+  std::vector<RegisteredStart> starts;
+  std::tie(atlas.starts, starts) = search_starts(specimens, ends, atlas.rules, work);
+  for (size_t i = 0; i < all.size(); ++i) {
+    all[i].start = std::move(starts[i]);
+    all[i].complete(atlas);
   }
-  return guide;
 }
 
-// An outline, what the start search made of it, and where its knots are now.
-struct Specimen {
-  Subject subject;
-  Verdict verdict = {};
-  Fit fit = {};
-
-  const Start& start() const { return verdict.candidates[fit.candidate]; }
-  const SmoothCurve& curve() { return subject.curve(start().way); }
-  Vector path() const { return with_end(fit.knots, subject.closed()); }
-  double margin() const { return sureness(verdict.candidates); }
-};
-
-using Specimens = std::vector<Specimen*>;
-
-void find_starts(std::vector<Specimen>& specimens, Guide& guide, const Work& work) {
-  Subjects subjects;
-  for (Specimen& specimen : specimens) subjects.push_back(&specimen.subject);
-  guide.starts = search_starts(subjects, guide.rules, work);
-  work.for_blocks(Index(specimens.size()), kSubjectsPerBlock, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i)
-      specimens[i].verdict = judge(specimens[i].subject, guide.starts, guide.rules);
-  });
+// Those that are optimised jointly, and the rest. Curves that stand in for missing ones would bias the local
+// terms, so specimens with such are let in only as far as it takes to have half of the set.
+std::pair<Members, Members> choose_members(std::vector<FittedSpecimen>& all, const Atlas& atlas) {
+  Members members, incomplete, strangers;
+  for (FittedSpecimen& fitted : all) {
+    const bool strange = fitted.start.outlier || (fitted.start.mirrored && !atlas.starts.handedness.mixed());
+    (strange ? strangers : fitted.lacks_curves ? incomplete : members).push_back(&fitted);
+  }
+  for (FittedSpecimen* fitted : incomplete)
+    (2 * members.size() < all.size() ? members : strangers).push_back(fitted);
+  for (; members.size() < 2; strangers.pop_back()) members.push_back(strangers.back());
+  return {members, strangers};
 }
 
-// An outline that shares next to nothing with the others is not waited for.
-void cut_to_shared_part(const Specimens& members, Guide& guide) {
+// A curve that shares next to nothing with the others is not waited for.
+void cut_to_shared_stretch(const Members& members, size_t c, CurveAtlas& curve) {
   Window shared{-1, 2};
-  for (const Specimen* member : members) {
-    const Window own = window_of(member->start());
+  for (const FittedSpecimen* member : members) {
+    const Window own = window_of(member->match(c).path);
     const Window less{std::max(shared.from, own.from), std::min(shared.to, own.to)};
     if (less.to - less.from > 0.15) shared = less;
   }
-  guide.places.setLinSpaced(shared.from, shared.to);
+  curve.places.setLinSpaced(shared.from, shared.to);
 }
 
-void put_knots_on_paths(const Specimens& members, const Guide& guide) {
-  for (Specimen* member : members)
-    member->fit.knots = knots_along(member->start().path, guide.places, guide.rules.ends);
+Matrix knots_of(const Members& members) {
+  Matrix knots(members[0]->knots.size(), members.size());
+  for (size_t i = 0; i < members.size(); ++i) knots.col(i) = members[i]->knots;
+  return knots;
+}
+
+// The marks stay where they are on average: it is how they differ between specimens that is sought.
+Cost joint_cost(const Members& members, const Matrix& knots, const Atlas& atlas, const Weights& weights,
+                const Work& work) {
+  std::vector<Configuration> configurations;
+  for (FittedSpecimen* member : members) configurations.push_back(member->configuration(atlas));
+  const Layout layout = atlas.layout();
+  std::vector<Vector> targets;
+  for (const CurveLayout& curve : layout.curves)
+    targets.push_back(curve.hierarchy.mean_parameters(curve.rows_of(knots)));
+  return {std::move(configurations), layout, weights, std::move(targets), work};
 }
 
 // `done` is the fraction of the work that is reported.
 Descent descend(Cost& cost, const Matrix& movable, int passes, Matrix& knots, double& done) {
+  const double tolerance = kJointTolerance * double(cost.layout().curves.size());
   GradientSearch search(cost, movable);
   Descent descent;
   for (int pass = 0; pass < passes && descent.stop == Stop::kPasses; ++pass) {
     done += (1 - done) / 4;
-    descent.stop = search.pass(knots, kJointIterations, kJointTolerance);
+    descent.stop = search.pass(knots, kJointIterations, tolerance);
     if (pass == 0) descent.costs.push_back(search.first_value());
     descent.costs.push_back(search.value());
-    if (search.first_value() - search.value() < 10 * kJointTolerance) descent.stop = Stop::kConverged;
+    if (search.first_value() - search.value() < 10 * tolerance) descent.stop = Stop::kConverged;
   }
   return descent;
 }
 
-// Minimises the joint cost, and adds what it learns to the guide.
-Descent optimise_jointly(const Specimens& members, int passes, Guide& guide, const Work& work) {
-  const Hierarchy hierarchy = guide.hierarchy();
-  const Index count = Index(members.size());
-  std::vector<const Curve*> curves;
-  Matrix knots(hierarchy.knot_count(), count), movable = Matrix::Ones(knots.rows(), count);
-  for (Index i = 0; i < count; ++i) {
-    Specimen& member = *members[i];
-    curves.push_back(&member.curve());
-    knots.col(i) = member.fit.knots;
-    member.fit.disordered = !pin_landmarks(member.curve(), member.subject.landmarks(), guide.landmark_knots,
-                                           knots.col(i), movable.col(i));
-  }
-  // The marks stay where they are on average: it is how they differ between outlines that is sought.
-  const Vector target = hierarchy.mean_parameters(knots);
+// Minimises the joint cost, and adds what it learns to the atlas. A rough pass can come first.
+Descent optimise_jointly(const Members& members, int passes, bool roughly_first, Atlas& atlas,
+                         const Work& work) {
+  const Layout layout = atlas.layout();
+  Matrix knots = knots_of(members), movable(knots.rows(), knots.cols());
+  for (size_t i = 0; i < members.size(); ++i) movable.col(i) = members[i]->pin(atlas, layout, knots.col(i));
   double done = 0;
   const Work steady = work.held_at(done);
-  if (guide.landmark_knots.size() == 0) {
-    Cost rough(curves, hierarchy, Guide::kStride, guide.rough_weights(), target, steady);
-    GradientSearch(rough, movable).pass(knots, kJointIterations, kJointTolerance);
+  Cost cost = joint_cost(members, knots, atlas, atlas.weights, steady);
+  if (roughly_first) {
+    Cost rough = joint_cost(members, knots, atlas, atlas.rough_weights(), steady);
+    descend(rough, movable, 1, knots, done);
   }
-  Cost cost(std::move(curves), hierarchy, Guide::kStride, guide.weights, target, steady);
   const Descent descent = descend(cost, movable, passes, knots, done);
-
-  guide.summary = cost.summary();
-  guide.highest_cost = cost.costs_alone().maxCoeff();
-  guide.examples = {Eigen::MatrixXf(Examples::kShapeRows, count), knots};
-  for (Index i = 0; i < count; ++i) {
-    members[i]->fit.knots = knots.col(i);
-    guide.examples.set(i, members[i]->subject, members[i]->start(), guide.starts.pattern, knots.col(i));
-  }
+  atlas.statistics = cost.statistics();
+  atlas.highest_cost = cost.costs_alone().maxCoeff();
+  for (size_t i = 0; i < members.size(); ++i) members[i]->knots = knots.col(i);
   return descent;
 }
 
-void fit_each_alone(const Specimens& specimens, const Guide& guide, const Work& work) {
-  work.for_blocks(Index(specimens.size()), kSubjectsPerBlock, [&](Index begin, Index end) {
-    Fitter fitter(guide);
-    for (Index i = begin; i < end; ++i) {
-      specimens[i]->fit = fitter.fit(specimens[i]->subject, specimens[i]->verdict.candidates);
+// Whether the members' marks have a shorter description than evenly spaced ones between the same ends.
+bool is_compact(const Members& members, const Atlas& atlas, const Work& work) {
+  const Matrix knots = knots_of(members);
+  Matrix even = knots;
+  Cost cost = joint_cost(members, knots, atlas, {atlas.weights.sigma_cut}, work);
+  for (const CurveLayout& curve : cost.layout().curves) {
+    for (Index i = 0; i < even.cols(); ++i) {
+      auto own = curve.rows_of(even.col(i));
+      const Vector path = with_end(own, curve.hierarchy.closed());
+      own = Vector::LinSpaced(path.size(), path[0], path[path.size() - 1]).head(own.size());
     }
-  });
-}
-
-// A model is too kind to the outlines that it was built from, so the unsure ones are left out of the one that
-// judges them. Where most are unsure, some have to go in.
-void choose_among_close_starts(Specimens members, Guide& guide, const Work& work) {
-  std::stable_sort(members.begin(), members.end(),
-                   [](Specimen* a, Specimen* b) { return a->margin() > b->margin(); });
-  const auto is_unsure = [](const Specimen* member) { return member->margin() <= kContestedMargin; };
-  const auto unsure =
-      std::find_if(members.begin() + std::max<size_t>(2, members.size() / 2), members.end(), is_unsure);
-  if (unsure == members.end()) return;
-  put_knots_on_paths(members, guide);
-  optimise_jointly({members.begin(), unsure}, 1, guide, work.part(0, 0.7));
-  fit_each_alone({unsure, members.end()}, guide, work.part(0.7, 1));
-}
-
-// Of the members' marks, or of evenly spaced ones between the same ends.
-double length_of_marks(const Specimens& members, const Guide& guide, bool even) {
-  const Index marks = Guide::kModelSteps + (guide.rules.ends != Ends::kClosed);
-  const Vector places = Vector::LinSpaced(Guide::kModelSteps + 1, 0, 1).head(marks);
-  Matrix shapes(2 * marks, members.size());
-  for (size_t i = 0; i < members.size(); ++i) {
-    Vector path = members[i]->path();
-    if (even) path.setLinSpaced(double(path[0]), double(path[path.size() - 1]));
-    shapes.col(i) = shape_of(
-        members[i]->curve().at(places.unaryExpr([&](double place) { return value_at(path, place); })));
   }
-  return description_length(std::move(shapes), guide.weights.sigma_cut, Work());
+  return cost.shape_length(knots) < 0.99 * cost.shape_length(even) + 0.1;
 }
 
-// On smooth outlines that differ little, following every faint bend can cost more than the model saves. The
+// On smooth curves that differ little, following every faint bend can cost more than the model saves. The
 // local terms then give way.
-Descent optimise_compactly(const Specimens& members, int passes, Guide& guide, const Work& work) {
+Descent optimise_compactly(const Members& members, int passes, Atlas& atlas, const Work& work) {
+  const Layout layout = atlas.layout();
   for (int halvings = 0;; ++halvings) {
-    put_knots_on_paths(members, guide);
-    const Descent descent =
-        optimise_jointly(members, passes, guide, halvings == 0 ? work.part(0, 1) : work.part(1, 1));
-    if (halvings == kMostHalvings ||
-        length_of_marks(members, guide, false) < 0.99 * length_of_marks(members, guide, true) + 0.1) {
-      return descent;
-    }
-    guide.weights.curvature /= 2;
-    guide.weights.elastic /= 2;
+    for (FittedSpecimen* member : members) member->knots = member->knots_on_paths(atlas, layout);
+    const Descent descent = optimise_jointly(members, passes, true, atlas, work.part(halvings > 0, 1));
+    if (halvings == kMostHalvings || is_compact(members, atlas, work.part(1, 1))) return descent;
+    atlas.weights.curvature /= 2;
+    atlas.weights.elastic /= 2;
   }
 }
 
-// Landmarks come in once the marks correspond, so that they bend no outline against the others.
-void move_knots_onto_landmarks(const Specimens& members, Guide& guide) {
-  const bool closed = guide.rules.ends == Ends::kClosed;
-  Vector places = guide.starts.evidence.landmarks;
+// Landmarks come in once the marks correspond, so that they bend no curve against the others.
+void move_knots_onto_landmarks(const Members& members, size_t c, Atlas& atlas) {
+  CurveAtlas& curve = atlas.curves[c];
+  const CurveLayout layout = atlas.layout().curves[c];
+  const auto path_of = [&](FittedSpecimen* member) {
+    return with_end(layout.rows_of(member->knots), curve.closed());
+  };
+  Vector places = atlas.starts.pattern.curves[c].landmarks;
   for (Index l = 0; l < places.size(); ++l) {
     std::vector<double> seen;
-    for (Specimen* member : members) {
-      const double known = member->subject.landmarks()[l];
+    for (FittedSpecimen* member : members) {
+      const double known = member->specimen.curves[c]->landmarks()[l];
       if (std::isnan(known)) continue;
-      const double place = template_place(member->subject, {member->start().way, 0, member->path()}, known);
-      seen.push_back(closed ? place - std::round(place - places[l]) : place);
+      const double place = place_along(member->curve(c), path_of(member), known);
+      seen.push_back(curve.closed() ? place - std::round(place - places[l]) : place);
     }
     if (!seen.empty()) places[l] = median_spread(seen).centre;
   }
   require(places.allFinite(),
           "the landmarks are known only on outliers or mirror images; label a typical outline, or use "
           "reflect=True");
-  const LandmarkGrid grid =
-      grid_through(places, guide.rules.ends, guide.arcs, std::max<Index>(guide.arcs / guide.n_marks, 1));
-  const Vector before = with_end(guide.places, closed);
-  guide.places = grid.places.unaryExpr([&](double place) { return value_at(before, place); });
-  guide.landmark_knots = grid.knots;
-  for (Specimen* member : members)
-    member->fit.knots = knots_along(member->path(), grid.places, guide.rules.ends);
+  const LandmarkGrid grid = grid_through(places, curve.ends, curve.arcs, curve.steps);
+  const Vector before = with_end(curve.places, curve.closed());
+  curve.places = grid.places.unaryExpr([&](double place) { return value_at(before, place); });
+  curve.landmark_knots = grid.knots;
+  for (FittedSpecimen* member : members)
+    layout.rows_of(member->knots) = knots_along(path_of(member), grid.places, curve.ends);
+}
+
+void keep_warm_starts(const Members& members, Atlas& atlas) {
+  const Layout layout = atlas.layout();
+  for (size_t c = 0; c < atlas.curves.size(); ++c) {
+    WarmStarts& kept = atlas.curves[c].warm_starts;
+    kept.sketches.resize(WarmStarts::kSketchRows, Index(members.size()));
+    kept.knots.resize(atlas.curves[c].places.size(), Index(members.size()));
+    for (size_t i = 0; i < members.size(); ++i) {
+      kept.set(Index(i), *members[i]->specimen.curves[c], members[i]->match(c),
+               atlas.starts.pattern.curves[c], layout.curves[c].rows_of(members[i]->knots));
+    }
+  }
+}
+
+Descent slide_marks(std::vector<FittedSpecimen>& all, int passes, Atlas& atlas, const Work& work) {
+  Members members, strangers;
+  std::tie(members, strangers) = choose_members(all, atlas);
+  for (size_t c = 0; c < atlas.curves.size(); ++c) {
+    if (atlas.curves[c].ends == Ends::kFree) cut_to_shared_stretch(members, c, atlas.curves[c]);
+  }
+  // Noise is a share of a curve's size, however large the specimen that it is part of.
+  atlas.weights.sigma_cut *= std::sqrt(curve_share(atlas));
+  Descent descent = optimise_compactly(members, passes, atlas, work.part(0, 0.9));
+
+  bool has_landmarks = false;
+  for (size_t c = 0; c < atlas.curves.size(); ++c) {
+    if (atlas.starts.pattern.curves[c].landmarks.size() == 0) continue;
+    move_knots_onto_landmarks(members, c, atlas);
+    has_landmarks = true;
+  }
+  if (has_landmarks) descent = optimise_jointly(members, passes, false, atlas, work.part(0.9, 1));
+  keep_warm_starts(members, atlas);
+
+  work.part(1, 1).for_blocks(Index(strangers.size()), kSpecimensPerBlock, [&](Index begin, Index end) {
+    Fitter fitter(atlas);
+    for (Index i = begin; i < end; ++i) fitter.fit(*strangers[i]);
+  });
+  return descent;
+}
+
+// The marks of an open curve are numbered the way that it was traced on most specimens.
+void choose_directions(const SpecimenSet& set, std::vector<FittedSpecimen>& all, Atlas& atlas) {
+  const std::vector<Index> parts = curve_parts(set);
+  for (size_t c = 0; c < parts.size(); ++c) {
+    Index lead = 0;
+    for (Index i = 0; i < set.size(); ++i) {
+      if (set.has(i, parts[c])) lead += all[i].curve(c).backwards() ? 1 : -1;
+    }
+    atlas.curves[c].reversed = !atlas.curves[c].closed() && lead > 0;
+  }
 }
 
 }  // namespace
 
-Learned correspond(const OutlineSet& outlines, const RowMatrix& landmarks, const CorrespondOptions& options,
-                   const Work& work) {
-  const Index count = outlines.size();
-  require(
-      count >= 2 && landmarks.rows() == count && outlines.closed() == (options.rules.ends == Ends::kClosed),
-      "a model needs at least two outlines, all of its kind, with a row of landmarks each");
-  require(landmarks.cols() <= kMostArcs, "there may be at most 128 landmarks");
-  require(options.sigma_cut > 0 && options.passes >= 1 && options.n_marks >= 4, "an option is out of range");
-  Learned result{empty_guide(outlines, landmarks.cols(), options)};
-  Guide& guide = result.guide;
-  std::vector<Specimen> specimens;
-  for (Index i = 0; i < count; ++i) {
-    work.report(0);
-    specimens.push_back({make_subject(outlines[i], landmarks.row(i), guide)});
-  }
-  find_starts(specimens, guide, work.part(0.05, 0.05));
-
-  Specimens members, strangers;
-  for (Specimen& specimen : specimens) {
-    const bool strange = specimen.verdict.outlier || (specimen.verdict.mirrored && !guide.starts.mixed);
-    (strange ? strangers : members).push_back(&specimen);
-  }
-  for (; members.size() < 2; strangers.pop_back()) members.push_back(strangers.back());
-  if (guide.rules.ends == Ends::kFree) cut_to_shared_part(members, guide);
-  choose_among_close_starts(members, guide, work.part(0.2, 0.3));
-
-  result.descent = optimise_compactly(members, options.passes, guide, work.part(0.3, 0.95));
-  if (landmarks.cols() > 0) {
-    move_knots_onto_landmarks(members, guide);
-    result.descent = optimise_jointly(members, options.passes, guide, work.part(0.95, 1));
-  }
-  fit_each_alone(strangers, guide, work.part(1, 1));
-
-  // The marks of open outlines are numbered the way that most of them were traced.
-  Index backwards = 0;
-  for (Specimen& specimen : specimens) backwards += specimen.curve().backwards();
-  guide.reversed = !outlines.closed() && 2 * backwards > count;
-  result.placement = Placement(count, guide);
-  for (Index i = 0; i < count; ++i) {
-    result.placement.record(i, specimens[i].subject, specimens[i].verdict, specimens[i].fit, guide);
-  }
+Correspondence correspond(const SpecimenSet& set, const Annotations& annotations,
+                          const CorrespondOptions& options, const Work& work) {
+  require(set.size() >= 2, "a model needs at least two specimens");
+  require(options.sigma_cut > 0 && options.passes >= 1, "an option is out of range");
+  check_annotations(set, annotations);
+  Correspondence result{{options.rules,
+                         {options.sigma_cut, kNodeWeight, options.curvature, options.elastic, kSpacingWeight},
+                         lay_out_curves(set, annotations, options.steps, options.rules)}};
+  Atlas& atlas = result.atlas;
+  std::vector<FittedSpecimen> all(set.size());
+  work.part(0, 0.05).for_blocks(set.size(), kSpecimensPerBlock, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) all[i].specimen = make_specimen(set, annotations, i, atlas);
+  });
+  find_starts(all, atlas, work.part(0.05, 0.05));
+  if (!atlas.curves.empty()) result.descent = slide_marks(all, options.passes, atlas, work.part(0.3, 1));
+  choose_directions(set, all, atlas);
+  result.placement = Placement(set.size(), atlas);
+  for (Index i = 0; i < set.size(); ++i) result.placement.record(set, i, all[i], atlas);
   return result;
 }
 

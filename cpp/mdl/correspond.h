@@ -1,7 +1,7 @@
-// Our best method: corresponding marks on outlines with any start, direction and pose.
+// Corresponding marks on specimens of curves and loose landmarks, with any starts, directions and poses.
 //
-// Shape contexts find the starts (start/), and the gradient search then minimises the whole cost (cost.h)
-// over smooth copies of the outlines. Outliers take no part in that, and are fitted to its result.
+// The specimens are registered to their mean (start/), and the gradient search then minimises the whole cost
+// (cost.h) over smooth copies of their curves. Outliers take no part in that, and are fitted to its result.
 #pragma once
 
 #include "mdl/gradient_search.h"
@@ -11,25 +11,25 @@ namespace mdlshape {
 
 struct CorrespondOptions {
   MatchRules rules;
-  Index n_marks;
+  std::vector<Index> steps;  // between the marks of each curve. An open curve has one mark more
   double sigma_cut, curvature, elastic;
   int passes;
 };
 
 struct Descent {
-  std::vector<double> costs;  // at the start, then after each pass
+  std::vector<double> costs;  // at the start, then after each pass. Empty where nothing can slide
   Stop stop = Stop::kPasses;
 };
 
-struct Learned {
-  Guide guide;
+struct Correspondence {
+  Atlas atlas;
   Placement placement = {};
   Descent descent = {};
 };
 
-// `landmarks` is (outlines, landmarks) of positions, with NaN where unknown. Time is linear in the outlines,
-// but past a thousand or so it is quicker, and as good, to learn from a sample and place_marks on the rest.
-Learned correspond(const OutlineSet& outlines, const RowMatrix& landmarks, const CorrespondOptions& options,
-                   const Work& work);
+// Time is linear in the specimens, but past a thousand curves or so it is quicker, and as good, to learn from
+// a sample and place_marks on the rest.
+Correspondence correspond(const SpecimenSet& set, const Annotations& annotations,
+                          const CorrespondOptions& options, const Work& work);
 
 }  // namespace mdlshape

@@ -1,14 +1,21 @@
 #include "mdl/cost.h"
 
+#include "geometry/procrustes.h"
+#include "support/checks.h"
+
 namespace mdlshape {
 namespace {
 
 constexpr double kWideArc = 2, kWideArcWeight = 10;
 
-// block += S' stiffness S, where S is the derivative of the positions by the knots.
-void fold_onto_knots(const Hierarchy& hierarchy, Index stride, const Stiffness& stiffness, Matrix& block,
-                     Matrix& soft) {
-  soft.setZero(stiffness.soft.rows(), block.rows());
+// block = S' (hessian - soft' soft) S, where S is the derivative of the positions by the knots.
+void fold_onto_knots(const CurveLayout& curve, const CurveHessian& hessian, const Matrix& soft_by_marks,
+                     Matrix& block, Matrix& soft) {
+  const Hierarchy& hierarchy = curve.hierarchy;
+  const Index stride = curve.stride;
+  const auto own_soft = soft_by_marks.middleCols(curve.first_mark, curve.mark_count());
+  block.setZero(hierarchy.knot_count(), hierarchy.knot_count());
+  soft.setZero(own_soft.rows(), block.rows());
   for (Index k = 0; k < hierarchy.arc_count(); ++k) {
     const Index first = hierarchy.mark_at(k), count = hierarchy.mark_at(k + 1) - first;
     const Index low = k, high = hierarchy.knot_at(k + 1);
@@ -16,7 +23,7 @@ void fold_onto_knots(const Hierarchy& hierarchy, Index stride, const Stiffness& 
     double at_low = 0, across = 0, at_high = 0;
     for (Index i = 0; i < count; ++i) {
       const double t = double(i) * step, u = t + step;
-      const double own = stiffness.diagonal[first + i], link = stiffness.off_diagonal[first + i];
+      const double own = hessian.diagonal[first + i], link = hessian.off_diagonal[first + i];
       at_low += (1 - t) * (own * (1 - t) + 2 * link * (1 - u));
       across += own * t * (1 - t) + link * (t * (1 - u) + u * (1 - t));
       at_high += t * (own * t + 2 * link * u);
@@ -27,139 +34,211 @@ void fold_onto_knots(const Hierarchy& hierarchy, Index stride, const Stiffness& 
     block(high, high) += at_high;
     for (Index mark = (first + stride - 1) / stride; mark * stride < first + count; ++mark) {
       const double t = double(mark * stride - first) * step;
-      soft.col(low) += (1 - t) * stiffness.soft.col(mark);
-      if (t > 0) soft.col(high) += t * stiffness.soft.col(mark);
+      soft.col(low) += (1 - t) * own_soft.col(mark);
+      if (t > 0) soft.col(high) += t * own_soft.col(mark);
     }
   }
   const Index last = hierarchy.knot_at(hierarchy.arc_count());
-  block(last, last) += stiffness.diagonal[hierarchy.size()];
-  if (!hierarchy.closed()) soft.col(last) += stiffness.soft.rightCols<1>();
+  block(last, last) += hessian.diagonal[hierarchy.size()];
+  if (!hierarchy.closed()) soft.col(last) += own_soft.rightCols<1>();
   block.noalias() -= soft.transpose() * soft;
 }
 
-}  // namespace
-
-Cost::Cost(std::vector<const Curve*> curves, Hierarchy hierarchy, Index stride, const Weights& weights,
-           Vector target, const Work& work)
-    : curves_(std::move(curves)),
-      hierarchy_(std::move(hierarchy)),
-      weights_(weights),
-      target_(std::move(target)),
-      work_(work) {
-  const Index count = Index(curves_.size()), edges = hierarchy_.size();
-  samples_.stride = stride;
-  samples_.positions.resize(edges + 1, count);
-  samples_.curves.assign(count, CurveSample(edges + 1));
-  samples_.shapes.resize(2 * (edges / stride + !hierarchy_.closed()), count);
-  samples_.sizes.resize(count);
-  if (weights.elastic > 0) {
-    samples_.velocities.resize(2 * edges, count);
-    samples_.lengths.resize(edges, count);
-  }
-  learned_.shape.cut = weights.sigma_cut * weights.sigma_cut;
-  spacing_costs_.resize(count);
-  costs_alone_.resize(count);
-  scratch_.resize(count / kOutlinesPerBlock + 1);
-}
-
-Cost::Cost(const Summary& summary, Hierarchy hierarchy, Index stride, const Weights& weights,
-           const Work& work)
-    : Cost({nullptr}, std::move(hierarchy), stride, weights, Vector(), work) {
-  given_ = &summary;
-}
-
-double Cost::evaluate(const Matrix& knots, Matrix& gradient) {
-  gradient.resizeLike(knots);
-  work_.for_blocks(count(), kOutlinesPerBlock, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) sample(knots.col(i), i);
-  });
-  const double shared = given_ ? 0 : learn(knots);
-  work_.for_blocks(count(), kOutlinesPerBlock, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) {
-      const double held = pull(knots.col(i), i, gradient.col(i), scratch_[begin / kOutlinesPerBlock]);
-      spacing_costs_[i] = pull_spacing(knots.col(i), gradient.col(i));
-      costs_alone_[i] = held + spacing_costs_[i];
-    }
-  });
-  gradient *= 1 / double(count());
-  return given_ ? costs_alone_[0] : shared + spacing_costs_.mean();
-}
-
-void Cost::sample(VectorView knots, Index i) {
-  hierarchy_.spread(knots, samples_.positions.col(i));
-  curves_[i]->sample(samples_.positions.col(i), samples_.curves[i]);
-  ShapeTerm::prepare(samples_, i);
-  if (weights_.elastic > 0) ElasticTerm::prepare(samples_, i);
-}
-
-double Cost::learn(const Matrix& knots) {
-  const Vector mean = hierarchy_.mean_parameters(knots);
-  learned_.node_pull = 2 * weights_.nodes * (mean - target_);
-  // Two jobs, the shape term and the local terms, which a large set runs on a thread each.
-  double global = 0, local = 0;
-  const bool side_by_side = count() > 2 * kOutlinesPerBlock && weights_.elastic > 0;
-  const Work inner = side_by_side ? Work() : work_.part(0, 1);
-  work_.for_blocks(2, side_by_side ? 1 : 2, [&](Index begin, Index end) {
-    if (begin == 0) global = learned_.shape.learn(samples_, spectrum_, inner);
-    if (end == 2 && weights_.curvature > 0) local += learned_.curvature.learn(samples_, weights_.curvature);
-    if (end == 2 && weights_.elastic > 0) local += learned_.elastic.learn(samples_, weights_.elastic);
-  });
-  return node_cost(weights_.nodes, mean, target_) + global + local;
-}
-
-double Cost::pull(VectorView knots, Index i, VectorRef gradient, Scratch& scratch) {
-  const Summary& held = summary();
-  Vector& by_positions = scratch.by_positions;
-  by_positions.setZero(hierarchy_.size() + 1);
-  double cost = held.shape.pull(samples_, i, by_positions, scratch.shape);
-  if (weights_.curvature > 0) cost += held.curvature.pull(samples_, i, by_positions);
-  if (weights_.elastic > 0) cost += held.elastic.pull(samples_, i, by_positions, scratch.elastic);
-  hierarchy_.gather(by_positions, gradient);
-  hierarchy_.for_each_slope(
-      knots, [&](Index node, Index knot, double slope) { gradient[knot] += held.node_pull[node] * slope; });
-  auto parameters = by_positions.head(hierarchy_.node_count());
-  hierarchy_.to_parameters(knots, parameters);
-  return cost + held.node_pull.dot(parameters);
-}
-
-double Cost::pull_spacing(VectorView knots, VectorRef gradient) const {
-  if (weights_.spacing == 0) return 0;
+double spacing_term(const Hierarchy& hierarchy, double spacing, VectorView knots, VectorRef gradient) {
+  if (spacing == 0) return 0;
   // One logarithm is taken, of the product, since they are slow.
-  const Index arcs = hierarchy_.arc_count();
-  const double span = hierarchy_.position_at(knots, arcs) - knots[0],
-               weight = weights_.spacing / double(arcs);
-  double product = 1, excess = 0, by_span = weights_.spacing / span;
+  const Index arcs = hierarchy.arc_count();
+  const double span = hierarchy.position_at(knots, arcs) - knots[0], weight = spacing / double(arcs);
+  double product = 1, excess = 0, by_span = spacing / span;
   for (Index k = 0; k < arcs; ++k) {
-    const double arc = hierarchy_.position_at(knots, k + 1) - knots[k], ratio = arc * (double(arcs) / span);
+    const double arc = hierarchy.position_at(knots, k + 1) - knots[k], ratio = arc * (double(arcs) / span);
     const double over = std::max(ratio - kWideArc, 0.0), by_ratio = kWideArcWeight * 2 * over;
     product *= ratio;
     excess += kWideArcWeight * over * over;
     const double by_arc = weight * (by_ratio * ratio - 1) / arc;
     by_span -= weight * by_ratio * ratio / span;
     gradient[k] -= by_arc;
-    gradient[hierarchy_.knot_at(k + 1)] += by_arc;
+    gradient[hierarchy.knot_at(k + 1)] += by_arc;
   }
   gradient[0] -= by_span;
-  gradient[hierarchy_.knot_at(arcs)] += by_span;
+  gradient[hierarchy.knot_at(arcs)] += by_span;
   return weight * (excess - std::log(product));
 }
 
-void Cost::stiffness(Index i, Matrix& block, Scratch& scratch) const {
-  const Summary& held = summary();
-  const Index edges = hierarchy_.size();
-  Stiffness& stiffness = scratch.stiffness;
-  const auto steps = (samples_.positions.col(i).tail(edges) - samples_.positions.col(i).head(edges)).array();
-  stiffness.off_diagonal = -weights_.spacing / double(edges) / steps.square();
-  stiffness.diagonal.setZero(edges + 1);
-  stiffness.diagonal.head(edges) -= stiffness.off_diagonal;
-  stiffness.diagonal.tail(edges) -= stiffness.off_diagonal;
-  held.shape.stiffen(samples_, i, !given_, stiffness, scratch.shape);
-  if (weights_.curvature > 0) held.curvature.stiffen(samples_, i, stiffness);
-  if (weights_.elastic > 0) held.elastic.stiffen(samples_, i, stiffness);
+// Every `stride`-th of a curve's values, as many as it has marks.
+template <class Values>
+auto at_marks(const CurveLayout& curve, Values& values) {
+  return values(Eigen::seqN(0, curve.mark_count(), curve.stride));
+}
 
-  block.setZero(hierarchy_.knot_count(), hierarchy_.knot_count());
-  fold_onto_knots(hierarchy_, samples_.stride, stiffness, block, scratch.soft);
-  block *= 1 / double(count());
+}  // namespace
+
+void Statistics::check(const Layout& layout, const Weights& weights) const {
+  const Index coordinates = 2 * layout.mark_count;
+  require_of_model(shape.cut > 0 && shape.count > 0 && curves.size() == layout.curves.size());
+  for (const Vector* part : {&shape.mean, &shape.centre, &shape.mean_gradient})
+    require_array(*part, coordinates);
+  require_array(shape.soft, std::clamp<Index>(shape.soft.rows(), 4, coordinates + 4), coordinates);
+  for (size_t c = 0; c < curves.size(); ++c) {
+    const Hierarchy& hierarchy = layout.curves[c].hierarchy;
+    require_array(curves[c].node_gradient, hierarchy.node_count());
+    if (weights.elastic > 0) require_array(curves[c].elastic.mean, 2 * hierarchy.size());
+    if (weights.curvature > 0) {
+      require_array(curves[c].curvature.mean, hierarchy.size() + 1, kCurvatureScales);
+      require_array(curves[c].curvature.slopes, hierarchy.size() + 1, kCurvatureScales);
+    }
+  }
+}
+
+Cost::Cost(std::vector<Configuration> specimens, Layout layout, const Weights& weights,
+           std::vector<Vector> targets, const Work& work)
+    : specimens_(std::move(specimens)),
+      layout_(std::move(layout)),
+      weights_(weights),
+      targets_(std::move(targets)),
+      work_(work),
+      marks_{Matrix(2 * layout_.mark_count, count()), Vector(count()),
+             Matrix::Zero(2 * layout_.mark_count, count())},
+      spacing_costs_(count()),
+      costs_alone_(count()) {
+  for (const CurveLayout& curve : layout_.curves) {
+    const Index edges = curve.hierarchy.size(), elastic_edges = weights.elastic > 0 ? edges : 0;
+    samples_.push_back({Matrix(edges + 1, count()), std::vector(specimens_.size(), CurveSample(edges + 1)),
+                        Matrix(2 * elastic_edges, count()), Matrix(elastic_edges, count())});
+  }
+  fitted_.shape.cut = weights.sigma_cut * weights.sigma_cut;
+  fitted_.curves.resize(samples_.size());
+  scratch_.resize(count() / specimens_per_block() + 1);
+}
+
+Cost::Cost(const Statistics& statistics, Layout layout, const Weights& weights, const Work& work)
+    : Cost({Configuration{}}, std::move(layout), weights, {}, work) {
+  given_ = &statistics;
+}
+
+double Cost::evaluate(const Matrix& knots, Matrix& gradient) {
+  gradient.resizeLike(knots);
+  sample(knots);
+  const double shared = given_ ? 0 : fit(knots);
+  work_.for_blocks(count(), specimens_per_block(), [&](Index begin, Index end) {
+    Scratch& scratch = scratch_[begin / specimens_per_block()];
+    for (Index i = begin; i < end; ++i) {
+      double held = statistics().shape.evaluate(marks_, i, scratch.by_marks, scratch.shape), spacing = 0;
+      for (size_t c = 0; c < samples_.size(); ++c) {
+        const CurveLayout& curve = layout_.curves[c];
+        const VectorView own_knots = curve.rows_of(knots.col(i));
+        VectorRef own_gradient = curve.rows_of(gradient.col(i));
+        held += evaluate_curve(own_knots, i, c, own_gradient, scratch);
+        spacing += spacing_term(curve.hierarchy, weights_.spacing, own_knots, own_gradient);
+      }
+      spacing_costs_[i] = spacing;
+      costs_alone_[i] = held + spacing;
+    }
+  });
+  gradient *= 1 / double(count());
+  return given_ ? costs_alone_[0] : shared + spacing_costs_.mean();
+}
+
+double Cost::shape_length(const Matrix& knots) {
+  sample(knots);
+  return description_length(marks_.shapes, weights_.sigma_cut, work_);
+}
+
+void Cost::sample(const Matrix& knots) {
+  work_.for_blocks(count(), specimens_per_block(), [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) sample_specimen(knots.col(i), i);
+  });
+}
+
+void Cost::sample_specimen(VectorView knots, Index i) {
+  const Configuration& specimen = specimens_[i];
+  const Index marks = layout_.mark_count;
+  double *shape = marks_.shapes.col(i).data(), *tangents = marks_.tangents.col(i).data();
+  for (size_t c = 0; c < samples_.size(); ++c) {
+    const CurveLayout& curve = layout_.curves[c];
+    CurveSample& values = samples_[c].curves[i];
+    curve.hierarchy.spread(curve.rows_of(knots), samples_[c].positions.col(i));
+    specimen.curves[c].curve->sample(samples_[c].positions.col(i), values);
+    if (weights_.elastic > 0) ElasticTerm::prepare(samples_[c], i);
+
+    const auto [factor, shift] = specimen.curves[c].frame;
+    const double a = factor.real(), b = factor.imag();
+    for (Index mark = curve.first_mark, at = 0, last = mark + curve.mark_count(); mark < last;
+         ++mark, at += curve.stride) {
+      shape[mark] = a * values.x[at] - b * values.y[at] + shift.real();
+      shape[marks + mark] = a * values.y[at] + b * values.x[at] + shift.imag();
+      tangents[mark] = a * values.x_slope[at] - b * values.y_slope[at];
+      tangents[marks + mark] = a * values.y_slope[at] + b * values.x_slope[at];
+    }
+  }
+  const Index loose = specimen.points.size();
+  marks_.shapes.col(i).segment(marks - loose, loose) = specimen.points.real();
+  marks_.shapes.col(i).tail(loose) = specimen.points.imag();
+  marks_.sizes[i] = normalise(marks_.shapes.col(i));
+}
+
+// The shape term and each curve's local terms are jobs of their own, which a large set spreads over threads.
+double Cost::fit(const Matrix& knots) {
+  const Index jobs = 1 + Index(samples_.size());
+  const bool side_by_side = count() > 2 * specimens_per_block() && weights_.elastic > 0;
+  const Work inner = side_by_side ? Work() : work_.part(0, 1);
+  Vector terms(jobs);
+  work_.for_blocks(jobs, side_by_side ? 1 : jobs, [&](Index begin, Index end) {
+    for (Index job = begin; job < end; ++job)
+      terms[job] = job == 0 ? fitted_.shape.fit(marks_, spectrum_, inner) : fit_curve(knots, size_t(job - 1));
+  });
+  return terms.sum();
+}
+
+double Cost::fit_curve(const Matrix& knots, size_t c) {
+  const CurveLayout& curve = layout_.curves[c];
+  CurveStatistics& fitted = fitted_.curves[c];
+  const Vector mean = curve.hierarchy.mean_parameters(curve.rows_of(knots));
+  fitted.node_gradient = 2 * weights_.nodes * (mean - targets_[c]);
+  double cost = node_cost(weights_.nodes, mean, targets_[c]);
+  if (weights_.curvature > 0) cost += fitted.curvature.fit(samples_[c], weights_.curvature);
+  if (weights_.elastic > 0) cost += fitted.elastic.fit(samples_[c], weights_.elastic);
+  return cost;
+}
+
+// Sets the curve's gradient, with the shape term's from scratch.by_marks.
+double Cost::evaluate_curve(VectorView knots, Index i, size_t c, VectorRef gradient, Scratch& scratch) const {
+  const CurveLayout& curve = layout_.curves[c];
+  const Hierarchy& hierarchy = curve.hierarchy;
+  const CurveStatistics& held = statistics().curves[c];
+  Vector& by_positions = scratch.by_positions;
+  by_positions.setZero(hierarchy.size() + 1);
+  at_marks(curve, by_positions) = scratch.by_marks.segment(curve.first_mark, curve.mark_count());
+  double cost = 0;
+  if (weights_.curvature > 0) cost += held.curvature.evaluate(samples_[c], i, by_positions);
+  if (weights_.elastic > 0) cost += held.elastic.evaluate(samples_[c], i, by_positions, scratch.elastic);
+  hierarchy.gather(by_positions, gradient);
+  hierarchy.for_each_slope(knots, [&](Index node, Index knot, double slope) {
+    gradient[knot] += held.node_gradient[node] * slope;
+  });
+  auto parameters = by_positions.head(hierarchy.node_count());
+  hierarchy.to_parameters(knots, parameters);
+  return cost + held.node_gradient.dot(parameters);
+}
+
+void Cost::hessian(Index i, Matrix* blocks, Scratch& scratch) const {
+  statistics().shape.set_hessian(marks_, i, !given_, scratch.marks, scratch.shape);
+  CurveHessian& hessian = scratch.curve;
+  for (size_t c = 0; c < samples_.size(); ++c) {
+    const CurveLayout& curve = layout_.curves[c];
+    const Index edges = curve.hierarchy.size();
+    const auto positions = samples_[c].positions.col(i).array();
+    hessian.off_diagonal =
+        -weights_.spacing / double(edges) / (positions.tail(edges) - positions.head(edges)).square();
+    hessian.diagonal.setZero(edges + 1);
+    at_marks(curve, hessian.diagonal) = scratch.marks.diagonal.segment(curve.first_mark, curve.mark_count());
+    hessian.diagonal.head(edges) -= hessian.off_diagonal;
+    hessian.diagonal.tail(edges) -= hessian.off_diagonal;
+    if (weights_.curvature > 0) statistics().curves[c].curvature.add_hessian(samples_[c], i, hessian);
+    if (weights_.elastic > 0) statistics().curves[c].elastic.add_hessian(samples_[c], i, hessian);
+    fold_onto_knots(curve, hessian, scratch.marks.soft, blocks[c], scratch.soft);
+    blocks[c] *= 1 / double(count());
+  }
 }
 
 }  // namespace mdlshape

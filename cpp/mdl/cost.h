@@ -1,6 +1,6 @@
-// The one cost that every search minimises, as a function of the knots of a set of outlines:
+// The one cost that every search minimises, as a function of the knots of a set of specimens:
 //
-//   description length + node cost + curvature term + elastic term + spacing term
+//   the description length of all marks + for each curve (node cost + curvature + elastic + spacing terms)
 //
 // The published cost has only the first two. With r the length of an arc between knots over its even share,
 // the spacing term is weight * the mean of (-ln r + 10 max(r - 2, 0)^2): marks neither pile up nor leave
@@ -9,7 +9,7 @@
 
 #include "mdl/curvature_term.h"
 #include "mdl/elastic_term.h"
-#include "mdl/hierarchy.h"
+#include "mdl/layout.h"
 #include "mdl/shape_term.h"
 
 namespace mdlshape {
@@ -20,12 +20,19 @@ struct Weights {
   double curvature = 0, elastic = 0, spacing = 0;
 };
 
-// All that a set's cost needs to know of the set, and all that is needed to fit another outline to it.
-struct Summary {
-  ShapeTerm shape;
+struct CurveStatistics {
   CurvatureTerm curvature;
   ElasticTerm elastic;
-  Vector node_pull;  // the node cost's gradient by the mean parameters
+  Vector node_gradient;  // of the node cost, by the mean parameters
+};
+
+// All that a set's cost needs to know of the set, and all that is needed to fit another specimen to it.
+struct Statistics {
+  ShapeTerm shape;
+  std::vector<CurveStatistics> curves;
+
+  // Refuses statistics that are not of this layout, as from a damaged file.
+  void check(const Layout& layout, const Weights& weights) const;
 };
 
 inline double node_cost(double weight, const Vector& mean_parameters, const Vector& target) {
@@ -34,51 +41,58 @@ inline double node_cost(double weight, const Vector& mean_parameters, const Vect
 
 class Cost {
  public:
-  // The joint cost of the curves, which must outlive it, as must `work`. Curves are sampled at the marks of
-  // the hierarchy, and every `stride`-th of those enters the description length.
-  Cost(std::vector<const Curve*> curves, Hierarchy hierarchy, Index stride, const Weights& weights,
-       Vector target, const Work& work);
+  // The joint cost of a set. `targets` has the mean node parameters of each curve. `work` must outlive it.
+  Cost(std::vector<Configuration> specimens, Layout layout, const Weights& weights,
+       std::vector<Vector> targets, const Work& work);
 
-  // The cost of one curve, to be named by set_curve, given a summary that stays as it is.
-  Cost(const Summary& summary, Hierarchy hierarchy, Index stride, const Weights& weights, const Work& work);
+  // The cost of one specimen, to be named by set_specimen, given statistics that stay as they are.
+  Cost(const Statistics& statistics, Layout layout, const Weights& weights, const Work& work);
 
-  void set_curve(const Curve& curve) { curves_[0] = &curve; }
+  void set_specimen(Configuration specimen) { specimens_[0] = std::move(specimen); }
 
-  // Both are (knots, outlines). The knots of each outline must rise.
+  // Both are (knots, specimens). The knots of each curve must rise.
   double evaluate(const Matrix& knots, Matrix& gradient);
 
+  // The description length alone.
+  double shape_length(const Matrix& knots);
+
   struct Scratch {
-    Vector by_positions;
+    Vector by_marks, by_positions;
     Matrix shape, elastic, soft;
-    Stiffness stiffness;
+    MarkHessian marks;
+    CurveHessian curve;
   };
 
-  // The Gauss-Newton second derivative by outline i's knots, where last evaluated, without the node cost.
-  void stiffness(Index i, Matrix& block, Scratch& scratch) const;
+  // The Gauss-Newton Hessian by specimen i's knots, where last evaluated, without the node cost. There is a
+  // block for each curve and none between curves, which keeps it linear in their number.
+  void hessian(Index i, Matrix* blocks, Scratch& scratch) const;
 
-  // What each outline would cost with the summary held still, where last evaluated.
+  // What each specimen would cost with the statistics held still, where last evaluated.
   const Vector& costs_alone() const { return costs_alone_; }
 
-  Index count() const { return samples_.count(); }
-  const Hierarchy& hierarchy() const { return hierarchy_; }
+  Index count() const { return Index(specimens_.size()); }
+  Index specimens_per_block() const { return kCurvesPerBlock / std::min<Index>(Index(samples_.size()), 16); }
+  const Layout& layout() const { return layout_; }
   const Work& work() const { return work_; }
-  const Summary& summary() const { return given_ ? *given_ : learned_; }
+  const Statistics& statistics() const { return given_ ? *given_ : fitted_; }
   double node_weight() const { return given_ ? 0 : weights_.nodes; }
 
  private:
-  void sample(VectorView knots, Index i);
-  double learn(const Matrix& knots);
-  double pull(VectorView knots, Index i, VectorRef gradient, Scratch& scratch);
-  double pull_spacing(VectorView knots, VectorRef gradient) const;
+  void sample(const Matrix& knots);
+  void sample_specimen(VectorView knots, Index i);
+  double fit(const Matrix& knots);
+  double fit_curve(const Matrix& knots, size_t c);
+  double evaluate_curve(VectorView knots, Index i, size_t c, VectorRef gradient, Scratch& scratch) const;
 
-  std::vector<const Curve*> curves_;
-  Hierarchy hierarchy_;
+  std::vector<Configuration> specimens_;
+  Layout layout_;
   Weights weights_;
-  Vector target_;
+  std::vector<Vector> targets_;
   const Work& work_;
-  const Summary* given_ = nullptr;
-  Summary learned_;
-  Samples samples_;
+  const Statistics* given_ = nullptr;
+  Statistics fitted_;
+  std::vector<CurveSamples> samples_;
+  MarkSamples marks_;
   Spectrum spectrum_;
   Vector spacing_costs_, costs_alone_;
   std::vector<Scratch> scratch_;

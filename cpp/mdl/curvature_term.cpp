@@ -11,7 +11,7 @@ constexpr double kCurvatureFloor = 1e-3;
 constexpr double kPooling = 0.3;
 constexpr double kTrustSmoothing = 0.06;  // as a fraction of the length
 
-Curvatures shared_changes(const Samples& samples) {
+Curvatures shared_changes(const CurveSamples& samples) {
   Curvatures sum = Curvatures::Zero(samples.positions.rows(), kCurvatureScales), squares = sum;
   for (const CurveSample& curve : samples.curves) {
     sum += curve.curvature_slope;
@@ -29,7 +29,7 @@ Curvatures shared_changes(const Samples& samples) {
 
 }  // namespace
 
-double CurvatureTerm::learn(const Samples& samples, double weight) {
+double CurvatureTerm::fit(const CurveSamples& samples, double weight) {
   if (trust.size() == 0) trust = shared_changes(samples);
   const double count = double(samples.count());
   mean.setZero(trust.rows(), kCurvatureScales);
@@ -50,7 +50,7 @@ double CurvatureTerm::learn(const Samples& samples, double weight) {
   return weight * (trust * (variances / kCurvatureFloor).log()).sum();
 }
 
-double CurvatureTerm::pull(const Samples& samples, Index i, VectorRef gradient) const {
+double CurvatureTerm::evaluate(const CurveSamples& samples, Index i, VectorRef gradient) const {
   const CurveSample& curve = samples.curves[i];
   for (Index scale = 0; scale < kCurvatureScales; ++scale) {
     gradient.array() += 2 * (slopes * (curve.curvature - mean) * curve.curvature_slope).col(scale);
@@ -58,9 +58,9 @@ double CurvatureTerm::pull(const Samples& samples, Index i, VectorRef gradient) 
   return (slopes * (curve.curvature - mean).square()).sum();
 }
 
-void CurvatureTerm::stiffen(const Samples& samples, Index i, Stiffness& stiffness) const {
+void CurvatureTerm::add_hessian(const CurveSamples& samples, Index i, CurveHessian& hessian) const {
   for (Index scale = 0; scale < kCurvatureScales; ++scale) {
-    stiffness.diagonal += 2 * slopes.col(scale) * samples.curves[i].curvature_slope.col(scale).square();
+    hessian.diagonal += 2 * slopes.col(scale) * samples.curves[i].curvature_slope.col(scale).square();
   }
 }
 

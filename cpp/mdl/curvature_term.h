@@ -13,13 +13,13 @@ namespace mdlshape {
 
 struct CurvatureTerm {
   // All are (samples, scales).
-  Curvatures trust;  // set by the first call of learn()
+  Curvatures trust;  // set by the first call of fit()
   Curvatures mean;
   Curvatures slopes;  // the term's derivatives by the variances
 
-  double learn(const Samples& samples, double weight);
-  double pull(const Samples& samples, Index i, VectorRef gradient) const;
-  void stiffen(const Samples& samples, Index i, Stiffness& stiffness) const;
+  double fit(const CurveSamples& samples, double weight);
+  double evaluate(const CurveSamples& samples, Index i, VectorRef gradient) const;
+  void add_hessian(const CurveSamples& samples, Index i, CurveHessian& hessian) const;
 };
 
 }  // namespace mdlshape

@@ -12,7 +12,7 @@ constexpr double kElasticFloor = 3e-3;
 
 }  // namespace
 
-void ElasticTerm::prepare(Samples& samples, Index i) {
+void ElasticTerm::prepare(CurveSamples& samples, Index i) {
   const CurveSample& curve = samples.curves[i];
   const Index n = samples.lengths.rows();
   auto x = samples.velocities.col(i).head(n).array(), y = samples.velocities.col(i).tail(n).array();
@@ -28,7 +28,7 @@ void ElasticTerm::prepare(Samples& samples, Index i) {
   }
 }
 
-double ElasticTerm::learn(const Samples& samples, double weight) {
+double ElasticTerm::fit(const CurveSamples& samples, double weight) {
   // The eigenvalue's error is the square of the mean's, so a rough mean will do.
   const double variance =
       1 - find_mean(samples.velocities, mean, 1e-5) / double(samples.count()) + kElasticFloor;
@@ -36,7 +36,8 @@ double ElasticTerm::learn(const Samples& samples, double weight) {
   return weight * std::log(variance / kElasticFloor);
 }
 
-double ElasticTerm::pull(const Samples& samples, Index i, VectorRef gradient, Matrix& scratch) const {
+double ElasticTerm::evaluate(const CurveSamples& samples, Index i, VectorRef gradient,
+                             Matrix& scratch) const {
   const auto velocity = samples.velocities.col(i);
   const Index n = samples.lengths.rows();
   const Complex agreement = inner(mean, velocity);
@@ -62,7 +63,7 @@ double ElasticTerm::pull(const Samples& samples, Index i, VectorRef gradient, Ma
   return slope * (1 - squared(agreement));
 }
 
-void ElasticTerm::stiffen(const Samples& samples, Index i, Stiffness& stiffness) const {
+void ElasticTerm::add_hessian(const CurveSamples& samples, Index i, CurveHessian& hessian) const {
   const CurveSample& curve = samples.curves[i];
   const Index n = samples.lengths.rows();
   for (Index edge = 0; edge < n; ++edge) {
@@ -74,9 +75,9 @@ void ElasticTerm::stiffen(const Samples& samples, Index i, Stiffness& stiffness)
                              x * curve.y_slope[at] - y * curve.x_slope[at]);
     };
     const Eigen::Vector2d from = parts(edge), to = parts(edge + 1);
-    stiffness.diagonal[edge] += scale * from.squaredNorm();
-    stiffness.diagonal[edge + 1] += scale * to.squaredNorm();
-    stiffness.off_diagonal[edge] -= scale * from.dot(to);
+    hessian.diagonal[edge] += scale * from.squaredNorm();
+    hessian.diagonal[edge + 1] += scale * to.squaredNorm();
+    hessian.off_diagonal[edge] -= scale * from.dot(to);
   }
 }
 

@@ -13,11 +13,11 @@ struct ElasticTerm {
   double slope = 0;  // the term's derivative by the variance
 
   // The edges of outline i, into samples.velocities and samples.lengths.
-  static void prepare(Samples& samples, Index i);
+  static void prepare(CurveSamples& samples, Index i);
 
-  double learn(const Samples& samples, double weight);
-  double pull(const Samples& samples, Index i, VectorRef gradient, Matrix& scratch) const;
-  void stiffen(const Samples& samples, Index i, Stiffness& stiffness) const;
+  double fit(const CurveSamples& samples, double weight);
+  double evaluate(const CurveSamples& samples, Index i, VectorRef gradient, Matrix& scratch) const;
+  void add_hessian(const CurveSamples& samples, Index i, CurveHessian& hessian) const;
 };
 
 }  // namespace mdlshape

@@ -7,11 +7,10 @@ namespace mdlshape {
 namespace {
 
 constexpr int kFitPasses = 6, kFitIterations = 10;
-constexpr double kFitTolerance = 0.1;
-constexpr double kMatchWeight = 10;  // what a margin of 1 is worth, in costs of a usual outline
+constexpr double kFitTolerance = 0.1;  // for each curve
 
-// An outline that ends short of the template has its last knots squeezed, and no two share a place.
-Vector kept_on_outline(Vector knots, Ends ends) {
+// A curve that ends short of the template has its last knots squeezed, and no two share a place.
+Vector kept_on_curve(Vector knots, Ends ends) {
   if (ends == Ends::kClosed) return knots;
   const Eigen::ArrayXd room = Eigen::ArrayXd::LinSpaced(knots.size(), 0, 0.02);
   knots = knots.array().max(room).min(0.98 + room);
@@ -23,61 +22,97 @@ Vector kept_on_outline(Vector knots, Ends ends) {
 
 Vector knots_along(const Vector& path, const Vector& places, Ends ends) {
   const auto along = [&](double place) { return follow(path, place, ends == Ends::kClosed); };
-  return kept_on_outline(places.unaryExpr(along), ends);
+  return kept_on_curve(places.unaryExpr(along), ends);
 }
 
-Fitter::Fitter(const Guide& guide)
-    : guide_(guide),
-      cost_(guide.summary, guide.hierarchy(), Guide::kStride, guide.weights, alone_),
-      rough_cost_(guide.summary, guide.hierarchy(), Guide::kStride, guide.rough_weights(), alone_) {}
-
-Fit Fitter::fit(Subject& subject, const Candidates& candidates) {
-  std::vector<Vector> borrowed;
-  for (const Start& start : candidates) {
-    const Examples::Nearest nearest = guide_.examples.nearest(subject, start, guide_.starts.pattern);
-    borrowed.push_back(kept_on_outline(nearest.knots, guide_.rules.ends));
-    if (nearest.same && !subject.has_landmarks()) return {borrowed.size() - 1, borrowed.back()};
+void FittedSpecimen::complete(const Atlas& atlas) {
+  Registration& best = start.ranked[0];
+  for (size_t c = 0; c < atlas.curves.size(); ++c) {
+    if (specimen.curves[c]) continue;
+    const CurveTemplate& pattern = atlas.starts.pattern.curves[c];
+    Points points = pattern.points();
+    for (auto row : points.rowwise()) {
+      const Complex posed = best.pose({row[0], row[1]});
+      row << posed.real(), posed.imag();
+    }
+    specimen.curves[c].emplace(
+        SmoothCurve(Polyline(points, pattern.closed()), 0, false, atlas.curves[c].samples),
+        Vector::Constant(pattern.landmarks.size(), NAN));
+    best.curves[c] = {0, 0, Vector::LinSpaced(kMatchSteps + 1, 0, 1)};
+    lacks_curves = true;
   }
-  const Weights& weights = guide_.weights;
-  const double usual_cost = weights.curvature + weights.elastic + double(guide_.summary.shape.soft.rows());
-  Fit best{0, borrowed[0], subject.has_landmarks()};
-  double lowest = INFINITY;
-  for (size_t c = 0; c < candidates.size(); ++c) {
-    const double margin = margin_over(candidates[0], candidates[c]);
-    if (margin > kContestedMargin && !best.disordered) continue;
-    Matrix knots;
-    const double cost =
-        fit_from(subject, candidates[c], borrowed[c], knots) + kMatchWeight * margin * usual_cost;
-    if (cost < lowest) std::tie(lowest, best) = std::pair(cost, Fit{c, knots});
-  }
-  return best;
 }
 
-double Fitter::fit_from(Subject& subject, const Start& start, const Vector& borrowed, Matrix& knots) {
-  const SmoothCurve& curve = subject.curve(start.way);
-  Matrix movable = Matrix::Ones(borrowed.size(), 1), gradient;
-  cost_.set_curve(curve);
-  double lowest = INFINITY;
-  for (Matrix first : {knots_along(start.path, guide_.places, guide_.rules.ends), borrowed}) {
-    if (!pin_landmarks(curve, subject.landmarks(), guide_.landmark_knots, first.col(0), movable.col(0)))
-      continue;
-    const double value = cost_.evaluate(first, gradient);
-    if (value < lowest) std::tie(lowest, knots) = std::pair(value, first);
+Configuration FittedSpecimen::configuration(const Atlas& atlas) {
+  const Similarity frame = curve(0).frame();
+  Configuration result{{{&curve(0)}}, specimen.points};
+  for (size_t c = 1; c < atlas.curves.size(); ++c) {
+    const auto [factor, shift] = curve(c).frame();
+    result.curves.push_back({&curve(c), {rounded(factor / frame.factor), rounded(frame.undo(shift))}});
   }
-  if (lowest == INFINITY) return lowest;
+  for (Index k = 0; k < result.points.size(); ++k) {
+    const Complex point = specimen.point(k, registration().flipped);
+    result.points[k] =
+        rounded(frame.undo(is_known(point) ? point : registration().pose(atlas.starts.pattern.points[k])));
+  }
+  return result;
+}
+
+Vector FittedSpecimen::knots_on_paths(const Atlas& atlas, const Layout& layout) const {
+  Vector all(layout.knot_count);
+  for (size_t c = 0; c < atlas.curves.size(); ++c)
+    layout.curves[c].rows_of(all) = knots_along(match(c).path, atlas.curves[c].places, atlas.curves[c].ends);
+  return all;
+}
+
+Vector FittedSpecimen::pin(const Atlas& atlas, const Layout& layout, VectorRef all) {
+  Vector movable = Vector::Ones(layout.knot_count);
+  disordered = false;
+  for (size_t c = 0; c < atlas.curves.size(); ++c) {
+    disordered |= !pin_landmarks(curve(c), specimen.curves[c]->landmarks(), atlas.curves[c].landmark_knots,
+                                 layout.curves[c].rows_of(all), layout.curves[c].rows_of(movable));
+  }
+  return movable;
+}
+
+Fitter::Fitter(const Atlas& atlas)
+    : atlas_(atlas),
+      cost_(atlas.statistics, atlas.layout(), atlas.weights, alone_),
+      rough_cost_(atlas.statistics, cost_.layout(), atlas.rough_weights(), alone_) {}
+
+void Fitter::fit(FittedSpecimen& fitted) {
+  const Layout& layout = cost_.layout();
+  Vector borrowed(layout.knot_count);
+  bool same = true;
+  for (size_t c = 0; c < atlas_.curves.size(); ++c) {
+    const CurveAtlas& curve = atlas_.curves[c];
+    const auto nearest = curve.warm_starts.nearest(*fitted.specimen.curves[c], fitted.match(c),
+                                                   atlas_.starts.pattern.curves[c]);
+    layout.curves[c].rows_of(borrowed) = kept_on_curve(nearest.knots, curve.ends);
+    same &= nearest.same;
+  }
+  fitted.knots = borrowed;
+  const Vector movable = fitted.pin(atlas_, layout, fitted.knots);
+  if (same && (fitted.knots - borrowed).cwiseAbs().maxCoeff() < 1e-6) return;
+
+  Matrix knots = fitted.knots, matched = fitted.knots_on_paths(atlas_, layout), gradient;
+  fitted.pin(atlas_, layout, matched.col(0));
+  cost_.set_specimen(fitted.configuration(atlas_));
+  if (cost_.evaluate(matched, gradient) <= cost_.evaluate(knots, gradient)) knots = matched;
 
   Matrix other = knots;
+  const double tolerance = kFitTolerance * double(layout.curves.size());
   GradientSearch search(cost_, movable);
-  search.run(knots, kFitPasses, kFitIterations, kFitTolerance);
+  search.run(knots, kFitPasses, kFitIterations, tolerance);
+  fitted.knots = knots;
   const double direct = search.value();
-  if (direct <= guide_.highest_cost + 1) return direct;
+  if (direct <= atlas_.highest_cost + 1) return;
 
-  // It fits worse than any example did, so it may have missed a corner.
-  rough_cost_.set_curve(curve);
-  GradientSearch(rough_cost_, movable).run(other, 2, kFitIterations, kFitTolerance);
-  search.run(other, kFitPasses, kFitIterations, kFitTolerance);
-  if (search.value() < direct) knots = other;
-  return std::min(search.value(), direct);
+  // It fits worse than any that the atlas was learned from, so it may have missed a corner.
+  rough_cost_.set_specimen(fitted.configuration(atlas_));
+  GradientSearch(rough_cost_, movable).run(other, 2, kFitIterations, tolerance);
+  search.run(other, kFitPasses, kFitIterations, tolerance);
+  if (search.value() < direct) fitted.knots = other;
 }
 
 }  // namespace mdlshape

@@ -1,36 +1,49 @@
-// Fits outlines one by one to a guide: new ones, outliers, and those of a set too large to optimise jointly.
+// Fits specimens one by one to an atlas: new ones, outliers, and those of a set too large to optimise
+// jointly.
 #pragma once
 
-#include "mdl/guide.h"
+#include "mdl/atlas.h"
 
 namespace mdlshape {
 
-// The full cost chooses among candidates whose matches are this close. Past that the match is the better
-// judge.
-inline constexpr double kContestedMargin = 0.025;
+// A specimen, how it lies on the template, and where its knots are.
+struct FittedSpecimen {
+  Specimen specimen;
+  RegisteredStart start = {};
+  Vector knots = {};
+  bool disordered = false;    // its landmarks lie in another order than the atlas's, and were let go
+  bool lacks_curves = false;  // the template's stand in for some
 
-struct Fit {
-  size_t candidate = 0;  // the one it began from
-  Vector knots;
-  bool disordered = false;  // the subject's landmarks lie in another order than the guide's
+  const Registration& registration() const { return start.ranked[0]; }
+  const CurveMatch& match(size_t c) const { return *registration().curves[c]; }
+  const SmoothCurve& curve(size_t c) { return specimen.curves[c]->curve(match(c).orientation); }
+
+  // Puts the template's curves, in the specimen's pose, in place of those that it lacks.
+  void complete(const Atlas& atlas);
+
+  // Once it is complete: its parts in one frame, with the template's loose points for those that it lacks.
+  Configuration configuration(const Atlas& atlas);
+
+  // The knots where its matches put the template's.
+  Vector knots_on_paths(const Atlas& atlas, const Layout& layout) const;
+
+  // Moves `knots` onto its landmarks, and returns which can still move. It sets `disordered`.
+  Vector pin(const Atlas& atlas, const Layout& layout, VectorRef knots);
 };
 
-// The knots at these places along a path, kept on the outline.
+// The knots at these places along a path, kept on the curve.
 Vector knots_along(const Vector& path, const Vector& places, Ends ends);
 
 class Fitter {
  public:
-  // The guide must outlive the fitter.
-  explicit Fitter(const Guide& guide);
+  // The atlas must have curves, and outlive the fitter.
+  explicit Fitter(const Atlas& atlas);
 
-  // One of the guide's own examples gets back the knots that it had.
-  Fit fit(Subject& subject, const Candidates& candidates);
+  // Sets the knots of a complete specimen. One that the atlas was learned from gets back those that it had.
+  void fit(FittedSpecimen& fitted);
 
  private:
-  // Returns the cost, which is infinite if the subject's landmarks do not allow this start.
-  double fit_from(Subject& subject, const Start& start, const Vector& borrowed, Matrix& knots);
-
-  const Guide& guide_;
+  const Atlas& atlas_;
   const Work alone_;
   Cost cost_, rough_cost_;
 };

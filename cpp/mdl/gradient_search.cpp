@@ -12,12 +12,31 @@ constexpr int kMostBacktracks = 8;
 
 double dot(const Matrix& a, const Matrix& b) { return a.cwiseProduct(b).sum(); }
 
+void keep_in_order(const Hierarchy& hierarchy, VectorView movable, VectorRef knots) {
+  const Index arcs = hierarchy.arc_count();
+  const double per_mark = kClosestKnots / double(hierarchy.size());
+  const auto gap = [&](Index k) {
+    return per_mark * double(hierarchy.mark_at(k + 1) - hierarchy.mark_at(k));
+  };
+  const auto raise = [&](Index k, double low) { knots[k] += movable[k] * std::max(low - knots[k], 0.0); };
+  const auto lower = [&](Index k, double high) { knots[k] -= movable[k] * std::max(knots[k] - high, 0.0); };
+  if (!hierarchy.closed()) raise(0, 0);
+  for (Index k = 1; k < knots.size(); ++k) {
+    if (knots[k] < knots[k - 1] + gap(k - 1)) raise(k, knots[k - 1] + gap(k - 1));
+  }
+  lower(knots.size() - 1, hierarchy.closed() ? knots[0] + 1 - gap(arcs - 1) : 1);
+  for (Index k = knots.size() - 2; k >= 0; --k) {
+    if (knots[k] > knots[k + 1] - gap(k)) lower(k, knots[k + 1] - gap(k));
+  }
+}
+
 }  // namespace
 
 GradientSearch::GradientSearch(Cost& cost, Matrix movable) : cost_(cost), movable_(std::move(movable)) {
-  if (cost.hierarchy().ends() == Ends::kFixed) {
-    movable_.topRows<1>().setZero();
-    movable_.bottomRows<1>().setZero();
+  for (const CurveLayout& curve : cost.layout().curves) {
+    if (curve.hierarchy.ends() != Ends::kFixed) continue;
+    curve.rows_of(movable_).topRows(1).setZero();
+    curve.rows_of(movable_).bottomRows(1).setZero();
   }
 }
 
@@ -46,10 +65,12 @@ void GradientSearch::run(Matrix& knots, int passes, int iterations, double toler
 
 void GradientSearch::find_free_knots(const Matrix& knots) {
   free_ = movable_;
-  if (cost_.hierarchy().ends() != Ends::kFree) return;
-  for (Index i = 0, last = knots.rows() - 1; i < knots.cols(); ++i) {
-    if (knots(0, i) < kAtEnd && gradient_(0, i) > 0) free_(0, i) = 0;
-    if (knots(last, i) > 1 - kAtEnd && gradient_(last, i) < 0) free_(last, i) = 0;
+  for (const CurveLayout& curve : cost_.layout().curves) {
+    const Index first = curve.first_knot, last = first + curve.hierarchy.knot_count() - 1;
+    for (Index i = 0; curve.hierarchy.ends() == Ends::kFree && i < knots.cols(); ++i) {
+      if (knots(first, i) < kAtEnd && gradient_(first, i) > 0) free_(first, i) = 0;
+      if (knots(last, i) > 1 - kAtEnd && gradient_(last, i) < 0) free_(last, i) = 0;
+    }
   }
 }
 
@@ -73,14 +94,15 @@ bool GradientSearch::take_step(Matrix& knots) {
   trial_.resizeLike(knots);
   double length = 1;
   for (int attempt = 0; attempt < kMostBacktracks; ++attempt) {
-    // Each outline's step is capped by itself, so that one wild outline does not hold back a large set.
+    // Each specimen's step is capped by itself, so that a wild one does not hold back a large set.
     double longest = 0;
     for (Index i = 0; i < knots.cols(); ++i) {
       const double allowed =
           std::min(length, kLongestStep / (direction_.col(i).cwiseAbs().maxCoeff() + 1e-300));
       longest = std::max(longest, allowed);
       trial_.col(i) = knots.col(i) + allowed * direction_.col(i);
-      keep_in_order(i, trial_.col(i));
+      for (const CurveLayout& curve : cost_.layout().curves)
+        keep_in_order(curve.hierarchy, curve.rows_of(movable_.col(i)), curve.rows_of(trial_.col(i)));
     }
     if (!trial_.allFinite()) return false;
     move = trial_ - knots;
@@ -99,27 +121,6 @@ bool GradientSearch::take_step(Matrix& knots) {
     length = longest * std::clamp(-promised / (2 * (value - value_ - promised) + 1e-300), 0.1, 0.5);
   }
   return false;
-}
-
-void GradientSearch::keep_in_order(Index i, VectorRef knots) const {
-  const Hierarchy& hierarchy = cost_.hierarchy();
-  const Index arcs = hierarchy.arc_count();
-  const double per_mark = kClosestKnots / double(hierarchy.size());
-  const auto gap = [&](Index k) {
-    return per_mark * double(hierarchy.mark_at(k + 1) - hierarchy.mark_at(k));
-  };
-  const auto raise = [&](Index k, double low) { knots[k] += movable_(k, i) * std::max(low - knots[k], 0.0); };
-  const auto lower = [&](Index k, double high) {
-    knots[k] -= movable_(k, i) * std::max(knots[k] - high, 0.0);
-  };
-  if (!hierarchy.closed()) raise(0, 0);
-  for (Index k = 1; k < knots.size(); ++k) {
-    if (knots[k] < knots[k - 1] + gap(k - 1)) raise(k, knots[k - 1] + gap(k - 1));
-  }
-  lower(knots.size() - 1, hierarchy.closed() ? knots[0] + 1 - gap(arcs - 1) : 1);
-  for (Index k = knots.size() - 2; k >= 0; --k) {
-    if (knots[k] > knots[k + 1] - gap(k)) lower(k, knots[k + 1] - gap(k));
-  }
 }
 
 }  // namespace mdlshape

@@ -1,4 +1,4 @@
-// Preconditioned L-BFGS over the knots of every outline at once, keeping them in order and on the outline.
+// Preconditioned L-BFGS over the knots of every specimen at once, keeping them in order and on their curves.
 #pragma once
 
 #include "mdl/preconditioner.h"
@@ -9,7 +9,7 @@ enum class Stop { kPasses, kConverged, kNoDescent };
 
 class GradientSearch {
  public:
-  // `movable` is (knots, outlines), of ones and zeros. Fixed ends never move, whatever it says.
+  // `movable` is (knots, specimens), of ones and zeros. Fixed ends never move, whatever it says.
   GradientSearch(Cost& cost, Matrix movable);
 
   // Up to `iterations` steps with one preconditioner, from `knots` and into them. It has converged when a
@@ -27,7 +27,6 @@ class GradientSearch {
   void find_free_knots(const Matrix& knots);
   void find_direction();
   bool take_step(Matrix& knots);
-  void keep_in_order(Index i, VectorRef knots) const;
 
   Cost& cost_;
   Preconditioner preconditioner_;

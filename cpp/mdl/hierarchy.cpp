@@ -125,7 +125,7 @@ void Hierarchy::to_parameters(VectorView knots, VectorRef parameters) const {
   }
 }
 
-Vector Hierarchy::mean_parameters(const Matrix& knots) const {
+Vector Hierarchy::mean_parameters(const Eigen::Ref<const Matrix>& knots) const {
   Vector sum = Vector::Zero(node_count()), parameters(node_count());
   for (Index i = 0; i < knots.cols(); ++i) {
     to_parameters(knots.col(i), parameters);

@@ -53,7 +53,7 @@ class Hierarchy {
   void to_parameters(VectorView knots, VectorRef parameters) const;
 
   // Of the knots of a set, (knots, outlines).
-  Vector mean_parameters(const Matrix& knots) const;
+  Vector mean_parameters(const Eigen::Ref<const Matrix>& knots) const;
 
   // The positions of marks 0 to P, not reduced modulo 1.
   void spread(VectorView knots, VectorRef positions) const;

@@ -8,6 +8,8 @@
 namespace mdlshape {
 namespace {
 
+constexpr double kCoinciding = 0.03;  // as a fraction of the length
+
 struct Anchor {
   double from, to;
   bool operator<(const Anchor& other) const { return from < other.from; }
@@ -33,6 +35,16 @@ bool bend(std::vector<Anchor> anchors, bool closed, Anchor low, Anchor high, Vec
   return true;
 }
 
+// Where an anchor lies on the one before it, or just short of it, it is moved a little way beyond.
+void separate(std::vector<Anchor>& anchors, bool closed) {
+  for (size_t i = 1; i < anchors.size(); ++i) {
+    const double least = anchors[i - 1].to + 0.02 * (anchors[i].from - anchors[i - 1].from);
+    if (anchors[i].to < anchors[i - 1].to + 1e-6 && anchors[i].to > least - kCoinciding &&
+        (closed || least < 0.98))
+      anchors[i].to = least;
+  }
+}
+
 }  // namespace
 
 Vector with_end(const VectorView& knots, bool closed) {
@@ -42,7 +54,9 @@ Vector with_end(const VectorView& knots, bool closed) {
   return path;
 }
 
-LandmarkGrid grid_through(Vector places, Ends ends, Index arcs, Index spacing) {
+LandmarkGrid grid_through(Vector places, Ends ends, Index arcs, Index steps) {
+  Index spacing = 1;
+  while (spacing * steps < arcs) spacing *= 2;
   const bool closed = ends == Ends::kClosed;
   const Index count = places.size(), slots = arcs / spacing;
   if (closed) places.array() -= (places.array() + 0.5 / double(slots)).floor();
@@ -74,6 +88,14 @@ LandmarkGrid grid_through(Vector places, Ends ends, Index arcs, Index spacing) {
   return grid;
 }
 
+void bend_through(const Vector& from, const Vector& to, VectorRef values) {
+  if (from == to) return;
+  std::vector<Anchor> anchors;
+  for (Index l = 0; l < from.size(); ++l) anchors.push_back({from[l], to[l]});
+  std::sort(anchors.begin(), anchors.end());
+  require(bend(anchors, false, {0, 0}, {1, 1}, values), "two landmarks share a mark");
+}
+
 bool pin_landmarks(const SmoothCurve& curve, const Vector& landmarks, const Eigen::VectorXi& landmark_knots,
                    VectorRef knots, VectorRef movable) {
   std::vector<Anchor> anchors;
@@ -90,8 +112,10 @@ bool pin_landmarks(const SmoothCurve& curve, const Vector& landmarks, const Eige
   std::sort(anchors.begin(), anchors.end());
   if (curve.closed()) {
     anchors[0].to += std::round(anchors[0].from - anchors[0].to);
-    for (size_t i = 1; i < anchors.size(); ++i) anchors[i].to += std::ceil(anchors[i - 1].to - anchors[i].to);
+    for (size_t i = 1; i < anchors.size(); ++i)
+      anchors[i].to += std::ceil(anchors[i - 1].to - anchors[i].to - kCoinciding);
   }
+  separate(anchors, curve.closed());
   // Free ends give way to a landmark that lies beyond them.
   const double first = knots[0], last = knots[knots.size() - 1];
   const Anchor low{first, first < anchors.front().to ? first : anchors.front().to / 2};

@@ -14,12 +14,16 @@ struct LandmarkGrid {
   Vector places;          // where every knot is to lie, as a fraction of the way along the present ones
 };
 
-// Gives each landmark the nearest of every `spacing`-th knot, and bends the knots to meet them. `places` are
-// the landmarks' fractions of the way along the present knots.
-LandmarkGrid grid_through(Vector places, Ends ends, Index arcs, Index spacing);
+// Gives each landmark a near knot, no two of them within one of `steps`, and bends the knots to meet them.
+// `places` are the landmarks' fractions of the way along the present knots.
+LandmarkGrid grid_through(Vector places, Ends ends, Index arcs, Index steps);
+
+// Maps values in [0, 1] piecewise linearly, taking each of `from` to its `to`, which lie in the same order.
+void bend_through(const Vector& from, const Vector& to, VectorRef values);
 
 // Stretches the knots so that each known landmark, a position on the outline, has its own, and marks those as
 // not movable. Returns false, with nothing changed, if the landmarks do not lie in the order of their knots.
+// Neighbours that all but coincide are in either order, and are moved just apart.
 bool pin_landmarks(const SmoothCurve& curve, const Vector& landmarks, const Eigen::VectorXi& landmark_knots,
                    VectorRef knots, VectorRef movable);
 

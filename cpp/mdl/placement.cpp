@@ -5,41 +5,100 @@
 
 namespace mdlshape {
 
-Placement::Placement(Index outlines, const Guide& guide)
-    : positions(outlines, guide.n_marks + (guide.rules.ends != Ends::kClosed)), flags(outlines) {}
-
-void Placement::record(Index i, Subject& subject, const Verdict& verdict, const Fit& fit,
-                       const Guide& guide) {
-  const SmoothCurve& curve = subject.curve(verdict.candidates[fit.candidate].way);
-  const Vector path = with_end(fit.knots, curve.closed());
-  for (Index mark = 0; mark < positions.cols(); ++mark) {
-    const double place = double(guide.reversed ? guide.n_marks - mark : mark) / double(guide.n_marks);
-    positions(i, mark) = curve.to_outline(value_at(path, place));
+Placement::Placement(Index specimens, const Atlas& atlas) : flags(specimens) {
+  Index marks = 0;
+  for (const CurveAtlas& curve : atlas.curves) {
+    mark_places_.push_back(curve.mark_places());
+    marks += curve.mark_count();
   }
-  flags[i] = kIsReversed * (curve.backwards() != guide.reversed) | kIsFlipped * curve.mirrored() |
-             kIsMirrored * verdict.mirrored | kIsAmbiguous * verdict.ambiguous |
-             kIsOutlier * verdict.outlier | kIsDisordered * fit.disordered;
+  positions.setConstant(specimens, marks, NAN);
 }
 
-Subject make_subject(const Polyline& outline, Vector landmarks, const Guide& guide) {
-  if (!guide.rules.given) return {SmoothCurve(outline), std::move(landmarks)};
-  const bool backwards = outline.closed() && (outline.signed_area() < 0) != guide.clockwise;
-  return {SmoothCurve(outline, 0, backwards), std::move(landmarks)};
+void Placement::record(const SpecimenSet& set, Index i, FittedSpecimen& fitted, const Atlas& atlas) {
+  const std::vector<Index> parts = curve_parts(set);
+  bool reversed = false;
+  Index first_mark = 0, first_knot = 0;
+  for (size_t c = 0; c < atlas.curves.size(); ++c) {
+    const CurveAtlas& own = atlas.curves[c];
+    if (set.has(i, parts[c])) {
+      const SmoothCurve& curve = fitted.curve(c);
+      const Vector path = with_end(fitted.knots.segment(first_knot, own.places.size()), own.closed());
+      for (Index mark = 0; mark < own.mark_count(); ++mark)
+        positions(i, first_mark + mark) = curve.to_outline(value_at(path, mark_places_[c][mark]));
+      reversed |= curve.backwards() != own.reversed;
+    }
+    first_mark += own.mark_count();
+    first_knot += own.places.size();
+  }
+  const RegisteredStart& start = fitted.start;
+  flags[i] = kIsReversed * reversed | kIsFlipped * fitted.registration().flipped |
+             kIsMirrored * start.mirrored | kIsAmbiguous * start.ambiguous | kIsOutlier * start.outlier |
+             kIsDisordered * fitted.disordered;
 }
 
-Placement place_marks(const OutlineSet& outlines, const RowMatrix& landmarks, const Guide& guide,
+std::vector<Index> curve_parts(const SpecimenSet& set) {
+  std::vector<Index> parts;
+  for (Index part = 0; part < set.part_count(); ++part) {
+    if (set.parts()[part] != Ends::kPoints) parts.push_back(part);
+  }
+  return parts;
+}
+
+void check_annotations(const SpecimenSet& set, const Annotations& annotations) {
+  const auto has_every_row = [&](const RowMatrix& rows) { return rows.rows() == set.size(); };
+  require(annotations.landmarks.size() == curve_parts(set).size() &&
+              std::all_of(annotations.landmarks.begin(), annotations.landmarks.end(), has_every_row) &&
+              (annotations.flipped.size() == 0 || annotations.flipped.size() == set.size()),
+          "there must be a row of landmarks for each curve of each specimen, and a side for all or none");
+}
+
+Specimen make_specimen(const SpecimenSet& set, const Annotations& annotations, Index i, const Atlas& atlas) {
+  Specimen specimen{{}, {}, {}};
+  if (annotations.flipped.size() > 0 && !std::isnan(annotations.flipped[i]))
+    specimen.flipped = annotations.flipped[i] != 0;
+  std::vector<Complex> points;
+  for (Index part = 0; part < set.part_count(); ++part) {
+    if (set.parts()[part] == Ends::kPoints) {
+      const PointsView loose = set.vertices(i, part);
+      for (Index k = 0; k < loose.rows(); ++k) points.emplace_back(loose(k, 0), loose(k, 1));
+      continue;
+    }
+    const size_t c = specimen.curves.size();
+    specimen.curves.emplace_back();
+    if (!set.has(i, part)) continue;
+    const CurveAtlas& own = atlas.curves[c];
+    const Polyline outline = set.curve(i, part);
+    const bool backwards = atlas.rules.given && own.closed() && (outline.signed_area() < 0) != own.clockwise;
+    specimen.curves[c].emplace(atlas.rules.given ? SmoothCurve(outline, 0, backwards, own.samples)
+                                                 : SmoothCurve(outline, own.samples),
+                               annotations.landmarks[c].row(i));
+  }
+  specimen.points = Eigen::ArrayXcd::Map(points.data(), Index(points.size()));
+  return specimen;
+}
+
+Placement place_marks(const SpecimenSet& set, const Annotations& annotations, const Atlas& atlas,
                       const Work& work) {
-  guide.check();
-  require(outlines.closed() == (guide.rules.ends == Ends::kClosed) && landmarks.rows() == outlines.size() &&
-              landmarks.cols() == guide.landmark_knots.size(),
-          "the outlines or their landmarks are not of the model's kind");
-  Placement placement(outlines.size(), guide);
-  work.for_blocks(outlines.size(), kSubjectsPerBlock, [&](Index begin, Index end) {
-    Fitter fitter(guide);
+  check_annotations(set, annotations);
+  const std::vector<Index> parts = curve_parts(set);
+  require(
+      parts.size() == atlas.curves.size() && (set.size() == 0 || set.loose_points(0) == atlas.loose_points()),
+      "the specimens do not have the model's parts");
+  for (size_t c = 0; c < parts.size(); ++c) {
+    require(set.parts()[parts[c]] == atlas.curves[c].ends &&
+                annotations.landmarks[c].cols() == atlas.curves[c].landmark_knots.size(),
+            "the curves or their landmarks are not of the model's kind");
+  }
+  Placement placement(set.size(), atlas);
+  work.for_blocks(set.size(), kSpecimensPerBlock, [&](Index begin, Index end) {
+    std::optional<Fitter> fitter;
+    if (!parts.empty()) fitter.emplace(atlas);
     for (Index i = begin; i < end; ++i) {
-      Subject subject = make_subject(outlines[i], landmarks.row(i), guide);
-      const Verdict verdict = judge(subject, guide.starts, guide.rules);
-      placement.record(i, subject, verdict, fitter.fit(subject, verdict.candidates), guide);
+      FittedSpecimen fitted{make_specimen(set, annotations, i, atlas)};
+      fitted.start = find_start(fitted.specimen, atlas.starts, atlas.rules);
+      fitted.complete(atlas);
+      if (fitter) fitter->fit(fitted);
+      placement.record(set, i, fitted, atlas);
     }
   });
   return placement;

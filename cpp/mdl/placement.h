@@ -1,12 +1,12 @@
-// Marks on outlines as they were given, by a guide.
+// Gives specimens their marks by an atlas, as positions on their curves as these were given.
 #pragma once
 
-#include "geometry/outline_set.h"
+#include "geometry/specimen_set.h"
 #include "mdl/fitter.h"
 
 namespace mdlshape {
 
-// What may be said of an outline, as bits.
+// What may be said of a specimen, as bits.
 enum Flag {
   kIsReversed = 1,
   kIsFlipped = 2,
@@ -16,21 +16,39 @@ enum Flag {
   kIsDisordered = 32
 };
 
+// What the user knows of a set.
+struct Annotations {
+  // For each curve (specimens, its landmarks): their positions, with NaN where unknown.
+  std::vector<RowMatrix> landmarks;
+  // For each specimen 1 to model its mirror image, 0 not to, and NaN where unknown. Or empty.
+  Vector flipped = {};
+};
+
 struct Placement {
-  RowMatrix positions;  // (outlines, marks)
+  RowMatrix positions;  // (specimens, the marks of each curve in turn); NaN where the curve is missing
   Eigen::VectorXi flags;
 
   Placement() = default;
-  Placement(Index outlines, const Guide& guide);
+  Placement(Index specimens, const Atlas& atlas);
 
-  void record(Index i, Subject& subject, const Verdict& verdict, const Fit& fit, const Guide& guide);
+  void record(const SpecimenSet& set, Index i, FittedSpecimen& fitted, const Atlas& atlas);
+
+ private:
+  std::vector<Vector> mark_places_;
 };
 
-Subject make_subject(const Polyline& outline, Vector landmarks, const Guide& guide);
+// Specimen i, whose parts are those of the atlas. It needs only the atlas's rules and its curves'
+// resolutions.
+Specimen make_specimen(const SpecimenSet& set, const Annotations& annotations, Index i, const Atlas& atlas);
 
-// `landmarks` is (outlines, landmarks) of positions, with NaN where unknown. Outlines whose landmarks lie in
-// another order than the guide's are flagged kIsDisordered.
-Placement place_marks(const OutlineSet& outlines, const RowMatrix& landmarks, const Guide& guide,
+// Specimens whose landmarks lie in another order than the atlas's are flagged kIsDisordered.
+Placement place_marks(const SpecimenSet& set, const Annotations& annotations, const Atlas& atlas,
                       const Work& work);
+
+// The parts that are curves.
+std::vector<Index> curve_parts(const SpecimenSet& set);
+
+// Refuses annotations that are not of this set.
+void check_annotations(const SpecimenSet& set, const Annotations& annotations);
 
 }  // namespace mdlshape

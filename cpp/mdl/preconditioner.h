@@ -1,5 +1,5 @@
-// An approximate inverse of the cost's second derivative: one Gauss-Newton block for each outline, joined by
-// the node cost through the Woodbury identity. Building and applying it are linear in the outlines.
+// An approximate inverse of the cost's Hessian: one Gauss-Newton block for each curve of each specimen,
+// joined by the node cost through the Woodbury identity. Building and applying it are linear in both.
 #pragma once
 
 #include "mdl/cost.h"
@@ -8,18 +8,18 @@ namespace mdlshape {
 
 class Preconditioner {
  public:
-  // At the knots where the cost was last evaluated. `movable` is (knots, outlines), of ones and zeros.
+  // At the knots where the cost was last evaluated. `movable` is (knots, specimens), of ones and zeros.
   void build(const Cost& cost, const Matrix& knots, const Matrix& movable);
 
-  // Turns a gradient, (knots, outlines), into the step against it.
+  // Turns a gradient, (knots, specimens), into the step against it.
   void apply(const Cost& cost, Matrix& gradient);
 
  private:
-  void apply_blocks(Matrix& gradient);
+  void apply_blocks(const Layout& layout, size_t c, Eigen::Ref<Matrix> gradient);
 
   Matrix knots_;
-  std::vector<Matrix> inverses_;
-  Matrix coupling_;  // (nodes, nodes): the inverse of Woodbury's inner matrix
+  std::vector<Matrix> inverses_;   // specimen by specimen
+  std::vector<Matrix> couplings_;  // (nodes, nodes) for each curve: the inverse of Woodbury's inner matrix
   std::vector<Cost::Scratch> scratch_;
   Vector column_;
 };

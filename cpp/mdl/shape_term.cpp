@@ -17,7 +17,7 @@ double solve_gram(const Matrix& deviations, double cut, Spectrum& spectrum, cons
   if (count == size) {
     spectrum.input().noalias() = scale * deviations.transpose() * deviations;
   } else {
-    const Index block = std::max(kOutlinesPerBlock, count / 8);
+    const Index block = std::max(kCurvesPerBlock, count / 8);
     std::vector<Matrix> sums((count + block - 1) / block, Matrix::Zero(size, size));
     work.for_blocks(count, block, [&](Index begin, Index end) {
       sums[begin / block].selfadjointView<Eigen::Lower>().rankUpdate(
@@ -42,16 +42,7 @@ Matrix pose_directions(const Vector& mean, const Matrix& modes) {
 
 }  // namespace
 
-void ShapeTerm::prepare(Samples& samples, Index i) {
-  const Index marks = samples.shapes.rows() / 2;
-  for (Index mark = 0; mark < marks; ++mark) {
-    samples.shapes(mark, i) = samples.curves[i].x[mark * samples.stride];
-    samples.shapes(marks + mark, i) = samples.curves[i].y[mark * samples.stride];
-  }
-  samples.sizes[i] = normalise(samples.shapes.col(i));
-}
-
-double ShapeTerm::learn(const Samples& samples, Spectrum& spectrum, const Work& work) {
+double ShapeTerm::fit(const MarkSamples& samples, Spectrum& spectrum, const Work& work) {
   const Matrix& shapes = samples.shapes;
   count = double(shapes.cols());
   const double eigenvalue = find_mean(shapes, mean);
@@ -71,7 +62,7 @@ double ShapeTerm::learn(const Samples& samples, Spectrum& spectrum, const Work& 
   modes.array().colwise() *= (1 - spectrum.values().array().inverse()).max(0.0).sqrt();
   soft.topRows(modes.rows()) = modes;
 
-  work.for_blocks(shapes.cols(), 2 * kOutlinesPerBlock, [&](Index begin, Index end) {
+  work.for_blocks(shapes.cols(), 2 * kCurvesPerBlock, [&](Index begin, Index end) {
     auto forces = deviations.middleCols(begin, end - begin);
     const Matrix weights = modes * forces;
     forces.noalias() -= modes.transpose() * weights;
@@ -80,11 +71,11 @@ double ShapeTerm::learn(const Samples& samples, Spectrum& spectrum, const Work& 
   for (Index i = 0; i < shapes.cols(); ++i) {
     add_multiple(by_mean, inner(shapes.col(i), deviations.col(i)), shapes.col(i));
   }
-  mean_pull = gradient_through_mean(shapes, mean, eigenvalue, by_mean * (2 / cut));
+  mean_gradient = gradient_through_mean(shapes, mean, eigenvalue, by_mean * (2 / cut));
   return length;
 }
 
-double ShapeTerm::leverage(const Samples& samples, Index i, Matrix& scratch) const {
+double ShapeTerm::leverage(const MarkSamples& samples, Index i, Matrix& scratch) const {
   scratch.resize(mean.size(), kScratchColumns);
   const auto modes = soft.topRows(soft.rows() - 4);
   auto deviation = scratch.col(kDeviation), force = scratch.col(kForce);
@@ -97,37 +88,35 @@ double ShapeTerm::leverage(const Samples& samples, Index i, Matrix& scratch) con
   return deviation.dot(force) / (cut * count);
 }
 
-double ShapeTerm::pull(const Samples& samples, Index i, VectorRef gradient, Matrix& scratch) const {
+double ShapeTerm::evaluate(const MarkSamples& samples, Index i, Vector& gradient, Matrix& scratch) const {
   const double share = leverage(samples, i, scratch);
   const auto shape = samples.shapes.col(i);
   auto by_fit = scratch.col(kForce), by_shape = scratch.col(kByShape);
-  by_fit = by_fit * (2 / (cut * std::max(share, 1.0))) + mean_pull;
+  by_fit = by_fit * (2 / (cut * std::max(share, 1.0))) + mean_gradient;
 
   by_shape.setZero();
   add_multiple(by_shape, inner(mean, shape), by_fit);
   add_multiple(by_shape, inner(by_fit, shape), mean);
   by_shape = (by_shape - shape * shape.dot(by_shape)) * (1 / samples.sizes[i]);
 
-  const CurveSample& curve = samples.curves[i];
   const Index marks = shape.size() / 2;
-  for (Index mark = 0, at = 0; mark < marks; ++mark, at += samples.stride) {
-    gradient[at] += by_shape[mark] * curve.x_slope[at] + by_shape[marks + mark] * curve.y_slope[at];
-  }
-  return count * mode_cost(share) + mean_pull.dot(scratch.col(kDeviation));
+  by_shape.array() *= samples.tangents.col(i).array();
+  gradient = by_shape.head(marks) + by_shape.tail(marks);
+  return count * mode_cost(share) + mean_gradient.dot(scratch.col(kDeviation));
 }
 
-void ShapeTerm::stiffen(const Samples& samples, Index i, bool member, Stiffness& stiffness,
-                        Matrix& scratch) const {
+void ShapeTerm::set_hessian(const MarkSamples& samples, Index i, bool member, MarkHessian& hessian,
+                            Matrix& scratch) const {
   const double share = leverage(samples, i, scratch);
   const double give = member ? std::max(1 - share - 1 / count, 0.05) : 1 / std::max(share, 1.0);
   const Complex factor = inner(samples.shapes.col(i), mean) * std::sqrt(2 * give / cut) / samples.sizes[i];
-  const CurveSample& curve = samples.curves[i];
   const Index marks = mean.size() / 2;
-  stiffness.soft.resize(soft.rows(), marks);
-  for (Index mark = 0, at = 0; mark < marks; ++mark, at += samples.stride) {
-    const Complex tangent = factor * Complex(curve.x_slope[at], curve.y_slope[at]);
-    stiffness.diagonal[at] += squared(tangent);
-    stiffness.soft.col(mark) = soft.col(mark) * tangent.real() + soft.col(marks + mark) * tangent.imag();
+  hessian.diagonal.resize(marks);
+  hessian.soft.resize(soft.rows(), marks);
+  for (Index mark = 0; mark < marks; ++mark) {
+    const Complex tangent = factor * Complex(samples.tangents(mark, i), samples.tangents(marks + mark, i));
+    hessian.diagonal[mark] = squared(tangent);
+    hessian.soft.col(mark) = soft.col(mark) * tangent.real() + soft.col(marks + mark) * tangent.imag();
   }
 }
 

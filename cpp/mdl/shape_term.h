@@ -1,4 +1,4 @@
-// The description length of the aligned marks, as a term of the cost. See term.h and spectrum.h.
+// The description length of the aligned marks of all parts, as a term of the cost. See term.h and spectrum.h.
 #pragma once
 
 #include "mdl/spectrum.h"
@@ -9,32 +9,31 @@ namespace mdlshape {
 
 struct ShapeTerm {
   double cut = 0;    // the variance below which a mode counts as noise
-  double count = 0;  // of the outlines learned from
-  Vector mean;       // what the shapes are fitted to
+  double count = 0;  // of the specimens fitted to
+  Vector mean;       // what the shapes are aligned to
   Vector centre;     // the average of their fits
   // Rows: the directions in which a fit moves more cheaply than noise, so that (I - soft' soft) / cut is the
   // inverse covariance with its eigenvalues floored at the cut. Moves of the pose, which are free, come last.
   Matrix soft;
-  Vector mean_pull;  // the gradient that each fit gets because it moves the mean
-
-  // The marks of outline i, into samples.shapes and samples.sizes.
-  static void prepare(Samples& samples, Index i);
+  Vector mean_gradient;  // what each fit adds to the gradient because it moves the mean
 
   // `spectrum` carries the eigenvalues from one call to the next.
-  double learn(const Samples& samples, Spectrum& spectrum, const Work& work);
+  double fit(const MarkSamples& samples, Spectrum& spectrum, const Work& work);
 
-  // The squared Mahalanobis distance. Past what any learned outline can reach it grows as a logarithm, as the
-  // description length would if the outline joined the set. `scratch` is any matrix, to save allocations.
-  double pull(const Samples& samples, Index i, VectorRef gradient, Matrix& scratch) const;
+  // The squared Mahalanobis distance. Past what any member of the set can reach it grows as a logarithm, as
+  // the description length would if the specimen joined. This sets `gradient`, which has an entry for each
+  // mark. `scratch` is any matrix, to save allocations.
+  double evaluate(const MarkSamples& samples, Index i, Vector& gradient, Matrix& scratch) const;
 
   // A member of the set drags the model along, and is the less stiff for it.
-  void stiffen(const Samples& samples, Index i, bool member, Stiffness& stiffness, Matrix& scratch) const;
+  void set_hessian(const MarkSamples& samples, Index i, bool member, MarkHessian& hessian,
+                   Matrix& scratch) const;
 
-  // The share of a whole mode that outline i takes up: below 1 for every learned outline.
-  double leverage(const Samples& samples, Index i, Matrix& scratch) const;
+  // The share of a whole mode that specimen i takes up: below 1 for every member.
+  double leverage(const MarkSamples& samples, Index i, Matrix& scratch) const;
 };
 
-// Of any shapes, (2 marks, outlines), after Procrustes alignment.
+// Of any shapes, (2 marks, specimens), after Procrustes alignment.
 double description_length(Matrix shapes, double sigma_cut, const Work& work);
 
 }  // namespace mdlshape

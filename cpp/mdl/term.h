@@ -1,12 +1,13 @@
 // The contract of a term of the cost, and the arrays that the terms share.
 //
-// A term depends on a set of outlines only through a summary: a few sums over the set. Each term has
-//   learn(samples, ...)    which brings the summary up to date and returns the term;
-//   pull(samples, i, ...)  which returns outline i's cost with the summary held still, and adds its gradient
-//   by
-//                          the positions. That is also the gradient of the term, times the count of outlines;
-//   stiffen(samples, i, ...)  which adds the Gauss-Newton approximation of that cost's second derivative.
-// So the same code optimises a set jointly and fits one new outline to a finished model.
+// A term depends on a set only through sufficient statistics: a few sums over its specimens. Each term has
+//   fit(samples, ...)             which brings the statistics up to date and returns the term;
+//   evaluate(samples, i, ...)     which returns specimen i's cost with the statistics held still, and adds
+//   its
+//                                 gradient by the positions. That is also the term's gradient, times the
+//                                 count;
+//   add_hessian(samples, i, ...)  which adds the Gauss-Newton approximation of that cost's Hessian.
+// So the same code optimises a set jointly and fits one new specimen to a finished model.
 #pragma once
 
 #include <vector>
@@ -15,27 +16,35 @@
 
 namespace mdlshape {
 
-// Outlines to a thread at a time, where each takes a few microseconds.
-inline constexpr Index kOutlinesPerBlock = 64;
+// Curves to a thread at a time, where each takes a few microseconds.
+inline constexpr Index kCurvesPerBlock = 64;
 
-// Every outline of a set, sampled at n + 1 positions from its first mark to its last, or round to its first.
-struct Samples {
-  Index stride = 1;  // every so many samples is a mark
-  Matrix positions;  // (n + 1, outlines)
+// One curve of every specimen, at n + 1 positions from its first mark to its last, or round to its first.
+struct CurveSamples {
+  Matrix positions;  // (n + 1, specimens)
   std::vector<CurveSample> curves;
-  Matrix shapes;      // (2 marks, outlines): the marks, centred and of unit norm
-  Vector sizes;       // the norms that they had
-  Matrix velocities;  // (2 n, outlines): the edges, each over the root of its length, of unit norm together
-  Matrix lengths;     // (n, outlines): of the edges
+  Matrix velocities;  // (2 n, specimens): the edges, each over the root of its length, of unit norm together
+  Matrix lengths;     // (n, specimens): of the edges
 
   Index count() const { return positions.cols(); }
 };
 
-// A second derivative by one outline's positions: a tridiagonal matrix, less soft' soft at the marks.
-struct Stiffness {
-  Eigen::ArrayXd diagonal;      // (n + 1)
-  Eigen::ArrayXd off_diagonal;  // (n)
-  Matrix soft;                  // (any, marks)
+// The marks of all parts of every specimen, in its own frame.
+struct MarkSamples {
+  Matrix shapes;    // (2 marks, specimens): centred and of unit norm
+  Vector sizes;     // the norms that they had
+  Matrix tangents;  // (2 marks, specimens): how a mark moves with its position. Zero for a loose point
+};
+
+// By the n + 1 positions on one curve: a tridiagonal matrix.
+struct CurveHessian {
+  Eigen::ArrayXd diagonal, off_diagonal;
+};
+
+// By the positions of one specimen's marks: a diagonal matrix, less soft' soft.
+struct MarkHessian {
+  Eigen::ArrayXd diagonal;
+  Matrix soft;  // (any, marks)
 };
 
 }  // namespace mdlshape

@@ -1,20 +1,42 @@
 #include "start/averaging.h"
 
+#include <utility>
+
 #include "geometry/procrustes.h"
 #include "geometry/smoothing.h"
 
 namespace mdlshape {
 namespace {
 
-void resample_paths(std::vector<Start>& starts, const Vector& places, bool closed) {
-  for (Start& start : starts) {
-    start.path = places.unaryExpr([&](double place) { return follow(start.path, place, closed); }).eval();
+// Until the set shows otherwise, parts are taken to turn with their specimen.
+constexpr AnglePrior kFirstTwist{0, 0.05, 0.01};
+// A specimen may well be laid down askew, but its parts hardly ever turn round in it.
+constexpr double kStrayPartsExpected = 0.002;
+constexpr double kFirstLayoutSharpness = 8;
+
+// One specimen's curve, as it was matched.
+struct MatchedCurve {
+  Contour* contour;
+  CurveMatch* match;
+  Similarity pose;
+};
+
+using MatchedCurves = std::vector<MatchedCurve>;
+
+void resample_paths(const MatchedCurves& curves, const Vector& places) {
+  for (const auto& [contour, match, pose] : curves) {
+    const Vector path = std::move(match->path);
+    const bool closed = contour->closed();
+    match->path = places.unaryExpr([&](double place) { return follow(path, place, closed); });
   }
 }
 
-Vector mean_shape(const Subjects& subjects, const std::vector<Start>& starts) {
-  Matrix shapes(2 * (kMatchSteps + !subjects[0]->closed()), subjects.size());
-  for (size_t i = 0; i < subjects.size(); ++i) shapes.col(i) = shape_along(*subjects[i], starts[i]);
+Vector mean_shape(const MatchedCurves& curves) {
+  Matrix shapes(2 * (kMatchSteps + !curves[0].contour->closed()), curves.size());
+  for (size_t i = 0; i < curves.size(); ++i) {
+    shapes.col(i) = shape_along(*curves[i].contour, *curves[i].match);
+    normalise(shapes.col(i));
+  }
   Vector mean;
   find_mean(shapes, mean);
   return mean;
@@ -31,104 +53,229 @@ double farthest_place(const Vector& shape) {
   return (double(peak) + 0.5 * (after - before) / (2 * reach[peak] - before - after + 1e-9)) / kMatchSteps;
 }
 
-// Keeps the outlines that cover the part which most of them have, and returns that part.
-Window keep_long_outlines(Subjects& subjects, std::vector<Start>& starts) {
+// Keeps the curves that cover the stretch which most of them have, and returns that stretch.
+Window keep_long_curves(MatchedCurves& curves) {
   std::vector<double> froms, tos;
-  for (const Start& start : starts) {
-    froms.push_back(window_of(start).from);
-    tos.push_back(window_of(start).to);
+  for (const MatchedCurve& curve : curves) {
+    froms.push_back(window_of(curve.match->path).from);
+    tos.push_back(window_of(curve.match->path).to);
   }
   std::sort(froms.begin(), froms.end());
   std::sort(tos.rbegin(), tos.rend());
-  const Window usual{froms[7 * starts.size() / 10], tos[7 * starts.size() / 10]};
-  size_t kept = 0;
-  for (size_t i = 0; i < starts.size(); ++i) {
-    if (window_of(starts[i]).from > usual.from || window_of(starts[i]).to < usual.to) continue;
-    std::swap(subjects[kept], subjects[i]);
-    std::swap(starts[kept++], starts[i]);
-  }
-  subjects.resize(kept);
-  starts.resize(kept);
-  return usual.to - usual.from > 0.1 ? usual : window_of(starts[0]);
+  const Window usual{froms[7 * curves.size() / 10], tos[7 * curves.size() / 10]};
+  const auto is_short = [&](const MatchedCurve& curve) {
+    return window_of(curve.match->path).from > usual.from || window_of(curve.match->path).to < usual.to;
+  };
+  curves.erase(std::remove_if(curves.begin(), curves.end(), is_short), curves.end());
+  return usual.to - usual.from > 0.1 ? usual : window_of(curves[0].match->path);
 }
 
-void respace(Subjects& subjects, std::vector<Start>& starts, MatchRules rules) {
-  const bool closed = rules.ends == Ends::kClosed;
+// Returns the curves to average.
+MatchedCurves respace(const MatchedCurves& all, Ends ends, bool given) {
+  MatchedCurves kept = all;
   Window window;
-  if (rules.ends == Ends::kFree) window = keep_long_outlines(subjects, starts);
-  if (closed && !rules.given) {
-    window.from = farthest_place(mean_shape(subjects, starts));
+  if (ends == Ends::kFree) window = keep_long_curves(kept);
+  if (ends == Ends::kClosed && !given) {
+    window.from = farthest_place(mean_shape(all));
     window.to = window.from + 1;
   }
-  resample_paths(starts, Vector::LinSpaced(kMatchSteps + 1, window.from, window.to), closed);
+  resample_paths(all, Vector::LinSpaced(kMatchSteps + 1, window.from, window.to));
 
   Vector mean = Vector::Zero(kMatchSteps + 1);
-  for (const Start& start : starts) {
-    mean.array() += (start.path.array() - start.path[0]) / (start.path[kMatchSteps] - start.path[0]);
+  for (const MatchedCurve& curve : kept) {
+    const Vector& path = curve.match->path;
+    mean.array() += (path.array() - path[0]) / (path[kMatchSteps] - path[0]);
   }
   const Vector even = Vector::LinSpaced(kMatchSteps + 1, 0, mean[kMatchSteps]);
-  resample_paths(starts, even.unaryExpr([&](double position) { return place_of(mean, position); }), closed);
+  resample_paths(all, even.unaryExpr([&](double position) { return place_of(mean, position); }));
+  return kept;
 }
 
-void add_contexts(Subject& subject, const Start& start, Contexts& sum) {
-  const Contexts& own = subject.contexts(start.way);
-  for (Index j = 0; j < sum.cols(); ++j) {
-    const double place =
-        subject.closed() ? start.path[j] - std::floor(start.path[j]) : std::clamp(start.path[j], 0.0, 1.0);
-    sum.col(j) += own.col(std::lround(kMatchSteps * place) % own.cols());
-  }
-}
-
-Subject& typical_subject(const Subjects& subjects, const Work& work) {
-  // Sums round each point's rings do not depend on the direction, and sorting them takes out the start.
-  const Index count = Index(subjects.size()), points = kMatchSteps + !subjects[0]->closed();
-  Eigen::MatrixXf profiles(kRadiusBins * points, count);
-  work.for_blocks(count, kSubjectsPerBlock, [&](Index begin, Index end) {
+Contexts mean_contexts(const MatchedCurves& curves, const Work& work) {
+  const Index count = Index(curves.size());
+  const bool closed = curves[0].contour->closed();
+  std::vector<Contexts> sums((count + kSpecimensPerBlock - 1) / kSpecimensPerBlock,
+                             Contexts::Zero(kContextRows, kMatchSteps + !closed));
+  work.for_blocks(count, kSpecimensPerBlock, [&](Index begin, Index end) {
+    Contexts& sum = sums[begin / kSpecimensPerBlock];
     for (Index i = begin; i < end; ++i) {
-      const Contexts& contexts = subjects[i]->contexts(0);
-      for (Index ring = 0; ring < kRadiusBins; ++ring) {
+      const Contexts& own = curves[i].contour->contexts(curves[i].match->orientation);
+      const Vector& path = curves[i].match->path;
+      for (Index j = 0; j < sum.cols(); ++j) {
+        const double place = closed ? path[j] - std::floor(path[j]) : std::clamp(path[j], 0.0, 1.0);
+        sum.col(j) += own.col(std::lround(kMatchSteps * place) % own.cols());
+      }
+    }
+  });
+  for (size_t i = 1; i < sums.size(); ++i) sums[0] += sums[i];
+  return sums[0] / float(count);
+}
+
+// Each landmark goes where most curves have it, of those that agree on the landmarks before it. So a shape
+// that matches either way round still gets them all one way round.
+Vector landmark_places(const MatchedCurves& curves) {
+  const bool closed = curves[0].contour->closed();
+  Vector places = Vector::Constant(curves[0].contour->landmarks().size(), NAN);
+  std::vector<bool> dissents(curves.size());
+  for (Index l = 0; l < places.size(); ++l) {
+    std::vector<double> seen(curves.size(), NAN), agreeing, dissenting;
+    for (size_t i = 0; i < curves.size(); ++i) {
+      const auto& [contour, match, pose] = curves[i];
+      if (std::isnan(contour->landmarks()[l])) continue;
+      seen[i] = place_along(contour->curve(match->orientation), match->path, contour->landmarks()[l]);
+      (dissents[i] ? dissenting : agreeing).push_back(seen[i]);
+    }
+    if (agreeing.empty() && dissenting.empty()) continue;
+    places[l] = densest(agreeing.empty() ? dissenting : agreeing, closed);
+    for (size_t i = 0; i < curves.size(); ++i) {
+      if (std::abs(closed ? wrapped(seen[i] - places[l]) : seen[i] - places[l]) > 0.2) dissents[i] = true;
+    }
+  }
+  return places;
+}
+
+// Turns the template's shape, and sets its place, as the curves lie in their specimens on average.
+void place_in_frame(const MatchedCurves& curves, CurveTemplate& pattern) {
+  Complex centre = 0, direction = 0;
+  double radius = 0;
+  for (const auto& [contour, match, pose] : curves) {
+    describe_match(*contour, pattern, *match);
+    centre += pose.undo(match->centre);
+    radius += match->radius / std::abs(pose.factor);
+    direction += match->factor / pose.factor;
+  }
+  pattern.centre = centre / double(curves.size());
+  pattern.radius = radius / double(curves.size());
+  const Complex turn = std::polar(1.0, std::arg(direction));
+  const Vector shape = std::exchange(pattern.shape, Vector::Zero(pattern.shape.size()));
+  add_multiple(pattern.shape, turn, shape);
+  for (const MatchedCurve& curve : curves) curve.match->factor /= turn;
+}
+
+void average(const MatchedCurves& curves, bool given, CurveTemplate& pattern, const Work& work) {
+  const MatchedCurves kept = respace(curves, pattern.ends, given);
+  pattern.contexts = mean_contexts(kept, work);
+  pattern.shape = mean_shape(kept);
+  pattern.landmarks = landmark_places(curves);
+  place_in_frame(curves, pattern);
+  std::vector<double> twists;
+  for (const auto& [contour, match, pose] : curves) twists.push_back(turn_of(match->factor / pose.factor));
+  // A few specimens cannot pay for a prior of their own, and yet do not show that the parts turn freely.
+  pattern.twist = curves.size() < 8 ? kFirstTwist : fit_angle_prior(twists, 0, kStrayPartsExpected);
+}
+
+// Sums round each point's rings do not depend on the direction, and sorting them takes out the start.
+Vector distances_from_usual(const Specimens& specimens, size_t c, Ends ends, const Work& work) {
+  const Index count = Index(specimens.size()), points = kMatchSteps + (ends != Ends::kClosed);
+  Eigen::MatrixXf profiles = Eigen::MatrixXf::Zero(kRadiusBins * points, count);
+  work.for_blocks(count, kSpecimensPerBlock, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      for (Index ring = 0; specimens[i]->curves[c] && ring < kRadiusBins; ++ring) {
         auto sums = profiles.col(i).segment(ring * points, points);
-        sums = contexts.middleRows<kAngleBins>(ring * kAngleBins).colwise().sum().transpose();
+        sums = specimens[i]
+                   ->curves[c]
+                   ->contexts(0)
+                   .middleRows<kAngleBins>(ring * kAngleBins)
+                   .colwise()
+                   .sum()
+                   .transpose();
         std::sort(sums.begin(), sums.end());
       }
     }
   });
-  const Eigen::VectorXf mean = profiles.rowwise().mean();
-  Index typical;
-  (profiles.colwise() - mean).colwise().squaredNorm().minCoeff(&typical);
-  return *subjects[typical];
+  const auto present = std::count_if(specimens.begin(), specimens.end(),
+                                     [&](auto* one) { return one->curves[c].has_value(); });
+  const Eigen::VectorXf mean = profiles.rowwise().sum() / float(std::max<Index>(present, 1));
+  return (profiles.colwise() - mean).colwise().squaredNorm().cast<double>();
+}
+
+// That of its first curve, which follows from the shape, or else one in which its points are of about unit
+// size.
+Similarity frame_of(Specimen& specimen) {
+  for (std::optional<Contour>& contour : specimen.curves) {
+    if (contour) return contour->curve(0).frame();
+  }
+  Similarity frame{1e-100, NAN};
+  for (Complex point : specimen.points) {
+    if (!is_known(frame.shift)) frame.shift = point;
+    if (std::abs(point - frame.shift) > std::abs(frame.factor)) frame.factor = point - frame.shift;
+  }
+  return frame;
 }
 
 }  // namespace
 
-Window window_of(const Start& start) { return {place_of(start.path, 0), place_of(start.path, 1)}; }
+Window window_of(const Vector& path) { return {place_of(path, 0), place_of(path, 1)}; }
 
 double follow(const VectorView& path, double place, bool closed) {
   return closed ? cyclic_value_at(path, place) : value_at(path, place);
 }
 
-Template typical_template(const Subjects& subjects, const Work& work) {
-  Subject& typical = typical_subject(subjects, work);
-  return {typical.contexts(0), shape_along(typical, {0, 0, Vector::LinSpaced(kMatchSteps + 1, 0, 1)})};
+Template typical_template(const Specimens& specimens, const std::vector<Ends>& ends, const Work& work) {
+  // A specimen whose side is known comes first, since the template must be of the side that is not flipped.
+  Vector oddness(specimens.size());
+  for (size_t i = 0; i < specimens.size(); ++i)
+    oddness[i] = 1e9 * !specimens[i]->flipped + 1e3 * double(specimens[i]->points.real().isNaN().count());
+  for (size_t c = 0; c < ends.size(); ++c) oddness += distances_from_usual(specimens, c, ends[c], work);
+  Index least;
+  oddness.minCoeff(&least);
+  Specimen& typical = *specimens[least];
+
+  const Similarity frame = frame_of(typical);
+  Template pattern{{}, (typical.points - frame.shift) / frame.factor};
+  for (size_t c = 0; c < ends.size(); ++c) {
+    const auto other = std::find_if(specimens.begin(), specimens.end(),
+                                    [&](auto* one) { return one->curves[c].has_value(); });
+    require(other != specimens.end(),
+            "a curve is missing on every specimen that the model can be learned from");
+    Contour& contour = typical.curves[c] ? *typical.curves[c] : *(*other)->curves[c];
+    CurveMatch itself{0, 0, Vector::LinSpaced(kMatchSteps + 1, 0, 1)};
+    CurveTemplate curve{ends[c], contour.contexts(0), shape_along(contour, itself)};
+    normalise(curve.shape);
+    if (typical.curves[c]) {
+      place_in_frame({{&contour, &itself, frame}}, curve);
+      curve.twist = kFirstTwist;
+    }
+    pattern.curves.push_back(std::move(curve));
+  }
+  pattern.sharpness = pattern.has_layout() ? kFirstLayoutSharpness : 0;
+  return typical.flipped.value_or(false) ? mirrored_template(std::move(pattern)) : pattern;
 }
 
-Template mean_template(Subjects subjects, std::vector<Start> starts, MatchRules rules, const Work& work) {
-  respace(subjects, starts, rules);
-  const Index count = Index(subjects.size());
-  std::vector<Contexts> sums((count + kSubjectsPerBlock - 1) / kSubjectsPerBlock,
-                             Contexts::Zero(kContextRows, kMatchSteps + (rules.ends != Ends::kClosed)));
-  work.for_blocks(count, kSubjectsPerBlock, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i)
-      add_contexts(*subjects[i], starts[i], sums[begin / kSubjectsPerBlock]);
-  });
-  for (size_t i = 1; i < sums.size(); ++i) sums[0] += sums[i];
-  return {sums[0] / float(count), mean_shape(subjects, starts)};
+Template mean_template(const Specimens& specimens, std::vector<Registration>& registrations,
+                       const Template& pattern, bool given, const Work& work) {
+  Template mean = pattern;
+  for (size_t c = 0; c < mean.curves.size(); ++c) {
+    MatchedCurves curves;
+    for (size_t i = 0; i < specimens.size(); ++i) {
+      if (auto& match = registrations[i].curves[c])
+        curves.push_back({&*specimens[i]->curves[c], &*match, registrations[i].pose});
+    }
+    if (!curves.empty()) average(curves, given, mean.curves[c], work);
+  }
+  for (Index k = 0; k < mean.points.size(); ++k) {
+    double count = 0;
+    for (size_t i = 0; i < specimens.size(); ++i) {
+      const Complex point = registrations[i].pose.undo(specimens[i]->point(k, registrations[i].flipped));
+      if (is_known(point))
+        mean.points[k] = ++count == 1 ? point : mean.points[k] + (point - mean.points[k]) / count;
+    }
+  }
+  return mean;
 }
 
-Template mirrored_template(const Template& pattern) {
-  Points points = points_of(pattern.shape).colwise().reverse();
-  points.col(1) *= -1;
-  return {reversed_mirror_contexts(pattern.contexts), shape_of(points)};
+Template mirrored_template(Template pattern) {
+  pattern.points = pattern.points.conjugate();
+  for (CurveTemplate& curve : pattern.curves) {
+    Points points = points_of(curve.shape).colwise().reverse();
+    points.col(1) *= -1;
+    curve.shape = shape_of(points);
+    curve.contexts = reversed_mirror_contexts(curve.contexts);
+    curve.centre = std::conj(curve.centre);
+    curve.landmarks = 1 - curve.landmarks.array();
+    curve.twist.centre *= -1;
+  }
+  return pattern;
 }
 
 }  // namespace mdlshape

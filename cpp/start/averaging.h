@@ -1,32 +1,30 @@
-// Templates: from one outline, and as the mean of outlines that have been matched.
+// Templates: from one specimen, and as the mean of specimens that have been registered.
 #pragma once
 
-#include "start/candidates.h"
+#include "start/registration.h"
 #include "support/work.h"
 
 namespace mdlshape {
 
-// Subjects to a thread at a time, where each takes tens of microseconds.
-inline constexpr Index kSubjectsPerBlock = 16;
+// Of the fullest specimens, the one whose shape contexts are most like those of all the others, wherever on
+// the curves they lie. `ends` has one for each curve.
+Template typical_template(const Specimens& specimens, const std::vector<Ends>& ends, const Work& work);
 
-using Subjects = std::vector<Subject*>;
+// The mean of the specimens as they are registered to `pattern`, in its frame. The registrations' paths are
+// respaced to be even on average, and so become matches to the result. With free ends it is of the stretch
+// that most curves have. A closed curve starts at the point farthest from its centre, unless starts are
+// `given`.
+Template mean_template(const Specimens& specimens, std::vector<Registration>& registrations,
+                       const Template& pattern, bool given, const Work& work);
 
-// The outline whose shape contexts are most like those of all the others, wherever on them they lie.
-Template typical_template(const Subjects& subjects, const Work& work);
+Template mirrored_template(Template pattern);
 
-// The mean of the subjects along their paths, which are first respaced to be even on average. With free ends
-// it is of the part that most of them have. On closed outlines its start is the point farthest from the
-// centre, unless starts were given.
-Template mean_template(Subjects subjects, std::vector<Start> starts, MatchRules rules, const Work& work);
-
-Template mirrored_template(const Template& pattern);
-
-// The part of the template that an open outline covers. It may reach past [0, 1].
+// The stretch of the template that an open curve covers. It may reach past [0, 1].
 struct Window {
   double from = 0, to = 1;
 };
 
-Window window_of(const Start& start);
+Window window_of(const Vector& path);
 
 // The position at `place` along a path: going round if closed, and on in a straight line if not.
 double follow(const VectorView& path, double place, bool closed);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "match/ordered.h"
-#include "start/subject.h"
+#include "start/specimen.h"
 
 namespace mdlshape {
 

@@ -1,30 +1,34 @@
-// Finds where each outline of a set starts and which way it runs, by matching all of them to their own mean.
+// Finds each specimen's side, and where each of its curves starts and which way it runs, by registering the
+// set to its own mean. Of the ways to do so, it takes the one with the shortest description.
 #pragma once
 
-#include "start/evidence.h"
+#include "start/handedness.h"
+#include "start/set_registration.h"
 
 namespace mdlshape {
 
-// All that is needed to find the start of one more outline.
-struct StartGuide {
+// All that is needed to register one more specimen.
+struct StartModel {
   Template pattern;
-  Evidence evidence;
-  double typical_cost = 0, outlier_cost = 0;
-  bool handed = false;  // whether the shapes can be told from their mirror images
-  bool mixed = false;   // whether so many are mirror images that they are part of what is modelled
-  Template one_hand;    // of the outlines with the mirror images flipped
+  Conventions conventions;
+  double typical_misfit = 0, outlier_misfit = 0;
+  Handedness handedness = {};
+  Template one_hand = {};  // of the specimens with the mirror images flipped
 };
 
-struct Verdict {
-  Candidates candidates;   // those that only the full cost can choose among
-  bool ambiguous = false;  // there are several
+struct RegisteredStart {
+  Registrations ranked;
+  bool ambiguous = false;  // another is nearly as likely as the best
   bool outlier = false;    // it matches far worse than the others
   bool mirrored = false;   // it looks like their mirror image, and was not allowed to be flipped
 };
 
-// Outliers, and mirror images if they are few, have no say in the guide.
-StartGuide search_starts(const Subjects& subjects, MatchRules rules, const Work& work);
+// Outliers, and mirror images if they are few, have no say in the model. `ends` has one for each curve.
+std::pair<StartModel, std::vector<RegisteredStart>> search_starts(const Specimens& specimens,
+                                                                  const std::vector<Ends>& ends,
+                                                                  MatchRules rules, const Work& work);
 
-Verdict judge(Subject& subject, const StartGuide& guide, MatchRules rules);
+// A specimen that the model was learned from gets the start that it had.
+RegisteredStart find_start(Specimen& specimen, const StartModel& model, MatchRules rules);
 
 }  // namespace mdlshape

@@ -9,32 +9,57 @@ using namespace mdlshape;
 
 namespace {
 
+// Specimens of these curves, each turned and set beside the last, and of some loose points.
 struct Problem {
-  Hierarchy hierarchy;
+  Layout layout;
   std::vector<Polyline> polylines;
   std::vector<SmoothCurve> smooth;
   Matrix knots;
   Work work;
 
-  Problem(Ends ends, Index count)
-      : hierarchy(ends, 16, Hierarchy::even_nodes(ends, 16, 4)), knots(hierarchy.knot_count(), count) {
-    const test::Blobs blobs(count, hierarchy.closed() ? 1 : 0.8);
+  static Layout layout_of(const std::vector<Ends>& parts) {
+    std::vector<CurveLayout> curves;
+    for (Ends ends : parts) curves.push_back({{ends, 16, Hierarchy::even_nodes(ends, 16, 4)}, 2});
+    return {curves, parts.size() > 1 ? 3 : 0};
+  }
+
+  Problem(const std::vector<Ends>& parts, Index count)
+      : layout(layout_of(parts)), knots(layout.knot_count, count) {
     for (Index i = 0; i < count; ++i) {
-      polylines.push_back(blobs.set(hierarchy.closed())[i]);
-      smooth.emplace_back(polylines.back(), 0, false);
-      for (Index k = 0; k < knots.rows(); ++k)
-        knots(k, i) = 0.03 + 0.235 * double(k) + 0.02 * std::sin(double(3 * k + 7 * i));
+      for (const CurveLayout& curve : layout.curves) {
+        const bool closed = curve.hierarchy.closed();
+        const Index blob = Index(polylines.size());
+        polylines.push_back(test::Blobs(blob + 1, closed ? 1 : 0.8).set(closed)[blob]);
+        smooth.emplace_back(polylines.back(), 0, false);
+        for (Index k = 0; k < curve.hierarchy.knot_count(); ++k)
+          knots(curve.first_knot + k, i) =
+              0.03 + 0.235 * double(k) + 0.02 * std::sin(double(3 * k + 7 * blob));
+      }
     }
   }
 
+  Configuration specimen(size_t i, bool smoothed) const {
+    Configuration result;
+    for (size_t c = 0, at = i * layout.curves.size(); c < layout.curves.size(); ++c, ++at) {
+      const Curve* curve = smoothed ? static_cast<const Curve*>(&smooth[at]) : &polylines[at];
+      result.curves.push_back({curve, {std::polar(1 + 0.3 * double(c), double(c)), 0.4 * double(c)}});
+    }
+    if (layout.curves.size() > 1)
+      result.points = Eigen::Array3cd({0, 0.3}, {0.5, 0.01 * double(i)}, {-0.2, 0});
+    return result;
+  }
+
   Cost cost(const Weights& weights) const {
-    std::vector<const Curve*> curves;
-    for (size_t i = 0; i < smooth.size(); ++i)
-      curves.push_back(weights.elastic > 0 ? static_cast<const Curve*>(&smooth[i]) : &polylines[i]);
-    return {curves, hierarchy, weights.elastic > 0 ? 2 : 1, weights, hierarchy.even_parameters(0.04, 0.04),
-            work};
+    std::vector<Configuration> specimens;
+    for (Index i = 0; i < knots.cols(); ++i) specimens.push_back(specimen(size_t(i), weights.elastic > 0));
+    std::vector<Vector> targets;
+    for (const CurveLayout& curve : layout.curves)
+      targets.push_back(curve.hierarchy.even_parameters(0.04, 0.04));
+    return {specimens, layout, weights, targets, work};
   }
 };
+
+const std::vector<Ends> kAllKinds{Ends::kClosed, Ends::kFixed, Ends::kFree};
 
 const Weights kPublished{0.003, 400}, kWhole{0.003, 400, 100, 70, 60};
 
@@ -56,7 +81,7 @@ double gradient_error(Cost& cost, const Matrix& knots, double spoil = 1) {
 }  // namespace
 
 TEST(the_gradient_matches_finite_differences) {
-  for (Ends ends : {Ends::kClosed, Ends::kFixed, Ends::kFree}) {
+  for (const auto& ends : {{Ends::kClosed}, {Ends::kFixed}, {Ends::kFree}, kAllKinds}) {
     for (Index count : {5, 40}) {
       const Problem problem(ends, count);
       for (const Weights& weights : {kPublished, kWhole}) {
@@ -68,18 +93,18 @@ TEST(the_gradient_matches_finite_differences) {
 }
 
 TEST(the_gradient_check_can_fail) {
-  const Problem problem(Ends::kClosed, 3);
+  const Problem problem({Ends::kClosed}, 3);
   Cost cost = problem.cost(kWhole);
   CHECK(gradient_error(cost, problem.knots, 1.01) > 1e-3);
 }
 
 TEST(an_outline_fitted_alone_has_its_own_exact_gradient) {
-  const Problem problem(Ends::kFree, 6);
+  const Problem problem({Ends::kFree}, 6);
   Cost joint = problem.cost(kWhole);
   Matrix gradient, own;
   joint.evaluate(problem.knots, gradient);
-  Cost alone(joint.summary(), problem.hierarchy, 2, kWhole, problem.work);
-  alone.set_curve(problem.smooth[2]);
+  Cost alone(joint.statistics(), problem.layout, kWhole, problem.work);
+  alone.set_specimen(problem.specimen(2, true));
   alone.evaluate(problem.knots.col(2), own);
   CHECK_NEAR((own - 6 * gradient.col(2)).norm() / own.norm(), 0, 1e-12);
   // Far from the model, where the shape term is a logarithm and one arc is too wide.
@@ -87,10 +112,14 @@ TEST(an_outline_fitted_alone_has_its_own_exact_gradient) {
 }
 
 TEST(the_search_converges_and_leaves_held_knots_alone) {
-  const Problem problem(Ends::kClosed, 12);
+  const Problem problem(kAllKinds, 12);
   Cost cost = problem.cost(kWhole);
   Matrix knots = problem.knots, movable = Matrix::Ones(knots.rows(), 12), gradient;
   movable(1, 3) = 0;
+  movable.row(4).setZero();  // the fixed ends
+  movable.row(8).setZero();
+  movable.row(9).setZero();  // and the free ones, which come to rest against the ends of their curve
+  movable.row(13).setZero();
   const double before = cost.evaluate(knots, gradient), slope_before = gradient.norm();
   GradientSearch(cost, movable).run(knots, 20, 10, 1e-8);
   CHECK(cost.evaluate(knots, gradient) < before - 50);

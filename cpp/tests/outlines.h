@@ -4,7 +4,7 @@
 #include <random>
 #include <vector>
 
-#include "geometry/outline_set.h"
+#include "geometry/specimen_set.h"
 
 namespace mdlshape::test {
 
@@ -30,6 +30,9 @@ struct Blobs {
   }
 
   OutlineSet set(bool closed) const { return {points, offsets, closed}; }
+
+  // So many blobs in turn are the parts of one specimen.
+  SpecimenSet specimens(std::vector<Ends> parts) const { return {points, offsets, std::move(parts)}; }
 };
 
 }  // namespace mdlshape::test

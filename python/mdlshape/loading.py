@@ -7,12 +7,15 @@ from ._support.atomic import PathLike
 
 
 def load(path: PathLike) -> Any:
-    """Return the `ShapeModel` or `Finder` that was saved at `path`. Loading never runs code from the file."""
-    with read_archive(path) as (kind, contents):
-        if kind == "finder":
+    """Return the `ShapeModel` or `Finder` that was saved at `path`. Loading never runs code from the file.
+
+    It has its specimens too if their file lies beside it, as model.specimens.npz does beside model.npz.
+    """
+    with read_archive(path) as archive:
+        if archive.kind == "finder":
             from .find import Finder
 
-            return Finder.from_contents(contents)
+            return Finder.from_archive(archive)
         from .estimator import ShapeModel
 
-        return ShapeModel.from_contents(contents)
+        return ShapeModel.from_archive(archive)

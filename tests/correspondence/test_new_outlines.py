@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mdlshape import ShapeModel, correspond
-from mdlshape.correspondence import automatic
+from mdlshape.correspondence import sampling
 from mdlshape.synthetic import box_bumps
 from tests.correspondence.shapes import lobed, misses, scrambled
 
@@ -35,7 +35,7 @@ def test_corners_are_followed_on_new_outlines_unlike_any_old_one():
 
 
 def test_a_large_set_is_learned_from_a_sample_whatever_its_order(monkeypatch):
-    monkeypatch.setattr(automatic, "JOINT_OUTLINES", 30)
+    monkeypatch.setattr(sampling, "JOINT_OUTLINES", 30)
     boxes = box_bumps(150)
     result = correspond(boxes.outlines, landmarks={77: [1]})
     assert misses(result, boxes.true_vertices[[0, 1, 4, 5, 6, 7]]).mean() < 0.05

@@ -9,7 +9,7 @@ pytest.importorskip("distributed")
 @pytest.fixture(autouse=True)
 def small_sample(monkeypatch):
     """Makes a set of a hundred outlines a large one."""
-    monkeypatch.setattr("mdlshape.correspondence.automatic.JOINT_OUTLINES", 30)
+    monkeypatch.setattr("mdlshape.correspondence.sampling.JOINT_OUTLINES", 30)
 
 
 @pytest.fixture(scope="session")

@@ -8,15 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mdlshape
-from mdlshape._support.archive import read_archive, write_archive
+from mdlshape._support.archive import Archive, read_archive, write_archive
 from mdlshape.find import Finder, fish_scenes
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "finder_v1.npz"
 
 
 def contents():
-    with read_archive(FIXTURE) as (_, saved):
-        return saved
+    with read_archive(FIXTURE) as saved:
+        return saved.contents
 
 
 @pytest.mark.parametrize("trained", [True, False])
@@ -51,7 +51,7 @@ def test_a_file_of_format_1_still_finds_fish(errors):
 def test_a_damaged_file_is_refused(tmp_path, part, name, damage):
     saved = contents()
     saved[part][name] = damage(saved[part][name])
-    write_archive(tmp_path / "finder.npz", "finder", saved)
+    write_archive(tmp_path / "finder.npz", Archive("finder", saved, version=1))
     with pytest.raises(mdlshape.InputError, match="cannot load"):
         mdlshape.load(tmp_path / "finder.npz")
 
@@ -70,4 +70,10 @@ def test_random_damage_is_refused_or_harmless(unseen, seed):
     raw = arrays[random.integers(len(arrays))].ravel("K").view(np.uint8)
     raw[random.integers(len(raw), size=3)] = random.integers(256, size=3)
     with suppress(ValueError):
-        assert 0 <= Finder.from_contents(saved).locate([unseen.images[0, ::2, ::2]]).confidence[0] <= 1
+        assert (
+            0
+            <= Finder.from_archive(Archive("finder", saved, version=1))
+            .locate([unseen.images[0, ::2, ::2]])
+            .confidence[0]
+            <= 1
+        )

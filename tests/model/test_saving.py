@@ -80,7 +80,7 @@ def test_a_loaded_model_gives_the_same_scores(kind, bumps, unseen, tmp_path):
         (lambda path: path.write_text("x,y\n1,2\n"), "not saved by mdlshape"),
         (lambda path: np.savez(path, points=np.eye(2)), "not saved by mdlshape"),
         (lambda path: zipfile.ZipFile(path, "w").close(), "not saved by mdlshape"),
-        (lambda path: np.savez(path, format_version=2), "version 2, which needs a newer mdlshape"),
+        (lambda path: np.savez(path, format_version=3), "version 3, which needs a newer mdlshape"),
     ],
 )
 def test_foreign_files_are_refused(tmp_path, write, cause):

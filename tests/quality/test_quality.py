@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mdlshape import InputError, ShapeModel, correspond, optimise, optimise_con, quality, synthetic
-from mdlshape.correspondence.configurations import marks_at
+from mdlshape.correspondence.positions import marks_at
 from mdlshape.quality import refitting
 
 

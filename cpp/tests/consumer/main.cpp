@@ -8,13 +8,15 @@ int main() {
   Points points(9, 2);
   points << 0, 0, 4, 0, 0, 2, 0, 0, 4.2, 0, 0, 2, 0, 2.1, 4, 0, 0, 0;
   const Offsets offsets = Offsets::LinSpaced(4, 0, 9);
-  const CorrespondOptions options{{Ends::kClosed, /*reflect=*/false, /*given=*/false},
-                                  /*n_marks=*/8,
+  const CorrespondOptions options{{/*reflect=*/false, /*given=*/false},
+                                  /*steps=*/{8},
                                   /*sigma_cut=*/0.003,
                                   /*curvature=*/100,
                                   /*elastic=*/70,
                                   /*passes=*/40};
-  const Learned learned = correspond(OutlineSet(points, offsets, true), RowMatrix(3, 0), options, Work());
-  std::cout << learned.placement.positions << "\n";
-  return learned.placement.flags[2] == kIsReversed ? 0 : 1;
+  const Annotations none{{RowMatrix(3, 0)}};
+  const Correspondence found =
+      correspond(SpecimenSet(points, offsets, {Ends::kClosed}), none, options, Work());
+  std::cout << found.placement.positions << "\n";
+  return found.placement.flags[2] == kIsReversed ? 0 : 1;
 }

@@ -14,4 +14,5 @@ find = _module.find
 geometry = _module.geometry
 match = _module.match
 mdl = _module.mdl
+published = _module.published
 warp = _module.warp

@@ -3,6 +3,7 @@ from . import find as find
 from . import geometry as geometry
 from . import match as match
 from . import mdl as mdl
+from . import published as published
 from . import warp as warp
 
 __version__: str

@@ -1,53 +1,82 @@
-"""The file format of saved models and finders: an .npz of plain arrays with a JSON header, and no pickle."""
+"""The file format of saved models and finders: an .npz of plain arrays with a JSON header, and no pickle.
 
+What is known of single specimens goes into a second such file beside it, so that the first can be shared.
+"""
+
+import hashlib
 import json
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, notify
 from . import limits
-from .atomic import PathLike, output_file
+from .atomic import PathLike, output_folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Contents = dict[str, Any]
-"""A tree of dicts whose leaves are arrays, or anything that JSON holds."""
+"""A tree of dicts and lists whose leaves are arrays, or anything that JSON holds."""
 
 
-def write_archive(path: PathLike, kind: str, contents: Contents, inputs: Iterable[PathLike] = ()) -> None:
-    """Save the contents under exactly this path, atomically. `kind` says what they are."""
-    arrays: dict[str, Any] = {}
-    header = json.dumps(_without_arrays(contents, "arrays", arrays), default=np.generic.item)
-    arrays |= {
-        "format_version": FORMAT_VERSION,
-        "kind": kind,
-        "header": np.frombuffer(header.encode(), np.uint8),
-    }
-    with output_file(path, inputs) as scratch, scratch.open("wb") as file:
-        np.savez(file, **arrays)
+class Archive(NamedTuple):
+    """What a file holds, its format version, and what the file of its specimens holds if that is there."""
+
+    kind: str
+    contents: Contents
+    specimens: Contents | None = None
+    version: int = FORMAT_VERSION
+
+
+def specimens_path(path: PathLike) -> Path:
+    """Return where the specimens of a model or a finder are kept: model.specimens.npz beside model.npz."""
+    return Path(path).with_name(f"{Path(path).stem}.specimens{Path(path).suffix}")
+
+
+def write_archive(path: PathLike, archive: Archive, inputs: Iterable[PathLike] = ()) -> None:
+    """Save an archive under exactly this path, and any specimens beside it. Both appear, or neither."""
+    path, members = Path(path), _members(archive.contents)
+    digest = hashlib.sha256(b"".join(array.tobytes() for array in members.values())).hexdigest()
+    files: dict[Path, Any] = {path: members | {"kind": archive.kind}}
+    if archive.specimens is not None:
+        beside = specimens_path(path)
+        if beside.exists() and not _holds_specimens(beside):
+            raise InputError(
+                f"{beside} was not written by mdlshape, and would be replaced; choose another name"
+            )
+        files[beside] = _members(archive.specimens) | {"kind": "specimens"}
+    with output_folder(path.parent, inputs) as scratch:
+        for target, arrays in files.items():
+            with (scratch / target.name).open("wb") as file:
+                np.savez(file, **arrays, format_version=archive.version, digest=digest)
 
 
 @contextmanager
-def read_archive(path: PathLike) -> Iterator[tuple[str, Contents]]:
-    """Yield a file's kind and contents. Errors that damage causes, in the block too, become `InputError`."""
+def read_archive(path: PathLike) -> Iterator[Archive]:
+    """Yield what a file holds. Errors that damage causes, in the block too, become `InputError`."""
+    with _loading(path):
+        archive, digest = _read(path)
+        if archive.kind == "specimens":
+            raise InputError("it holds only the specimens of a model; load the model's own file beside it")
+    if archive.version > 1 and (beside := specimens_path(path)).exists():
+        with _loading(beside):
+            specimens, owner = _read(beside)
+        if owner == digest:
+            archive = archive._replace(specimens=specimens.contents)
+        else:
+            notify(f"{beside} holds the specimens of another model, so {Path(path)} was loaded without any")
+    with _loading(path):
+        yield archive
+
+
+@contextmanager
+def _loading(path: PathLike) -> Iterator[None]:
     try:
-        with zipfile.ZipFile(path) as packed:
-            size = sum(member.file_size for member in packed.infolist())
-        limits.at_most(limits.UNPACKED_BYTES, size, "bytes when unpacked", "it")
-        with np.load(path, allow_pickle=False) as file:
-            if (version := int(file["format_version"])) > FORMAT_VERSION:
-                raise InputError(f"it has format version {version}, which needs a newer mdlshape")
-            kind, contents = str(file["kind"]), json.loads(file["header"].tobytes())
-            for key in file:
-                if "/" in key:
-                    _insert(contents, key.split("/")[1:], file[key])
-        yield kind, contents
+        yield
     except InputError as error:
         raise InputError(f"cannot load {Path(path)}: {error}") from None
     except OSError as error:
@@ -58,19 +87,45 @@ def read_archive(path: PathLike) -> Iterator[tuple[str, Contents]]:
         raise InputError(f"cannot load {Path(path)}: it is damaged, or was not saved by mdlshape") from error
 
 
-def _without_arrays(tree: Mapping[str, Any], prefix: str, arrays: dict[str, Any]) -> Contents:
-    rest = {}
-    for key, value in tree.items():
-        if isinstance(value, np.ndarray):
-            arrays[f"{prefix}/{key}"] = value
-        elif isinstance(value, Mapping):
-            rest[key] = _without_arrays(value, f"{prefix}/{key}", arrays)
-        else:
-            rest[key] = value
-    return rest
+def _read(path: PathLike) -> tuple[Archive, str]:
+    with zipfile.ZipFile(path) as packed:
+        size = sum(member.file_size for member in packed.infolist())
+    limits.at_most(limits.UNPACKED_BYTES, size, "bytes when unpacked", "it")
+    with np.load(path, allow_pickle=False) as file:
+        if (version := int(file["format_version"])) > FORMAT_VERSION:
+            raise InputError(f"it has format version {version}, which needs a newer mdlshape")
+        contents = json.loads(file["header"].tobytes())
+        for name in file:
+            if "/" in name:
+                *keys, last = name.split("/")[1:]
+                tree = contents
+                for key in keys:
+                    tree = tree[int(key) if isinstance(tree, list) else key]
+                tree[int(last) if isinstance(tree, list) else last] = file[name]
+        return Archive(str(file["kind"]), contents, None, version), str(file.get("digest"))
 
 
-def _insert(tree: Contents, keys: list[str], array: NDArray[Any]) -> None:
-    for key in keys[:-1]:
-        tree = tree[key]
-    tree[keys[-1]] = array
+def _holds_specimens(path: Path) -> bool:
+    try:
+        with _loading(path), np.load(path, allow_pickle=False) as file:
+            return str(file["kind"]) == "specimens"
+    except InputError:
+        return False
+
+
+def _members(contents: Contents) -> dict[str, Any]:
+    arrays: dict[str, Any] = {}
+    header = json.dumps(_without_arrays(contents, "arrays", arrays), default=np.generic.item)
+    return arrays | {"header": np.frombuffer(header.encode(), np.uint8)}
+
+
+def _without_arrays(tree: Any, name: str, arrays: dict[str, Any]) -> Any:
+    """Return the tree with None for its arrays, which go into `arrays` under their paths."""
+    if isinstance(tree, np.ndarray):
+        arrays[name] = tree
+        return None
+    if isinstance(tree, Mapping):
+        return {key: _without_arrays(value, f"{name}/{key}", arrays) for key, value in tree.items()}
+    if isinstance(tree, list) and any(isinstance(item, Mapping | np.ndarray) for item in tree[:1]):
+        return [_without_arrays(item, f"{name}/{i}", arrays) for i, item in enumerate(tree)]
+    return tree

@@ -1,4 +1,4 @@
-"""Our best method: marks on the same anatomy, whatever the start, direction and pose of each outline."""
+"""Our best method: marks on the same anatomy, whatever the start, direction and pose of each specimen."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,6 @@ from .. import _core
 from .._support import defaults, limits
 from .._support.arguments import (
     Progress,
-    checked_mark_count,
     checked_sigma_cut,
     one_of,
     part_of,
@@ -17,27 +16,26 @@ from .._support.arguments import (
     thread_count,
     whole_number,
 )
-from ..errors import InputError, listed
+from ..errors import InputError
 from ..specimens.outlines import Outlines, OutlinesLike
 from ..specimens.packing import Floats
-from ..specimens.parts import ENDS
-from ..specimens.soundness import checked_curves
-from ..specimens.survey import packed
-from .configurations import Flag, marks_at
-from .landmarks import Landmarks, landmark_positions
-from .result import STOP_REASONS, Correspondence, History
+from ..specimens.parts import EndsLike
+from ..specimens.soundness import checked
+from .landmarks import KnownLandmarks, Landmarks, known_landmarks
+from .mark_counts import MarkCounts, checked_mark_counts, lay_out_marks
+from .pins import find_pins, with_pins
+from .placing import AutomaticPlacer, for_core, from_core, refuse_disorder
+from .positions import observed_marks
+from .result import Correspondence, History
+from .sampling import sample_size, sampled, sampling_keys
 
-JOINT_OUTLINES = 1000
-"""A larger set is learned from a sample of this many, and the rest are fitted to that one by one."""
-
-OUTLINES_PER_LANDMARK = 5
-"""The sample holds this many of the outlines that have each landmark, if there are so many."""
+_PIECE = 16_384
 
 
 def correspond(
     outlines: OutlinesLike,
-    ends: str | None = None,
-    n_marks: int = defaults.N_MARKS,
+    ends: EndsLike = None,
+    n_marks: MarkCounts = defaults.N_MARKS,
     threads: int | None = None,
     *,
     start: str = defaults.START,
@@ -49,13 +47,16 @@ def correspond(
     passes: int = defaults.PASSES,
     progress: Progress | None = None,
 ) -> Correspondence:
-    """Find corresponding marks on outlines that may start anywhere, run either way and lie in any pose.
+    """Find corresponding marks on specimens whose curves may start anywhere and run either way, in any pose.
 
     Args:
-        outlines: Each an (n, 2) array of x, y, an (n, 1, 2) array or a complex vector.
-        ends: "closed", "fixed" (open, the ends correspond) or "free" (open, the ends are found). By default,
-            what the file or the gaps between the ends say.
-        n_marks: A power of two. Open outlines get one more.
+        outlines: The specimens. Each is an (n, 2) array of x, y, an (n, 1, 2) array or a complex vector, or a
+            mapping from the names of its parts to those. A part that is None or left out, and a loose point
+            that is NaN, are estimated from the model.
+        ends: "closed", "fixed" (open, the ends correspond), "free" (open, the ends are found) or "points"
+            (landmarks, which do not slide); or a mapping by part. By default, what the input shows.
+        n_marks: For one curve a power of two. Several curves share it by their lengths, unless it is a
+            mapping by part. An open curve gets one mark more.
         threads: By default all cores. The result does not depend on it.
         start: "search", or "given" if the first points correspond and open outlines all run one way.
         landmarks: Points that marks must lie on: for each outline (k,) vertex indices, (k, 2) coordinates or
@@ -69,12 +70,11 @@ def correspond(
         progress: Called now and then with the fraction done.
 
     Returns:
-        A result whose `marks` are (outlines, marks, 2).
+        A result whose `marks` are (specimens, marks, 2).
     """
     one_of("start", start, ("search", "given"))
     one_of("reflect", reflect, (False, True))
     settings = {
-        "n_marks": checked_mark_count(n_marks),
         "start": start,
         "reflect": bool(reflect),
         "curvature": real_number("curvature", curvature, 0, 1e6),
@@ -82,94 +82,105 @@ def correspond(
         "sigma_cut": checked_sigma_cut(sigma_cut),
         "passes": whole_number("passes", passes, 1, limits.PASSES),
     }
-    outlines, ends = checked_curves(outlines, ends, threads, "correspond")
-    known = landmark_positions(outlines, ends, landmarks, threads)
-    for k in np.flatnonzero(np.isnan(known).all(0))[:1]:
+    outlines, chosen = checked(outlines, ends, threads)
+    settings = {"n_marks": checked_mark_counts(n_marks, chosen), **settings}
+    known = known_landmarks(outlines, chosen, landmarks, threads)
+    for k in np.flatnonzero(np.isnan(known.positions).all(0))[:1]:
         raise InputError(f"landmark {k} is not known on any outline")
-    result = _search(outlines, ends, known, settings, threads, progress)
-    result.notify_of_mirror_images()
+    result = _search(outlines, chosen, known, settings, threads, progress)
+    result.notify()
     return result
-
-
-def sampling_order(outlines: Outlines, ends: str, threads: int | None) -> np.ndarray:
-    """Return an (outlines,) key that depends on shape alone. Those with the lowest are learned from."""
-    return _core.mdl.shape_hashes(packed(outlines, ends), thread_count(threads))
-
-
-def needed_for_landmarks(labelled: np.ndarray) -> np.ndarray:
-    """Return which outlines the sample must hold, from (outlines, landmarks) flags in sampling order."""
-    return np.any(labelled & (labelled.cumsum(0) <= OUTLINES_PER_LANDMARK), axis=1)
 
 
 @dataclass(frozen=True, eq=False)
 class Automatic:
-    """The `Method` of `correspond`: its settings, the core's guide, and the known landmarks' positions."""
+    """The `Method` of `correspond`: what it learned, and the known landmarks' positions."""
 
-    settings: dict[str, Any]
-    guide: dict[str, Any]
+    learned: AutomaticPlacer
     known: Floats
 
     @property
+    def settings(self) -> dict[str, Any]:
+        """The options that it ran with."""
+        return self.learned.settings
+
+    @property
     def nodes(self) -> list[int]:
-        """The marks that the search moved."""
-        return _core.mdl.Hierarchy.even_nodes(self.guide["ends"], self.guide["n_marks"], self.guide["arcs"])
+        """The marks that the search moved, if there is one curve and it has a power of two of steps."""
+        curves = self.learned.core["curves"]
+        if (
+            len(curves) != 1
+            or self.learned.core["starts"]["pattern"]["points"].size
+            or curves[0]["steps"].bit_count() > 1
+        ):
+            return []
+        return _core.published.Hierarchy.even_nodes(curves[0]["ends"], curves[0]["steps"], curves[0]["arcs"])
+
+    def placer(self, result: Correspondence) -> AutomaticPlacer:
+        """Return what places marks on new specimens."""
+        return self.learned
 
     def decisions(self, result: Correspondence) -> list[str]:
-        """Return a sentence on how the starts were found."""
-        if self.guide["given"]:
-            return ["Their start points were taken as given."]
-        cue = ("shape alone", "shape and their common pose", "shape and their common start point")[
-            self.guide["cue"]
-        ]
-        return [f"Their starts and directions were found from {cue}."]
+        """Return sentences on how the starts were found, and on the landmarks."""
+        sentences = [self._on_starts()] if result.parts.curves else []
+        for part, curve in dict.fromkeys((pin.part, pin.curve) for pin in self.learned.pins):
+            numbers = [
+                str(pin.number + 1) for pin in self.learned.pins if (pin.part, pin.curve) == (part, curve)
+            ]
+            sentences.append(
+                f"Part {curve!r} is pinned where it meets number {', '.join(numbers)} of {part!r}."
+            )
+        if (
+            result.outlines.landmarks is not None
+            and not result.landmark_marks
+            and not len(result.parts.loose)
+        ):
+            sentences.append("The input's landmarks were not used.")
+        return sentences
 
     def resume(
         self, result: Correspondence, passes: int, threads: int | None, progress: Progress | None
     ) -> Correspondence:
         """Search again with more passes, from the start, since the whole search is quick."""
         settings = self.settings | {"passes": self.settings["passes"] + passes}
-        return _search(result.outlines, result.ends, self.known, settings, threads, progress)
+        known = KnownLandmarks(self.known, self.learned.landmark_curves)
+        return _search(result.outlines, result.parts.ends, known, settings, threads, progress)
 
-    def place(
-        self,
-        result: Correspondence,
-        outlines: Outlines,
-        known: Floats,
-        threads: int | None,
-        progress: Progress | None,
-    ) -> tuple[Floats, np.ndarray]:
-        """Return the positions and flags of new outlines."""
-        count = self.known.shape[1]
-        if known.shape[1] not in (0, count):
-            raise InputError(f"the model has {count} landmarks, but the new outlines have {known.shape[1]}")
-        known = known if known.size else np.full((len(outlines), count), np.nan)
-        positions, flags = _core.mdl.place_marks(
-            packed(outlines, result.ends), known, self.guide, thread_count(threads), progress
+    def _on_starts(self) -> str:
+        if self.settings["start"] == "given":
+            return "Their start points were taken as given."
+        usual = self.learned.core["starts"]["conventions"]["plain"]
+        traced = any(
+            tracing["start"]["stray_share"] < 1
+            if curve["ends"] == "closed"
+            else tracing["backwards_share"] != 0.5
+            for curve, tracing in zip(self.learned.core["curves"], usual["curves"], strict=True)
         )
-        _refuse_disorder(outlines, flags)
-        return positions, flags
+        cues = ["pose"] * bool(usual["turn"]["stray_share"] < 1) + ["start point"] * traced
+        source = f"shape and their common {' and '.join(cues)}" if cues else "shape alone"
+        return f"Their starts and directions were found from {source}."
 
 
 def _search(
     outlines: Outlines,
-    ends: str,
-    known: Floats,
+    ends: dict[str, str],
+    known: KnownLandmarks,
     settings: dict[str, Any],
     threads: int | None,
     progress: Progress | None,
 ) -> Correspondence:
     threads = thread_count(threads)
-    order = np.argsort(sampling_order(outlines, ends, threads), kind="stable")
-    needed = needed_for_landmarks(np.isfinite(known[order]))
-    sample = order[np.argsort(~needed, kind="stable")][:JOINT_OUTLINES]
-    share = min(3 * len(sample) / (len(outlines) + 2 * len(sample)), 1)
-    guide, positions, flags, costs, stop = _core.mdl.correspond(
-        packed(outlines[sample], ends),
-        known[sample],
-        ENDS.index(ends),
+    rows = sampled(sampling_keys(outlines, ends, np.isfinite(known.positions), threads), sample_size(ends))
+    sample, known_of_sample = outlines[rows], known._replace(positions=known.positions[rows])
+    pins = find_pins(sample, ends, known_of_sample, threads)
+    held = with_pins(known_of_sample, sample, ends, pins, threads)
+    parts = lay_out_marks(sample, ends, settings["n_marks"], held.curves)
+    share = min(3 * len(rows) / (len(outlines) + 2 * len(rows)), 1)
+    core, joint_positions, joint_flags, costs, stop_reason = _core.mdl.correspond(
+        *for_core(sample, parts, held),
+        [part.size - (not part.closed) for part in parts.curves],
         settings["reflect"],
         settings["start"] == "given",
-        settings["n_marks"],
         settings["sigma_cut"],
         settings["curvature"],
         settings["elastic"],
@@ -177,31 +188,32 @@ def _search(
         threads,
         part_of(progress, 0, share),
     )
-    if len(sample) < len(outlines):
-        joint = positions, flags
-        positions, flags = _core.mdl.place_marks(
-            packed(outlines, ends), known, guide, threads, part_of(progress, share, 1)
+    refuse_disorder(sample, known_of_sample, joint_flags)
+    placer = AutomaticPlacer(settings, core, known.curves, pins)
+    positions, flags = np.empty((len(outlines), parts.mark_count)), np.empty(len(outlines), np.int32)
+    positions[rows], flags[rows] = from_core(joint_positions, parts), joint_flags
+    rest = np.delete(np.arange(len(outlines)), rows)
+    # In pieces, so that the set is never copied whole.
+    for first in range(0, len(rest), _PIECE):
+        some = rest[first : first + _PIECE]
+        span = (share + (1 - share) * done / len(rest) for done in (first, first + len(some)))
+        positions[some], flags[some] = placer.place(
+            outlines[some],
+            parts,
+            known._replace(positions=known.positions[some]),
+            threads,
+            part_of(progress, *span),
         )
-        positions[sample], flags[sample] = joint
-    else:
-        positions[sample], flags[sample] = positions.copy(), flags.copy()
-    _refuse_disorder(outlines, flags)
-    return Correspondence(
+    landmark_marks, pinned_marks = placer.held_marks(parts)
+    return Correspondence.of_observed(
+        observed_marks(outlines, parts, positions, threads),
+        rows,
         outlines=outlines,
-        ends=ends,
+        parts=parts,
         positions=positions,
-        marks=marks_at(outlines, ends, positions, threads),
         flags=flags,
-        landmark_marks=tuple(_core.mdl.landmark_marks(guide).tolist()) if known.size else (),
-        history=History(np.array(costs)),
-        stop_reason=STOP_REASONS[stop],
-        method=Automatic(settings, guide, known),
+        landmark_marks=landmark_marks,
+        pinned_marks=pinned_marks,
+        method=Automatic(placer, known.positions),
+        **({"history": History(np.array(costs)), "stop_reason": stop_reason} if costs else {}),
     )
-
-
-def _refuse_disorder(outlines: Outlines, flags: np.ndarray) -> None:
-    if names := [outlines.names[i] for i in np.flatnonzero(flags & Flag.DISORDERED)]:
-        raise InputError(
-            f"the landmarks lie in another order on outline {listed(names)} than on the rest. Check for"
-            " swapped or repeated landmarks, or use reflect=True if these are mirror images"
-        )

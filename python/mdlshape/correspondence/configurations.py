@@ -1,142 +1,179 @@
-"""Outlines with marks on them: what a correspondence and a projection have in common."""
+"""Specimens with their marks, parts and table: what figures, tests and writers take from any result."""
 
 from dataclasses import dataclass
 from enum import IntFlag
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._support.arguments import thread_count
 from ..errors import listed, notify
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
-from ..specimens.survey import packed
+from ..specimens.parts import Parts
+from ..specimens.table import as_frame
+from .positions import Mask
+from .procrustes import aligned_to
 
-Mask = NDArray[np.bool_]
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class Flag(IntFlag):
-    """What may be said of an outline. The core sets the same bits."""
+    """What the core says of a specimen."""
 
-    REVERSED = 1
-    FLIPPED = 2
-    MIRRORED = 4
-    AMBIGUOUS = 8
-    OUTLIER = 16
-    DISORDERED = 32
+    REVERSED = _core.mdl.FLAGS["REVERSED"]
+    FLIPPED = _core.mdl.FLAGS["FLIPPED"]
+    MIRRORED = _core.mdl.FLAGS["MIRRORED"]
+    AMBIGUOUS = _core.mdl.FLAGS["AMBIGUOUS"]
+    OUTLIER = _core.mdl.FLAGS["OUTLIER"]
+    DISORDERED = _core.mdl.FLAGS["DISORDERED"]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Configurations:
-    """Outlines and their marks.
+    """Specimens and their marks, which morphometricians call configurations of landmarks and semilandmarks.
 
     Attributes:
-        outlines: As they were given.
-        ends: "closed", "fixed" or "free".
-        positions: (outlines, marks): each mark's fraction of the way along its outline as given, in [0, 1].
-            They fall along an outline that is `reversed`.
-        marks: (outlines, marks, 2), in the outlines' own coordinates.
-        flags: (outlines,): the bits behind `reversed`, `flipped`, `mirrored`, `ambiguous` and `outliers`.
-        landmark_marks: The index of the mark that stands on each known landmark.
+        outlines: The specimens as they were given.
+        parts: From each part's name to its slice of the marks. It also has their ends.
+        positions: (specimens, marks): each mark's fraction of the way along its curve as given, in [0, 1].
+            They fall along a curve that was traced the other way. Loose and missing marks have NaN.
+        marks: (specimens, marks, 2), in the specimens' own coordinates, with estimates for missing ones.
+        flags: (specimens,): the bits behind `reversed`, `flipped`, `mirrored`, `ambiguous` and `outliers`.
+        landmark_marks: The index of the mark that stands on each landmark that `landmarks=` gave.
+        pinned_marks: Those of the marks that a loose landmark holds in place, since it lies on their curve.
     """
 
     outlines: Outlines
-    ends: str
+    parts: Parts
     positions: Floats
     marks: Floats
     flags: NDArray[np.int32]
     landmark_marks: tuple[int, ...] = ()
+    pinned_marks: tuple[int, ...] = ()
+
+    @property
+    def ends(self) -> Any:
+        """For one part "closed", "fixed", "free" or "points", and for several a dict of those."""
+        return self.parts.ends_as_given
 
     @property
     def reversed(self) -> Mask:
-        """(outlines,): where the marks run against the order of the vertices."""
+        """(specimens,): where the marks of a curve run against the order of its vertices."""
         return self.flags & Flag.REVERSED != 0
 
     @property
     def flipped(self) -> Mask:
-        """(outlines,): where the mirror image was modelled, as `reflect=True` allows."""
+        """(specimens,): where the mirror image was modelled, as `reflect=True` allows."""
         return self.flags & Flag.FLIPPED != 0
 
     @property
     def mirrored(self) -> Mask:
-        """(outlines,): those that look like mirror images of the others, and were left so."""
+        """(specimens,): those that look like mirror images of the others, and were left so."""
         return self.flags & Flag.MIRRORED != 0
 
     @property
     def ambiguous(self) -> Mask:
-        """(outlines,): those that match almost as well with another start or direction."""
-        return self.flags & Flag.AMBIGUOUS != 0
+        """(specimens,): those that match almost as well with another start or direction."""
+        return self.flags & (Flag.AMBIGUOUS | Flag.DISORDERED) != 0
 
     @property
     def outliers(self) -> Mask:
-        """(outlines,): those that match far worse than the rest. They had no say in the others' marks."""
+        """(specimens,): those that match far worse than the rest. They had no say in the others' marks."""
         return self.flags & Flag.OUTLIER != 0
+
+    @cached_property
+    def missing(self) -> Mask:
+        """(specimens, marks): the marks that were not observed, but estimated from the model."""
+        missing = np.isnan(self.positions)
+        for part in self.parts.each:
+            if not part.is_curve:
+                missing[:, part.marks] = np.isnan(self.outlines.loose_points(part.name, part.size)[..., 0])
+        return missing
+
+    @property
+    def estimated(self) -> Mask:
+        """(specimens,): those that have `missing` marks."""
+        return np.any(self.missing, axis=1)
 
     @property
     def landmarks(self) -> Floats | None:
-        """(outlines, landmarks, 2): the known landmarks, carried to every outline, or None."""
+        """(specimens, landmarks, 2): the known landmarks, carried to every specimen, or None."""
         return self.marks[:, self.landmark_marks] if self.landmark_marks else None
 
     @property
     def aligned(self) -> Floats:
-        """(outlines, marks, 2): the full Procrustes fits of the marks to their mean, whose norm is 1."""
-        return self._fits[0].reshape(self.marks.shape)
+        """(specimens, marks, 2): the marks after Procrustes alignment to their mean, whose norm is 1."""
+        return self._fits[0]
 
     @property
     def sizes(self) -> Floats:
-        """(outlines,): the centroid size of the marks, in the outlines' own units."""
+        """(specimens,): the centroid size of the marks, in the specimens' own units."""
         return self._fits[1]
 
+    @property
+    def table(self) -> "DataFrame":
+        """A row for each specimen, indexed by name: `name`, `label`, the user's columns, `size`, flags."""
+        return as_frame(self.table_columns())
+
+    def table_columns(self) -> dict[str, Any]:
+        """Return the columns of `table`, without pandas."""
+        return self.outlines.table_columns() | {"size": self.sizes} | self.flag_columns()
+
+    def flag_columns(self) -> dict[str, Mask]:
+        """Return every (specimens,) flag, by its title in tables."""
+        border = self.outlines.at_border
+        return ({} if border is None else {"at_border": border}) | {
+            "outlier": self.outliers,
+            "ambiguous": self.ambiguous,
+            "mirrored": self.mirrored,
+            "flipped": self.flipped,
+            "reversed": self.reversed,
+            "estimated": self.estimated,
+        }
+
     def names_where(self, mask: Mask) -> list[str]:
-        """Return the names of the outlines where a mask such as `outliers` is true."""
+        """Return the names of the specimens where a mask such as `outliers` is true."""
         return [self.outlines.names[i] for i in np.flatnonzero(mask)]
 
-    def notify_of_mirror_images(self) -> None:
-        """Warn of the outlines that are `mirrored`."""
-        if names := self.names_where(self.mirrored):
-            notify(
-                f"outline{'s' * (len(names) > 1)} {listed(names)}: the mirror image fits the set much better."
-                " To model left and right sides together, use reflect=True (--reflect)"
-            )
+    def notices(self) -> dict[str, Mask]:
+        """Return what users must be told, with a place for names, and the specimens that it is true of."""
+        return {
+            "{}: the mirror image fits the set much better. To model left and right sides together, use"
+            " reflect=True (--reflect)": self.mirrored,
+            "missing landmarks or parts were estimated from the model for {}": self.estimated,
+            "landmarks lie in another order along a curve of {} than on the rest, so they do not pin it"
+            " there. Check for swapped landmarks": self.flags & Flag.DISORDERED != 0,
+        }
 
-    def _shapes(self) -> Floats:
-        """Return (outlines, 2 marks): the marks as they are modelled, mirrored where flipped."""
-        marks = self.marks
-        if self.flipped.any():
-            marks = np.where(self.flipped[:, None, None], marks * [-1, 1], marks)
-        return marks.reshape(len(marks), -1)
+    def notify(self) -> None:
+        """Give the `notices`."""
+        for text, mask in self.notices().items():
+            if names := self.names_where(mask):
+                notify(text.format(listed(names)))
 
-    def _target(self, shapes: Floats) -> Floats:
-        """Return the (marks, 2) mean that the shapes are fitted to."""
+    def modelled_marks(self) -> Floats:
+        """Return (specimens, marks, 2): the marks as they are modelled, mirrored where flipped."""
+        return mirrored_where(self.flipped, self.marks)
+
+    def _target(self) -> Floats:
+        """Return the (marks, 2) mean that the shapes are aligned to."""
         raise NotImplementedError
 
     @cached_property
     def _fits(self) -> tuple[Floats, Floats]:
-        shapes = self._shapes()
-        return _core.geometry.fit_marks(shapes, self._target(shapes))
+        return aligned_to(self._target(), self.modelled_marks(), self.parts)
 
     def __repr__(self) -> str:
         count, marks = self.positions.shape
+        if len(self.parts) > 1:
+            return f"<{type(self).__name__}: {count:,} specimens, {marks} marks, {len(self.parts)} parts>"
         return f"<{type(self).__name__}: {count:,} outlines, {marks} marks, {self.ends} ends>"
 
 
-def marks_at(outlines: Outlines, ends: str, positions: Floats, threads: int | None = None) -> Floats:
-    """Return the (outlines, n, 2) points at (outlines, n) positions."""
-    return packed(outlines, ends).points_at(positions, thread_count(threads)).reshape(*positions.shape, 2)
-
-
-def unwound(positions: Floats, ends: str, backwards: Mask) -> Floats:
-    """Return (outlines, P + 1) rising positions, measured the way the marks run and not reduced modulo 1."""
-    rising = np.where(backwards[:, None], 1 - positions, positions)
-    if ends != "closed":
-        return rising
-    first = (rising[:, :1] + 0.5) % 1 - 0.5
-    return np.hstack([first + (rising - rising[:, :1]) % 1, first + 1])
-
-
-def wound(rising: Floats, ends: str, backwards: Mask) -> Floats:
-    """Return the positions on the outlines as given: the inverse of `unwound`."""
-    positions = np.where(backwards[:, None], 1 - rising, rising)
-    return positions[:, :-1] % 1 if ends == "closed" else positions.clip(0, 1)
+def mirrored_where(mask: Mask, marks: Floats) -> Floats:
+    """Return (specimens, marks, 2) marks with x negated on some specimens."""
+    return np.where(mask[:, None, None], marks * [-1, 1], marks) if mask.any() else marks

@@ -1,20 +1,16 @@
-"""Taking any points of an outline along with its marks, when those are aligned."""
+"""Taking any points of a specimen along with its marks, when those are aligned."""
 
 import numpy as np
 
 from ..specimens.packing import Floats
+from .procrustes import as_complex, as_xy
 
 
 def in_aligned_pose(points: Floats, marks: Floats, aligned: Floats) -> Floats:
-    """Move (n, 2) points as their outline's (marks, 2) marks were moved to become `aligned`."""
-    points_z, marks_z, aligned_z = (array @ [1, 1j] for array in (points, marks, aligned))
+    """Move (n, 2) points as their specimen's (marks, 2) marks were moved to become `aligned`."""
+    points_z, marks_z, aligned_z = map(as_complex, (points, marks, aligned))
     points_z, marks_z = points_z - marks_z.mean(), marks_z - marks_z.mean()
-    # The move is an exact similarity about the centre, so one mark gives it, bar a reflection.
-    far = abs(marks_z).argmax()
-    plain, mirrored = (
-        abs(z * (aligned_z[far] / z[far]) - aligned_z).max() for z in (marks_z, marks_z.conj())
-    )
-    if mirrored < plain / 2:
+    # Marks along a line fit as well either way, and are then not mirrored.
+    if abs(np.vdot(marks_z.conj(), aligned_z)) > (1 + 1e-9) * abs(np.vdot(marks_z, aligned_z)):
         points_z, marks_z = points_z.conj(), marks_z.conj()
-    moved = points_z * (aligned_z[far] / marks_z[far])
-    return np.column_stack([moved.real, moved.imag])
+    return as_xy(points_z * (np.vdot(marks_z, aligned_z) / np.vdot(marks_z, marks_z)))

@@ -1,25 +1,29 @@
 """The one result type of every solver and mode."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Protocol
+from functools import cached_property, partial
+from typing import Any, Protocol, Self
 
 import numpy as np
 
 from .. import _core
 from .._support import defaults, limits
 from .._support.arguments import Progress, whole_number
-from ..errors import listed
-from ..specimens.outlines import Outlines
+from .._support.rows import Rows, spread_rows
+from ..errors import InputError, listed
 from ..specimens.packing import Floats
-from ..specimens.parts import ENDS
-from .configurations import Configurations, marks_at, unwound, wound
+from .atlas import Atlas, Placer, completed
+from .configurations import Configurations, Flag, mirrored_where
+from .missing import Imputer
+from .positions import evenly_spaced, observed_marks, runs_backwards, unwound
+from .procrustes import alignment_sums, find_mean, preshapes
 
-STOP_REASONS = (  # in the order of the core's enum
-    "made all its passes",
-    "converged: further steps gain next to nothing",
-    "converged: no step lowers the cost",
-)
+_TAKEN_AS = {
+    "closed": "closed",
+    "fixed": "open, with ends that correspond",
+    "free": "open, and the stretch that all share was found",
+    "points": "landmarks, which do not slide",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,32 +58,43 @@ class Method(Protocol):
     ) -> "Correspondence":
         """Return the result of going on for more passes."""
 
-    def place(
-        self,
-        result: "Correspondence",
-        outlines: Outlines,
-        known: Floats,
-        threads: int | None,
-        progress: Progress | None,
-    ) -> tuple[Floats, np.ndarray]:
-        """Return the positions and flags of new outlines, given their `known` landmarks' positions."""
+    def placer(self, result: "Correspondence") -> Placer:
+        """Return what places marks on new specimens."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Correspondence(Configurations):
-    """Corresponding marks on a set of outlines, and how they were found. See `Configurations` for the marks.
+    """Corresponding marks on a set of specimens, and how they were found. See `Configurations` for the marks.
 
     Attributes:
         history: The cost at the start and after each pass.
         stop_reason: Why the search ended.
         method: Its settings and what it learned.
+        imputer: What estimates missing marks, if the specimens have more than one curve.
+        reference: (marks, 2): the mean to align to, if it is not to be found from these specimens.
         title: For the heading of figures.
     """
 
     history: History = field(default_factory=lambda: History(np.zeros(1)))
     stop_reason: str = "no search was made"
     method: Method
+    imputer: Imputer | None = None
+    reference: Floats | None = None
     title: str = ""
+
+    @classmethod
+    def of_observed(cls, marks: Floats, learned_from: Rows, **fields: Any) -> Self:
+        """Return the result of marks that have NaN where they are missing, with estimates from some rows."""
+        imputer, flipped = None, fields["flags"] & Flag.FLIPPED != 0
+        if not fields["parts"].is_one_curve:
+            for part in fields["parts"].each:
+                for k in np.flatnonzero(np.isnan(marks[:, part.marks, 0]).all(0))[:1]:
+                    raise InputError(f"point {k + 1} of part {part.name!r} is missing on every specimen")
+            imputer = Imputer.learn(mirrored_where(flipped[learned_from], marks[learned_from]))
+        result = cls(marks=completed(marks, flipped, imputer), imputer=imputer, **fields)
+        if "history" in fields:
+            return result
+        return replace(result, history=History(np.array([result.description_length])))
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -99,9 +114,7 @@ class Correspondence(Configurations):
         if not self.nodes:
             return np.empty((len(self.outlines), 0))
         rising = unwound(self.positions, self.ends, self.reversed)
-        return _core.mdl.Hierarchy(ENDS.index(self.ends), rising.shape[1] - 1, self.nodes).parameters_from(
-            rising
-        )
+        return _core.published.Hierarchy(self.ends, rising.shape[1] - 1, self.nodes).parameters_from(rising)
 
     @property
     def cost(self) -> float:
@@ -111,21 +124,29 @@ class Correspondence(Configurations):
     @cached_property
     def description_length(self) -> float:
         """The description length of the marks, without the cost's other terms."""
-        return _core.mdl.description_length(
-            self._shapes(), self.settings.get("sigma_cut", defaults.SIGMA_CUT), 1
-        )
+        shapes = self.modelled_marks().reshape(len(self.marks), -1)
+        return _core.mdl.description_length(shapes, self.settings.get("sigma_cut", defaults.SIGMA_CUT), 1)
 
     @property
     def decisions(self) -> list[str]:
         """Sentences on what was decided for the user."""
-        kind = {
-            "closed": "The outlines were taken as closed.",
-            "fixed": "The outlines were taken as open, with ends that correspond.",
-            "free": "The outlines were taken as open, and the part that they share was found.",
-        }[self.ends]
-        sentences = [kind, *self.method.decisions(self)]
-        if against := min(self.reversed.sum(), (~self.reversed).sum()):
-            sentences.append(f"{against:,} of them had been traced the other way round.")
+        sentences, names = (
+            [],
+            {kind: [n for n, own in self.parts.ends.items() if own == kind] for kind in _TAKEN_AS},
+        )
+        for kind, those in names.items():
+            who = "The outlines were" if self.parts.curves else "The points were"
+            if len(self.parts) > 1:
+                who = f"Part {listed(those)} was" if len(those) == 1 else f"Parts {listed(those)} were"
+            sentences += [f"{who} taken as {_TAKEN_AS[kind]}."] * bool(those)
+        sentences += self.method.decisions(self)
+        against = np.zeros(len(self.outlines), bool)
+        for part in self.parts.curves:
+            rows = self.outlines.having(part.name)
+            backwards = runs_backwards(self.positions[rows, part.marks], part.ends)
+            against[rows] |= backwards != (2 * backwards.sum() > len(rows))
+        if against.any():
+            sentences.append(f"{against.sum():,} of them had been traced the other way round.")
         if self.flipped.any():
             sentences.append(f"Mirror images were flipped: {listed(self.names_where(self.flipped))}.")
         return sentences
@@ -139,30 +160,32 @@ class Correspondence(Configurations):
 
     def evenly_spaced(self) -> "Correspondence":
         """Return the plain alternative: evenly spaced marks with the same starts, ends and directions."""
-        rising = unwound(self.positions, self.ends, self.reversed)
-        positions = wound(
-            np.linspace(rising[:, 0], rising[:, -1], rising.shape[1], axis=1), self.ends, self.reversed
-        )
-        marks = marks_at(self.outlines, self.ends, positions)
-        even = replace(
-            self, positions=positions, marks=marks, landmark_marks=(), stop_reason="no search was made"
-        )
-        return replace(even, history=History(np.array([even.description_length])))
+        positions = evenly_spaced(self.positions, self.parts)
+        marks = observed_marks(self.outlines, self.parts, positions)
+        kept = {name: getattr(self, name) for name in ("outlines", "parts", "flags", "method", "title")}
+        return Correspondence.of_observed(marks, spread_rows(len(marks), 1000), positions=positions, **kept)
 
     @cached_property
     def procrustes_mean(self) -> Floats:
-        """(marks, 2), of unit norm: in the outlines' usual pose if they have one, else lying flat."""
-        shapes = self._shapes()
-        mean = _core.geometry.mean_of_marks(shapes) @ [1, 1j]
-        factors = np.ascontiguousarray(shapes).view(complex)[~self.flipped] @ mean.conj()
-        return upright(mean, len(factors), np.exp(1j * np.angle(factors)).sum())
+        """(marks, 2), of unit norm: in the specimens' usual pose if they have one, else lying flat."""
+        if self.reference is not None:
+            return self.reference
+        shapes = preshapes(self.modelled_marks())
+        return find_mean(shapes[0], partial(alignment_sums, shapes, self.flipped, self.parts))
 
-    def _target(self, shapes: Floats) -> Floats:
+    @cached_property
+    def atlas(self) -> Atlas:
+        """What gives new specimens marks that correspond to these."""
+        return Atlas(
+            placer=self.method.placer(self),
+            parts=self.parts,
+            landmark_marks=self.landmark_marks,
+            pinned_marks=self.pinned_marks,
+            imputer=self.imputer,
+            procrustes_mean=self.procrustes_mean,
+            y_down=self.outlines.y_down,
+            closed=self.outlines.closed,
+        )
+
+    def _target(self) -> Floats:
         return self.procrustes_mean
-
-
-def upright(mean: np.ndarray, count: int, directions: complex) -> Floats:
-    """Return a complex mean as (marks, 2), given the sum of `count` outlines' unit turns away from it."""
-    posed = abs(directions) > 0.3 * count
-    mean = mean * np.exp(1j * (np.angle(directions) if posed else -np.angle(mean @ mean) / 2))
-    return np.column_stack([mean.real, mean.imag])

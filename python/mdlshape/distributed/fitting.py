@@ -6,17 +6,18 @@ from typing import Any
 import numpy as np
 from dask.bag import Bag
 
-from .._support.arguments import Progress, one_of, part_of
+from .._support.arguments import Progress, part_of
 from .._support.rows import Rows
-from ..correspondence import Correspondence, automatic, correspond
+from ..correspondence import Correspondence, correspond, sampling
+from ..correspondence.atlas import Atlas
 from ..correspondence.landmarks import Landmarks
 from ..model import Projection, Sample
 from ..model.modes import Modes
-from ..model.projection import WITNESSES_OF_Y, place, project, settle_y, y_is_in_doubt
-from ..specimens.ends import choose_ends
+from ..model.projection import WITNESSES_OF_Y, project, settle_y, y_is_in_doubt
+from ..specimens.ends import choose_ends, stated_ends
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
-from ..specimens.parts import ENDS
+from ..specimens.parts import EndsLike
 from .landmarks import own_landmarks, with_usable_landmarks
 from .partitions import Partitions
 from .pieces import Pieces
@@ -32,14 +33,13 @@ def fit_bag(
     `options` are those of `correspond`.
     """
     own = own_landmarks(options["landmarks"])
-    one_of("ends", options["ends"], (None, *ENDS))
-    pieces = Pieces.of(bag, fewest=2)
-    ends = options["ends"] or _choose_ends(pieces)
+    pieces = Pieces.of(bag, options["ends"], fewest=2)
+    ends = _choose_ends(pieces, options["ends"])
     pieces = with_usable_landmarks(pieces, ends) if own else pieces
-    sample, rows = pieces.sample(ends, automatic.JOINT_OUTLINES, own)
+    sample, rows = pieces.sample(ends, sampling.sample_size(ends), own)
     learned = applied(_learn, sample, options | {"ends": ends}).compute()
 
-    guide = _portable(learned), Modes.of(learned.aligned, 1), options["threads"] or 1
+    guide = learned.atlas, Modes.of(learned.aligned, 1), options["threads"] or 1
     cuts = np.cumsum([len(some) for some in rows])[:-1]
     joint = zip(
         rows, *(np.split(a, cuts) for a in (learned.positions, learned.marks, learned.flags)), strict=True
@@ -49,7 +49,7 @@ def fit_bag(
         part_of(progress, 0, 0.98),
     )
 
-    mean = find_procrustes_mean(placed)
+    mean = find_procrustes_mean(placed, learned.procrustes_mean)
     modes = find_modes(placed, mean, n_modes)
     learned = replace(learned, outlines=replace(learned.outlines, sources=pieces.known.sources))
     partitions = Partitions.of(each(_in_model, placed, mean, modes), pieces, modes)
@@ -58,7 +58,7 @@ def fit_bag(
 
 def project_bag(
     bag: Bag,
-    learned: Correspondence,
+    atlas: Atlas,
     modes: Modes,
     landmarks: Landmarks,
     has_own: bool,
@@ -67,45 +67,35 @@ def project_bag(
 ) -> Partitions:
     """Fit each outline by itself to what was learned. `has_own` is true if that had its own landmarks."""
     own = own_landmarks(landmarks)
-    pieces = Pieces.of(bag, fewest=1)
+    pieces = Pieces.of(bag, atlas.parts.ends, fewest=1).admitted(atlas)
     own |= landmarks is None and has_own and pieces.known.landmarks is not None
-    pieces = with_usable_landmarks(pieces, learned.ends) if own else pieces
+    pieces = with_usable_landmarks(pieces, atlas.parts.ends) if own else pieces
     y_down = pieces.known.y_down
-    if y_is_in_doubt(pieces.known, learned):
-        few = replace(pieces.sample(learned.ends, WITNESSES_OF_Y)[0].compute(), sources=pieces.known.sources)
-        y_down = settle_y(few, learned, modes, threads)
-    tasks = each(_project, pieces.tasks, _portable(learned), modes, y_down, own, threads or 1)
+    if y_is_in_doubt(pieces.known, atlas):
+        few = replace(
+            pieces.sample(atlas.parts.ends, WITNESSES_OF_Y)[0].compute(), sources=pieces.known.sources
+        )
+        y_down = settle_y(few, atlas, modes, threads)
+    tasks = each(_project, pieces.tasks, atlas, modes, y_down, own, threads or 1)
     return Partitions.of(kept(tasks, progress), pieces, modes)
 
 
-def _choose_ends(pieces: Pieces) -> str:
-    if pieces.known.closed is not None:
-        return choose_ends(pieces.known, None).popitem()[1]
-    return choose_ends(pieces.sample("fixed", automatic.JOINT_OUTLINES)[0].compute(), None).popitem()[1]
+def _choose_ends(pieces: Pieces, ends: EndsLike) -> dict[str, str]:
+    stated = stated_ends(pieces.known, ends)
+    if None not in stated.values():
+        return choose_ends(pieces.known, ends)
+    return choose_ends(pieces.sample(None, sampling.JOINT_OUTLINES)[0].compute(), ends)
 
 
 def _learn(sample: Outlines, options: dict[str, Any]) -> Correspondence:
     options = options | {"landmarks": sample.landmarks if options["landmarks"] else None}
-    # Its notice of mirror images is given later, for the whole set.
+    # Its notices are given later, for the whole set.
     return with_notices(lambda: correspond(sample, **options))[0]
-
-
-def _portable(learned: Correspondence) -> Correspondence:
-    """Return what the workers need to place marks: with a guide, that is not the outlines it came from."""
-    if not isinstance(learned.method, automatic.Automatic):
-        return learned
-    bare = replace(
-        learned,
-        outlines=replace(learned.outlines[:0], sources=()),
-        method=replace(learned.method, known=learned.method.known[:0]),
-        **{name: getattr(learned, name)[:0] for name in ("positions", "marks", "flags")},
-    )
-    return Sample.of(bare, 0, learned.procrustes_mean)
 
 
 def _place_rest(
     piece: Outlines,
-    learned: Correspondence,
+    atlas: Atlas,
     modes: Modes,
     threads: int,
     rows: Rows,
@@ -114,7 +104,9 @@ def _place_rest(
     flags: np.ndarray,
 ) -> Projection:
     """Give marks to a piece, of which `rows` were in the sample and have theirs."""
-    result = place(piece, learned, modes, piece.landmarks if learned.landmark_marks else None, threads)
+    result = project(
+        atlas.admit(piece, 1), atlas, modes, piece.landmarks if atlas.landmark_marks else None, threads
+    )
     result.positions[rows], result.marks[rows], result.flags[rows] = positions, marks, flags
     return result
 
@@ -124,7 +116,7 @@ def _in_model(part: Projection, mean: Floats, modes: Modes) -> Projection:
 
 
 def _project(
-    piece: Outlines, learned: Correspondence, modes: Modes, y_down: bool | None, own: bool, threads: int
+    piece: Outlines, atlas: Atlas, modes: Modes, y_down: bool | None, own: bool, threads: int
 ) -> Projection:
     landmarks = piece.landmarks if own else None
-    return project(replace(piece, y_down=y_down), learned, modes, landmarks, threads, None)
+    return project(replace(piece, y_down=y_down), atlas, modes, landmarks, threads, None)

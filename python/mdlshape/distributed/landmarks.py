@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..correspondence.landmarks import Landmarks, locate_points, usable_landmarks
+from ..correspondence.landmarks import Landmarks, on_nearest_curves, usable_landmarks
 from ..errors import InputError
 from ..specimens.outlines import Outlines
 from ..specimens.soundness import checked
@@ -19,19 +19,21 @@ def own_landmarks(landmarks: Landmarks) -> bool:
     return bool(landmarks)
 
 
-def with_usable_landmarks(pieces: Pieces, ends: str) -> Pieces:
+def with_usable_landmarks(pieces: Pieces, ends: dict[str, str]) -> Pieces:
     """Return the pieces with just the landmarks that `landmarks=True` would use, and NaN for the strays."""
     if pieces.known.landmarks is None:
+        if "points" in ends.values():
+            return pieces
         raise InputError("landmarks were asked for, but the outlines came with none, or with varying numbers")
     located = kept(each(_locate, pieces.tasks, ends, pieces.known.landmarks.shape[1]))
     usable = usable_landmarks(*summed(each(_counts, located)))
     return replace(pieces, tasks=kept(each(_narrowed, located, usable)))
 
 
-def _locate(piece: Outlines, ends: str, count: int) -> tuple[Outlines, np.ndarray, np.ndarray]:
+def _locate(piece: Outlines, ends: dict[str, str], count: int) -> tuple[Outlines, np.ndarray, np.ndarray]:
     checked(piece, ends, 1, fewest=1)
     points = np.full((len(piece), count, 2), np.nan) if piece.landmarks is None else piece.landmarks
-    _, far = locate_points(piece, ends, points, 1)
+    _, far = on_nearest_curves(piece, {n: kind for n, kind in ends.items() if kind != "points"}, points, 1)
     return piece, np.where(far[..., None], np.nan, points), far.sum(0)
 
 

@@ -11,11 +11,14 @@ from dask.delayed import Delayed, delayed
 from dask.sizeof import sizeof
 
 from .._support.rows import Rows
-from ..correspondence.automatic import needed_for_landmarks, sampling_order
+from ..correspondence.atlas import Atlas
+from ..correspondence.sampling import sampled, sampling_keys
 from ..errors import InputError
 from ..specimens.outlines import ARRAYS_BY_OUTLINE, Outlines
+from ..specimens.parts import UNNAMED, EndsLike
 from ..specimens.soundness import checked
-from .tasks import each, fetched, kept, merged, together
+from ..specimens.table import stacked_facts
+from .tasks import applied, each, fetched, kept, merged, together
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +28,7 @@ class Pieces:
     Attributes:
         tasks: Each gives an `Outlines` that is not empty.
         counts: The number of outlines in each.
-        known: An empty set, with what is known of the whole: `closed`, `y_down`, `landmarks`, `sources`.
+        known: An empty set, with what is known of the whole, such as its `parts`, `y_down` and `sources`.
     """
 
     tasks: list[Delayed]
@@ -33,30 +36,49 @@ class Pieces:
     known: Outlines
 
     @classmethod
-    def of(cls, bag: Bag, fewest: int) -> "Pieces":
+    def of(cls, bag: Bag, ends: EndsLike, fewest: int) -> "Pieces":
         """Pack the partitions. Bare arrays are named by their place in the whole bag."""
         parts = kept(each(list, bag.to_delayed()))
         counts = fetched(each(_count, parts))
         if sum(counts) < fewest:
             raise InputError(f"the bag has {sum(counts)} outlines, and needs at least {fewest}")
         firsts = np.cumsum([0, *counts]).tolist()
-        tasks = kept([delayed(_packed)(part, first) for part, first in zip(parts, firsts, strict=False)])
+        tasks = kept(
+            [applied(_packed, part, first, ends) for part, first in zip(parts, firsts, strict=False)]
+        )
         facts = fetched(each(_facts, tasks))
         filled = np.flatnonzero(counts)
         sources = tuple(file for piece in facts for file in piece.sources)
         facts = [facts[i] for i in filled]
         landmarks = _stacked(facts, "landmarks")
-        known = Outlines.from_arrays([], **_agreed(facts), landmarks=landmarks, sources=sources)
-        return cls([tasks[i] for i in filled], [counts[i] for i in filled], known)
+        known = Outlines(
+            np.empty((0, 2)),
+            np.zeros(1, np.int64),
+            [],
+            **_agreed(facts),
+            landmarks=landmarks,
+            sources=sources,
+        )
+        tasks = [tasks[i] for i in filled]
+        if any(list(piece.parts) != list(known.parts) for piece in facts):
+            tasks = kept(each(Outlines.with_parts, tasks, known.parts))
+        return cls(tasks, [counts[i] for i in filled], known)
 
-    def sample(self, ends: str, size: int, landmarks: bool = False) -> tuple[Delayed, list[Rows]]:
-        """Return the task that joins the outlines of the lowest `sampling_order`, and their rows by piece.
+    def admitted(self, atlas: Atlas) -> "Pieces":
+        """Return the pieces with the parts of an atlas. A bad specimen anywhere is refused."""
+        known = replace(self.known, parts={**atlas.parts.ends})
+        return replace(self, tasks=kept(each(_admitted, self.tasks, atlas)), known=known)
 
-        With `landmarks`, each is in the sample on some outlines. A bad outline anywhere is refused.
+    def sample(
+        self, ends: dict[str, str] | None, size: int, landmarks: bool = False
+    ) -> tuple[Delayed, list[Rows]]:
+        """Return the task that joins the specimens that are `sampled`, and their rows by piece.
+
+        With `landmarks`, each is in the sample on some outlines. Given `ends`, a bad one anywhere is refused.
         """
-        keys = [delayed(_keys)(task, i, ends, size, landmarks) for i, task in enumerate(self.tasks)]
+        keys = [applied(_keys, task, i, ends, size, landmarks) for i, task in enumerate(self.tasks)]
         lowest = merged(lambda parts: _lowest(np.vstack(parts), size), keys)
-        numbers, rows = lowest[np.argsort(~_needed(lowest), kind="stable")[:size], 1:3].T
+        numbers, rows = lowest[:, :2].T
         chosen = [np.sort(rows[numbers == number]) for number in range(len(self.tasks))]
         picks = [delayed(_picked)(t, some) for t, some in zip(self.tasks, chosen, strict=True) if len(some)]
         return delayed(replace)(delayed(joined)(together(*picks)), closed=self.known.closed), chosen
@@ -68,6 +90,8 @@ def joined(pieces: list[Outlines]) -> Outlines:
     pieces = [piece for piece in pieces if len(piece)]
     if len(pieces) < 2:
         return replace(pieces[0] if pieces else Outlines.from_arrays([]), sources=sources)
+    agreed = _agreed(pieces)
+    pieces = [piece.with_parts(agreed["parts"]) for piece in pieces]
     labels = [label for piece in pieces for label in piece.labels or [""] * len(piece)]
     return Outlines(
         np.concatenate([piece.points for piece in pieces]),
@@ -76,7 +100,8 @@ def joined(pieces: list[Outlines]) -> Outlines:
         labels=labels if any(labels) else None,
         sources=sources,
         **{field: _stacked(pieces, field) for field in ARRAYS_BY_OUTLINE},
-        **_agreed(pieces),
+        facts=stacked_facts([piece.facts for piece in pieces], [*map(len, pieces)]),
+        **agreed,
     )
 
 
@@ -96,18 +121,23 @@ def _agreed(pieces: list[Outlines]) -> dict[str, Any]:
             "the bag's outlines differ in which way y points, or only some say, so they might be pooled as"
             " mirror images; read them together with mdlshape.distributed.read_bag"
         )
-    return {"closed": closed.pop() if len(closed) == 1 else None, "y_down": y_down.pop()}
+    parts: dict[str, str | None] = {}
+    for piece in sorted(pieces, key=lambda piece: -len(piece.parts)):
+        parts |= {name: kind if parts.get(name, kind) == kind else None for name, kind in piece.parts.items()}
+    if UNNAMED in parts and len(parts) > 1 and any(len(piece.parts) == 1 for piece in pieces):
+        raise InputError("some of the bag's specimens have named parts, and some have not")
+    return {"parts": parts, "closed": closed.pop() if len(closed) == 1 else None, "y_down": y_down.pop()}
 
 
 def _count(items: list[Any]) -> int:
     return sum(len(item) if isinstance(item, Outlines) else 1 for item in items)
 
 
-def _packed(items: Iterable[Any], first: int) -> Outlines:
+def _packed(items: Iterable[Any], first: int, ends: EndsLike) -> Outlines:
     pieces: list[Outlines] = []
     for whole, group in groupby(items, lambda item: isinstance(item, Outlines)):
         run = list(group)
-        pieces += run if whole else [Outlines.from_arrays(run, range(first, first + len(run)))]
+        pieces += run if whole else [Outlines.from_arrays(run, range(first, first + len(run)), ends=ends)]
         first += _count(run)
     return joined(pieces)
 
@@ -116,27 +146,28 @@ def _facts(piece: Outlines) -> Outlines:
     return piece[:0]
 
 
+def _admitted(piece: Outlines, atlas: Atlas) -> Outlines:
+    return atlas.admit(piece, 1)
+
+
 def _picked(piece: Outlines, rows: Rows) -> Outlines:
     return replace(piece[rows], sources=())
 
 
-def _keys(piece: Outlines, number: int, ends: str, size: int, landmarks: bool) -> Rows:
-    """Return rows of key, piece, place in the piece and, for each landmark, whether it is known."""
-    checked(piece, ends, 1, fewest=1)
-    places = np.full(len(piece), number), np.arange(len(piece))
+def _keys(piece: Outlines, number: int, ends: dict[str, str] | None, size: int, landmarks: bool) -> Rows:
+    """Return rows of the piece's number, the place in it and the `sampling_keys`."""
+    if ends is None:
+        ends = {name: "points" if kind == "points" else "fixed" for name, kind in piece.parts.items()}
+    else:
+        checked(piece, ends, 1, fewest=1)
     points = piece.landmarks if landmarks and piece.landmarks is not None else np.empty((len(piece), 0, 2))
-    known = np.isfinite(points).all(2)
-    return _lowest(np.column_stack([sampling_order(piece, ends, 1), *places, known]), size)
+    keys = sampling_keys(piece, ends, np.isfinite(points[..., 0]), 1)
+    return _lowest(np.column_stack([np.full(len(piece), number), np.arange(len(piece)), keys]), size)
 
 
 def _lowest(keys: Rows, size: int) -> Rows:
     """Return the rows that may yet be in the sample, sorted. Equal keys stay in the order of the set."""
-    keys = keys[np.argsort(keys[:, 0], kind="stable")]
-    return keys[_needed(keys) | (np.arange(len(keys)) < size)]
-
-
-def _needed(keys: Rows) -> np.ndarray:
-    return needed_for_landmarks(keys[:, 3:] > 0)
+    return keys[sampled(keys[:, 2:], size)]
 
 
 # A worker spills to disk by these sizes.

@@ -8,20 +8,18 @@ from dataclasses import replace
 import numpy as np
 from dask.delayed import Delayed, delayed
 
-from ..correspondence.result import upright
+from ..correspondence.procrustes import Complexes, Sums, alignment_sums, as_complex, find_mean, preshapes
 from ..model import Projection
 from ..model.modes import Modes
 from ..specimens.packing import Floats
 from .tasks import each, summed
 
 
-def find_procrustes_mean(parts: list[Delayed]) -> Floats:
-    """Return what `Correspondence.procrustes_mean` would be for all the parts."""
-    (products,) = summed(each(_complex_products, parts))
-    mean = np.linalg.eigh(products)[1][:, -1]
-    # In one process the search starts from the first outline, which decides the half turn of a flat mean.
-    mean *= np.exp(1j * delayed(_first_angle)(parts[0], mean).compute())
-    return upright(mean, *summed(each(_directions, parts, mean)))
+def find_procrustes_mean(parts: list[Delayed], near: Floats) -> Floats:
+    """Return what `Correspondence.procrustes_mean` would be for all the parts, from a mean near it."""
+    # In one process the search starts from the first specimen, which decides the half turn of a flat mean.
+    start = as_complex(near) * np.exp(1j * delayed(_first_angle)(parts[0], as_complex(near)).compute())
+    return find_mean(start, lambda mean: summed(each(_sums, parts, mean)))
 
 
 def find_modes(parts: list[Delayed], procrustes_mean: Floats, n_modes: float | None) -> Modes:
@@ -31,20 +29,12 @@ def find_modes(parts: list[Delayed], procrustes_mean: Floats, n_modes: float | N
     return Modes.of_scatter(count, mean, products - np.outer(total, total) / count, n_modes)
 
 
-def _complex_products(part: Projection) -> tuple[np.ndarray]:
-    # These do not depend on the shapes' turns, so fits to any mean will do.
-    shapes = replace(part).aligned @ [1, 1j]
-    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
-    return (shapes.T @ shapes.conj(),)
+def _sums(part: Projection, mean: Complexes) -> Sums:
+    return alignment_sums(preshapes(part.modelled_marks()), part.flipped, part.parts, mean)
 
 
-def _first_angle(part: Projection, mean: np.ndarray) -> float:
-    return np.angle(part.marks[0] @ [-1 if part.flipped[0] else 1, 1j] @ mean.conj())
-
-
-def _directions(part: Projection, mean: np.ndarray) -> tuple[int, complex]:
-    factors = part.marks[~part.flipped] @ [1, 1j] @ mean.conj()
-    return len(factors), np.exp(1j * np.angle(factors)).sum()
+def _first_angle(part: Projection, mean: Complexes) -> float:
+    return np.angle(np.vdot(mean, as_complex(part.modelled_marks()[0])))
 
 
 def _moments(part: Projection, mean: Floats) -> tuple[int, Floats, Floats]:

@@ -1,4 +1,7 @@
-"""A fitted model as the contents of an archive, and back."""
+"""A fitted model as the contents of an archive, and back. Contents that do not fit together raise ValueError.
+
+The atlas and the modes can be shared. All that tells of single specimens is kept apart from them.
+"""
 
 from dataclasses import fields
 from typing import Any
@@ -8,69 +11,128 @@ import numpy as np
 from .._support.archive import Contents
 from .._support.arguments import one_of
 from ..correspondence import Correspondence, History
+from ..correspondence.atlas import Atlas, completed
 from ..correspondence.automatic import Automatic
-from ..correspondence.configurations import marks_at
+from ..correspondence.configurations import Flag
 from ..correspondence.given import Given
+from ..correspondence.missing import Imputer
+from ..correspondence.pins import Pin
+from ..correspondence.placing import AutomaticPlacer
+from ..correspondence.positions import observed_marks
+from ..model import Sample
 from ..model.modes import Modes
-from ..model.sample import Sample
-from ..published.runs import Published
+from ..published.runs import Published, PublishedPlacer
 from ..specimens.outlines import Outlines
-from ..specimens.parts import ENDS
+from ..specimens.parts import ENDS, Parts
+from ..specimens.table import as_column
 
-_METHODS: dict[str, Any] = {"automatic": Automatic, "published": Published, "given": Given}
+_PLACERS: dict[str, Any] = {"automatic": AutomaticPlacer, "published": PublishedPlacer, "given": Given}
+_IN_ATLAS = ("parts", "landmark_marks", "pinned_marks", "imputer")
 
 
-def to_contents(result: Correspondence, modes: Modes) -> Contents:
-    """Return all that a model is, less the marks and scores, which follow from the rest."""
+def model_contents(atlas: Atlas, modes: Modes) -> Contents:
+    """Return all that it takes to project new specimens and to make shapes."""
     return {
         "modes": _fields(modes),
-        "outlines": _fields(result.outlines, "sources", "facts"),
-        "history": _fields(result.history),
-        "method_name": next(name for name, kind in _METHODS.items() if isinstance(result.method, kind)),
-        "method": _fields(result.method),
-        "result": _fields(result, "outlines", "marks", "history", "method"),
+        "atlas": _fields(atlas, "placer", "parts", "imputer"),
+        "parts": [[part.name, part.ends, part.size] for part in atlas.parts.each],
+        "imputer": atlas.imputer and _fields(atlas.imputer),
+        "method_name": next(name for name, kind in _PLACERS.items() if isinstance(atlas.placer, kind)),
+        "placer": _fields(atlas.placer),
     }
 
 
-def from_contents(contents: Contents) -> tuple[Correspondence, Modes]:
-    """Return the result and the modes. Contents that do not fit together raise ValueError."""
-    _check_types(contents)
-    outlines, modes, rest = Outlines(**contents["outlines"]), Modes(**contents["modes"]), contents["result"]
-    one_of("ends", rest["ends"], ENDS)
-    method = _METHODS[contents["method_name"]](**contents["method"])
-    if isinstance(method, Given):
-        marks = outlines.points.reshape(len(outlines), -1, 2)
-    else:
-        marks = marks_at(outlines, rest["ends"], rest["positions"])
-    rest["landmark_marks"] = tuple(rest["landmark_marks"])
+def specimen_contents(result: Correspondence) -> Contents:
+    """Return the rest, less the marks and scores, which follow from it."""
+    facts = result.outlines.facts
+    return {
+        "outlines": _fields(result.outlines, "sources", "facts"),
+        "facts": [
+            {"title": title, "values": values.tolist() if values.dtype == object else values}
+            for title, values in facts.items()
+        ],
+        "history": _fields(result.history),
+        "method": _fields(result.method, "learned"),
+        "result": _fields(result, "outlines", "marks", "history", "method", "reference", *_IN_ATLAS),
+    }
+
+
+def restored_model(contents: Contents) -> tuple[Atlas, Modes]:
+    """Undo `model_contents`."""
+    names, ends, sizes = zip(*contents["parts"], strict=True)
+    parts, modes = Parts(dict(zip(names, ends, strict=True)), sizes), Modes(**contents["modes"])
+    placer, rest = dict(contents["placer"]), dict(contents["atlas"])
+    if "pins" in placer:
+        placer["pins"] = [Pin(*pin) for pin in placer["pins"]]
+    for name in ("landmark_marks", "pinned_marks"):
+        rest[name] = tuple(rest[name])
+    imputer = contents["imputer"] and Imputer(**contents["imputer"])
+    atlas = Atlas(placer=_PLACERS[contents["method_name"]](**placer), parts=parts, imputer=imputer, **rest)
+    _check_model(atlas, modes)
+    return atlas, modes
+
+
+def restored_specimens(contents: Contents, atlas: Atlas) -> Correspondence:
+    """Undo `specimen_contents`."""
+    facts = {str(column["title"]): as_column(column["values"]) for column in contents["facts"]}
+    outlines, rest, placer = Outlines(**contents["outlines"], facts=facts), contents["result"], atlas.placer
+    method: Any = placer
+    if isinstance(placer, AutomaticPlacer):
+        method = Automatic(placer, **contents["method"])
+    elif isinstance(placer, PublishedPlacer):
+        method = Published(**contents["method"])
+    marks = observed_marks(outlines, atlas.parts, rest["positions"] if placer.slides else None)
     result = (Sample if "whole_count" in rest else Correspondence)(
-        outlines=outlines, marks=marks, history=History(**contents["history"]), method=method, **rest
+        outlines=outlines,
+        marks=completed(marks, rest["flags"] & Flag.FLIPPED != 0, atlas.imputer),
+        history=History(**contents["history"]),
+        method=method,
+        reference=atlas.procrustes_mean,
+        **{name: getattr(atlas, name) for name in _IN_ATLAS},
+        **rest,
     )
-    if (
-        modes.components.shape != (len(modes.variances), *marks.shape[1:])
-        or modes.mean.shape != marks.shape[1:]
-        or result.flags.shape != (len(outlines),)
-        or result.procrustes_mean.shape != marks.shape[1:]
-        or not all(mark in range(marks.shape[1]) for mark in result.landmark_marks)
-        or not all(np.isfinite(part).all() for part in (*_fields(modes).values(), result.cost))
-        or not result.decisions
-    ):
-        raise ValueError("the parts of the model do not fit together")
-    # The core checks the method's own arrays whenever they are used.
-    positions, _ = method.place(result, outlines[:1], np.empty((1, 0)), 1, None)
-    if positions.shape[1] != marks.shape[1]:
-        raise ValueError("the method gives another number of marks")
-    return result, modes
+    check_specimens(result)
+    return result
 
 
-def _check_types(contents: Contents) -> None:
-    outlines = contents["outlines"]
+def check_specimens(result: Correspondence) -> None:
+    """Refuse a result that was put together from damaged contents."""
+    outlines = result.outlines
     for name in ("closed", "y_down"):
-        one_of(name, outlines[name], (None, False, True))
-    texts = [*outlines["names"], *(outlines["labels"] or ())]
-    whole = outlines["offsets"], contents["result"]["flags"]
-    if not all(isinstance(text, str) for text in texts) or any(array.dtype.kind != "i" for array in whole):
-        raise ValueError("a part of the model has the wrong type")
+        one_of(name, getattr(outlines, name), (None, False, True))
+    _require(
+        all(isinstance(text, str) for text in (*outlines.names, *(outlines.labels or ()))),
+        outlines.offsets.dtype.kind == result.flags.dtype.kind == "i",
+        result.flags.shape == (len(outlines),) and result.positions.shape == result.marks.shape[:2],
+        np.isfinite(result.marks).all() and np.isfinite(result.cost),
+        bool(result.decisions),
+    )
+
+
+def _check_model(atlas: Atlas, modes: Modes) -> None:
+    parts, shape = atlas.parts, (atlas.parts.mark_count, 2)
+    for name in ("closed", "y_down"):
+        one_of(name, getattr(atlas, name), (None, False, True))
+    numbers = [*_fields(modes).values(), atlas.procrustes_mean]
+    if atlas.imputer:
+        numbers += _fields(atlas.imputer).values()
+        _require(atlas.imputer.mean.shape == atlas.imputer.modes.shape[1:] == shape, atlas.imputer.noise > 0)
+    _require(
+        all(isinstance(part.name, str) and part.ends in ENDS and part.size > 0 for part in parts.each),
+        modes.components.shape == (len(modes.variances), *shape) and modes.variances.ndim == 1,
+        modes.mean.shape == atlas.procrustes_mean.shape == shape,
+        all(mark in range(parts.mark_count) for mark in (*atlas.landmark_marks, *atlas.pinned_marks)),
+        all(np.isfinite(array).all() for array in numbers),
+        parts.is_one_curve == (atlas.imputer is None),
+    )
+    # The core checks the placer's own arrays whenever they are used.
+    mean = Outlines.from_arrays([{name: modes.mean[marks] for name, marks in parts.items()}], ends=parts.ends)
+    _require(atlas.mark(mean, None, 1)[0].shape == (1, parts.mark_count))
+
+
+def _require(*conditions: object) -> None:
+    if not all(conditions):
+        raise ValueError("the parts of the model do not fit together")
 
 
 def _fields(record: Any, *left_out: str) -> Contents:

@@ -7,19 +7,21 @@ from typing import TYPE_CHECKING, Any, Self, TypeGuard, overload
 import numpy as np
 
 from .._support import defaults
-from .._support.archive import Contents, write_archive
+from .._support.archive import Archive, write_archive
 from .._support.arguments import Progress
 from .._support.atomic import PathLike
 from ..correspondence import Correspondence, correspond
 from ..correspondence.given import given_marks
 from ..correspondence.landmarks import Landmarks
+from ..correspondence.mark_counts import MarkCounts
 from ..errors import InputError
 from ..model import PointDistributionModel
 from ..model.modes import Modes, check_mode_count
 from ..model.projection import Projection, project
 from ..specimens.outlines import OutlinesLike
 from ..specimens.packing import Floats
-from . import saving
+from ..specimens.parts import EndsLike
+from . import saving, version_1
 from .transformer import Transformer
 
 if TYPE_CHECKING:
@@ -42,13 +44,14 @@ class ShapeModel(PointDistributionModel, Transformer):
         explained_variance_: (modes,).
         explained_variance_ratio_: (modes,): shares of the variance of all modes, kept or not.
         scores_: (outlines, modes), of the outlines that were fitted.
-        correspondence_: Their marks, sizes and flags.
+        correspondence_: Their marks, sizes, flags and table.
+        parts_: From each part's name to its slice of the marks.
         partitions_: After a fit to a Dask bag, every outline's marks and scores, where the workers hold them.
             `scores_` and `correspondence_` are then of the sample that was optimised jointly. Else None.
     """
 
-    ends: str | None = None
-    n_marks: int = defaults.N_MARKS
+    ends: EndsLike = None
+    n_marks: MarkCounts = defaults.N_MARKS
     threads: int | None = None
     _: KW_ONLY
     n_modes: float | None = None
@@ -65,7 +68,8 @@ class ShapeModel(PointDistributionModel, Transformer):
     ) -> Self:
         """Find corresponding marks on the outlines, and their modes. `y` is ignored.
 
-        Each outline is an (n, 2) array. A Dask bag of arrays, or of `Outlines`, is fitted where it lies.
+        Each is an (n, 2) array, or a mapping of parts to those.
+        A Dask bag of arrays, or of `Outlines`, is fitted where it lies.
         """
         options = self.get_params()
         check_mode_count(options.pop("n_modes"))
@@ -81,10 +85,10 @@ class ShapeModel(PointDistributionModel, Transformer):
         if not isinstance(result, Correspondence):
             raise InputError(f"expected a Correspondence, not {type(result).__name__}")
         check_mode_count(n_modes)
-        return cls._set_up_as(result, n_modes)._learn(result)
+        return cls._set_up_as(result.settings, n_modes)._learn(result)
 
     @classmethod
-    def from_marks(cls, marks: OutlinesLike, ends: str | None = None, n_modes: float | None = None) -> Self:
+    def from_marks(cls, marks: OutlinesLike, ends: EndsLike = None, n_modes: float | None = None) -> Self:
         """Return the model of (shapes, marks, 2) points that correspond already. It transforms only such."""
         return cls.from_correspondence(given_marks(marks, ends), n_modes)
 
@@ -106,11 +110,12 @@ class ShapeModel(PointDistributionModel, Transformer):
         if _is_bag(outlines):
             from ..distributed.fitting import project_bag
 
-            return project_bag(outlines, self.correspondence_, modes, landmarks, own, self.threads, progress)
-        if landmarks is None and own and getattr(outlines, "landmarks", None) is not None:
+            return project_bag(outlines, self.atlas_, modes, landmarks, own, self.threads, progress)
+        admitted = self.atlas_.admit(outlines, self.threads)
+        if landmarks is None and own and admitted.landmarks is not None and self.atlas_.landmark_marks:
             landmarks = True
-        projection = project(outlines, self.correspondence_, modes, landmarks, self.threads, progress)
-        projection.notify_of_mirror_images()
+        projection = project(admitted, self.atlas_, modes, landmarks, self.threads, progress)
+        projection.notify()
         return projection
 
     def transform(self, outlines: OutlinesLike) -> Floats:
@@ -123,34 +128,48 @@ class ShapeModel(PointDistributionModel, Transformer):
         return self._as_output(self.partitions_.scores if self.partitions_ else self.scores_.copy(), outlines)
 
     def save(self, path: PathLike) -> None:
-        """Write the model, with its outlines, to an .npz file that `mdlshape.load` reads."""
-        modes = self._fitted()
-        contents = saving.to_contents(self.correspondence_, modes)
-        contents["options"] = {"n_modes": self.n_modes, "own_landmarks": self._uses_own_landmarks()}
-        write_archive(path, "model", contents, self.correspondence_.outlines.sources)
+        """Write the model to an .npz file that `mdlshape.load` reads, and that is safe to share.
+
+        The specimens' names, table and outlines go beside it: in model.specimens.npz for model.npz.
+        """
+        write_archive(
+            path, self.to_archive(), self.correspondence_.outlines.sources if self.has_specimens else ()
+        )
+
+    def to_archive(self) -> Archive:
+        """Return what `save` writes."""
+        modes, options = (
+            self._fitted(),
+            {"n_modes": self.n_modes, "own_landmarks": self._uses_own_landmarks()},
+        )
+        specimens = saving.specimen_contents(self.correspondence_) if self.has_specimens else None
+        return Archive("model", saving.model_contents(self.atlas_, modes) | {"options": options}, specimens)
 
     @classmethod
-    def from_contents(cls, contents: Contents) -> Self:
-        """Return the model that a file's contents describe."""
-        result, modes = saving.from_contents(contents)
-        model = cls._set_up_as(result, contents["options"]["n_modes"])
-        model.landmarks = contents["options"]["own_landmarks"] or None
-        return model._learn(result, modes)
+    def from_archive(cls, archive: Archive) -> Self:
+        """Undo `to_archive`, of this or an earlier format version."""
+        contents, specimens = version_1.migrated(archive.contents) if archive.version == 1 else archive[1:3]
+        atlas, modes = saving.restored_model(contents)
+        model = cls._set_up_as(
+            {"ends": atlas.parts.ends_as_given, **atlas.placer.settings}, contents["options"]["n_modes"]
+        )
+        model.landmarks, model.partitions_ = contents["options"]["own_landmarks"] or None, None
+        return model._hold(modes, saving.restored_specimens(specimens, atlas) if specimens else None, atlas)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """Return the (modes,) names of the score columns."""
         return np.array([f"PC{i + 1}" for i in range(len(self._fitted().variances))], object)
 
     @classmethod
-    def _set_up_as(cls, result: Correspondence, n_modes: float | None) -> Self:
-        names = result.settings.keys() & {field.name for field in fields(cls)}
-        return cls(n_modes=n_modes, **{name: result.settings[name] for name in names})
+    def _set_up_as(cls, settings: dict[str, Any], n_modes: float | None) -> Self:
+        names = settings.keys() & {field.name for field in fields(cls)}
+        return cls(n_modes=n_modes, **{name: settings[name] for name in names})
 
     def _learn(
         self, result: Correspondence, modes: Modes | None = None, partitions: "Partitions | None" = None
     ) -> Self:
         self.partitions_ = partitions
-        return self._hold(result, modes or Modes.of(result.aligned, self.n_modes))
+        return self._hold(modes or Modes.of(result.aligned, self.n_modes), result)
 
     def _uses_own_landmarks(self) -> bool:
         return isinstance(self.landmarks, bool | np.bool_) and bool(self.landmarks)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .._core import find as core
 from .._support import defaults, limits
-from .._support.archive import Contents, write_archive
+from .._support.archive import Archive, write_archive
 from .._support.arguments import Progress, one_of, thread_count, whole_number
 from .._support.atomic import PathLike
 from ..errors import InputError, listed, notify
@@ -97,7 +97,7 @@ class Finder:
     @classmethod
     def from_model(cls, model: ShapeModel, threads: int | None = None) -> Self:
         """Return a finder with the edge-based objective, for a model that has no training images."""
-        if not hasattr(model, "correspondence_"):
+        if not (isinstance(model, ShapeModel) and model.is_fitted):
             raise InputError(f"expected a fitted ShapeModel, not {model!r:.60}")
         finder = cls("edges", threads=threads)
         finder._learned, finder._sources = Learned.from_model(model), []
@@ -145,15 +145,19 @@ class Finder:
         return np.apply_along_axis(partial(learned.search.finder.objectives, pyramid), -1, as_complex(points))
 
     def save(self, path: PathLike) -> None:
-        """Write the finder to an .npz file that `mdlshape.load` reads."""
+        """Write the finder to an .npz file that `mdlshape.load` reads.
+
+        The names and marks of its training images go beside it: in finder.specimens.npz for finder.npz.
+        """
         options = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "threads"}
-        write_archive(path, "finder", self._fitted().contents() | {"options": options}, self._sources)
+        archive = self._fitted().to_archive()
+        write_archive(path, archive._replace(contents=archive.contents | {"options": options}), self._sources)
 
     @classmethod
-    def from_contents(cls, contents: Contents) -> Self:
+    def from_archive(cls, archive: Archive) -> Self:
         """Return the finder that a file's contents describe. Damaged contents raise ValueError."""
-        finder = cls(**contents["options"])
-        finder._learned, finder._sources = Learned.from_contents(contents), []
+        finder = cls(**archive.contents["options"])
+        finder._learned, finder._sources = Learned.from_archive(archive), []
         return finder
 
     def _fitted(self) -> Learned:

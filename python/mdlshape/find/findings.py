@@ -56,7 +56,7 @@ class Findings:
     @property
     def closed(self) -> bool:
         """Whether the last mark joins the first."""
-        return self.model.correspondence_.ends == "closed"
+        return self.model.parts_.each[0].closed
 
     @property
     def found(self) -> NDArray[np.bool_]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._core import find as core
 from .._support import limits
-from .._support.archive import Contents
+from .._support.archive import Archive
 from .._support.arguments import Progress
 from ..estimator import ShapeModel
 from ..specimens.outlines import Outlines
@@ -60,27 +60,27 @@ class Learned:
         search = Search(_core_finder(prior, result.ends, cells), prior.mean, EDGE_HABITS, has_detector=False)
         return cls(model, prior, cells, EVEN_MIX, search)
 
-    def contents(self) -> Contents:
+    def to_archive(self) -> Archive:
         """Return it all as plain arrays and numbers."""
-        result = self.model.correspondence_
-        return {
-            "model": {
-                "marks": result.marks,
-                "names": result.outlines.names,
-                "ends": result.ends,
-                "modes": len(self.model.components_),
-            },
+        model = self.model.to_archive()
+        contents = {
+            "model": model.contents,
             "prior": self.prior._asdict(),
             "cells": self.cells,
             "mix": self.mix,
             "habits": np.array(self.search.habits),
             "trees": self.search.finder.learned(),
         }
+        return Archive("finder", contents, model.specimens)
 
     @classmethod
-    def from_contents(cls, contents: Contents) -> Self:
-        """Undo `contents`. The core checks the prior and the trees."""
-        model, prior = _model_of(**contents["model"]), Prior(**contents["prior"])
+    def from_archive(cls, archive: Archive) -> Self:
+        """Undo `to_archive`. The core checks the prior and the trees."""
+        contents, prior = archive.contents, Prior(**archive.contents["prior"])
+        if archive.version == 1:  # which kept the training marks in place of their model
+            model = _model_of(**contents["model"])
+        else:
+            model = ShapeModel.from_archive(archive._replace(contents=contents["model"]))
         cells, mix, habits = contents["cells"], contents["mix"], Habits(*map(float, contents["habits"]))
         if not (
             prior.mean.shape == model.mean_.shape[:1]
@@ -94,7 +94,7 @@ class Learned:
             and habits.chance < habits.typical
         ):
             raise ValueError("the parts of the finder do not fit together")
-        finder = _core_finder(prior, model.correspondence_.ends, cells)
+        finder = _core_finder(prior, model.parts_.each[0].ends, cells)
         finder.restore(**contents["trees"])
         return cls(
             model, prior, cells, mix, Search(finder, prior.mean, habits, len(contents["trees"]["stumps"]) > 0)
@@ -102,7 +102,7 @@ class Learned:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # So that a finder can be copied, and sent to other processes.
-        return self.from_contents, (self.contents(),)
+        return self.from_archive, (self.to_archive(),)
 
 
 def _model_of(marks: Floats, names: list[str], ends: str, modes: int | None = None) -> ShapeModel:

@@ -57,7 +57,7 @@ def tables_of(result: Any) -> dict[str, PointTable | Columns]:
     closed = part.ends == "closed"
     facts = point_facts(outlines.names, outlines.labels, closed, outlines.y_down)
     who: dict[str, Any] = {title: facts[title] for title in ("name", "label") if title in facts}
-    scores = scores_of(result, np.empty((len(outlines), 0)))
+    scores = scores_of(result)
     flags = {} if outlines.at_border is None else {"at_border": outlines.at_border}
     aligned_y = None if outlines.y_down is None else aligned_y_down(result)
     aligned_facts = point_facts(outlines.names, outlines.labels, closed, aligned_y)

@@ -1,19 +1,43 @@
 """What a fitted shape model knows, and the shapes that it can make."""
 
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._support.arguments import whole_number
 from ..correspondence import Correspondence
+from ..correspondence.atlas import Atlas
 from ..errors import InputError
 from ..specimens.packing import Floats
 from .modes import Modes
 
 
+class NoSpecimens(InputError, AttributeError):
+    """A model was asked for its specimens, but was loaded without them."""
+
+
 class PointDistributionModel:
     """A mean shape and its modes (Cootes et al. 1995). `ShapeModel` adds the fitting."""
+
+    correspondence_: Correspondence
+    scores_: Floats
+    _atlas: Atlas
+
+    @property
+    def is_fitted(self) -> bool:
+        """Whether it has modes."""
+        return "modes_" in vars(self)
+
+    @property
+    def has_specimens(self) -> bool:
+        """Whether it has `correspondence_` and `scores_`. One loaded from its own file alone has not."""
+        return "correspondence_" in vars(self)
+
+    @property
+    def atlas_(self) -> Atlas:
+        """What gives new specimens their marks."""
+        return self._atlas if "_atlas" in vars(self) else self.correspondence_.atlas
 
     def inverse_transform(self, scores: ArrayLike) -> Floats:
         """Return the (..., marks, 2) shapes that have (..., modes) scores. Modes left out count as zero."""
@@ -41,16 +65,35 @@ class PointDistributionModel:
     @classmethod
     def of(cls, result: Correspondence) -> Self:
         """Return the model of a correspondence, with all its modes."""
-        return cls()._hold(result, Modes.of(result.aligned, None))
+        return cls()._hold(Modes.of(result.aligned, None), result)
 
-    def _hold(self, result: Correspondence, modes: Modes) -> Self:
-        self.modes_, self.correspondence_ = modes, result
-        self.mean_, self.components_, self.explained_variance_ = modes.mean, modes.components, modes.variances
+    def _hold(self, modes: Modes, result: Correspondence | None, atlas: Atlas | None = None) -> Self:
+        for name in ("correspondence_", "scores_", "_atlas"):
+            vars(self).pop(name, None)
+        self.modes_, self.mean_, self.components_ = modes, modes.mean, modes.components
+        self.explained_variance_ = modes.variances
         self.explained_variance_ratio_ = modes.variances / (modes.total or 1)
-        self.scores_ = modes.scores(result.aligned)
+        if atlas is not None:
+            self._atlas, self.parts_ = atlas, atlas.parts
+        if result is not None:
+            self.correspondence_, self.parts_, self.scores_ = (
+                result,
+                result.parts,
+                modes.scores(result.aligned),
+            )
         return self
 
     def _fitted(self) -> Modes:
-        if not hasattr(self, "modes_"):
+        if not self.is_fitted:
             raise InputError("the model has not been fitted: call fit first")
         return self.modes_
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name in ("correspondence_", "scores_") and self.is_fitted:
+                raise NoSpecimens(
+                    "this needs the specimens that the model was fitted to, but it was loaded without them;"
+                    " they are saved beside it, as model.specimens.npz is beside model.npz"
+                )
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")

@@ -1,10 +1,11 @@
-"""What figures, measures and tests take from a fitted model, a correspondence or a projection."""
+"""What figures, measures, tests and writers take from a fitted model, a correspondence or a projection."""
 
-from typing import Any
+import numpy as np
 
 from ..correspondence import Correspondence
 from ..correspondence.configurations import Configurations
 from ..errors import InputError
+from ..specimens.packing import Floats
 from .point_distribution import PointDistributionModel
 from .projection import Projection
 
@@ -15,29 +16,37 @@ Fitted = PointDistributionModel | Correspondence
 
 
 def configurations_of(result: Result) -> Configurations:
-    """Return the part of a result that has the outlines and their marks."""
-    if not isinstance(part := getattr(result, "correspondence_", result), Configurations):
+    """Return a result's specimens with their marks, parts and table."""
+    if isinstance(result, Configurations):
+        return result
+    if not (isinstance(result, PointDistributionModel) and result.is_fitted):
         raise InputError(
             f"expected a fitted ShapeModel, a Correspondence or a Projection, not {result!r:.60}"
         )
-    return part
+    return result.correspondence_
 
 
 def as_model(model: Fitted) -> PointDistributionModel:
     """Return a fitted model as it is, and the model of a correspondence."""
     if isinstance(model, Correspondence):
         return PointDistributionModel.of(model)
-    if not hasattr(model, "correspondence_"):
+    if not (isinstance(model, PointDistributionModel) and model.is_fitted):
         raise InputError(f"expected a fitted ShapeModel or a Correspondence, not {model!r:.60}")
     return model
 
 
-def scores_of(result: Any, default: Any) -> Any:
-    """Return the (outlines, modes) scores of a model or a projection, and `default` for what has none."""
-    return getattr(result, "scores_", getattr(result, "scores", default))
+def scores_of(result: Result) -> Floats:
+    """Return the (specimens, modes) scores of a model or a projection. A correspondence has no modes."""
+    if isinstance(result, PointDistributionModel):
+        return as_model(result).scores_
+    if isinstance(result, Projection):
+        return result.scores
+    return np.empty((len(configurations_of(result).outlines), 0))
 
 
 def aligned_y_down(result: Result) -> bool:
     """Return whether y points down in the aligned marks. A projection's follow its model."""
+    if isinstance(result, PointDistributionModel) and not as_model(result).has_specimens:
+        return bool(result.atlas_.y_down)
     result = configurations_of(result)
     return bool(result.outlines.y_down) != (isinstance(result, Projection) and result.upside_down)

@@ -1,4 +1,4 @@
-"""What a model that was fitted on Dask keeps of its outlines."""
+"""What a model that was fitted on Dask keeps of its specimens."""
 
 from dataclasses import dataclass
 
@@ -8,28 +8,18 @@ from ..specimens.packing import Floats
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Sample(Correspondence):
-    """Some outlines of a set that lies elsewhere, aligned as they are within the whole.
-
-    Attributes:
-        whole_count: How many outlines the set has.
-        whole_mean: (marks, 2): its Procrustes mean.
-    """
+    """Some specimens of a set of `whole_count` that lies elsewhere, aligned as they are within the whole."""
 
     whole_count: int
-    whole_mean: Floats
 
     @classmethod
     def of(cls, result: Correspondence, whole_count: int, whole_mean: Floats) -> "Sample":
-        """Return a result as the sample of a set."""
-        parts = {name: getattr(result, name) for name in Correspondence.__dataclass_fields__}
+        """Return a result as the sample of a set with this (marks, 2) Procrustes mean."""
+        fields = {name: getattr(result, name) for name in Correspondence.__dataclass_fields__}
         if whole_count > len(result.outlines):
-            parts["title"] = f"Shape model of {whole_count:,} outlines, shown on {len(result.outlines):,}"
-        return cls(**parts, whole_count=whole_count, whole_mean=whole_mean)
-
-    @property
-    def procrustes_mean(self) -> Floats:
-        """(marks, 2), of the whole set."""
-        return self.whole_mean
+            fields["title"] = f"Shape model of {whole_count:,} outlines, shown on {len(result.outlines):,}"
+        fields["reference"] = whole_mean
+        return cls(**fields, whole_count=whole_count)
 
     @property
     def decisions(self) -> list[str]:

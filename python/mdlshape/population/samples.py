@@ -11,6 +11,7 @@ from .._support import limits
 from .._support.arguments import one_of
 from .._support.rows import Rows, spread_rows
 from ..errors import InputError
+from ..model import PointDistributionModel, Projection
 from ..model.results import scores_of
 from ..specimens.packing import Floats
 
@@ -67,8 +68,8 @@ class Samples:
 def as_samples(points: Any, metric: str | None, threads: int) -> Samples:
     """Check Mapper's input. A model or a projection stands for its scores."""
     one_of("metric", metric, (None, "euclidean", "precomputed"))
-    if not hasattr(points, "__array__"):
-        points = scores_of(points, points)
+    if isinstance(points, PointDistributionModel | Projection):
+        points = scores_of(points)
     table = finite_columns(points, "points")
     if metric == "euclidean":
         return Samples(table, False, threads)

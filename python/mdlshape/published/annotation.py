@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..correspondence.configurations import Mask
-from ..correspondence.landmarks import landmark_positions
+from ..correspondence.landmarks import known_landmarks
+from ..correspondence.positions import Mask
 from ..errors import InputError
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
@@ -40,7 +40,9 @@ class Annotator:
         The annotation is in any form of `correspond`'s landmarks. Errors call it `name`.
         """
         try:
-            given = landmark_positions(self.outlines, self.ends, annotation, 1)
+            given = known_landmarks(
+                self.outlines, dict.fromkeys(self.outlines.parts, self.ends), annotation, 1
+            ).positions
         except InputError as error:
             raise InputError(f"{name}: {error}. Indices start at 0") from None
         if np.isnan(given).all():

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..correspondence.configurations import Mask, unwound
+from ..correspondence.positions import Mask, unwound
 from ..correspondence.result import Correspondence
 from ..errors import InputError
 from ..specimens.packing import Floats
 from .annotation import Annotator
 from .nodes import checked_parameters, even_parameters
+from .runs import Published
 
 
 class Start(NamedTuple):
@@ -39,7 +40,7 @@ def start_and_target(
         wanted = _filled(_usual(start.parameters, closed_start, mode), wanted)
     elif start.source == "result" and closed_start.any():
         # Its mark 0 may be anywhere. A target of 0 would drag all marks round the outline.
-        if hasattr(initial.method, "wanted"):
+        if isinstance(initial.method, Published):
             wanted[closed_start] = initial.method.wanted[initial.nodes.index(max(initial.nodes))]
         else:
             wanted[closed_start] = _usual(start.parameters, closed_start, mode)[closed_start]
@@ -85,6 +86,8 @@ def _earlier(annotator: Annotator, result: Correspondence) -> Floats:
     count, ends, hierarchy = len(annotator.outlines), annotator.ends, annotator.hierarchy
     if len(result.outlines) != count:
         raise InputError(f"initial is a result on {len(result.outlines):,} outlines, not on these {count:,}")
+    if not result.parts.is_one_curve:
+        raise InputError("initial must be a result on one curve")
     if (result.ends == "closed") != (ends == "closed"):
         raise InputError(f"initial has {result.ends} ends, which cannot become {ends}")
     if result.flipped.any():

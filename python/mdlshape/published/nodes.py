@@ -9,9 +9,8 @@ from .. import _core
 from .._support.arguments import real_number, whole_number
 from ..errors import InputError
 from ..specimens.packing import Floats
-from ..specimens.parts import ENDS
 
-Hierarchy = _core.mdl.Hierarchy
+Hierarchy = _core.published.Hierarchy
 
 _DEFAULT_ARCS = 8
 
@@ -19,10 +18,10 @@ _DEFAULT_ARCS = 8
 def make_hierarchy(ends: str, n_marks: int, nodes: Iterable[int] | None) -> Hierarchy:
     """Return the hierarchy of these nodes, or of the published ones. An invalid list is refused."""
     if nodes is None:
-        nodes = Hierarchy.even_nodes(ENDS.index(ends), n_marks, _DEFAULT_ARCS)
+        nodes = Hierarchy.even_nodes(ends, n_marks, _DEFAULT_ARCS)
     if not isinstance(nodes, Iterable):
         raise InputError(f"nodes must be a list of mark numbers, not {nodes!r}")
-    return Hierarchy(ENDS.index(ends), n_marks, [whole_number("a node", node, 0, 2**31) for node in nodes])
+    return Hierarchy(ends, n_marks, [whole_number("a node", node, 0, 2**31) for node in nodes])
 
 
 def node_marks(nodes: Iterable[int], ends: str, n_marks: int) -> list[int]:

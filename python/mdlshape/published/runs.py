@@ -1,17 +1,19 @@
 """A run of Thodberg's method: its passes, more passes, and new outlines fitted to it."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
 import numpy as np
 
 from .. import _core
 from .._support.arguments import Progress, thread_count
-from ..correspondence.configurations import Flag, Mask, marks_at, wound
-from ..correspondence.result import STOP_REASONS, Correspondence, History
-from ..errors import InputError
+from ..correspondence.configurations import Flag
+from ..correspondence.landmarks import KnownLandmarks
+from ..correspondence.positions import Mask, marks_at, wound
+from ..correspondence.result import Correspondence, History
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
+from ..specimens.parts import Parts
 from ..specimens.survey import packed
 from .nodes import Hierarchy, make_hierarchy
 
@@ -59,7 +61,7 @@ class Published:
         positions = wound(self._hierarchy(ends).positions_from(visited[-1]), ends, backwards)
         return Correspondence(
             outlines=outlines,
-            ends=ends,
+            parts=Parts(dict.fromkeys(outlines.parts, ends), [positions.shape[1]]),
             positions=positions,
             marks=marks_at(outlines, ends, positions, threads),
             flags=_flags(backwards),
@@ -85,7 +87,7 @@ class Published:
         self, result: Correspondence, passes: int, threads: int | None, progress: Progress | None
     ) -> Correspondence:
         """Go on from the last pass, unless the search has converged."""
-        if result.stop_reason in STOP_REASONS[1:] or passes == 0:
+        if result.stop_reason.startswith("converged") or passes == 0:
             return replace(result, method=replace(self, settings=self._with_more(passes)))
         job = (result.outlines, result.ends, result.reversed, passes, threads, progress)
         if result.history.node_parameters is None:  # as after `evenly_spaced`
@@ -97,36 +99,22 @@ class Published:
         )
         return replace(more, history=History(costs, visited))
 
-    def place(
-        self,
-        result: Correspondence,
-        outlines: Outlines,
-        known: Floats,
-        threads: int | None,
-        progress: Progress | None,
-    ) -> tuple[Floats, np.ndarray]:
-        """Return the positions and flags of new outlines, which must start and run as most old ones did."""
-        if known.size:
-            raise InputError("only a model from correspond takes landmarks")
-        ends, hierarchy = result.ends, self._hierarchy(result.ends)
-        backwards = np.full(len(outlines), result.reversed.mean() > 0.5)
-        parameters = _core.mdl.fit_published(
-            packed(_oriented(outlines, ends, backwards), ends),
-            packed(_oriented(result.outlines, ends, result.reversed), ends),
-            hierarchy,
+    def placer(self, result: Correspondence) -> "PublishedPlacer":
+        """Return what places marks on new outlines."""
+        core = _core.published.learn_atlas(
+            packed(_oriented(result.outlines, result.ends, result.reversed), result.ends),
+            self._hierarchy(result.ends),
             self.settings["mode"],
             self.settings["sigma_cut"],
             result.node_parameters,
             self.target,
-            thread_count(threads),
-            progress,
         )
-        return wound(hierarchy.positions_from(parameters.T), ends, backwards), _flags(backwards)
+        return PublishedPlacer(self.settings, self.nodes, bool(result.reversed.mean() > 0.5), core)
 
     def _search(
         self, core: OutlineSet, ends: str, passes: int, threads: int | None, progress: Progress | None
     ) -> tuple["Published", Floats, Floats, str]:
-        parameters, target, steps, costs, visited, stop = _core.mdl.optimise(
+        parameters, target, steps, costs, visited, stop = _core.published.optimise(
             core,
             self._hierarchy(ends),
             self.settings["mode"],
@@ -143,7 +131,7 @@ class Published:
         after = replace(
             self, settings=self._with_more(passes), parameters=parameters.T, target=target, steps=steps
         )
-        return after, np.array(costs), np.array([each.T for each in visited]), STOP_REASONS[stop]
+        return after, np.array(costs), np.array([each.T for each in visited]), stop
 
     def _end_on_target(self, core: OutlineSet, ends: str, costs: Floats, visited: Floats) -> None:
         """Give late passes that are still off target the shift that the next would begin with, in place."""
@@ -165,6 +153,33 @@ class Published:
 
     def _hierarchy(self, ends: str) -> Hierarchy:
         return make_hierarchy(ends, self.settings["n_marks"], self.nodes)
+
+
+@dataclass(frozen=True, eq=False)
+class PublishedPlacer:
+    """The `Placer` of a run: its settings and nodes, whether most ran backwards, and the core's atlas."""
+
+    settings: dict[str, Any]
+    nodes: list[int]
+    backwards: bool
+    core: dict[str, Any]
+    landmark_curves: list[str] = field(default_factory=list)
+    slides: ClassVar[bool] = True
+
+    def place(
+        self,
+        outlines: Outlines,
+        parts: Parts,
+        known: KnownLandmarks,
+        threads: int | None,
+        progress: Progress | None,
+    ) -> tuple[Floats, np.ndarray]:
+        """Return the positions and flags of new outlines, which must start and run as most old ones did."""
+        ends, backwards = parts.each[0].ends, np.full(len(outlines), self.backwards)
+        hierarchy = make_hierarchy(ends, self.settings["n_marks"], self.nodes)
+        core = packed(_oriented(outlines, ends, backwards), ends)
+        parameters = _core.published.fit(core, hierarchy, self.core, thread_count(threads), progress)
+        return wound(hierarchy.positions_from(parameters.T), ends, backwards), _flags(backwards)
 
 
 def _flags(backwards: Mask) -> np.ndarray:

@@ -158,15 +158,22 @@ class Outlines(Sequence[Any]):
             return replace(self, parts=dict(ends))
         return self._picked(np.arange(len(self)), dict(ends))
 
+    def point_count(self, part: str) -> int:
+        """Return how many points a part has on most of the specimens `having` it."""
+        values, counts = np.unique(
+            self.counts[self.having(part), list(self.parts).index(part)], return_counts=True
+        )
+        return int(values[counts.argmax()]) if len(values) else 0
+
     def loose_points(self, part: str, count: int) -> Floats:
         """Return (specimens, count, 2) for a part of `count` points, with NaN where they are missing."""
         own, points = self.part(part), np.full((len(self), count, 2), np.nan)
         for i in np.flatnonzero(own.counts[:, 0] != count)[:1]:
             raise InputError(
-                f"{own.describe(i)} has {own.counts[i, 0]} points, but points that correspond must all"
-                f" number {count}; put NaN for a missing one"
+                f"{own.describe(i)} has {own.counts[i, 0]} points, but marks that are given must all"
+                f" number {count}; put NaN for a missing landmark"
             )
-        points[self.having(part)] = own.points.reshape(-1, count, 2)
+        points[self.having(part)] = own.points.reshape(len(own), count, 2)
         return points
 
     def describe(self, index: int | np.integer, part: str | None = None) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +63,11 @@ class Parts(Mapping[str, slice]):
         ]
         self.curves = [part for part in self.each if part.is_curve]
         self._slices = {part.name: part.marks for part in self.each}
+
+    @property
+    def ends_as_given(self) -> Any:
+        """The ends as `correspond` takes them: a word for one part, and a dict for several."""
+        return self.each[0].ends if len(self.each) == 1 else dict(self.ends)
 
     @property
     def loose(self) -> Rows:

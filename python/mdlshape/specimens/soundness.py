@@ -5,6 +5,7 @@ import numpy as np
 from ..errors import InputError, listed
 from .ends import recognised_ends, stated_ends
 from .outlines import Outlines, OutlinesLike, as_outlines
+from .packing import Floats
 from .parts import CURVE_ENDS, EndsLike
 from .survey import Survey, survey_of
 
@@ -64,6 +65,12 @@ def check_parts_are_shared(outlines: Outlines) -> None:
                 f"the parts differ between specimens: only {owners} has {names[k]!r}, which is too few to"
                 " estimate it for the rest; pick the others with part= (--part)"
             )
+
+
+def check_sizes(outlines: Outlines, points: Floats) -> None:
+    """Refuse a specimen whose (specimens, n, 2) points, less the missing ones, cannot give it a pose."""
+    for i in np.flatnonzero(~(np.fmax.reduce(points, axis=1) > np.fmin.reduce(points, axis=1)).any(1))[:1]:
+        raise InputError(f"{outlines.describe(i)} has no size: all its points are in one place, or missing")
 
 
 def problems(curves: Outlines, ends: str | None) -> dict[int, str]:

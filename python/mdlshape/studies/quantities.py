@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..correspondence import Correspondence
-from ..correspondence.configurations import unwound
+from ..correspondence.positions import unwound
 from ..model import PointDistributionModel
 from ..published.runs import Published
 from ..specimens.packing import Floats

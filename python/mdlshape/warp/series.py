@@ -9,7 +9,7 @@ from .._core import warp as core
 from .._support import limits
 from .._support.arguments import whole_number
 from .._support.defaults import N_MARKS
-from ..correspondence.configurations import marks_at
+from ..correspondence.positions import marks_at
 from ..specimens.outlines import Outlines, OutlinesLike
 from ..specimens.packing import Floats
 from ..specimens.soundness import checked_curves

@@ -127,9 +127,10 @@ def _in_pixels(specimens: "Outlines", index: int, shape: tuple[int, ...], image:
 
 
 def _mean(specimens: "Outlines") -> "Floats":
-    from ..._core import geometry
+    from ...estimator import ShapeModel
 
-    return geometry.mean_of_marks(specimens.points.reshape(len(specimens), -1))
+    marks = specimens.points.reshape(len(specimens), -1, 2)
+    return marks[0] if len(marks) == 1 else ShapeModel.from_marks(marks, "points", 1).mean_
 
 
 def _read_marks(source: str, reading: dict[str, Any]) -> "Outlines":

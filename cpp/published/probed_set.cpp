@@ -1,4 +1,4 @@
-#include "mdl/probed_set.h"
+#include "published/probed_set.h"
 
 #include <algorithm>
 

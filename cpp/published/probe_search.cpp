@@ -1,4 +1,4 @@
-#include "mdl/probe_search.h"
+#include "published/probe_search.h"
 
 #include "geometry/procrustes.h"
 #include "mdl/cost.h"

@@ -1,8 +1,9 @@
-#include "mdl/published.h"
+#include "published/modes.h"
 
 #include <algorithm>
 
-#include "mdl/probe_search.h"
+#include "published/probe_search.h"
+#include "support/checks.h"
 
 namespace mdlshape {
 namespace {
@@ -14,6 +15,8 @@ constexpr double kLeastFitGain = 1e-4;
 constexpr double kCoarseCut = 4;  // any coarser, and the marks lose hold of small features
 constexpr double kCoarseNodes = 0.5, kStifferNodes = 10;
 constexpr Index kMostStartsRanked = 256, kMostStartsFollowed = 8;
+
+Layout layout_of(const Hierarchy& hierarchy) { return {{{hierarchy}}, 0}; }
 
 Vector miss_of(const PublishedOptions& options, const Matrix& parameters) {
   return options.wanted -
@@ -97,37 +100,21 @@ class PublishedSearch {
     return search.value();
   }
 
-  // Each new outline starts from whichever of the set's own knots suit it best, and from the next best for as
-  // long as it fits worse than any outline of the set.
-  Matrix fit_each(const OutlineSet& outlines, const SearchState& state, const Work& work) const {
-    const Matrix starts = knots_of(state.parameters);
-    Matrix gradient, parameters(hierarchy_.node_count(), outlines.size());
-    const Work steady = work.part(0, 0), alone;
-    Cost joint = cost(weights_, state.target, steady);
-    joint.evaluate(starts, gradient);
-    Vector own_costs(std::min(starts.cols(), kMostStartsRanked));
-    Cost member(joint.summary(), hierarchy_, 1, weights_, alone);
-    for (Index k = 0; k < own_costs.size(); ++k) {
-      member.set_curve(outlines_[k]);
-      own_costs[k] = member.evaluate(starts.col(k), gradient);
-    }
-    work.for_blocks(outlines.size(), 8, [&](Index begin, Index end) {
-      Cost single(joint.summary(), hierarchy_, 1, weights_, alone);
-      for (Index i = begin; i < end; ++i) {
-        const Polyline outline = outlines[i];
-        single.set_curve(outline);
-        const Matrix knots = fit_from(single, starts.leftCols(own_costs.size()), own_costs.maxCoeff());
-        hierarchy_.to_parameters(knots.col(0), parameters.col(i));
-      }
-    });
-    return parameters;
+  PublishedAtlas atlas(const SearchState& state) const {
+    const Matrix knots = knots_of(state.parameters);
+    const Index kept = std::min(knots.cols(), kMostStartsRanked);
+    const Work alone;
+    Matrix gradient;
+    Cost joint = cost(weights_, state.target, alone);
+    joint.evaluate(knots, gradient);
+    return {joint.statistics(), knots.leftCols(kept), joint.costs_alone().head(kept).maxCoeff()};
   }
 
  private:
   Cost cost(const Weights& weights, const Vector& target, const Work& work) const {
-    std::vector<const Curve*> curves;
-    for (const Polyline& outline : outlines_) curves.push_back(&outline);
-    return Cost(std::move(curves), hierarchy_, 1, weights, target, work);
+    std::vector<Configuration> curves;
+    for (const Polyline& outline : outlines_) curves.push_back({{{&outline}}});
+    return Cost(std::move(curves), layout_of(hierarchy_), weights, {target}, work);
   }
 
   Matrix movable() const {
@@ -214,10 +201,28 @@ Run optimise(const OutlineSet& outlines, const Hierarchy& hierarchy, const Publi
   return run;
 }
 
-Matrix fit_published(const OutlineSet& outlines, const OutlineSet& learned_from, const Hierarchy& hierarchy,
-                     const PublishedOptions& options, const SearchState& state, const Work& work) {
-  check_run(learned_from, hierarchy, options, state);
-  return PublishedSearch(learned_from, hierarchy, options).fit_each(outlines, state, work);
+PublishedAtlas learn_atlas(const OutlineSet& outlines, const Hierarchy& hierarchy,
+                           const PublishedOptions& options, const SearchState& state) {
+  check_run(outlines, hierarchy, options, state);
+  return PublishedSearch(outlines, hierarchy, options).atlas(state);
+}
+
+Matrix fit_published(const OutlineSet& outlines, const Hierarchy& hierarchy, const PublishedAtlas& atlas,
+                     const Work& work) {
+  const Layout layout = layout_of(hierarchy);
+  atlas.statistics.check(layout, {});
+  require_array(atlas.starts, layout.knot_count, std::max<Index>(atlas.starts.cols(), 1));
+  Matrix parameters(hierarchy.node_count(), outlines.size());
+  const Work alone;
+  work.for_blocks(outlines.size(), 8, [&](Index begin, Index end) {
+    Cost single(atlas.statistics, layout, {}, alone);
+    for (Index i = begin; i < end; ++i) {
+      const Polyline outline = outlines[i];
+      single.set_specimen({{{&outline}}});
+      hierarchy.to_parameters(fit_from(single, atlas.starts, atlas.highest_cost).col(0), parameters.col(i));
+    }
+  });
+  return parameters;
 }
 
 }  // namespace mdlshape

@@ -36,8 +36,19 @@ struct Run {
 Run optimise(const OutlineSet& outlines, const Hierarchy& hierarchy, const PublishedOptions& options,
              SearchState state, int passes, const Work& work);
 
-// The parameters, (nodes, outlines), that fit each new outline by itself to a finished run.
-Matrix fit_published(const OutlineSet& outlines, const OutlineSet& learned_from, const Hierarchy& hierarchy,
-                     const PublishedOptions& options, const SearchState& state, const Work& work);
+// What a finished run needs to give marks to a new outline. It holds no outline.
+struct PublishedAtlas {
+  Statistics statistics;
+  Matrix starts;        // (knots, some of the run's outlines)
+  double highest_cost;  // of those, each fitted alone
+};
+
+PublishedAtlas learn_atlas(const OutlineSet& outlines, const Hierarchy& hierarchy,
+                           const PublishedOptions& options, const SearchState& state);
+
+// The parameters, (nodes, outlines), that fit each new outline by itself. It starts from whichever of the
+// atlas's starts suit it best, and from the next best for as long as it fits worse than the highest cost.
+Matrix fit_published(const OutlineSet& outlines, const Hierarchy& hierarchy, const PublishedAtlas& atlas,
+                     const Work& work);
 
 }  // namespace mdlshape

@@ -6,7 +6,7 @@
 
 #include "geometry/polyline.h"
 #include "mdl/hierarchy.h"
-#include "mdl/probed_set.h"
+#include "published/probed_set.h"
 #include "support/work.h"
 
 namespace mdlshape {

@@ -1,0 +1,51 @@
+// All that is learned from a set of specimens, and all that is needed to give any other its marks. It holds
+// no specimen's outline.
+#pragma once
+
+#include "mdl/cost.h"
+#include "mdl/warm_starts.h"
+#include "start/start_search.h"
+
+namespace mdlshape {
+
+struct CurveAtlas {
+  Ends ends = Ends::kClosed;
+  Index steps = 0;  // between its marks. Their number does not change the correspondence
+  // The knots cut it into `arcs`. The cost is taken at `samples`, and the description length at every
+  // `stride`-th.
+  Index arcs = 0, samples = 0, stride = 0;
+  bool clockwise = false;  // how it is taken if it is closed and its start is given
+  bool reversed = false;   // whether the marks are numbered against the template
+  Vector places = {};      // of the knots along the template
+  Eigen::VectorXi landmark_knots = {};
+  WarmStarts warm_starts = {};
+
+  bool closed() const { return ends == Ends::kClosed; }
+  Index mark_count() const { return steps + !closed(); }
+
+  // The fraction of the way along the knots of each mark: even, but for those that lie on landmarks.
+  Vector mark_places() const;
+
+  // The marks that the landmarks are at.
+  Eigen::VectorXi landmark_marks() const;
+};
+
+struct Atlas {
+  MatchRules rules;
+  Weights weights;
+  std::vector<CurveAtlas> curves = {};
+  StartModel starts = {};
+  Statistics statistics = {};
+  double highest_cost = 0;  // of a specimen that it was learned from, fitted alone
+
+  Index loose_points() const { return starts.pattern.points.size(); }
+  Layout layout() const;
+
+  // Without the curvature term, which cannot draw a corner from far and may hold on to the wrong one.
+  Weights rough_weights() const;
+
+  // Refuses an atlas whose parts do not fit together, as from a damaged file.
+  void check() const;
+};
+
+}  // namespace mdlshape

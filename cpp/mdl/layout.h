@@ -1,0 +1,54 @@
+// How the parts of a specimen enter the cost: which knots and which marks belong to each curve.
+#pragma once
+
+#include <vector>
+
+#include "geometry/curve.h"
+#include "geometry/similarity.h"
+#include "mdl/hierarchy.h"
+
+namespace mdlshape {
+
+// A curve is sampled at the marks of its hierarchy, and every `stride`-th enters the description length.
+struct CurveLayout {
+  Hierarchy hierarchy;
+  Index stride = 1;
+  Index first_knot = 0, first_mark = 0;
+
+  Index mark_count() const { return hierarchy.size() / stride + !hierarchy.closed(); }
+
+  // The curve's rows of a vector or matrix that has one for every knot of a specimen.
+  template <class Knots>
+  auto rows_of(Knots&& knots) const {
+    return knots.middleRows(first_knot, hierarchy.knot_count());
+  }
+};
+
+// The curves' marks come first, and then the loose points.
+struct Layout {
+  std::vector<CurveLayout> curves;
+  Index knot_count = 0, mark_count = 0;
+
+  Layout(std::vector<CurveLayout> given, Index loose_points) : curves(std::move(given)) {
+    for (CurveLayout& curve : curves) {
+      curve.first_knot = knot_count;
+      curve.first_mark = mark_count;
+      knot_count += curve.hierarchy.knot_count();
+      mark_count += curve.mark_count();
+    }
+    mark_count += loose_points;
+  }
+};
+
+// A specimen with none of its parts missing, in one frame. The curves must outlive it.
+struct Configuration {
+  struct PlacedCurve {
+    const Curve* curve;
+    Similarity frame = {};  // from the curve's own
+  };
+
+  std::vector<PlacedCurve> curves;
+  Eigen::ArrayXcd points = {};
+};
+
+}  // namespace mdlshape

@@ -1,0 +1,19 @@
+// How finely each curve of a specimen is followed by the knots, the local terms and the description length.
+#pragma once
+
+#include "mdl/placement.h"
+
+namespace mdlshape {
+
+// The curves of an atlas before anything is learned. `steps` has the steps between the marks of each.
+//
+// A curve gets 32 arcs for a full turn of bending, or in proportion down to 8, and a specimen gets 32 at
+// least. The description length takes every fourth sample, or fewer, so that its size hardly grows with the
+// curves.
+std::vector<CurveAtlas> lay_out_curves(const SpecimenSet& set, const Annotations& annotations,
+                                       const std::vector<Index>& steps, MatchRules rules);
+
+// The share of a specimen's squared size that one of its curves takes up about its own centre, on average.
+double curve_share(const Atlas& atlas);
+
+}  // namespace mdlshape

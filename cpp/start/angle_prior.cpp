@@ -1,0 +1,66 @@
+#include "start/angle_prior.h"
+
+#include <algorithm>
+
+#include "geometry/similarity.h"
+
+namespace mdlshape {
+namespace {
+
+// Matches are no finer than the first. Past the second, a peak would take in a quarter turn either way.
+constexpr double kLeastSpread = 0.03, kMostSpread = 0.1;
+constexpr int kFitRounds = 8;
+constexpr size_t kMostPeaksTried = 64;
+
+double peak_density(const AnglePrior& prior, double angle) {
+  const double deviations = wrapped(angle - prior.centre) / prior.spread;
+  return (1 - prior.stray_share) * std::exp(-0.5 * deviations * deviations) /
+         (std::sqrt(2 * kPi) * prior.spread);
+}
+
+}  // namespace
+
+double AnglePrior::length(double angle) const {
+  return is_uniform() ? 0 : -std::log(stray_share + peak_density(*this, angle));
+}
+
+AnglePrior fit_angle_prior(const std::vector<double>& angles, double by_chance, double more_strays) {
+  if (angles.size() < 2) return {};
+  const double count = double(angles.size());
+  AnglePrior prior{densest(angles, true), 0.06, 0.3};
+  for (int round = 0; round < kFitRounds; ++round) {
+    double followers = 1e-9, sum = 0, squares = 0;
+    for (double angle : angles) {
+      const double peak = peak_density(prior, angle), weight = peak / (peak + prior.stray_share);
+      const double miss = wrapped(angle - prior.centre);
+      followers += weight;
+      sum += weight * miss;
+      squares += weight * miss * miss;
+    }
+    const double shift = sum / followers, variance = std::max(squares / followers - shift * shift, 0.0);
+    prior = {prior.centre + shift, std::clamp(std::sqrt(variance), kLeastSpread, kMostSpread),
+             (std::max(count - followers, 0.0) + more_strays) / (count + 1)};
+  }
+  // Stating the centre takes about three nats, and the spread and the share half the log of the count each.
+  double length = 3 + std::log(count) + by_chance * count;
+  for (double angle : angles) length += prior.length(angle);
+  return length < 0 ? prior : AnglePrior{};
+}
+
+double densest(const std::vector<double>& values, bool cyclic) {
+  double best = 0, most = -1;
+  for (size_t i = 0; i < values.size(); i += 1 + (values.size() - 1) / kMostPeaksTried) {
+    double near = 0;
+    for (double value : values) {
+      near += std::max(0.1 - std::abs(cyclic ? wrapped(value - values[i]) : value - values[i]), 0.0);
+    }
+    if (near > most + 1e-9) std::tie(most, best) = std::pair(near, values[i]);
+  }
+  return best;
+}
+
+double entropy(double share) {
+  return share <= 0 || share >= 1 ? 0 : -share * std::log(share) - (1 - share) * std::log(1 - share);
+}
+
+}  // namespace mdlshape

@@ -1,0 +1,172 @@
+#include "start/curve_match.h"
+
+#include "geometry/procrustes.h"
+#include "geometry/smoothing.h"
+#include "match/ordered.h"
+#include "start/overlap.h"
+
+namespace mdlshape {
+namespace {
+
+constexpr OrderRules kOrderRules{10, 0.02f};
+constexpr OrderRules kHeldInPlace{2, kOrderRules.penalty};
+constexpr double kPathSmoothing = 1;  // in steps
+constexpr size_t kMostShifts = 6;
+constexpr double kSameMatch = 3.0 / kMatchSteps;
+
+int cyclic_step(long step) { return int((step % kMatchSteps + kMatchSteps) % kMatchSteps); }
+
+MatchCosts costs_against(const Contexts& contexts, const CurveTemplate& pattern) {
+  MatchCosts costs(contexts.cols(), contexts.cols());
+  for (Index j = 0; j < costs.cols(); ++j)
+    costs.col(j).setConstant(0.5f + 0.5f * pattern.contexts.col(j).squaredNorm());
+  costs.noalias() -= contexts.transpose() * pattern.contexts;
+  return costs;
+}
+
+// The same, set only within a narrow band round one shift.
+MatchCosts costs_near(const Contexts& contexts, const CurveTemplate& pattern, int shift) {
+  MatchCosts costs(kMatchSteps, kMatchSteps);
+  for (Index j = 0; j < kMatchSteps; ++j) {
+    const auto wanted = pattern.contexts.col(j).head<kContextRows>();
+    const float constant = 0.5f + 0.5f * wanted.squaredNorm();
+    for (int offset = -kHeldInPlace.band; offset <= kHeldInPlace.band; ++offset) {
+      const int k = cyclic_step(long(j) + shift + offset);
+      costs(k, j) = constant - contexts.col(k).head<kContextRows>().dot(wanted);
+    }
+  }
+  return costs;
+}
+
+// A match's staircase, smoothed and made to rise all the way.
+Vector path_from(const Eigen::ArrayXd& places, bool closed) {
+  const Eigen::ArrayXd smooth =
+      smoothed(places, kPathSmoothing, closed ? Beyond::kPeriodic : Beyond::kStraight);
+  return 0.95 * smooth + 0.05 * Eigen::ArrayXd::LinSpaced(kMatchSteps + 1, smooth[0], smooth[kMatchSteps]);
+}
+
+CurveMatch match_from(const OrderedMatch& ordered, int orientation, bool closed) {
+  Eigen::ArrayXd steps(kMatchSteps + 1);
+  std::copy(ordered.partners.begin(), ordered.partners.end(), steps.begin());
+  if (closed) steps[kMatchSteps] = steps[0] + kMatchSteps;
+  return {orientation, std::max(ordered.cost, 0.f), path_from(steps / kMatchSteps, closed)};
+}
+
+CurveMatch open_match(Contour& contour, int orientation, const CurveTemplate& pattern) {
+  if (pattern.ends == Ends::kFree) {
+    const Overlap overlap = find_overlap(contour.curve(orientation), pattern.shape);
+    return {orientation, overlap.cost, path_from(overlap.places, false)};
+  }
+  const MatchCosts costs = costs_against(contour.contexts(orientation), pattern);
+  return match_from(match_open(costs, kOrderRules), orientation, false);
+}
+
+// The best two, and any others that cost little more. Those on the flank of a better one give its match
+// again.
+std::vector<int> cheapest_shifts(Eigen::ArrayXf by_shift) {
+  constexpr int kFlank = 5;
+  const float best = by_shift.minCoeff();
+  const Eigen::ArrayXf twice = by_shift.replicate(2, 1);
+  std::vector<int> shifts;
+  while (shifts.size() < kMostShifts) {
+    int shift;
+    const float cost = by_shift.minCoeff(&shift);
+    if (cost > (shifts.size() < 2 ? 1e9 : 1.5 * best + 0.01)) break;
+    const bool lowest = cost <= twice.segment(cyclic_step(shift - kFlank), 2 * kFlank + 1).minCoeff();
+    if (lowest) shifts.push_back(shift);
+    for (int i = -kFlank * lowest; i <= kFlank * lowest; ++i) by_shift[cyclic_step(shift + i)] = 1e10;
+  }
+  return shifts;
+}
+
+}  // namespace
+
+CurveMatches::CurveMatches(Contour& contour, const CurveTemplate& pattern, bool flipped, bool given)
+    : contour_(&contour), orientation_(flipped * kMirrored) {
+  if (pattern.closed()) {
+    orientation_ |= flipped * kReversed;  // so that it runs the same way round
+    find_closed(pattern, given);
+  } else {
+    add(pattern, open_match(contour, orientation_, pattern));
+    if (!given) add(pattern, open_match(contour, orientation_ | kReversed, pattern));
+  }
+  std::stable_sort(matches_.begin(), matches_.end(),
+                   [](const CurveMatch& a, const CurveMatch& b) { return a.cost < b.cost; });
+  found_ = matches_.size();
+}
+
+void CurveMatches::find_closed(const CurveTemplate& pattern, bool given) {
+  const MatchCosts costs = costs_against(contour_->contexts(orientation_), pattern);
+  std::vector<int> shifts{0};
+  if (!given) {
+    costs_by_shift_ = cyclic_costs(costs, kOrderRules);
+    shifts = cheapest_shifts(costs_by_shift_);
+  }
+  for (int shift : shifts)
+    add(pattern, match_from(match_closed(costs, kOrderRules, shift), orientation_, true));
+
+  const auto meets_landmarks = [](const CurveMatch& match) { return match.landmark_miss < kSameMatch; };
+  if (given || std::any_of(matches_.begin(), matches_.end(), meets_landmarks)) return;
+  Index l = 0;
+  while (std::isnan(contour_->landmarks()[l] + pattern.landmarks[l])) ++l;
+  const double shift =
+      contour_->curve(orientation_).from_outline(contour_->landmarks()[l]) - pattern.landmarks[l];
+  add(pattern, match_from(match_closed(costs, kHeldInPlace, cyclic_step(std::lround(shift * kMatchSteps))),
+                          orientation_, true));
+}
+
+void CurveMatches::add_turned(const CurveTemplate& pattern, double turn, double most_cost) {
+  if (costs_by_shift_.size() == 0) return;
+  const auto miss = [&](const CurveMatch& match) { return wrapped(turn - turn_of(match.factor)); };
+  const CurveMatch& nearest = *std::min_element(matches_.begin(), matches_.end(), [&](auto& a, auto& b) {
+    return std::abs(miss(a)) < std::abs(miss(b));
+  });
+  if (std::abs(miss(nearest)) < kSameMatch) return;
+  // The curve runs anticlockwise, so on a round one a step along it is a step of the turn.
+  const int shift = cyclic_step(std::lround((nearest.path.mean() - 0.5 + miss(nearest)) * kMatchSteps));
+  if (costs_by_shift_[shift] > most_cost) return;
+  const MatchCosts costs = costs_near(contour_->contexts(orientation_), pattern, shift);
+  add(pattern, match_from(match_closed(costs, kHeldInPlace, shift), orientation_, true));
+}
+
+void CurveMatches::add(const CurveTemplate& pattern, CurveMatch match) {
+  const auto is_the_same = [&](const CurveMatch& other) {
+    return distance_between(match, other) < kSameMatch;
+  };
+  if (std::any_of(matches_.begin(), matches_.end(), is_the_same)) return;
+  describe_match(*contour_, pattern, match);
+  matches_.push_back(std::move(match));
+}
+
+void describe_match(Contour& contour, const CurveTemplate& pattern, CurveMatch& match) {
+  const SmoothCurve& curve = contour.curve(match.orientation);
+  Vector shape = shape_along(contour, match);
+  const Index points = shape.size() / 2;
+  match.centre = curve.frame()({shape.head(points).mean(), shape.tail(points).mean()});
+  const Complex scale = curve.frame().factor * (normalise(shape) / std::sqrt(double(points)));
+  match.radius = std::abs(scale);
+  match.factor = scale * inner(pattern.shape, shape);
+  match.start = curve.closed() ? place_along(curve, match.path, 0) : 0;
+  match.backwards = curve.backwards();
+  match.landmark_miss = 0;
+  for (Index l = 0; l < pattern.landmarks.size(); ++l) {
+    if (std::isnan(pattern.landmarks[l] + contour.landmarks()[l])) continue;
+    const double miss = place_along(curve, match.path, contour.landmarks()[l]) - pattern.landmarks[l];
+    match.landmark_miss += std::abs(curve.closed() ? wrapped(miss) : miss);
+  }
+}
+
+double distance_between(const CurveMatch& a, const CurveMatch& b) {
+  return a.orientation != b.orientation ? 0.5 : std::abs(wrapped((a.path - b.path).mean()));
+}
+
+Vector shape_along(Contour& contour, const CurveMatch& match) {
+  return shape_of(contour.curve(match.orientation).at(match.path.head(kMatchSteps + !contour.closed())));
+}
+
+double place_along(const SmoothCurve& curve, const Vector& path, double position) {
+  const double on_curve = curve.from_outline(position);
+  return curve.closed() ? cyclic_place_of(path, on_curve) : place_of(path, on_curve);
+}
+
+}  // namespace mdlshape

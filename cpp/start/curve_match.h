@@ -1,0 +1,74 @@
+// The few ways in which one curve matches its template well: where it starts, which way it runs, how it
+// stretches. Shape contexts are matched in order, by dynamic programming.
+#pragma once
+
+#include "start/template.h"
+
+namespace mdlshape {
+
+struct CurveMatch {
+  int orientation = 0;
+  double cost = 0;   // of the shape contexts, from 0 to about 1
+  Vector path = {};  // the position on curve(orientation) of each of the template's kMatchSteps + 1 points
+
+  // What follows from the path. Places are in the specimen's coordinates, mirrored if the curve is.
+  Complex centre = 0;
+  double radius = 0;
+  Complex factor = 0;        // turns and scales the template's shape, at radius 1, onto the curve
+  double start = 0;          // the place along the template of a closed outline's first vertex
+  bool backwards = false;    // whether the outline was traced against the template
+  double landmark_miss = 0;  // summed over the landmarks that both know, as a fraction of the length
+
+  bool flipped() const { return orientation & kMirrored; }
+
+  // The ratio of two costs tells more than their difference, down to what equal shapes cost.
+  double log_cost() const { return std::log(cost + 0.01); }
+};
+
+struct MatchRules {
+  bool reflect = false;  // whether mirror images are matched too
+  bool given = false;    // whether curves are taken only as they start and run
+};
+
+class CurveMatches {
+ public:
+  CurveMatches() = default;
+
+  // Finds the matches that shape or landmarks favour, on one side. `contour` must outlive them.
+  CurveMatches(Contour& contour, const CurveTemplate& pattern, bool flipped, bool given);
+
+  // Those found at first come first, the cheapest in front.
+  const std::vector<CurveMatch>& all() const { return matches_; }
+  size_t found() const { return found_; }
+
+  // Shape hardly says where a round curve starts. This adds the match that turns a closed one by `turn`,
+  // unless it is there already or its cost is sure to be over `most_cost`.
+  void add_turned(const CurveTemplate& pattern, double turn, double most_cost);
+
+ private:
+  void find_closed(const CurveTemplate& pattern, bool given);
+  void add(const CurveTemplate& pattern, CurveMatch match);
+
+  Contour* contour_ = nullptr;
+  int orientation_ = 0;
+  Eigen::ArrayXf costs_by_shift_;  // of a closed curve whose start is sought
+  std::vector<CurveMatch> matches_;
+  size_t found_ = 0;
+};
+
+// Works out what follows from a match's path.
+void describe_match(Contour& contour, const CurveTemplate& pattern, CurveMatch& match);
+
+// How far apart two matches put the template's points on average, as a fraction of the length.
+double distance_between(const CurveMatch& a, const CurveMatch& b);
+
+// Nearer matches than this are no rivals, since the search for the marks brings them together.
+inline constexpr double kDistinctMatch = 0.125;
+
+// The curve's points along a path, in its own frame, as in procrustes.h.
+Vector shape_along(Contour& contour, const CurveMatch& match);
+
+// Where a position on the outline lies along a path, as a fraction of it.
+double place_along(const SmoothCurve& curve, const Vector& path, double position);
+
+}  // namespace mdlshape

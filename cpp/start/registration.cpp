@@ -1,0 +1,195 @@
+#include "start/registration.h"
+
+#include <algorithm>
+
+namespace mdlshape {
+namespace {
+
+constexpr double kPointWeight = 0.125;  // in a pose, beside a whole curve
+constexpr double kLandmarkNats = 300;   // for missing a landmark by the whole length: they outweigh all else
+
+// The sums of a Procrustes fit of the template to a specimen, over the parts that both have.
+struct PoseSums {
+  Complex template_centre = 0, centre = 0, product = 0;
+  double template_squares = 1e-300, squares = 1e-300;
+
+  Similarity pose() const {
+    const Complex factor = std::polar(std::sqrt(squares / template_squares), std::arg(product));
+    return {factor, centre - factor * template_centre};
+  }
+  double residual() const { return std::max(1 - squared(product) / squares / template_squares, 0.0); }
+};
+
+// Of the loose points and the curves' centres alone.
+PoseSums layout_sums(const Template& pattern, const Specimen& specimen, const Registration& registration) {
+  const auto for_each_pair = [&](auto visit) {
+    for (size_t c = 0; c < pattern.curves.size(); ++c) {
+      if (registration.curves[c] && pattern.curves[c].radius > 0)
+        visit(1.0, pattern.curves[c].centre, registration.curves[c]->centre);
+    }
+    for (Index k = 0; k < pattern.points.size(); ++k) {
+      if (is_known(pattern.points[k] + specimen.points[k]))
+        visit(kPointWeight, pattern.points[k], specimen.point(k, registration.flipped));
+    }
+  };
+  PoseSums sums;
+  double total = 0;
+  for_each_pair([&](double weight, Complex from, Complex to) {
+    total += weight;
+    sums.template_centre += (from - sums.template_centre) * (weight / total);
+    sums.centre += (to - sums.centre) * (weight / total);
+  });
+  for_each_pair([&](double weight, Complex from, Complex to) {
+    sums.product += weight * std::conj(from - sums.template_centre) * (to - sums.centre);
+    sums.template_squares += weight * squared(from - sums.template_centre);
+    sums.squares += weight * squared(to - sums.centre);
+  });
+  return sums;
+}
+
+PoseSums whole_sums(const Template& pattern, const Specimen& specimen, const Registration& registration) {
+  PoseSums sums = layout_sums(pattern, specimen, registration);
+  for (size_t c = 0; c < pattern.curves.size(); ++c) {
+    const double radius = pattern.curves[c].radius;
+    if (!registration.curves[c] || radius == 0) continue;
+    sums.product += radius * registration.curves[c]->factor;
+    sums.template_squares += radius * radius;
+    sums.squares += std::pow(registration.curves[c]->radius, 2);
+  }
+  return sums;
+}
+
+double shape_length_of(const CurveMatch& match, const CurveTemplate& pattern) {
+  return pattern.sharpness * match.log_cost();
+}
+
+double length_of(const CurveMatch& match, const CurveTemplate& pattern, const TracingConvention& tracing,
+                 double turn) {
+  return shape_length_of(match, pattern) + kLandmarkNats * match.landmark_miss + tracing.length(match) +
+         pattern.twist.length(turn_of(match.factor) - turn);
+}
+
+// The curve that tells most of the pose: the one that matches in the fewest ways, and of those the largest.
+std::optional<size_t> leading_curve(const std::vector<CurveMatches>& curves, const Template& pattern) {
+  std::optional<size_t> lead;
+  const auto rank = [&](size_t c) {
+    const double radius = pattern.curves[c].radius;
+    return std::tuple(radius == 0, std::max<size_t>(curves[c].found(), 2), -radius);
+  };
+  for (size_t c = 0; c < curves.size(); ++c) {
+    if (curves[c].found() > 0 && (!lead || rank(c) < rank(*lead))) lead = c;
+  }
+  return lead;
+}
+
+}  // namespace
+
+SpecimenMatches::SpecimenMatches(Specimen& specimen, const Template& pattern, MatchRules rules)
+    : specimen_(&specimen) {
+  for (bool flipped : {false, true}) {
+    allowed_[flipped] = specimen.flipped ? *specimen.flipped == flipped : rules.reflect || !flipped;
+    if (!allowed_[flipped]) continue;
+    sides_[flipped].resize(pattern.curves.size());
+    for (size_t c = 0; c < pattern.curves.size(); ++c) {
+      if (specimen.curves[c])
+        sides_[flipped][c] = {*specimen.curves[c], pattern.curves[c], flipped, rules.given};
+    }
+  }
+}
+
+Registrations SpecimenMatches::rank(const Template& pattern, const Conventions& conventions) {
+  Registrations found;
+  for (bool flipped : {false, true}) {
+    if (allowed_[flipped]) rank_side(pattern, conventions[flipped], flipped, found);
+  }
+  std::stable_sort(found.begin(), found.end(),
+                   [](const Registration& a, const Registration& b) { return a.length < b.length; });
+  return found;
+}
+
+// A pose is proposed by each match of the leading curve, by how the parts lie, and by the convention.
+void SpecimenMatches::rank_side(const Template& pattern, const SideConventions& conventions, bool flipped,
+                                Registrations& found) {
+  const std::vector<CurveMatches>& curves = sides_[flipped];
+  if (const auto lead = leading_curve(curves, pattern)) {
+    for (size_t m = 0; m < curves[*lead].found(); ++m) {
+      const double turn = turn_of(curves[*lead].all()[m].factor) - pattern.curves[*lead].twist.centre;
+      found.push_back(at_turn(pattern, conventions, flipped, turn, std::pair(*lead, m)));
+    }
+  } else {
+    found.push_back(at_turn(pattern, conventions, flipped, 0, {}));
+    return;
+  }
+  if (pattern.has_layout()) {
+    const double turn = turn_of(layout_sums(pattern, *specimen_, found.back()).product);
+    found.push_back(at_turn(pattern, conventions, flipped, turn, {}));
+  }
+  if (!conventions.turn.is_uniform())
+    found.push_back(at_turn(pattern, conventions, flipped, conventions.turn.centre, {}));
+}
+
+// Each curve takes its best match for this turn of the specimen, but one may be `held` to a given match.
+Registration SpecimenMatches::at_turn(const Template& pattern, const SideConventions& conventions,
+                                      bool flipped, double turn,
+                                      std::optional<std::pair<size_t, size_t>> held) {
+  std::vector<CurveMatches>& curves = sides_[flipped];
+  const auto length = [&](size_t c, const CurveMatch& match) {
+    return length_of(match, pattern.curves[c], conventions.curves[c], turn);
+  };
+  Registration result{flipped, std::vector<std::optional<CurveMatch>>(curves.size())};
+  for (size_t c = 0; c < curves.size(); ++c) {
+    if (curves[c].found() == 0) continue;
+    if (held && held->first == c) {
+      result.curves[c] = curves[c].all()[held->second];
+      continue;
+    }
+    const CurveTemplate& own = pattern.curves[c];
+    const double at_stake = own.twist.length(own.twist.centre + 0.5) - own.twist.length(own.twist.centre);
+    if (at_stake > 0) {
+      const double most_cost = std::exp(curves[c].all()[0].log_cost() + at_stake / own.sharpness);
+      curves[c].add_turned(own, turn + own.twist.centre, most_cost);
+    }
+    result.curves[c] = *std::min_element(curves[c].all().begin(), curves[c].all().end(),
+                                         [&](auto& a, auto& b) { return length(c, a) < length(c, b); });
+  }
+
+  const PoseSums sums = whole_sums(pattern, *specimen_, result);
+  result.pose = sums.pose();
+  turn = turn_of(sums.product);
+  double present = 0;
+  for (size_t c = 0; c < curves.size(); ++c) {
+    if (!result.curves[c]) continue;
+    const CurveMatch& match = *result.curves[c];
+    const double own = length(c, match);
+    result.misfit += (match.cost - result.misfit) / ++present;
+    result.shape_length += shape_length_of(match, pattern.curves[c]);
+    result.length += own;
+    for (const CurveMatch& other : curves[c].all()) {
+      if (pattern.has_layout() && distance_between(match, other) > kDistinctMatch)
+        result.margin = std::min(result.margin, length(c, other) - own);
+    }
+  }
+  result.log_residual = std::log(sums.residual() + 1e-3);
+  result.misfit += pattern.has_layout() * sums.residual();
+  result.shape_length += pattern.sharpness * result.log_residual;
+  result.length += pattern.sharpness * result.log_residual;
+  result.length += conventions.length(turn);
+  return result;
+}
+
+bool differ(const Registration& a, const Registration& b) {
+  for (size_t c = 0; c < a.curves.size(); ++c) {
+    if (a.curves[c] && distance_between(*a.curves[c], *b.curves[c]) > kDistinctMatch) return true;
+  }
+  return a.flipped != b.flipped;
+}
+
+double sureness(const Registrations& ranked, bool between_sides) {
+  for (const Registration& other : ranked) {
+    if ((between_sides || other.flipped == ranked[0].flipped) && differ(ranked[0], other))
+      return std::min(other.length - ranked[0].length, ranked[0].margin);
+  }
+  return ranked[0].margin;
+}
+
+}  // namespace mdlshape

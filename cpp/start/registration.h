@@ -1,0 +1,53 @@
+// The ways in which a whole specimen may lie on the template, ranked by one rule: the description length of
+// its shape given the template, plus that of its side, pose, starts and directions given the conventions.
+#pragma once
+
+#include "start/conventions.h"
+
+namespace mdlshape {
+
+// A side, and a match for each curve.
+struct Registration {
+  bool flipped = false;
+  std::vector<std::optional<CurveMatch>> curves = {};  // empty where one is missing
+  Similarity pose = {};                 // from the template to the specimen, mirrored if flipped
+  double misfit = 0;                    // of the shape alone, from 0 to about 1
+  double log_residual = 0;              // of the Procrustes fit of the whole template
+  double shape_length = 0, length = 0;  // in nats: for the shape, and for all
+  double margin = INFINITY;  // the least that another match of one curve, in this pose, would add to it
+};
+
+// Shortest first.
+using Registrations = std::vector<Registration>;
+
+// Matching a specimen's curves is slow, and ranking what that finds is quick.
+class SpecimenMatches {
+ public:
+  SpecimenMatches() = default;
+
+  // `specimen` must outlive them.
+  SpecimenMatches(Specimen& specimen, const Template& pattern, MatchRules rules);
+
+  Registrations rank(const Template& pattern, const Conventions& conventions);
+
+  // Empty on a side that was not matched.
+  const std::vector<CurveMatches>& curves(bool flipped) const { return sides_[flipped]; }
+
+ private:
+  void rank_side(const Template& pattern, const SideConventions& conventions, bool flipped,
+                 Registrations& found);
+  Registration at_turn(const Template& pattern, const SideConventions& conventions, bool flipped, double turn,
+                       std::optional<std::pair<size_t, size_t>> held);
+
+  Specimen* specimen_ = nullptr;
+  std::array<bool, 2> allowed_ = {};
+  std::array<std::vector<CurveMatches>, 2> sides_;
+};
+
+// Whether the marks would come out otherwise, and not merely start from a little further on.
+bool differ(const Registration& a, const Registration& b);
+
+// The log odds of the best over its nearest rival. The other side counts as a rival only on request.
+double sureness(const Registrations& ranked, bool between_sides);
+
+}  // namespace mdlshape

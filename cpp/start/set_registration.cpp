@@ -1,0 +1,223 @@
+#include "start/set_registration.h"
+
+#include <Eigen/Eigenvalues>
+
+#include "geometry/procrustes.h"
+#include "support/spread.h"
+
+namespace mdlshape {
+namespace {
+
+constexpr double kLeastSharpness = 4, kMostSharpness = 30, kMostRigidSharpness = 8;
+constexpr double kNearlyNever = 1e-6;
+
+std::vector<Registration> best_of(const std::vector<Registrations>& rankings) {
+  std::vector<Registration> best;
+  for (const Registrations& ranked : rankings) best.push_back(ranked[0]);
+  return best;
+}
+
+// The turns of one side's specimens, and for each curve their starts and how many run backwards.
+struct Cues {
+  std::vector<double> turns;
+  std::vector<std::vector<double>> starts;
+  std::vector<double> backwards;
+
+  Cues(const std::vector<Registration>& registrations, bool flipped)
+      : starts(registrations[0].curves.size()), backwards(starts.size()) {
+    for (const Registration& one : registrations) {
+      if (one.flipped != flipped) continue;
+      turns.push_back(turn_of(one.pose.factor));
+      for (size_t c = 0; c < starts.size(); ++c) {
+        if (!one.curves[c]) continue;
+        starts[c].push_back(one.curves[c]->start);
+        backwards[c] += one.curves[c]->backwards;
+      }
+    }
+  }
+};
+
+// Where a curve matches in m ways, one lies within 1 / m of any angle, which saves ln m by chance.
+double saved_by_chance(const SetRegistration& set, size_t c) {
+  double sum = 0, count = 0;
+  for (size_t i = 0; i < set.matches.size(); ++i) {
+    if (const size_t found = set.matches[i].curves(set.rankings[i][0].flipped)[c].found()) {
+      sum += std::log(double(found));
+      ++count;
+    }
+  }
+  return sum / std::max(count, 1.0);
+}
+
+double fit_share(double ones, double count) {
+  const bool pays =
+      count * (std::log(2) - entropy(ones / std::max(count, 1.0))) > 0.5 * std::log(count + 1) + 2;
+  return pays ? expected_share(ones, count) : 0.5;
+}
+
+Conventions fit_conventions(const SetRegistration& set, const std::vector<Registration>& registrations) {
+  const size_t curves = set.pattern.curves.size();
+  Conventions conventions = no_conventions(curves);
+  for (bool flipped : {false, true}) {
+    const Cues cues(registrations, flipped);
+    SideConventions& side = conventions[flipped];
+    double least_chance = curves > 0 ? INFINITY : 0;
+    for (size_t c = 0; c < curves; ++c) {
+      const double chance = saved_by_chance(set, c);
+      least_chance = std::min(least_chance, chance);
+      if (set.pattern.curves[c].closed()) side.curves[c].start = fit_angle_prior(cues.starts[c], chance);
+      side.curves[c].backwards_share = fit_share(cues.backwards[c], double(cues.starts[c].size()));
+    }
+    side.turn = fit_angle_prior(cues.turns, least_chance);
+    side.share = expected_share(double(cues.turns.size()), double(registrations.size()));
+  }
+  return conventions;
+}
+
+// If the margins of the right matches over their rivals are normal, a margin's log odds are this many times
+// it.
+// Their mean is first lowered by `discount` deviations.
+double sharpness_of(const std::vector<double>& margins, double discount, double otherwise) {
+  if (margins.size() < 2) return otherwise;
+  const Spread margin = mean_spread(margins);
+  return 2 * (margin.centre - discount * margin.deviation) / (margin.deviation * margin.deviation + 0.01);
+}
+
+// The residual largely repeats what the curves' own costs tell, so it counts only where it seldom misleads.
+double fit_rigid_sharpness(const SetRegistration& set) {
+  std::vector<double> margins;
+  for (const Registrations& ranked : set.rankings) {
+    const auto rival =
+        std::find_if(ranked.begin(), ranked.end(), [&](auto& other) { return differ(ranked[0], other); });
+    if (rival != ranked.end()) margins.push_back(rival->log_residual - ranked[0].log_residual);
+  }
+  return std::clamp(sharpness_of(margins, 1.5, set.pattern.sharpness), 0.0, kMostRigidSharpness);
+}
+
+double fit_sharpness(const SetRegistration& set, size_t c) {
+  std::vector<double> margins;
+  for (size_t i = 0; i < set.matches.size(); ++i) {
+    const Registration& best = set.rankings[i][0];
+    const CurveMatches& others = set.matches[i].curves(best.flipped)[c];
+    for (size_t m = 0; m < others.found(); ++m) {
+      if (distance_between(*best.curves[c], others.all()[m]) < kDistinctMatch) continue;
+      margins.push_back(others.all()[m].log_cost() - best.curves[c]->log_cost());
+      break;
+    }
+  }
+  return std::clamp(sharpness_of(margins, 0, set.pattern.curves[c].sharpness), kLeastSharpness,
+                    kMostSharpness);
+}
+
+// (coordinates, specimens): a few points of each curve, and the loose points, in the template's frame at unit
+// size and less their mean. What is missing lies where the template has it.
+Matrix deviations_of(const SetRegistration& set) {
+  const Template& pattern = set.pattern;
+  const Index stride = pattern.curves.size() > 2 ? 16 : 4, each = kMatchSteps / stride;
+  Eigen::ArrayXcd points(each * Index(pattern.curves.size()) + pattern.points.size());
+  Matrix shapes(2 * points.size(), set.specimens.size());
+  for (size_t i = 0; i < set.specimens.size(); ++i) {
+    const Registration& best = set.rankings[i][0];
+    Index row = 0;
+    for (size_t c = 0; c < pattern.curves.size(); ++c, row += each) {
+      if (!best.curves[c]) {
+        const Points mean = pattern.curves[c].points();
+        for (Index k = 0; k < each; ++k) points[row + k] = {mean(k * stride + 1, 0), mean(k * stride + 1, 1)};
+        continue;
+      }
+      const SmoothCurve& curve = set.specimens[i]->curves[c]->curve(best.curves[c]->orientation);
+      const Points own = curve.at(Vector(best.curves[c]->path(Eigen::seqN(1, each, stride))));
+      for (Index k = 0; k < each; ++k)
+        points[row + k] = best.pose.undo(curve.frame()({own(k, 0), own(k, 1)}));
+    }
+    for (Index k = 0; k < pattern.points.size(); ++k) {
+      const Complex point = best.pose.undo(set.specimens[i]->point(k, best.flipped));
+      points[row + k] = is_known(point) ? point : is_known(pattern.points[k]) ? pattern.points[k] : 0;
+    }
+    shapes.col(i) << points.real(), points.imag();
+    normalise(shapes.col(i));
+  }
+  return shapes.colwise() - Vector(shapes.rowwise().mean());
+}
+
+}  // namespace
+
+void SetRegistration::match() {
+  matches.resize(specimens.size());
+  rankings.resize(specimens.size());
+  work->for_blocks(Index(specimens.size()), kSpecimensPerBlock, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      matches[i] = {*specimens[i], pattern, rules};
+      rankings[i] = matches[i].rank(pattern, conventions);
+    }
+  });
+}
+
+void SetRegistration::rank() {
+  work->for_blocks(Index(specimens.size()), 4 * kSpecimensPerBlock, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) rankings[i] = matches[i].rank(pattern, conventions);
+  });
+}
+
+void SetRegistration::refine(bool with_conventions) {
+  std::vector<Registration> best = best_of(rankings);
+  pattern = mean_template(specimens, best, pattern, rules.given, *work);
+  conventions = with_conventions ? fit_conventions(*this, best) : no_conventions(pattern.curves.size());
+  for (size_t c = 0; with_conventions && c < pattern.curves.size(); ++c)
+    pattern.curves[c].sharpness = fit_sharpness(*this, c);
+  if (with_conventions) pattern.sharpness = fit_rigid_sharpness(*this);
+  match();
+}
+
+Conventions SetRegistration::as_they_lie() const {
+  Conventions proposed = no_conventions(pattern.curves.size());
+  for (bool flipped : {false, true}) {
+    const Cues cues(best_of(rankings), flipped);
+    if (!cues.turns.empty()) proposed[flipped].turn = {densest(cues.turns, true), 0.04, kNearlyNever};
+  }
+  return proposed;
+}
+
+Conventions SetRegistration::as_they_were_traced() const {
+  Conventions proposed = no_conventions(pattern.curves.size());
+  for (bool flipped : {false, true}) {
+    const Cues cues(best_of(rankings), flipped);
+    for (size_t c = 0; c < pattern.curves.size(); ++c) {
+      if (cues.starts[c].empty()) continue;
+      TracingConvention& tracing = proposed[flipped].curves[c];
+      if (pattern.curves[c].closed()) tracing.start = {densest(cues.starts[c], true), 0.04, kNearlyNever};
+      tracing.backwards_share =
+          2 * cues.backwards[c] > double(cues.starts[c].size()) ? 1 - kNearlyNever : kNearlyNever;
+    }
+  }
+  return proposed;
+}
+
+double SetRegistration::shape_variance() const {
+  return deviations_of(*this).squaredNorm() / double(specimens.size());
+}
+
+double SetRegistration::shape_length(double cut) const {
+  const Matrix deviations = deviations_of(*this);
+  const double count = double(deviations.cols());
+  const Matrix gram = deviations.rows() < deviations.cols() ? Matrix(deviations * deviations.transpose())
+                                                            : Matrix(deviations.transpose() * deviations);
+  const Eigen::ArrayXd variances =
+      Eigen::SelfAdjointEigenSolver<Matrix>(gram / (count * cut), Eigen::EigenvaluesOnly).eigenvalues();
+  return count / 2 * (variances > 1).select(1 + variances.max(1.0).log(), variances).sum();
+}
+
+double SetRegistration::convention_length() const {
+  const std::vector<Registration> best = best_of(rankings);
+  const Conventions fitted = fit_conventions(*this, best);
+  double length = 0;
+  for (const Registration& one : best) {
+    length += fitted[one.flipped].length(turn_of(one.pose.factor));
+    for (size_t c = 0; c < one.curves.size(); ++c) {
+      if (one.curves[c]) length += fitted[one.flipped].curves[c].length(*one.curves[c]);
+    }
+  }
+  return length;
+}
+
+}  // namespace mdlshape

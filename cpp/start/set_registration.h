@@ -1,0 +1,40 @@
+// A set registered to its own mean. Each round averages the specimens as they are registered, learns the
+// set's conventions from them, and registers them anew, which shortens the description of the whole set.
+#pragma once
+
+#include "start/averaging.h"
+
+namespace mdlshape {
+
+struct SetRegistration {
+  Specimens specimens;
+  MatchRules rules;
+  const Work* work;
+  Template pattern = {};
+  Conventions conventions = {};
+  std::vector<SpecimenMatches> matches = {};
+  std::vector<Registrations> rankings = {};
+
+  // Matches every specimen to `pattern`, and ranks what it finds.
+  void match();
+
+  // Ranks the same matches again, as after a change of the conventions.
+  void rank();
+
+  // One round. Without `with_conventions`, shape and landmarks alone decide.
+  void refine(bool with_conventions);
+
+  // Each proposes that all specimens follow one convention, whatever their shapes say short of certainty.
+  Conventions as_they_lie() const;
+  Conventions as_they_were_traced() const;
+
+  // In nats: the best registrations' shapes under a normal distribution whose variances are at least `cut`,
+  // and their sides, turns, starts and directions under the conventions that suit them best.
+  double shape_length(double cut) const;
+  double convention_length() const;
+
+  // The total variance of those shapes, at unit size.
+  double shape_variance() const;
+};
+
+}  // namespace mdlshape

@@ -1,0 +1,57 @@
+// A specimen made ready for matching: its loose landmarks, and smooth copies of its curves in each of the
+// orientations in which they might be taken.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "geometry/smooth_curve.h"
+#include "match/shape_context.h"
+
+namespace mdlshape {
+
+// Curves are matched at the ends of this many equal steps.
+inline constexpr Index kMatchSteps = 64;
+
+inline constexpr Index kContextRows = kAngleBins * kRadiusBins;
+
+// The bits of an orientation. Orientation 0 is the curve as it is.
+inline constexpr int kReversed = 1, kMirrored = 2;
+
+class Contour {
+ public:
+  // `landmarks` are positions on the outline, NaN where unknown.
+  Contour(SmoothCurve curve, Vector landmarks);
+
+  bool closed() const { return curves_[0]->closed(); }
+  const Vector& landmarks() const { return landmarks_; }
+
+  // Both are worked out on first use, so a contour belongs to one thread at a time.
+  const SmoothCurve& curve(int orientation);
+
+  // The square roots of the shape contexts, whose dot product measures their likeness.
+  const Contexts& contexts(int orientation);
+
+ private:
+  Vector landmarks_;
+  std::array<std::optional<SmoothCurve>, 4> curves_;
+  std::array<Contexts, 4> contexts_;
+};
+
+struct Specimen {
+  std::vector<std::optional<Contour>> curves;  // empty where one is missing
+  Eigen::ArrayXcd points;                      // NaN where one is missing
+  std::optional<bool> flipped;                 // whether to model its mirror image, if the user knows
+
+  Complex point(Index k, bool mirror) const { return mirror ? std::conj(points[k]) : points[k]; }
+};
+
+using Specimens = std::vector<Specimen*>;
+
+// Specimens to a thread at a time, where each takes tens of microseconds.
+inline constexpr Index kSpecimensPerBlock = 16;
+
+inline bool is_known(Complex point) { return !std::isnan(point.real() + point.imag()); }
+
+}  // namespace mdlshape

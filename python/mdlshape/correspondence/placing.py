@@ -1,0 +1,91 @@
+"""The `Placer` of `correspond`, and the way of specimens into the core and of their positions back."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from .. import _core
+from .._support.arguments import Progress, thread_count
+from ..errors import InputError, listed
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
+from ..specimens.parts import Parts
+from ..specimens.soundness import check_sizes
+from .configurations import Flag
+from .landmarks import KnownLandmarks
+from .pins import Pin, with_pins
+
+
+@dataclass(frozen=True, eq=False)
+class AutomaticPlacer:
+    """The settings of `correspond`, the core's atlas as a tree of arrays, and the landmarks on curves."""
+
+    settings: dict[str, Any]
+    core: dict[str, Any]
+    landmark_curves: list[str]
+    pins: list[Pin]
+    slides: ClassVar[bool] = True
+
+    def place(
+        self,
+        outlines: Outlines,
+        parts: Parts,
+        known: KnownLandmarks,
+        threads: int | None,
+        progress: Progress | None,
+    ) -> tuple[Floats, np.ndarray]:
+        """Return the positions and flags of new specimens."""
+        threads = thread_count(threads)
+        held = with_pins(known, outlines, parts.ends, self.pins, threads)
+        positions, flags = _core.mdl.place_marks(
+            *for_core(outlines, parts, held), self.core, threads, progress
+        )
+        refuse_disorder(outlines, known, flags)
+        return from_core(positions, parts), flags
+
+    def held_marks(self, parts: Parts) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """Return the marks that stand on the known landmarks, and those that stand on the pins."""
+        curves = [*self.landmark_curves, *(pin.curve for pin in self.pins)]
+        own = zip(parts.curves, _core.mdl.landmark_marks(self.core), strict=True) if curves else ()
+        remaining = {part.name: iter((marks + part.marks.start).tolist()) for part, marks in own}
+        held = tuple(next(remaining[name]) for name in curves)
+        return held[: len(self.landmark_curves)], held[len(self.landmark_curves) :]
+
+
+def for_core(
+    outlines: Outlines, parts: Parts, held: KnownLandmarks
+) -> tuple[_core.mdl.SpecimenSet, list[Floats], Floats]:
+    """Return the core's view of specimens, the landmarks of each curve, and the sides that are known."""
+    points, counts = outlines.points, outlines.counts
+    if loose := [outlines.loose_points(part.name, part.size) for part in parts.each if not part.is_curve]:
+        bare = np.flatnonzero(~counts[:, [part.is_curve for part in parts.each]].any(1))
+        check_sizes(outlines[bare], np.concatenate(loose, axis=1)[bare])
+    # The core wants NaN for each point of a missing part of loose ones.
+    absent = (counts == 0) * [0 if part.is_curve else part.size for part in parts.each]
+    if absent.any():
+        points = np.insert(points, np.repeat(outlines.offsets[:-1], absent.ravel()), np.nan, axis=0)
+    offsets = np.append(0, (counts + absent).cumsum()).astype(np.int64)
+    specimens = _core.mdl.SpecimenSet(
+        np.ascontiguousarray(points, np.float64), offsets, [*parts.ends.values()]
+    )
+    return specimens, [held.on(part.name) for part in parts.curves], np.empty(0)
+
+
+def from_core(positions: Floats, parts: Parts) -> Floats:
+    """Return the positions of the curves' marks among those of all parts."""
+    if not len(parts.loose):
+        return positions
+    whole = np.full((len(positions), parts.mark_count), np.nan)
+    whole[:, np.delete(np.arange(parts.mark_count), parts.loose)] = positions
+    return whole
+
+
+def refuse_disorder(outlines: Outlines, known: KnownLandmarks, flags: np.ndarray) -> None:
+    """Refuse specimens on which the landmarks that the user asked for lie in another order."""
+    rows = np.flatnonzero((flags & Flag.DISORDERED != 0) & np.isfinite(known.positions).any(1))
+    if names := [outlines.names[i] for i in rows]:
+        raise InputError(
+            f"the landmarks lie in another order on outline {listed(names)} than on the rest. Check for"
+            " swapped or repeated landmarks, or use reflect=True if these are mirror images"
+        )
