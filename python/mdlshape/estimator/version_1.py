@@ -105,7 +105,11 @@ def _atlas(guide: Contents, ends: str) -> Contents:
 def _template(guide: Contents, name: str, ends: str, landmarks: np.ndarray) -> Contents:
     curve = {"ends": ends, "contexts": guide[f"{name}_contexts"], "shape": guide[f"{name}_shape"]}
     placing = {"centre": [0.0, 0.0], "radius": 1.0, "twist": _UNIFORM, "sharpness": _SHARPNESS}
-    return {"curves": [curve | placing | {"landmarks": landmarks}], "points": np.empty(0, complex), "sharpness": 0.0}
+    return {
+        "curves": [curve | placing | {"landmarks": landmarks}],
+        "points": np.empty(0, complex),
+        "sharpness": 0.0,
+    }
 
 
 def _conventions(guide: Contents, ends: str, cue: int) -> Contents:
