@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Flag(IntFlag):
-    """What the core says of a specimen."""
+    """What may be said of a specimen."""
 
     REVERSED = _core.mdl.FLAGS["REVERSED"]
     FLIPPED = _core.mdl.FLAGS["FLIPPED"]
@@ -30,6 +30,7 @@ class Flag(IntFlag):
     AMBIGUOUS = _core.mdl.FLAGS["AMBIGUOUS"]
     OUTLIER = _core.mdl.FLAGS["OUTLIER"]
     DISORDERED = _core.mdl.FLAGS["DISORDERED"]
+    LEFT_OUT = 2 * DISORDERED
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -84,6 +85,11 @@ class Configurations:
     def outliers(self) -> Mask:
         """(specimens,): those that match far worse than the rest. They had no say in the others' marks."""
         return self.flags & Flag.OUTLIER != 0
+
+    @property
+    def left_out(self) -> Mask:
+        """(specimens,): those that have scores, but no say in the mean, the modes or the tests."""
+        return self.flags & Flag.LEFT_OUT != 0
 
     @cached_property
     def missing(self) -> Mask:
