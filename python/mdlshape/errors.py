@@ -1,7 +1,11 @@
 """The one error type and the one warning type."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
 
 
 class InputError(ValueError):
@@ -13,8 +17,31 @@ class Notice(UserWarning):
 
 
 def notify(message: str) -> None:
-    """Warn with a `Notice`."""
-    warnings.warn(message, Notice, stacklevel=3)
+    """Warn with a `Notice`, unless notices are being collected."""
+    if listener := _listener.get():
+        listener(message)
+    else:
+        warnings.warn(message, Notice, stacklevel=3)
+
+
+@contextmanager
+def collected_notices(echo: Callable[[str], object] | None = None) -> Iterator[list[str]]:
+    """Yield a list that takes this thread's notices in place of `warnings`. `echo` hears each at once.
+
+    Unlike `warnings.catch_warnings`, it leaves other threads alone.
+    """
+    notices: list[str] = []
+
+    def keep(message: str) -> None:
+        notices.append(message)
+        if echo:
+            echo(message)
+
+    token = _listener.set(keep)
+    try:
+        yield notices
+    finally:
+        _listener.reset(token)
 
 
 def listed(names: Sequence[object], most: int = 5) -> str:

@@ -78,7 +78,7 @@ def test_copies_of_one_shape_differ_in_nothing():
     [
         (lambda model: group_test(model, ["a"] * 30), "at least two groups"),
         (lambda model: group_test(model, range(30)), "group of its own"),
-        (lambda model: group_test(model, [1, 2]), "30 outlines but 2"),
+        (lambda model: group_test(model, [1, 2]), "30 specimens, but groups has 2"),
         (lambda model: group_test(model, between=["a", "z"]), "no group 'z'"),
         (lambda model: group_test(model, permutations=0), "permutations"),
         (lambda model: group_test(rings([0, 1e-3])), "no labels"),

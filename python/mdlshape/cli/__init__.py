@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ..errors import InputError, Notice
+from ..errors import InputError, collected_notices
 from . import commands
 
 
@@ -23,15 +23,19 @@ class _Commands(click.Group):
         return getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with warnings.catch_warnings():
-            warnings.simplefilter("always", Notice)
-            warnings.showwarning = lambda message, *_: click.echo(f"Note: {message}", err=True)
+        # A command finds the run's notices in `ctx.obj`. Other libraries' warnings are printed alike.
+        with collected_notices(_echo_note) as ctx.obj, warnings.catch_warnings():
+            warnings.showwarning = _echo_note
             try:
                 return super().invoke(ctx)
             except InputError as error:
                 raise click.ClickException(" ".join(str(error).splitlines())) from None
             except MemoryError:
                 raise click.ClickException("there is not enough memory for this job") from None
+
+
+def _echo_note(message: object, *_: object, **__: object) -> None:
+    click.echo(f"Note: {message}", err=True)
 
 
 def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:

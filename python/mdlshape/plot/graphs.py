@@ -61,7 +61,7 @@ def mapper(
     if groups is None:
         colours: Any = _lens_colours(ax, graph)
     else:
-        names, numbers = number_groups(groups, count)
+        names, numbers = number_groups(groups, [*map(str, range(count))])
         commonest = [int(np.bincount(numbers[rows]).argmax()) for rows in members]
         colours = _group_colours(ax, names, commonest)
         if len(names) > len(PALETTE):

@@ -136,8 +136,9 @@ def chosen_groups(
         wanted = [*dict.fromkeys(map(str, [between] if isinstance(between, str) else between))]
         if unknown := [name for name in wanted if name not in names]:
             raise InputError(f"there is no group {listed(unknown)}; the groups are {listed(names)}")
-        numbers = np.array([wanted.index(name) if name in wanted else -1 for name in names])[numbers]
-        names, numbers, shapes = wanted, numbers[numbers >= 0], shapes[numbers >= 0]
+        numbers = np.array([wanted.index(name) if name in wanted else -1 for name in names] + [-1])[numbers]
+        names = wanted
+    numbers, shapes = numbers[numbers >= 0], shapes[numbers >= 0]
     if len(names) < 2:
         raise InputError(f"at least two groups are needed, but there is only {listed(names) or 'none'}")
     return names, numbers, shapes

@@ -1,7 +1,5 @@
 """Placing marks afresh on some of the outlines, by the method that placed them on all."""
 
-import warnings
-
 import numpy as np
 
 from .. import _core
@@ -9,7 +7,7 @@ from .._support.rows import Rows
 from ..correspondence import Correspondence, correspond
 from ..correspondence.automatic import Automatic
 from ..correspondence.configurations import Configurations
-from ..errors import Notice
+from ..errors import collected_notices
 from ..estimator import ShapeModel
 from ..model import Projection
 from ..published.optimising import optimise_in_mode
@@ -22,7 +20,7 @@ from ..specimens.survey import packed
 def refitted(result: Correspondence, train: Rows, test: Rows, threads: int) -> tuple[Floats, Projection]:
     """Return the aligned marks of a new fit to the rows `train`, and its projection of the rows `test`."""
     outlines, settings, method = result.outlines, result.settings, result.method
-    with warnings.catch_warnings(action="ignore", category=Notice):  # the first fit gave these already
+    with collected_notices():  # the first fit gave these already
         if isinstance(method, Automatic):
             known = _known_landmarks(result, method, train)
             learned = correspond(outlines[train], threads=threads, landmarks=known, **settings)
