@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from .._support.atomic import PathLike, output_file
 
 Columns = Mapping[str, Sequence[str] | NDArray[Any]]
-"""A table: text columns are lists, and number columns are arrays."""
+"""A table: each column is a list of text or an array, with None or NaN where a cell is empty."""
 
 _ROWS_AT_ONCE = 20_000
 _FORMULA = re.compile(r"'*\s*[-=+@]")
@@ -42,20 +42,27 @@ def write_csv(path: PathLike, columns: Columns, inputs: Iterable[PathLike] = ())
             file.write(b"\n".join(map(b",".join, zip(*cells, strict=True))) + b"\n")
 
 
-def write_long_csv(path: Path, counter: str, points: NDArray[Any], facts: Columns) -> None:
-    """Write (outlines, n, 2) points, a row each: the first of `facts`, the point's number, x, y, the rest."""
-    first, *rest = facts
+def write_long_csv(
+    path: Path, points: NDArray[Any], by_outline: Columns, by_point: Columns, estimated: NDArray[Any] | None
+) -> None:
+    """Write (outlines, n, 2) points, a row each, in the order of `PointTable.columns`."""
+    first, *rest = by_outline
     count = points.shape[1]
-    numbers = [b",%d," % i for i in range(count)]
+    starts = [b",%s," % b",".join(cells) for cells in zip(*map(_cells, by_point.values()), strict=True)]
     step = max(1, _ROWS_AT_ONCE // count)
     with path.open("wb") as file:
-        file.write(_header([first, counter, "x", "y", *rest]))
+        file.write(_header([first, *by_point, "x", "y", *["estimated"] * (estimated is not None), *rest]))
         for start in range(0, len(points), step):
             rows = number_rows(points[start : start + step].reshape(-1, 2))
-            names, *others = (_cells(column[start : start + step]) for column in facts.values())
+            if estimated is not None:
+                flags = estimated[start : start + step].ravel().tolist()
+                rows = [
+                    row + (b",true" if flag else b",false") for row, flag in zip(rows, flags, strict=True)
+                ]
+            names, *others = (_cells(column[start : start + step]) for column in by_outline.values())
             for i, (name, *cells) in enumerate(zip(names, *others, strict=True)):
                 end = b",".join([b"", *cells]) + b"\n"
-                lines = map(bytes.__add__, numbers, rows[i * count : (i + 1) * count])
+                lines = map(bytes.__add__, starts, rows[i * count : (i + 1) * count])
                 file.write(name + (end + name).join(lines) + end)
 
 
@@ -69,7 +76,7 @@ def number_rows(numbers: NDArray[Any]) -> list[bytes]:
 def _cells(column: Sequence[str] | NDArray[Any]) -> list[bytes]:
     if isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
         return number_rows(column[:, None])
-    return [_quoted(str(text)) for text in column]
+    return [b"" if text is None else _quoted(str(text)) for text in column]
 
 
 def _quoted(text: str) -> bytes:

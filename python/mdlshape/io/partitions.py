@@ -8,7 +8,7 @@ from ..errors import InputError
 PARTS = "parts"
 OUTLINE_TABLES = ["marks.csv", "aligned.csv", "scores.csv", "landmarks.csv"]
 
-_PART = re.compile(r"(marks|marks_RoiSet|aligned|scores|landmarks)-[0-9]{5,}\.\w+|\.DS_Store")
+_PART = re.compile(r"(marks|marks_RoiSet|aligned|scores|landmarks|sliders)-[0-9]{5,}\.\w+|\.DS_Store")
 
 
 def part_name(table: Path, number: int, count: int) -> str:

@@ -1,13 +1,15 @@
 """A fitted model or a projection, as tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
-from .csv_writing import Columns
+from ..specimens.parts import Parts
+from .csv_writing import Columns, write_long_csv
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -15,29 +17,39 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class PointTable:
-    """A long table, with a row for each of (outlines, n, 2) points and `facts` about each outline."""
+    """A long table, with a row for each of (outlines, n, 2) points.
 
-    counter: str
+    Attributes:
+        by_outline: Columns of (outlines,), of which the first says who each is.
+        by_point: Columns of (n,).
+        estimated: (outlines, n), true of the points that were not observed, or None.
+    """
+
     points: Floats
-    facts: Columns
+    by_outline: Columns
+    by_point: Columns
+    estimated: NDArray[np.bool_] | None = None
 
     def columns(self) -> Columns:
-        """Return the table with the facts repeated on every row."""
+        """Return the table with a cell in every row."""
         outlines, count = self.points.shape[:2]
-        first, *rest = (
-            (title, np.repeat(np.array(values, object) if isinstance(values, list) else values, count))
-            for title, values in self.facts.items()
-        )
+        first, *rest = ((title, np.repeat(_array(cells), count)) for title, cells in self.by_outline.items())
+        places = {title: np.tile(_array(cells), outlines) for title, cells in self.by_point.items()}
         x, y = self.points.reshape(-1, 2).T
-        return dict([first, (self.counter, np.tile(np.arange(count), outlines)), ("x", x), ("y", y), *rest])
+        flags = {} if self.estimated is None else {"estimated": self.estimated.ravel()}
+        return dict([first]) | places | {"x": x, "y": y} | flags | dict(rest)
+
+    def write(self, path: Path) -> None:
+        """Write it as CSV."""
+        write_long_csv(path, self.points, self.by_outline, self.by_point, self.estimated)
 
 
 def result_tables(result: Any) -> "dict[str, DataFrame]":
     """Return a fitted `ShapeModel`, a `Projection` or a `Correspondence` as DataFrames, by name.
 
-    `marks` and `aligned` have a row for each mark of each outline, and `scores` a row for each outline. A
-    model adds `mean`, `modes` and `variance`, and `landmarks` is there if any were carried. One that
-    was fitted on Dask has only those three, since the rest are partitioned.
+    `marks` and `aligned` have a row for each mark of each specimen, and `scores` a row for each specimen. A
+    model adds `mean`, `modes` and `variance`, and `landmarks` is there if any were carried. One that was
+    fitted on Dask, or loaded without its specimens, has only those three.
     """
     from pandas import DataFrame
 
@@ -47,35 +59,28 @@ def result_tables(result: Any) -> "dict[str, DataFrame]":
     }
 
 
+def specimens_of(result: Any) -> Any:
+    """Return the `Configurations` of a result, or None for a model that has none or only a sample."""
+    from ..model import Sample
+    from ..model.point_distribution import PointDistributionModel
+    from ..model.results import configurations_of
+
+    if not isinstance(result, PointDistributionModel):
+        return configurations_of(result)
+    specimens = None if result.is_fitted and not result.has_specimens else configurations_of(result)
+    return None if isinstance(specimens, Sample) else specimens
+
+
 def tables_of(result: Any) -> dict[str, PointTable | Columns]:
     """Return the tables of a result, without pandas."""
-    from ..model import Sample
-    from ..model.results import aligned_y_down, configurations_of, scores_of
+    from ..model.point_distribution import PointDistributionModel
 
-    part = configurations_of(result)
-    outlines: Outlines = part.outlines
-    closed = part.ends == "closed"
-    facts = point_facts(outlines.names, outlines.labels, closed, outlines.y_down)
-    who: dict[str, Any] = {title: facts[title] for title in ("name", "label") if title in facts}
-    scores = scores_of(result)
-    flags = {} if outlines.at_border is None else {"at_border": outlines.at_border}
-    aligned_y = None if outlines.y_down is None else aligned_y_down(result)
-    aligned_facts = point_facts(outlines.names, outlines.labels, closed, aligned_y)
-    units = {} if outlines.scales is None else {"units_per_pixel": outlines.scales[:, 0]}
-    tables: dict[str, PointTable | Columns] = {
-        "marks": PointTable("mark", part.marks, facts | units),
-        "aligned": PointTable("mark", part.aligned, aligned_facts),
-        "scores": who | {"size": part.sizes} | {f"PC{i + 1}": pc for i, pc in enumerate(scores.T)} | flags,
-    }
-    if (landmarks := part.landmarks) is not None and landmarks.size:
-        tables["landmarks"] = PointTable("landmark", landmarks, who)
-    if part is not result:
-        if isinstance(part, Sample):
-            tables.clear()
-        modes = [f"PC{i + 1}" for i in range(len(result.components_))]
-        mean_facts = point_facts(["mean"], None, closed, outlines.y_down)
-        tables["mean"] = PointTable("mark", result.mean_[None], mean_facts)
-        tables["modes"] = PointTable("mark", result.components_, {"mode": modes})
+    tables = {} if (specimens := specimens_of(result)) is None else _specimen_tables(result, specimens)
+    if isinstance(result, PointDistributionModel):
+        parts, modes = result.parts_, [f"PC{i + 1}" for i in range(len(result.components_))]
+        y_down = (result.correspondence_.outlines if result.has_specimens else result.atlas_).y_down
+        tables["mean"] = mark_table(result.mean_[None], parts, {"name": ["mean"]}, y_down)
+        tables["modes"] = PointTable(result.components_, {"mode": modes}, _places(parts))
         tables["variance"] = {
             "mode": modes,
             "variance": result.explained_variance_,
@@ -84,15 +89,49 @@ def tables_of(result: Any) -> dict[str, PointTable | Columns]:
     return tables
 
 
-def point_facts(
-    names: list[str], labels: list[str] | None, closed: bool | None, y_down: bool | None
-) -> dict[str, Any]:
-    """Return the columns from which `read_outlines` learns again what is known about a set."""
-    facts: dict[str, Any] = {"name": names}
-    if labels is not None:
-        facts["label"] = labels
-    if closed is not None:
-        facts["closed"] = np.full(len(names), closed)
+def mark_table(
+    marks: Floats, parts: Parts, who: Columns, y_down: bool | None, estimated: Any = None, stated: bool = True
+) -> PointTable:
+    """Return marks with the columns from which `read_outlines` learns their parts and, if `stated`, ends."""
+    by_outline, by_point, kind = dict(who), _places(parts), parts.each[0].ends
+    if len(parts) > 1:
+        by_point["ends"] = [part.ends for part in parts.each for _ in range(part.size)]
+    elif stated:
+        if kind != "points":
+            by_outline["closed"] = np.full(len(marks), kind == "closed")
+        if kind in ("free", "points"):
+            by_outline["ends"] = [kind] * len(marks)
     if y_down is not None:
-        facts["y_axis"] = ["down" if y_down else "up"] * len(names)
-    return facts
+        by_outline["y_axis"] = ["down" if y_down else "up"] * len(marks)
+    return PointTable(marks, by_outline, by_point, estimated)
+
+
+def _specimen_tables(result: Any, specimens: Any) -> dict[str, PointTable | Columns]:
+    from ..model.results import aligned_y_down, scores_of
+
+    outlines, parts = specimens.outlines, specimens.parts
+    columns, flags = specimens.table_columns(), specimens.flag_columns()
+    who = {title: columns[title] for title in ("name", "label") if title in columns}
+    estimated = None if parts.is_one_curve else specimens.missing
+    marks = mark_table(specimens.marks, parts, who, outlines.y_down, estimated)
+    units = {} if outlines.scales is None else {"units_per_pixel": outlines.scales[:, 0]}
+    aligned_y = None if outlines.y_down is None else aligned_y_down(result)
+    scores = {f"PC{i + 1}": column for i, column in enumerate(scores_of(result).T)}
+    tables: dict[str, PointTable | Columns] = {
+        "marks": replace(marks, by_outline={**marks.by_outline, **units}),
+        "aligned": mark_table(specimens.aligned, parts, who, aligned_y, estimated),
+        "scores": {title: cells for title, cells in columns.items() if title not in flags} | scores | flags,
+    }
+    if (landmarks := specimens.landmarks) is not None and landmarks.size:
+        tables["landmarks"] = PointTable(landmarks, who, {"landmark": np.arange(landmarks.shape[1])})
+    return tables
+
+
+def _places(parts: Parts) -> dict[str, Any]:
+    """Return the columns that say which mark each is."""
+    names = {"part": [part.name for part in parts.each for _ in range(part.size)]} if len(parts) > 1 else {}
+    return names | {"mark": np.arange(parts.mark_count)}
+
+
+def _array(cells: Any) -> NDArray[Any]:
+    return np.array(cells, object) if isinstance(cells, list) else cells

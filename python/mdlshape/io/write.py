@@ -1,6 +1,6 @@
 """Writing results for the tools that users turn to next."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,12 @@ from .._support.arguments import one_of
 from .._support.atomic import PathLike, output_file, output_folder
 from ..errors import InputError
 from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
+from ..specimens.parts import ENDS, UNNAMED, EndsLike, Parts
 from .constants import OUTPUT_FORMATS
-from .csv_writing import write_csv, write_long_csv
-from .results import PointTable, point_facts, tables_of
-from .write_other import write_rois, write_tps, write_workbook
+from .csv_writing import write_csv
+from .results import PointTable, mark_table, specimens_of, tables_of
+from .write_other import sliders, write_rois, write_tps, write_workbook
 
 
 def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "csv") -> list[Path]:
@@ -25,29 +27,35 @@ def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "
     Args:
         result: What to write.
         folder: Made if it is missing.
-        formats: Any of "csv" (each table of `result_tables`), "tps" (`marks.tps`), "imagej"
-            (`marks_RoiSet.zip`) and "xlsx" (`scores.xlsx`).
+        formats: Any of "csv" (each table of `result_tables`), "tps" (`marks.tps`, and geomorph's
+            `sliders.csv` if there are curves), "imagej" (`marks_RoiSet.zip`) and "xlsx" (`scores.xlsx`).
     """
-    from ..model.results import configurations_of
-
     chosen = [formats] if isinstance(formats, str) else list(formats)
     for name in chosen:
         one_of("formats", name, OUTPUT_FORMATS)
-    part, tables = configurations_of(result), tables_of(result)
-    if "marks" not in tables and set(chosen) - {"csv"}:
-        raise InputError("the marks of a model fitted on Dask are partitioned: use model.partitions_.write")
-    outlines = part.outlines
-    with output_folder(folder, outlines.sources) as scratch:
+    specimens, tables = specimens_of(result), tables_of(result)
+    if specimens is None and set(chosen) - {"csv"}:
+        raise InputError(
+            "the marks of a model fitted on Dask are partitioned: use model.partitions_.write"
+            if result.has_specimens
+            else "the model was loaded without its specimens, so it has no marks or scores; write only 'csv'"
+        )
+    fitted = result.correspondence_ if specimens is None and result.has_specimens else specimens
+    with output_folder(folder, () if fitted is None else fitted.outlines.sources) as scratch:
         for name, table in tables.items() if "csv" in chosen else ():
             if isinstance(table, PointTable):
-                write_long_csv(scratch / f"{name}.csv", table.counter, table.points, table.facts)
+                table.write(scratch / f"{name}.csv")
             else:
                 write_csv(scratch / f"{name}.csv", table)
+        if {"tps", "imagej"} & {*chosen}:
+            marks = specimens.outlines.with_marks(specimens.marks, specimens.parts)
         if "tps" in chosen:
-            write_tps(scratch / "marks.tps", outlines.with_marks(part.marks))
+            write_tps(scratch / "marks.tps", marks, specimens.parts)
+            if specimens.parts.curves:
+                held = (*specimens.landmark_marks, *specimens.pinned_marks)
+                write_csv(scratch / "sliders.csv", sliders(specimens.parts, held))
         if "imagej" in chosen:
-            closed = part.ends == "closed"
-            write_rois(scratch / "marks_RoiSet.zip", outlines.with_marks(part.marks), closed)
+            write_rois(scratch / "marks_RoiSet.zip", marks, specimens.parts)
         if "xlsx" in chosen and not isinstance(scores := tables["scores"], PointTable):
             write_workbook(scratch / "scores.xlsx", scores)
         return sorted(Path(folder, path.name) for path in scratch.iterdir())
@@ -55,10 +63,12 @@ def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "
 
 def write_marks(
     path: PathLike,
-    marks: ArrayLike,
+    marks: ArrayLike | Iterable[Mapping[str, ArrayLike]],
     names: Iterable[object] | None = None,
     *,
     labels: Iterable[object] | None = None,
+    parts: Parts | None = None,
+    ends: EndsLike = None,
     closed: bool | None = None,
     y_down: bool | None = None,
     image_heights: ArrayLike | None = None,
@@ -66,13 +76,15 @@ def write_marks(
 ) -> None:
     """Write (outlines, marks, 2) points atomically, as the path's ending says: .csv, .tps or .zip (ImageJ).
 
-    `labels` (kept only in CSV), `closed`, `y_down` and `image_heights` are as in `Outlines`. The heights keep
-    marks on their images in a format whose y points the other way. No file of `inputs` is replaced.
+    `parts` is a result's, and divides the marks. Or each specimen is a mapping of parts, with `ends` as in
+    `correspond`. `labels` (kept only in CSV), `closed`, `y_down` and `image_heights` are as in `Outlines`.
+    The heights keep marks on their images in a format whose y points the other way. No file of `inputs` is
+    replaced.
     """
-    points, suffix = np.asarray(marks, float), Path(path).suffix.lower()
+    suffix = Path(path).suffix.lower()
     one_of("the file's ending", suffix, (".csv", ".tps", ".zip"))
-    if points.ndim != 3 or points.shape[2] != 2 or not points.size:
-        raise InputError(f"marks must have the shape (outlines, marks, 2), not {points.shape}")
+    stated = parts is not None or ends is not None or closed is not None
+    points, parts = _divided(marks, parts, ends, closed)
     texts = [str(name) for name in (range(len(points)) if names is None else names)]
     if len(texts) != len(points):
         raise InputError(f"there are {len(points)} outlines but {len(texts)} names")
@@ -81,11 +93,35 @@ def write_marks(
         raise InputError(f"there are {len(points)} outlines but {len(groups)} labels")
     with output_file(path, inputs) as scratch:
         if suffix == ".csv":
-            write_long_csv(scratch, "mark", points, point_facts(texts, groups, closed, y_down))
+            who = {"name": texts} | ({} if groups is None else {"label": groups})
+            mark_table(points, parts, who, y_down, stated=stated).write(scratch)
             return
         heights = None if image_heights is None else np.array(image_heights, float, ndmin=1)
-        outlines = Outlines.from_arrays(points, texts, y_down=y_down, image_heights=heights)
-        if suffix == ".tps":
-            write_tps(scratch, outlines)
-        else:
-            write_rois(scratch, outlines, closed is not False)
+        offsets = np.append(0, np.tile([part.size for part in parts.each], len(points)).cumsum())
+        outlines = Outlines(
+            points.reshape(-1, 2), offsets, texts, parts={**parts.ends}, y_down=y_down, image_heights=heights
+        )
+        (write_tps if suffix == ".tps" else write_rois)(scratch, outlines, parts)
+
+
+def _divided(marks: Any, parts: Parts | None, ends: EndsLike, closed: bool | None) -> tuple[Floats, Parts]:
+    """Return (outlines, marks, 2) points and their parts."""
+    marks = marks if isinstance(marks, np.ndarray) or not isinstance(marks, Iterable) else list(marks)
+    if isinstance(marks, list) and marks and isinstance(marks[0], Mapping):
+        from ..specimens.ends import choose_ends
+
+        specimens = Outlines.from_arrays(marks, ends=ends, closed=closed)
+        for row, column in np.argwhere(specimens.counts != specimens.counts[0])[:1]:
+            who = specimens.describe(row, list(specimens.parts)[column])
+            raise InputError(f"marks must be equally many, but {who} has {specimens.counts[row, column]}")
+        parts = Parts(choose_ends(specimens, ends), specimens.counts[0])
+        return specimens.points.reshape(len(specimens), -1, 2), parts
+    points = np.asarray(marks, float)
+    if points.ndim != 3 or points.shape[2] != 2 or not points.size:
+        raise InputError(f"marks must have the shape (outlines, marks, 2), not {points.shape}")
+    if parts is None:
+        one_of("ends", ends, (None, *ENDS))
+        parts = Parts({UNNAMED: str(ends or ("fixed" if closed is False else "closed"))}, points.shape[1:2])
+    if not isinstance(parts, Parts) or parts.mark_count != points.shape[1]:
+        raise InputError(f"parts must be those of a result with {points.shape[1]} marks, not {parts!r:.200}")
+    return points, parts

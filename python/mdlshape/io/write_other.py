@@ -1,7 +1,10 @@
 """Writing TPS files, ImageJ ROI sets and workbooks."""
 
+import math
 import re
 import zipfile
+from collections.abc import Collection
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +13,7 @@ from .._support import limits
 from ..errors import InputError
 from ..specimens.frames import in_pixels
 from ..specimens.outlines import Outlines
+from ..specimens.parts import Part, Parts
 from .csv_writing import Columns, number_rows
 
 _SHEET_ROWS = 1_048_575
@@ -17,31 +21,80 @@ _WIDE_CHARACTERS = r"[\ud800-\udfff\U00010000-\U0010ffff]"
 _ROI_REACH = 30_000  # a ROI's bounds are 16-bit numbers
 
 
-def write_tps(path: Path, marks: Outlines) -> None:
-    """Write marks as landmarks, as tpsDig does: in pixels with y up, and with their scale beside them."""
+def write_tps(path: Path, marks: Outlines, parts: Parts) -> None:
+    """Write marks as tpsDig does: in pixels with y up, and with their scale beside them."""
     scales = np.ones((len(marks), 1)) if marks.scales is None else marks.scales[:, :1]
-    pixels = in_pixels(marks, y_down=False)
+    pixels = in_pixels(marks, y_down=False).points.reshape(len(marks), -1, 2)
+    loose, *curves = _tps_blocks(parts)
     with path.open("wb") as file:
         for name, shape, scale in zip(marks.names, pixels, number_rows(scales), strict=True):
-            rows = b"\n".join(number_rows(shape)).replace(b",", b" ")
+            rows = [b"NA,NA" if row == b"," else row for row in number_rows(shape)]
+            lines = [b"LM=%d" % sum(part.size for part in loose)]
+            for part in loose:
+                lines += rows[part.marks]
+            for keyword, block in zip((b"CURVES", b"OUTLINES"), curves, strict=True):
+                lines += [b"%s=%d" % (keyword, len(block))] * bool(block)
+                for part in block:
+                    lines += [b"POINTS=%d" % part.size, *rows[part.marks]]
             text = " ".join(name.splitlines()).encode(errors="replace")
-            file.write(b"LM=%d\n%s\nID=%s\nSCALE=%s\n" % (len(shape), rows, text, scale.removesuffix(b".0")))
+            points = b"\n".join(lines).replace(b",", b" ")
+            file.write(b"%s\nID=%s\nSCALE=%s\n" % (points, text, scale.removesuffix(b".0")))
 
 
-def write_rois(path: Path, marks: Outlines, closed: bool) -> None:
-    """Write marks as sub-pixel polygons or polylines, in pixels with y down."""
+def sliders(parts: Parts, held: Collection[int]) -> Columns:
+    """Return geomorph's table of semilandmarks, which numbers points from 1 as the TPS file has them.
+
+    The ends of open curves do not slide, nor do the marks that are `held` by landmarks.
+    """
+    rows, first = [], 1
+    for part in (part for block in _tps_blocks(parts) for part in block):
+        inner = range(part.size) if part.closed else range(1, part.size - 1) if part.is_curve else ()
+        rows += [
+            [first + (i + step) % part.size for step in (-1, 0, 1)]
+            for i in inner
+            if part.marks.start + i not in held
+        ]
+        first += part.size
+    return dict(zip(("before", "slide", "after"), np.array(rows, int).reshape(-1, 3).T, strict=True))
+
+
+def _tps_blocks(parts: Parts) -> tuple[list[Part], list[Part], list[Part]]:
+    """Return the parts that go under LM=, CURVES= and OUTLINES=. A lone curve is written as landmarks."""
+    if len(parts) == 1:
+        return parts.each, [], []
+    loose = [part for part in parts.each if not part.is_curve]
+    return loose, [p for p in parts.curves if not p.closed], [p for p in parts.curves if p.closed]
+
+
+def write_rois(path: Path, marks: Outlines, parts: Parts) -> None:
+    """Write each part's marks as a sub-pixel polygon, polyline or set of points, in pixels with y down."""
     from roifile import ROI_TYPE, ImagejRoi
 
-    pixels = in_pixels(marks, y_down=True)
-    if not abs(pixels.points).max() < _ROI_REACH:
-        raise InputError(f"ImageJ ROIs cannot hold coordinates beyond {_ROI_REACH:,}; write CSV or TPS")
+    pixels = in_pixels(marks, y_down=True).points.reshape(len(marks), -1, 2)
+    if not abs(pixels).max() < _ROI_REACH:
+        raise InputError(
+            f"ImageJ ROIs cannot hold missing points, or coordinates beyond {_ROI_REACH:,}; write CSV or TPS"
+        )
+    kinds = {"closed": ROI_TYPE.POLYGON, "points": ROI_TYPE.POINT}
     with zipfile.ZipFile(path, "w") as packed:
-        for i, (name, shape) in enumerate(zip(marks.names, pixels, strict=True)):
-            # roifile miscounts the characters that take two UTF-16 units.
-            roi = ImagejRoi.frompoints(shape.astype(np.float32), name=re.sub(_WIDE_CHARACTERS, "?", name))
-            roi.roitype = ROI_TYPE.POLYGON if closed else ROI_TYPE.POLYLINE
+        for number, ((specimen, shape), part) in enumerate(
+            product(zip(marks.names, pixels, strict=True), parts.each), 1
+        ):
+            name = f"{specimen} {part.name}" if len(parts) > 1 else specimen
+            roi = ImagejRoi.frompoints(shape[part.marks].astype(np.float32), name=_narrow(name))
+            roi.roitype = kinds.get(part.ends, ROI_TYPE.POLYLINE)
+            if not parts.is_one_curve:
+                said = {"specimen": specimen, "part": part.name, "ends": part.ends}
+                roi.props = "".join(
+                    f"{key}: {_narrow(' '.join(t.splitlines()))}\n" for key, t in said.items()
+                )
             stem = re.sub(r"[^\w-]", "_", name)[:80]
-            packed.writestr(zipfile.ZipInfo(f"{i + 1:04}_{stem}.roi"), roi.tobytes())
+            packed.writestr(zipfile.ZipInfo(f"{number:04}_{stem}.roi"), roi.tobytes())
+
+
+def _narrow(text: str) -> str:
+    # roifile miscounts the characters that take two UTF-16 units.
+    return re.sub(_WIDE_CHARACTERS, "?", text)
 
 
 def write_workbook(path: Path, columns: Columns) -> None:
@@ -53,13 +106,15 @@ def write_workbook(path: Path, columns: Columns) -> None:
     book = Workbook(write_only=True)
     sheet = book.create_sheet(path.stem)
 
-    def text_cell(text: str) -> object:
-        cell = WriteOnlyCell(sheet, re.sub(r"[\x00-\x1f]", " ", text))
+    def as_cell(value: object) -> object:
+        if not isinstance(value, str):
+            return None if isinstance(value, float) and not math.isfinite(value) else value
+        cell = WriteOnlyCell(sheet, re.sub(r"[\x00-\x1f]", " ", value))
         cell.data_type = "s"
         return cell
 
-    sheet.append(list(columns))
-    cells = (c.tolist() if isinstance(c, np.ndarray) else map(text_cell, c) for c in columns.values())
+    sheet.append(list(map(as_cell, columns)))
+    cells = (map(as_cell, c.tolist() if isinstance(c, np.ndarray) else c) for c in columns.values())
     for row in zip(*cells, strict=True):
         sheet.append(row)
     book.save(path)
