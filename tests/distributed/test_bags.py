@@ -93,14 +93,19 @@ def test_parts_replace_only_earlier_parts(arrays, tmp_path):
     model = ShapeModel().fit(arrays[:10])
     model.project(bag_of(arrays[:8], 4)).write(tmp_path)
     parts = model.project(bag_of(arrays[:8], 2)).write(tmp_path, "tps")
-    assert sorted(path.name for path in parts.iterdir()) == ["marks-00000.tps", "marks-00001.tps"]
+    assert sorted(path.name for path in parts.iterdir()) == [
+        "marks-00000.tps",
+        "marks-00001.tps",
+        "sliders-00000.csv",
+        "sliders-00001.csv",
+    ]
     far = model.project(bag_of([arrays[0], arrays[1] + 1e6], 2))
     with pytest.raises(InputError, match="cannot hold coordinates"):
         far.write(tmp_path, "imagej")
     (parts / "notes.txt").touch()
     with pytest.raises(InputError, match="did not write"):
         far.write(tmp_path)
-    assert len(list(tmp_path.rglob("*"))) == 4
+    assert len(list(tmp_path.rglob("*"))) == 6
 
 
 def test_mirror_images_anywhere_are_named():

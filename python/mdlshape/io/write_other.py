@@ -73,7 +73,7 @@ def write_rois(path: Path, marks: Outlines, parts: Parts) -> None:
     pixels = in_pixels(marks, y_down=True).points.reshape(len(marks), -1, 2)
     if not abs(pixels).max() < _ROI_REACH:
         raise InputError(
-            f"ImageJ ROIs cannot hold missing points, or coordinates beyond {_ROI_REACH:,}; write CSV or TPS"
+            f"ImageJ ROIs cannot hold coordinates beyond {_ROI_REACH:,}, or missing ones; write CSV or TPS"
         )
     kinds = {"closed": ROI_TYPE.POLYGON, "points": ROI_TYPE.POINT}
     with zipfile.ZipFile(path, "w") as packed:
