@@ -9,9 +9,11 @@ from .._core import match as core
 from .._support import limits
 from .._support.arguments import Progress, thread_count, whole_number
 from ..errors import InputError
-from ..specimens.outlines import OutlinesLike, as_outlines
+from ..specimens.outlines import Outlines, OutlinesLike, as_outlines
 from ..specimens.packing import Floats
-from .options import set_up
+from ..specimens.parts import EndsLike
+from .options import Setup, set_up
+from .specimens import described, nearest_specimens, specimen_distances
 
 DISTANCES = 1_000_000_000  # of one result
 
@@ -31,7 +33,7 @@ class Nearest(NamedTuple):
 def distance_matrix(
     outlines: OutlinesLike,
     others: OutlinesLike | None = None,
-    ends: str | None = None,
+    ends: EndsLike = None,
     reflect: bool = False,
     *,
     ordered: bool = True,
@@ -45,20 +47,16 @@ def distance_matrix(
     The result is (outlines, others). Without `others` it is (outlines, outlines), symmetric, with zeros on
     its diagonal. The options are those of `match`.
     """
-    given = [as_outlines(shapes) for shapes in (outlines, others) if shapes is not None]
-    limits.at_most(DISTANCES, len(given[0]) * len(given[-1]), "entries", "the distance matrix")
-    setup = set_up(given, ends, ordered, reflect, rotate, n_points)
-    sets, rules = setup.packed(), setup.rules
-    if others is None:
-        return core.distances_within(sets[0], rules, thread_count(threads), progress)
-    return core.distances_between(sets[0], sets[1], rules, thread_count(threads), progress)
+    given = [as_outlines(shapes, ends) for shapes in (outlines, others) if shapes is not None]
+    _check_size(given)
+    return _matrix(set_up(given, ends, ordered, reflect, rotate, n_points), thread_count(threads), progress)
 
 
 def nearest(
     queries: OutlinesLike,
     library: OutlinesLike | None = None,
     k: int = 5,
-    ends: str | None = None,
+    ends: EndsLike = None,
     reflect: bool = False,
     *,
     ordered: bool = True,
@@ -72,9 +70,9 @@ def nearest(
 
     Without a library, they are its nearest among the other queries. A cascade of cheap tests picks which
     outlines to match in full, and now and then drops a true neighbour; `exhaustive=True` matches every pair,
-    as is always done for loose points. The other options are those of `match`.
+    as is always done for points in no order. The other options are those of `match`.
     """
-    given = [as_outlines(shapes) for shapes in (queries, library) if shapes is not None]
+    given = [as_outlines(shapes, ends) for shapes in (queries, library) if shapes is not None]
     alone = library is None
     setup = set_up(given, ends, ordered, reflect, rotate, n_points)
     k = min(whole_number("k", k, 1), len(given[-1]) - alone)
@@ -82,15 +80,28 @@ def nearest(
         raise InputError("there is only one outline, so give a library to search")
     limits.at_most(DISTANCES, len(given[0]) * k, "neighbours", "the result")
     if exhaustive or not ordered:
-        distances = distance_matrix(
-            given[0], None if alone else given[1], setup.ends, reflect,
-            ordered=ordered, rotate=rotate, n_points=n_points, threads=threads, progress=progress,
-        )  # fmt: skip
+        _check_size(given)
+        distances = _matrix(setup, thread_count(threads), progress)
         if alone:
             np.fill_diagonal(distances, np.inf)
         indices = np.argsort(distances, axis=1, kind="stable")[:, :k]
         return Nearest(np.take_along_axis(distances, indices, 1), indices)
-    sets, rules = setup.packed(), setup.rules
+    if setup.has_layout:
+        return Nearest(*nearest_specimens(*described(setup), k, setup, thread_count(threads), progress))
+    sets, rules = setup.packed(), setup.rules(setup.ends, setup.reflect)
     return Nearest(
         *core.nearest_outlines(sets[0], sets[-1], k, alone, rules, thread_count(threads), progress)
     )
+
+
+def _check_size(sets: list[Outlines]) -> None:
+    limits.at_most(DISTANCES, len(sets[0]) * len(sets[-1]), "entries", "the distance matrix")
+
+
+def _matrix(setup: Setup, threads: int, progress: Progress | None) -> Floats:
+    if setup.has_layout:
+        return specimen_distances(*described(setup), setup, threads, progress)
+    sets, rules = setup.packed(), setup.rules(setup.ends, setup.reflect)
+    if len(sets) == 1:
+        return core.distances_within(sets[0], rules, threads, progress)
+    return core.distances_between(sets[0], sets[1], rules, threads, progress)

@@ -1,20 +1,24 @@
 """The match of one shape with another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from .._core import match as core
+from ..correspondence.procrustes import as_complex, as_xy
 from ..errors import InputError
 from ..specimens.outlines import Outlines
-from ..specimens.packing import Floats
+from ..specimens.packing import Floats, Specimen
+from ..specimens.parts import EndsLike
 from ..specimens.survey import packed
 from ..warp import Warp, similarity, thin_plate
 from ..warp.landmarks import dimensions
-from .options import set_up
+from .layout import fit_layouts
+from .options import Setup, are_upside_down, set_up
+from .specimens import described, distances_by_side
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,13 +26,15 @@ class Match:
     """How shape a goes with shape b.
 
     Attributes:
-        a: (n, 2), the first shape as given.
+        a: (n, 2), the first shape as given. Of a specimen, the points of its `parts`, less missing ones.
         b: (m, 2), the second.
-        ends: How the outlines were taken, or None for loose points.
+        ends: How the outlines were taken, or None for loose points and for several parts.
         distance: 0 for the same shape, and the same from b to a.
         mirrored: Whether b's coordinates were matched as a mirror image of a's.
         source: (k, 2), the points of a that were matched. On an outline they are evenly spaced.
         target: (k, 2), their partners on b.
+        parts: For specimens of several parts or of landmarks, the match of each part that both have, in the
+            pose of the whole. Landmarks have no distance of their own there, but NaN.
     """
 
     a: Floats
@@ -39,6 +45,7 @@ class Match:
     source: Floats
     target: Floats
     _places: NDArray[Any]  # of source and target: rows of loose points, or positions on outlines
+    parts: dict[str, "Match"] = field(default_factory=dict)
 
     @cached_property
     def pairs(self) -> NDArray[np.int64]:
@@ -65,9 +72,9 @@ class Match:
 
 
 def match(
-    a: ArrayLike | Outlines,
-    b: ArrayLike | Outlines,
-    ends: str | None = None,
+    a: Specimen | Outlines,
+    b: Specimen | Outlines,
+    ends: EndsLike = None,
     ordered: bool = True,
     *,
     reflect: bool = False,
@@ -77,35 +84,73 @@ def match(
     """Match two shapes by their shape contexts. Their position and size never matter.
 
     Args:
-        a: (n, 2) points, or an `Outlines` of one.
-        b: (m, 2) points, or an `Outlines` of one.
-        ends: "closed", "fixed" or "free". By default it comes from the outlines.
-        ordered: True for outlines, traced from any start and in either direction. False for loose points.
+        a: (n, 2) points, a mapping of parts to those, or an `Outlines` of one.
+        b: (m, 2) points, or likewise. Like parts are compared, and so is how they lie.
+        ends: As in `correspond`. By default it comes from the outlines.
+        ordered: True for outlines, traced from any start and either way. False for points in no order.
         reflect: Whether a mirror image counts as the same shape.
         rotate: Whether a turned copy counts as the same shape. Set it to False to tell a 6 from a 9.
         n_points: How many points are matched: by default 100 along an outline, or up to 300 loose ones.
     """
-    given = [_one(a, "a"), _one(b, "b")]
-    (first, second), ends, rules = set_up(given, ends, ordered, reflect, rotate, n_points)
-    a, b = given[0].points, given[1].points
-    flipped = second is not given[1]
-    if not ordered:
-        distance, mirrored, rows = core.match_points(first.points, second.points, rules)
-        pairs = np.array(sorted(rows))
-        return Match(a, b, None, distance, mirrored != flipped, a[pairs[:, 0]], b[pairs[:, 1]], pairs)
+    given = [_one(a, "a", ends), _one(b, "b", ends)]
+    setup = set_up(given, ends, ordered, reflect, rotate, n_points)
+    upside_down = are_upside_down(given)
+    if setup.has_layout:
+        return _of_specimens(setup, upside_down)
+    first, second = (own.points for own in setup.sets)
+    if ordered:
+        return _of_curves(first, given[1].points, setup.ends, setup, upside_down)
+    distance, mirrored, rows = core.match_points(first, second, setup.rules(None, setup.reflect))
+    return _of_rows(first, given[1].points, np.array(sorted(rows)), distance, mirrored != upside_down)
 
-    closed = ends == "closed"
+
+def _of_rows(a: Floats, b: Floats, pairs: NDArray[np.int64], distance: float, mirrored: bool) -> Match:
+    return Match(a, b, None, distance, mirrored, a[pairs[:, 0]], b[pairs[:, 1]], pairs)
+
+
+def _of_curves(a: Floats, b: Floats, ends: str, setup: Setup, flip: bool, turn: complex = 1) -> Match:
+    """Match a with b as it lies once its y is negated, if `flip` says so, and it is turned."""
+    signs = [1, -1 if flip else 1]
     distance, mirrored, positions, source, target = core.match_outlines(
-        first.points, second.points, closed, rules
+        a, as_xy(as_complex(b * signs) * turn), ends == "closed", setup.rules(ends, setup.reflect)
     )
-    if flipped:
-        target = target * [1, -1]
-    return Match(a, b, ends, distance, mirrored != flipped, source, target, positions)
+    return Match(
+        a, b, ends, distance, mirrored != flip, source, as_xy(as_complex(target) / turn) * signs, positions
+    )
 
 
-def _one(shape: ArrayLike | Outlines, name: str) -> Outlines:
+def _of_specimens(setup: Setup, upside_down: bool) -> Match:
+    first, second = described(setup)
+    distances = [float(own[0, 0]) for own in distances_by_side(first, second, setup, 1)]
+    side = int(np.argmin(distances))
+    angle = fit_layouts(first.layouts, (second.mirrored() if side else second).layouts, setup.rotate)[1][0, 0]
+    # The whole specimen's pose says which way round a symmetric part goes.
+    mirrored, posed = bool(side) != upside_down, setup._replace(rotate=False, reflect=False)
+    parts = {}
+    for name, ends in setup.parts.items():
+        a, b = (own.part(name).points for own in setup.sets)
+        b = b * [1, -1 if upside_down else 1]
+        if len(a) and len(b) and ends != "points":
+            parts[name] = _of_curves(a, b, ends, posed, mirrored, np.exp(1j * angle))
+        elif len(a) and len(b) and len(rows := np.flatnonzero(np.isfinite(a + b).all(1))):
+            parts[name] = _of_rows(a, b, np.column_stack([rows, rows]), np.nan, mirrored)
+    return _joined(parts, distances[side], mirrored)
+
+
+def _joined(parts: dict[str, Match], distance: float, mirrored: bool) -> Match:
+    a, b, source, target = (
+        np.vstack([getattr(part, name) for part in parts.values()]) for name in ("a", "b", "source", "target")
+    )
+    firsts = np.cumsum([(0, 0), *((len(part.a), len(part.b)) for part in parts.values())], axis=0)
+    rows = np.vstack([part.pairs + first for part, first in zip(parts.values(), firsts, strict=False)])
+    has_a, has_b = np.isfinite(a[:, 0]), np.isfinite(b[:, 0])
+    pairs = np.column_stack([has_a.cumsum()[rows[:, 0]], has_b.cumsum()[rows[:, 1]]]) - 1
+    return Match(a[has_a], b[has_b], None, distance, mirrored, source, target, pairs, parts)
+
+
+def _one(shape: Specimen | Outlines, name: str, ends: EndsLike) -> Outlines:
     if not isinstance(shape, Outlines):
-        return Outlines.from_arrays([shape], [name])
+        return Outlines.from_arrays([shape], [name], ends=ends)
     if len(shape) != 1:
         raise InputError(f"{name} holds {len(shape):,} outlines; pick one, or use distance_matrix or nearest")
     return shape

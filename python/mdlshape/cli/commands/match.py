@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @click.option(
     "--rotate/--no-rotate", default=True, help="Count a turned copy as the same shape.  [default: rotate]"
 )
-@click.option("--ordered/--unordered", default=True, help="Outlines, or loose points.  [default: ordered]")
+@click.option("--ordered/--unordered", default=True, help="Or points in no order.  [default: ordered]")
 @click.option("--n-points", type=int, help="How many points to match.  [default: 100, or 300 loose ones]")
 @click.option("--exhaustive", is_flag=True, help="Match every pair in full, with no cheap tests first.")
 @threads_option
