@@ -1,4 +1,7 @@
-"""Warps of the plane that take source landmarks to target landmarks. Each function returns a `Warp`."""
+"""Warps of the plane that take source landmarks to target landmarks. Each function returns a `Warp`.
+
+Source and target are (n, 2) arrays, or mappings of parts to those, with NaN for a missing point.
+"""
 
 from .fits import affine, membrane, rigid, similarity, thin_plate, translation
 from .interface import Fields, Warp

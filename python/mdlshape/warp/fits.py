@@ -1,37 +1,37 @@
 """The warps that one linear solve gives: the affine family, the membrane and the thin plate."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .._core import warp as core
 from .._support import limits
 from .._support.arguments import real_number
 from ..errors import InputError
+from ..specimens.packing import Specimen
 from .interface import Warp
 from .landmarks import LANDMARKS, distinct_rows, paired, require_spread
 
 
-def translation(source: ArrayLike, target: ArrayLike) -> Warp:
+def translation(source: Specimen, target: Specimen) -> Warp:
     """Return the shift that takes (n, 2) source landmarks nearest to their targets, by least squares."""
     return _motion(source, target, core.Motion.translation, 0)
 
 
-def rigid(source: ArrayLike, target: ArrayLike) -> Warp:
+def rigid(source: Specimen, target: Specimen) -> Warp:
     """Return the rotation and shift that take (n, 2) source landmarks nearest to their targets."""
     return _motion(source, target, core.Motion.rigid, 1)
 
 
-def similarity(source: ArrayLike, target: ArrayLike) -> Warp:
+def similarity(source: Specimen, target: Specimen) -> Warp:
     """Return the rotation, scaling and shift that take (n, 2) source landmarks nearest to their targets."""
     return _motion(source, target, core.Motion.similarity, 1)
 
 
-def affine(source: ArrayLike, target: ArrayLike) -> Warp:
+def affine(source: Specimen, target: Specimen) -> Warp:
     """Return the affine map that takes (n, 2) source landmarks nearest to their targets. It may reflect."""
     return _motion(source, target, core.Motion.affine, 2)
 
 
-def membrane(source: ArrayLike, target: ArrayLike, smoothing: float = 0.0) -> Warp:
+def membrane(source: Specimen, target: Specimen, smoothing: float = 0.0) -> Warp:
     """Return the first-order warp: the best similarity, plus the displacement that stretches least.
 
     Args:
@@ -43,7 +43,7 @@ def membrane(source: ArrayLike, target: ArrayLike, smoothing: float = 0.0) -> Wa
     return _spline(source, target, core.Sheet.membrane, 1, smoothing)
 
 
-def thin_plate(source: ArrayLike, target: ArrayLike, smoothing: float = 0.0) -> Warp:
+def thin_plate(source: Specimen, target: Specimen, smoothing: float = 0.0) -> Warp:
     """Return the thin-plate spline: the second-order warp, which bends least. It can fold.
 
     Args:
@@ -55,14 +55,14 @@ def thin_plate(source: ArrayLike, target: ArrayLike, smoothing: float = 0.0) -> 
     return _spline(source, target, core.Sheet.thin_plate, 2, smoothing)
 
 
-def _motion(source: ArrayLike, target: ArrayLike, motion: core.Motion, needed: int) -> Warp:
-    source, target = paired(source, target)
+def _motion(source: Specimen, target: Specimen, motion: core.Motion, needed: int) -> Warp:
+    source, target = paired(source, target, bends=False)
     require_spread(source, needed, "source", motion.name)
     recipe = _motion, (source, target, motion, needed)
     return Warp(motion.name, source, target, 0.0, core.fit_motion(source, target, motion), recipe)
 
 
-def _spline(source: ArrayLike, target: ArrayLike, sheet: core.Sheet, needed: int, smoothing: float) -> Warp:
+def _spline(source: Specimen, target: Specimen, sheet: core.Sheet, needed: int, smoothing: float) -> Warp:
     source, target = paired(source, target)
     smoothing = real_number("smoothing", smoothing, 0, 1e12)
     kind, remedy = sheet.name.replace("_", "-"), "remove one, or set smoothing above 0"

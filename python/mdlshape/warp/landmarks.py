@@ -1,16 +1,22 @@
 """Checks that landmarks determine a warp."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._support import limits
 from ..errors import InputError
-from ..specimens.packing import Floats, as_points
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats, Specimen, as_points
+from ..specimens.parts import check_part_names
 
 LANDMARKS = 5000  # of a warp that bends
 
 # Relative to the landmarks' extent: nearer than this they are at one place, or on one line.
 _RESOLUTION = 1e-7
+_MEETING = 0.02  # likewise: parts this near may meet
 
 
 def finite_points(array: ArrayLike, what: str) -> Floats:
@@ -24,8 +30,15 @@ def finite_points(array: ArrayLike, what: str) -> Floats:
     return points
 
 
-def paired(source: ArrayLike, target: ArrayLike) -> tuple[Floats, Floats]:
-    """Return copies of the landmarks as two (n, 2) arrays."""
+def paired(source: Specimen, target: Specimen, bends: bool = True) -> tuple[Floats, Floats]:
+    """Return copies of the landmarks as two (n, 2) arrays. Mappings of parts give the points that both have.
+
+    For a warp that `bends`, points of theirs that fall on one place are given once.
+    """
+    if isinstance(source, Mapping) or isinstance(target, Mapping):
+        source, target, owners = _shared_points(source, target)
+        rows = ~_repeats(source, target, owners) if bends and len(source) else slice(None)
+        source, target = source[rows], target[rows]
     source, target = finite_points(source, "the source"), finite_points(target, "the target")
     if len(source) != len(target):
         raise InputError(f"there are {len(source)} source landmarks but {len(target)} target landmarks")
@@ -59,6 +72,45 @@ def distinct_rows(points: Floats, partners: Floats, side: str, remedy: str) -> N
             f" but are paired with different points; {remedy}"
         )
     return np.sort(kept)
+
+
+def _shared_points(source: Any, target: Any) -> tuple[Floats, Floats, NDArray[np.intp]]:
+    """Return the points that both specimens have, and the number of each one's part."""
+    both = Outlines.from_arrays([source, target], ["source", "target"], ends="points")
+    (_, names), (side, fewer) = sorted(
+        {"the source": source, "the target": target}.items(), key=lambda it: -len(it[1])
+    )
+    check_part_names(fewer, map(str, names), side)
+    counts = both.counts
+    for column in np.flatnonzero(counts.all(0) & (counts[0] != counts[1]))[:1]:
+        raise InputError(
+            f"part {list(both.parts)[column]!r} has {counts[0, column]} source landmarks but"
+            f" {counts[1, column]} target landmarks; `correspond` or `match` gives points that correspond"
+        )
+    points = both.points[np.repeat(np.tile(counts.all(0), 2), counts.ravel())].reshape(2, -1, 2)
+    known = np.isfinite(points).all((0, 2))
+    return points[0, known], points[1, known], np.repeat(np.arange(len(both.parts)), counts.min(0))[known]
+
+
+def _repeats(source: Floats, target: Floats, owners: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Return which points repeat an earlier one, as a mark does the landmark that pins it.
+
+    Where parts meet, the gap between their points is small and mostly noise, which an exact warp would twist
+    to follow. Between parts that just run side by side it changes by less than half. Within a part, only a
+    gap that opens or closes tenfold counts.
+    """
+    from scipy.spatial import KDTree
+
+    here, there = (
+        (points - points.mean(0)) @ [1, 1j] / (np.ptp(points, axis=0).max() or 1)
+        for points in (source, target)
+    )
+    trees = (KDTree(points[:, None].view(float)) for points in (here, there))
+    first, second = np.vstack([tree.query_pairs(_MEETING, output_type="ndarray") for tree in trees]).T
+    before = (here[second] - here[first]) * np.vdot(here, there) / (np.vdot(here, here) or 1)
+    after = there[second] - there[first]
+    allowed = np.minimum(abs(before), abs(after)) * np.where(owners[first] == owners[second], 10, 0.5)
+    return np.isin(np.arange(len(source)), second[abs(after - before) >= allowed])
 
 
 def _places(points: Floats) -> NDArray[np.complex128]:

@@ -1,13 +1,12 @@
 """The Brownian warp of Nielsen, Johansen, Jackson and Lautrup."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .._core import warp as core
 from .._support import limits
 from .._support.arguments import real_number
 from ..errors import InputError
-from ..specimens.packing import Floats
+from ..specimens.packing import Floats, Specimen
 from .interface import Warp
 from .landmarks import LANDMARKS, distinct_rows, paired, require_spread
 from .mesh import mesh_round
@@ -17,7 +16,7 @@ _REACH = 3.0
 _MOST_MESHES = 20
 
 
-def brownian(source: ArrayLike, target: ArrayLike, noise: float = 0.0, sigma: float = 1.0) -> Warp:
+def brownian(source: Specimen, target: Specimen, noise: float = 0.0, sigma: float = 1.0) -> Warp:
     """Return the most likely Brownian warp through the landmarks. It never folds.
 
     `brownian(target, source)` is its inverse and has the same energy, which measures how unlike the two

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...errors import InputError, listed
+from ...errors import InputError, collected_notices, listed
 from ..common import FILE, given, threads_option
 from ..reading import reading_options
 
 if TYPE_CHECKING:
+    from ...estimator import ShapeModel
     from ...specimens.outlines import Outlines
     from ...specimens.packing import Floats
+    from ...specimens.parts import Parts
 
 
 # The option that loosens each method.
@@ -73,20 +75,21 @@ def warp(
         method = "brownian" if "noise" in loosening else "thin-plate"
     for name in loosening.keys() - {method and _METHODS[method]}:
         raise InputError(f"--{name} does not apply to --method {method}")
-    specimens = _read_marks(marks, reading)
+    specimens, parts, model = _read_marks(marks, reading)
     pixels = read_image(image)
     shape = (read_image(like) if like else pixels).shape[:2]
 
     own = _find(specimens, [specimen] if specimen else [image.stem, image.name], marks, "--from")
     source = _in_pixels(specimens, own, pixels.shape[:2], image)
     if to is None or (to == "mean" and to not in specimens.names):
-        mean = _mean(specimens) * [1, -1 if specimens.y_down is False else 1]
-        target = warps.similarity(mean, source)(mean)
+        mean = _mean(specimens, model, own)
+        target = warps.similarity(_by_part(mean, parts), _by_part(source, parts))(mean)
     else:
         target = _in_pixels(specimens, _find(specimens, [to], marks, "--to"), shape, like or image)
-    fitted = getattr(warps, (method or "thin-plate").replace("-", "_"))(source, target, **loosening)
+    landmarks = _by_part(source, parts), _by_part(target, parts)
+    fitted = getattr(warps, (method or "thin-plate").replace("-", "_"))(*landmarks, **loosening)
     if not method and fitted.folds():
-        fitted = warps.brownian(source, target)
+        fitted = warps.brownian(*landmarks)
     result = fitted.image(pixels, shape, **given(options))
 
     inputs = [image, *specimens.sources, *([like] if like else [])]
@@ -100,7 +103,8 @@ def warp(
             figure,
             inputs=inputs,
         )
-    click.echo(f"Wrote {output}: {fitted.kind} warp through {len(source)} marks, energy {fitted.energy:.4g}")
+    count = len(fitted.source)
+    click.echo(f"Wrote {output}: {fitted.kind} warp through {count} marks, energy {fitted.energy:.4g}")
 
 
 def _find(specimens: "Outlines", names: list[str], source: str, option: str) -> int:
@@ -126,38 +130,57 @@ def _in_pixels(specimens: "Outlines", index: int, shape: tuple[int, ...], image:
     return marks
 
 
-def _mean(specimens: "Outlines") -> "Floats":
-    from ...estimator import ShapeModel
-
-    marks = specimens.points.reshape(len(specimens), -1, 2)
-    return marks[0] if len(marks) == 1 else ShapeModel.from_marks(marks, "points", 1).mean_
+def _by_part(marks: "Floats", parts: "Parts") -> "dict[str, Floats]":
+    """Loose landmarks come first, so that they are the ones kept where a curve meets them."""
+    return {part.name: marks[part.marks] for part in sorted(parts.each, key=lambda part: part.is_curve)}
 
 
-def _read_marks(source: str, reading: dict[str, Any]) -> "Outlines":
-    """Return each specimen's corresponding points, as its outline."""
+def _mean(specimens: "Outlines", model: "ShapeModel | None", own: int) -> "Floats":
+    """Return the mean shape, of the same hand as one specimen's image."""
+    import numpy as np
+
+    from ...correspondence.given import given_marks
+
+    if model is not None:
+        mean = model.mean_ * [-1 if model.correspondence_.flipped[own] else 1, 1]
+    elif len(specimens) == 1:
+        mean = np.nan_to_num(specimens.points)
+    else:
+        with collected_notices():  # of estimates, which the warp does not use
+            mean = given_marks(specimens, "points").procrustes_mean
+    return mean * [1, -1 if specimens.y_down is False else 1]
+
+
+def _read_marks(source: str, reading: dict[str, Any]) -> "tuple[Outlines, Parts, ShapeModel | None]":
+    """Return the marks as loose points, with NaN where none was observed; their parts; and any model."""
     import zipfile
     from dataclasses import replace
 
     import numpy as np
 
+    from ...correspondence.positions import observed_marks
+    from ...estimator import ShapeModel
     from ...io import read_outlines
     from ...loading import load
+    from ...specimens.parts import UNNAMED, Parts
 
+    model = None
     if zipfile.is_zipfile(source) and zipfile.Path(source, "format_version.npy").exists():
-        fitted = getattr(load(source), "correspondence_", None)
-        if fitted is None:
-            raise InputError(f"{source} holds no specimens; give the model.npz that `mdlshape fit` wrote")
-        specimens, points = replace(fitted.outlines, sources=(Path(source),)), fitted.marks
+        if not isinstance(model := load(source), ShapeModel):
+            raise InputError(f"{source} is a finder; give the model.npz that `mdlshape fit` wrote")
+        fitted = model.correspondence_
+        specimens, parts = replace(fitted.outlines, sources=(Path(source),)), fitted.parts
+        points = np.where(fitted.missing[..., None], np.nan, fitted.marks)
+    elif (specimens := read_outlines(source, **reading)).landmarks is not None:
+        points = specimens.landmarks[:, np.isfinite(specimens.landmarks).any((0, 2))]
+        parts = Parts({UNNAMED: "points"}, [points.shape[1]])
     else:
-        specimens = read_outlines(source, **reading)
-        if specimens.landmarks is None:
-            if np.ptp(np.diff(specimens.offsets)):
-                raise InputError(
-                    f"the outlines of {source} differ in their number of points, so these do not correspond;"
-                    " run `mdlshape fit` on them, and give its model.npz"
-                )
-            return specimens
-        points = specimens.landmarks[:, np.isfinite(specimens.landmarks).all((0, 2))]
-        if points.shape[1] < 2:
-            raise InputError(f"the specimens of {source} have fewer than two landmarks in common")
-    return specimens.with_marks(points)
+        ends = {name: kind or "fixed" for name, kind in specimens.parts.items()}
+        parts = Parts(ends, map(specimens.point_count, ends))
+        if (specimens.counts != [part.size for part in parts.each])[specimens.counts > 0].any():
+            raise InputError(
+                f"the outlines of {source} differ in their number of points, so these do not correspond;"
+                " run `mdlshape fit` on them, and give its model.npz"
+            )
+        points = observed_marks(specimens, parts, None)
+    return specimens.with_marks(points, Parts({UNNAMED: "points"}, [parts.mark_count])), parts, model
