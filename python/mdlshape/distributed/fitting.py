@@ -21,6 +21,7 @@ from ..specimens.parts import EndsLike
 from .landmarks import own_landmarks, with_usable_landmarks
 from .partitions import Partitions
 from .pieces import Pieces
+from .sampling import sample_of
 from .sums import find_modes, find_procrustes_mean
 from .tasks import applied, each, kept, with_notices
 
@@ -34,9 +35,10 @@ def fit_bag(
     """
     own = own_landmarks(options["landmarks"])
     pieces = Pieces.of(bag, options["ends"], fewest=2)
+    pieces.check_parts()
     ends = _choose_ends(pieces, options["ends"])
     pieces = with_usable_landmarks(pieces, ends) if own else pieces
-    sample, rows = pieces.sample(ends, sampling.sample_size(ends), own)
+    sample, rows = sample_of(pieces, ends, sampling.sample_size(ends), own)
     learned = applied(_learn, sample, options | {"ends": ends}).compute()
 
     guide = learned.atlas, Modes.of(learned.aligned, 1), options["threads"] or 1
@@ -73,7 +75,7 @@ def project_bag(
     y_down = pieces.known.y_down
     if y_is_in_doubt(pieces.known, atlas):
         few = replace(
-            pieces.sample(atlas.parts.ends, WITNESSES_OF_Y)[0].compute(), sources=pieces.known.sources
+            sample_of(pieces, atlas.parts.ends, WITNESSES_OF_Y)[0].compute(), sources=pieces.known.sources
         )
         y_down = settle_y(few, atlas, modes, threads)
     tasks = each(_project, pieces.tasks, atlas, modes, y_down, own, threads or 1)
@@ -81,10 +83,10 @@ def project_bag(
 
 
 def _choose_ends(pieces: Pieces, ends: EndsLike) -> dict[str, str]:
-    stated = stated_ends(pieces.known, ends)
-    if None not in stated.values():
+    if None not in stated_ends(pieces.known, ends).values():
         return choose_ends(pieces.known, ends)
-    return choose_ends(pieces.sample(None, sampling.JOINT_OUTLINES)[0].compute(), ends)
+    asked = replace(pieces, known=replace(pieces.known, parts=stated_ends(pieces.known, ends)))
+    return choose_ends(sample_of(asked, None, sampling.JOINT_OUTLINES)[0].compute(), ends)
 
 
 def _learn(sample: Outlines, options: dict[str, Any]) -> Correspondence:

@@ -47,16 +47,15 @@ class Partitions:
 
     @classmethod
     def of(cls, tasks: list[Delayed], pieces: Pieces, modes: Modes) -> "Partitions":
-        """Return the projections of these pieces, with a notice of any mirror images."""
-        doubts = {
-            kind: listed(names) + f" and {count - len(names):,} more" * (count > len(names))
-            for kind, (count, names) in merged(_merge_tallies, each(_tally, tasks)).items()
+        """Return the projections of these pieces, and give their `notices` once for the whole set."""
+        names = {
+            kind: listed(first) + f" and {count - len(first):,} more" * (count > len(first))
+            for kind, (count, first) in merged(_merge_tallies, each(_tally, tasks)).items()
         }
-        if doubts["mirrored"]:
-            notify(
-                f"{doubts['mirrored']}: the mirror image fits the set much better. To model left and right"
-                " sides together, use reflect=True (--reflect)"
-            )
+        doubts = {kind: names.pop(kind) for kind in _DOUBTS}
+        for text, those in names.items():
+            if those:
+                notify(text.format(those))
         return cls(tasks, pieces.counts, modes, pieces.known.sources, doubts)
 
     @property
@@ -125,14 +124,15 @@ def _head(part: Projection, count: int) -> Projection:
 
 
 def _tally(part: Projection) -> _Tally:
-    names = {kind: part.names_where(getattr(part, kind)) for kind in _DOUBTS}
+    masks = {kind: getattr(part, kind) for kind in _DOUBTS} | replace(part).notices()
+    names = {kind: part.names_where(mask) for kind, mask in masks.items()}
     return {kind: (len(those), those[:_MOST_NAMES]) for kind, those in names.items()}
 
 
 def _merge_tallies(tallies: list[_Tally]) -> _Tally:
     return {
         kind: (sum(t[kind][0] for t in tallies), [name for t in tallies for name in t[kind][1]][:_MOST_NAMES])
-        for kind in _DOUBTS
+        for kind in tallies[0]
     }
 
 

@@ -1,24 +1,25 @@
-"""A bag as one `Outlines` for each partition, and the sample of it that one process would choose."""
+"""A bag as one `Outlines` for each partition, all with the same parts."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import compress, groupby
 from typing import Any
 
 import numpy as np
 from dask.bag import Bag
-from dask.delayed import Delayed, delayed
+from dask.delayed import Delayed
 from dask.sizeof import sizeof
 
-from .._support.rows import Rows
 from ..correspondence.atlas import Atlas
-from ..correspondence.sampling import sampled, sampling_keys
 from ..errors import InputError
 from ..specimens.outlines import ARRAYS_BY_OUTLINE, Outlines
 from ..specimens.parts import UNNAMED, EndsLike
-from ..specimens.soundness import checked
+from ..specimens.soundness import check_parts_are_shared
 from ..specimens.table import stacked_facts
-from .tasks import applied, each, fetched, kept, merged, together
+from .tasks import applied, each, fetched, kept
+
+_ENOUGH_ALIKE = 5  # specimens with the same parts, to show that these are no slip
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,42 +47,26 @@ class Pieces:
         tasks = kept(
             [applied(_packed, part, first, ends) for part, first in zip(parts, firsts, strict=False)]
         )
-        facts = fetched(each(_facts, tasks))
-        filled = np.flatnonzero(counts)
-        sources = tuple(file for piece in facts for file in piece.sources)
-        facts = [facts[i] for i in filled]
-        landmarks = _stacked(facts, "landmarks")
-        known = Outlines(
-            np.empty((0, 2)),
-            np.zeros(1, np.int64),
-            [],
-            **_agreed(facts),
-            landmarks=landmarks,
-            sources=sources,
-        )
+        examples = fetched(each(_examples, tasks))
+        known, filled = joined(examples)[:0], np.flatnonzero(counts)
         tasks = [tasks[i] for i in filled]
-        if any(list(piece.parts) != list(known.parts) for piece in facts):
+        if any([*examples[i].parts.items()] != [*known.parts.items()] for i in filled):
             tasks = kept(each(Outlines.with_parts, tasks, known.parts))
         return cls(tasks, [counts[i] for i in filled], known)
+
+    def check_parts(self) -> None:
+        """Refuse parts that differ between specimens, as one process does."""
+        if len(self.known.parts) > 1:
+            try:
+                check_parts_are_shared(joined(fetched(each(_skeleton, self.tasks, _ENOUGH_ALIKE))))
+            except InputError:
+                # The message counts the specimens, so it takes them all.
+                check_parts_are_shared(joined(fetched(each(_skeleton, self.tasks, max(self.counts)))))
 
     def admitted(self, atlas: Atlas) -> "Pieces":
         """Return the pieces with the parts of an atlas. A bad specimen anywhere is refused."""
         known = replace(self.known, parts={**atlas.parts.ends})
         return replace(self, tasks=kept(each(_admitted, self.tasks, atlas)), known=known)
-
-    def sample(
-        self, ends: dict[str, str] | None, size: int, landmarks: bool = False
-    ) -> tuple[Delayed, list[Rows]]:
-        """Return the task that joins the specimens that are `sampled`, and their rows by piece.
-
-        With `landmarks`, each is in the sample on some outlines. Given `ends`, a bad one anywhere is refused.
-        """
-        keys = [applied(_keys, task, i, ends, size, landmarks) for i, task in enumerate(self.tasks)]
-        lowest = merged(lambda parts: _lowest(np.vstack(parts), size), keys)
-        numbers, rows = lowest[:, :2].T
-        chosen = [np.sort(rows[numbers == number]) for number in range(len(self.tasks))]
-        picks = [delayed(_picked)(t, some) for t, some in zip(self.tasks, chosen, strict=True) if len(some)]
-        return delayed(replace)(delayed(joined)(together(*picks)), closed=self.known.closed), chosen
 
 
 def joined(pieces: list[Outlines]) -> Outlines:
@@ -121,12 +106,27 @@ def _agreed(pieces: list[Outlines]) -> dict[str, Any]:
             "the bag's outlines differ in which way y points, or only some say, so they might be pooled as"
             " mirror images; read them together with mdlshape.distributed.read_bag"
         )
-    parts: dict[str, str | None] = {}
-    for piece in sorted(pieces, key=lambda piece: -len(piece.parts)):
-        parts |= {name: kind if parts.get(name, kind) == kind else None for name, kind in piece.parts.items()}
-    if UNNAMED in parts and len(parts) > 1 and any(len(piece.parts) == 1 for piece in pieces):
-        raise InputError("some of the bag's specimens have named parts, and some have not")
-    return {"parts": parts, "closed": closed.pop() if len(closed) == 1 else None, "y_down": y_down.pop()}
+    return {
+        "parts": _all_parts(pieces),
+        "closed": closed.pop() if len(closed) == 1 else None,
+        "y_down": y_down.pop(),
+    }
+
+
+def _all_parts(pieces: list[Outlines]) -> dict[str, str | None]:
+    """Return the parts in the fullest specimen's order, with any ends on which their owners agree."""
+    plain = [list(piece.parts) == [UNNAMED] for piece in pieces]
+    if any(plain) and any(UNNAMED not in piece.parts for piece in pieces):
+        raise InputError(
+            f"specimen {pieces[plain.index(False)].names[0]!r} is a mapping of parts, but"
+            f" {pieces[plain.index(True)].names[0]!r} is not"
+        )
+    fullest = max(pieces, key=lambda piece: np.count_nonzero(piece.counts, axis=1).max())
+    kinds: dict[str, set[str | None]] = {name: set() for piece in (fullest, *pieces) for name in piece.parts}
+    for piece in pieces:
+        for name in compress(piece.parts, piece.counts.sum(0)):
+            kinds[name].add(piece.parts[name])
+    return {name: own.pop() if len(own) == 1 else None for name, own in kinds.items()}
 
 
 def _count(items: list[Any]) -> int:
@@ -142,32 +142,24 @@ def _packed(items: Iterable[Any], first: int, ends: EndsLike) -> Outlines:
     return joined(pieces)
 
 
-def _facts(piece: Outlines) -> Outlines:
-    return piece[:0]
+def _examples(piece: Outlines) -> Outlines:
+    """Return the first specimen, the fullest, and one with each part."""
+    has = piece.counts > 0
+    return piece[np.unique([0, has.sum(1).argmax(), *has.argmax(0)])] if len(piece) else piece
+
+
+def _skeleton(piece: Outlines, most: int) -> Outlines:
+    """Return the first specimens with each choice of parts, with one point for each part that they have."""
+    has, seen, rows = piece.counts > 0, Counter[bytes](), []
+    for row, choice in enumerate(map(bytes, has)):
+        seen[choice] += 1
+        rows += [row] * (seen[choice] <= most)
+    offsets, parts = np.append(0, has[rows].cumsum()), dict.fromkeys(piece.parts, "points")
+    return Outlines(np.zeros((offsets[-1], 2)), offsets, [piece.names[i] for i in rows], parts={**parts})
 
 
 def _admitted(piece: Outlines, atlas: Atlas) -> Outlines:
     return atlas.admit(piece, 1)
-
-
-def _picked(piece: Outlines, rows: Rows) -> Outlines:
-    return replace(piece[rows], sources=())
-
-
-def _keys(piece: Outlines, number: int, ends: dict[str, str] | None, size: int, landmarks: bool) -> Rows:
-    """Return rows of the piece's number, the place in it and the `sampling_keys`."""
-    if ends is None:
-        ends = {name: "points" if kind == "points" else "fixed" for name, kind in piece.parts.items()}
-    else:
-        checked(piece, ends, 1, fewest=1)
-    points = piece.landmarks if landmarks and piece.landmarks is not None else np.empty((len(piece), 0, 2))
-    keys = sampling_keys(piece, ends, np.isfinite(points[..., 0]), 1)
-    return _lowest(np.column_stack([np.full(len(piece), number), np.arange(len(piece)), keys]), size)
-
-
-def _lowest(keys: Rows, size: int) -> Rows:
-    """Return the rows that may yet be in the sample, sorted. Equal keys stay in the order of the set."""
-    return keys[sampled(keys[:, 2:], size)]
 
 
 # A worker spills to disk by these sizes.

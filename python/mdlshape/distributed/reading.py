@@ -53,6 +53,7 @@ def read_bag(source: PathLike | Iterable[PathLike], **options: Any) -> dask.bag.
         lambda parts: witnesses([o for part in parts for o in part], picked), each(witnesses, records, picked)
     )
     check_choices(whole, checked, tuple(files))
+    whole = _with_parts_in_one_order(whole)
     pairs = zip(records, groups, strict=True)
     pieces = noticed([applied(_assemble, part, whole, checked, group) for part, group in pairs])
     return dask.bag.from_delayed(list(map(together, pieces)))
@@ -90,6 +91,12 @@ def witnesses(records: list[Record], picked_labels: tuple[str, ...]) -> list[Rec
         records[i] if id(records[i]) in judged else replace(records[i], points=NO_POINTS, specimen=None)
         for i in sorted(chosen)
     ]
+
+
+def _with_parts_in_one_order(whole: list[Record]) -> list[Record]:
+    """A reader orders parts as it first meets them, and each worker has met only its own files."""
+    names = list(dict.fromkeys(part.part for record in whole for part in record.parts or (record,)))
+    return [replace(r, parts=sorted(r.parts, key=lambda part: names.index(part.part))) for r in whole]
 
 
 def _grouped(files: list[Path]) -> list[tuple[Path, ...]]:

@@ -4,8 +4,6 @@ Nothing is scattered: all that a worker holds can be made again from the input i
 No graph is optimised: there is nothing to cull, and looking takes the square of the number of partitions.
 """
 
-import threading
-import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from operator import getitem
@@ -17,11 +15,10 @@ from dask.delayed import Delayed, delayed
 from distributed import as_completed, futures_of
 
 from .._support.arguments import Progress
-from ..errors import Notice, notify
+from ..errors import collected_notices, notify
 
 _FAN_IN = 16
 _MOST_NOTICES = 100
-_CATCHING = threading.Lock()  # the state of `warnings` is shared by a worker's threads
 
 
 def applied(function: Callable[..., Any], task: Delayed, *arguments: Any) -> Delayed:
@@ -86,10 +83,8 @@ def _add(results: list[tuple[Any, ...]]) -> tuple[Any, ...]:
 
 def with_notices(function: Callable[..., Any], *arguments: Any) -> tuple[Any, list[str]]:
     """Return a function's result and its notices, which would otherwise end in a worker's log."""
-    with _CATCHING, warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", Notice)
-        result = function(*arguments)
-    return result, [str(warning.message) for warning in caught if warning.category is Notice]
+    with collected_notices() as notices:
+        return function(*arguments), notices
 
 
 def noticed(tasks: Sequence[Delayed]) -> list[Delayed]:
