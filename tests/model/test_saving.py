@@ -1,25 +1,73 @@
 import errno
 import json
 import pickle
+import shutil
 import zipfile
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from mdlshape import InputError, ShapeModel, load, optimise_con, read_outlines
+from mdlshape import InputError, Notice, Outlines, ShapeModel, load, optimise_con, read_outlines
 from mdlshape.io import result_tables
 
+ENDS = {"box/edge": "closed", "seam": "fixed", "spots": "points"}
+pytestmark = pytest.mark.filterwarnings("ignore::mdlshape.Notice")
+
+
+def with_table(specimens, **known):
+    count = len(specimens)
+    columns = {
+        "label": ["secret-label", None],
+        "text": ["secret-\udc80 ø", None],
+        "digits": ["007", "=1+1"],
+        "a/b": [918273.645, np.nan],
+        "whole": [2**60 + 1, 2],
+        "flag": [True, False],
+        "empty": [None, None],
+        "secret-title": pd.Categorical(["u", "v"]),
+        "day": pd.to_datetime(["2001-02-03", None]),
+        "counted": pd.array([1, None], "Int64"),
+    }
+    table = pd.DataFrame(columns | {"text": pd.Series(columns["text"], dtype=object)}).iloc[
+        np.arange(count) % 2
+    ]
+    names = [f"secret-name-{i}" for i in range(count)]
+    return Outlines.from_arrays(
+        specimens, names, table=table.set_axis(names), sources=(Path("secret.csv"),), **known
+    )
+
+
+def in_parts(boxes):
+    """Two spots pin the box. The second specimen lacks a part, and the third a spot."""
+    specimens = [
+        {"box/edge": box, "seam": box[6:18] / 2, "spots": np.array([box[1], box.mean(0), box[4]])}
+        for box in boxes
+    ]
+    del specimens[1]["seam"]
+    specimens[2]["spots"][1] = np.nan
+    return with_table(specimens, ends=ENDS)
+
+
+def as_is(outlines):
+    return with_table(list(outlines))
+
+
+# How the specimens are made of box-bumps, and how they are fitted.
 KINDS = {
-    "automatic": lambda outlines: ShapeModel(n_modes=0.99).fit(outlines),
-    "open": lambda outlines: ShapeModel("free", 16).fit([outline[1:] for outline in outlines]),
-    "landmarks": lambda outlines: ShapeModel(landmarks={0: [1, 4], 1: [1, 4]}).fit(outlines),
-    "published": lambda outlines: ShapeModel.from_correspondence(optimise_con(outlines, passes=1)),
-    "given": ShapeModel.from_marks,
+    "automatic": (as_is, ShapeModel(n_modes=0.99).fit),
+    "open": (lambda boxes: as_is(box[1:] for box in boxes), ShapeModel("free", 16).fit),
+    "landmarks": (as_is, ShapeModel(landmarks={"secret-name-0": [1, 4], "secret-name-1": [1, 4]}).fit),
+    "published": (as_is, lambda outlines: ShapeModel.from_correspondence(optimise_con(outlines, passes=1))),
+    "given": (as_is, ShapeModel.from_marks),
+    "points": (as_is, ShapeModel("points").fit),
+    "parts": (in_parts, ShapeModel(n_marks={"box/edge": 16, "seam": 4}, reflect=True).fit),
+    "given parts": (in_parts, ShapeModel.from_marks),
 }
 
 
@@ -33,10 +81,17 @@ class Trap:
         return Path.touch, (self.path,)
 
 
-@pytest.fixture(scope="module")
-def saved(model, tmp_path_factory):
-    model.save(path := tmp_path_factory.mktemp("saved") / "model.npz")
+@pytest.fixture(scope="module", params=["automatic", "parts"])
+def saved(request, bumps, tmp_path_factory):
+    make, fit = KINDS[request.param]
+    fit(make(bumps[:8])).save(path := tmp_path_factory.mktemp("saved") / "model.npz")
     return path
+
+
+@pytest.fixture(params=["model.npz", "model.specimens.npz"])
+def victim(request, saved, tmp_path):
+    """One of the two files, in a copy of their folder."""
+    return shutil.copytree(saved.parent, tmp_path / "copy") / request.param
 
 
 def members(path):
@@ -45,14 +100,15 @@ def members(path):
 
 
 def leaves(tree):
-    for key, value in tree.items():
-        yield from leaves(value) if isinstance(value, dict) else ()
+    """Of a list, only the first item is taken."""
+    for key, value in tree.items() if isinstance(tree, dict) else enumerate(tree[:1]):
+        yield from leaves(value) if isinstance(value, dict | list) else ()
         yield tree, key
 
 
-def use(path, outlines):
-    model = load(path)
-    model.transform(outlines[:1])
+def use(folder, outlines):
+    model = load(folder / "model.npz")
+    model.transform(outlines)
     model.sample()
     result_tables(model)
     assert model.correspondence_.decisions
@@ -60,15 +116,67 @@ def use(path, outlines):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_loaded_model_gives_the_same_scores(kind, bumps, unseen, tmp_path):
-    model = KINDS[kind](bumps[:8])
+def test_a_loaded_model_is_the_same(kind, bumps, unseen, tmp_path):
+    make, fit = KINDS[kind]
+    model = fit(make(bumps[:8]))
     model.save(tmp_path / "model")
     loaded = load(tmp_path / "model")
     assert_array_equal(loaded.scores_, model.scores_)
-    assert_array_equal(loaded.transform(list(unseen)), model.transform(list(unseen)))
-    assert_array_equal(loaded.correspondence_.marks, model.correspondence_.marks)
-    assert loaded.correspondence_.outlines.names == model.correspondence_.outlines.names
-    assert loaded.n_modes == model.n_modes
+    assert_array_equal(loaded.transform(make(unseen)), model.transform(make(unseen)))
+    for name in ("marks", "missing", "pinned_marks", "landmark_marks", "decisions", "cost"):
+        assert_array_equal(getattr(loaded.correspondence_, name), getattr(model.correspondence_, name))
+    assert_array_equal(loaded.correspondence_.resume(1).marks, model.correspondence_.resume(1).marks)
+    pd.testing.assert_frame_equal(loaded.correspondence_.table, model.correspondence_.table, check_exact=True)
+    assert (loaded.n_modes, loaded.parts_, loaded.parts_.ends) == (
+        model.n_modes,
+        model.parts_,
+        model.parts_.ends,
+    )
+    assert bool(loaded.correspondence_.pinned_marks) == (kind == "parts")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_model_alone_tells_of_no_specimen_and_still_works(kind, bumps, unseen, tmp_path, secrets_in):
+    make, fit = KINDS[kind]
+    blur = np.random.default_rng(0).normal(0, 1e-3, (12, 25, 2))
+    model = fit(make(np.array(list(bumps[:12]))[:, :-1] + blur + 5))
+    unseen = [box[:-1] for box in unseen]
+    model.save(tmp_path / "model.npz")
+    assert secrets_in(tmp_path / "model.specimens.npz", model) >= {"text", "numbers"}
+    assert not secrets_in(tmp_path / "model.npz", model)
+    (tmp_path / "model.specimens.npz").rename(tmp_path / "private")
+    alone = load(tmp_path / "model.npz")
+    assert_array_equal(alone.project(make(unseen)).marks, model.project(make(unseen)).marks)
+    assert_array_equal(alone.transform(make(unseen)), model.transform(make(unseen)))
+    assert_array_equal(alone.sample(3, 0), model.sample(3, 0))
+    for name in ("scores_", "correspondence_"):
+        with pytest.raises(InputError, match=r"model\.specimens\.npz"):
+            getattr(alone, name)
+    # Saved again by itself, it still belongs with its specimens.
+    alone.save(tmp_path / "model.npz")
+    assert not (tmp_path / "model.specimens.npz").exists()
+    (tmp_path / "private").rename(tmp_path / "model.specimens.npz")
+    assert_array_equal(load(tmp_path / "model.npz").scores_, model.scores_)
+
+
+def test_the_specimens_of_another_model_are_not_taken(model, saved, tmp_path):
+    model.save(tmp_path / "model.npz")
+    for other in (saved.with_name("model.specimens.npz"), tmp_path / "model.npz"):
+        shutil.copy(other, tmp_path / "model.specimens.npz")
+        with pytest.warns(Notice, match="does not hold this model's specimens"):
+            assert not load(tmp_path / "model.npz").has_specimens
+    with pytest.raises(InputError, match="only the specimens"):
+        load(saved.with_name("model.specimens.npz"))
+
+
+def test_a_foreign_file_in_the_place_of_the_specimens_is_named_and_kept(model, tmp_path):
+    model.save(tmp_path / "model.npz")
+    (tmp_path / "model.specimens.npz").write_text("notes")
+    with pytest.raises(InputError, match=r"cannot load .*model\.specimens\.npz.* loads with no specimens"):
+        load(tmp_path / "model.npz")
+    with pytest.raises(InputError, match="not written by mdlshape"):
+        model.save(tmp_path / "model.npz")
+    assert (tmp_path / "model.specimens.npz").read_text() == "notes"
 
 
 @pytest.mark.parametrize(
@@ -100,16 +208,18 @@ def test_pickles_are_never_run(saved, tmp_path):
 
 
 @given(st.data())
-def test_damaged_bytes_are_refused_or_harmless(saved, model, data):
-    content = bytearray(saved.read_bytes())
+def test_damaged_bytes_are_refused_or_harmless(saved, tmp_path_factory, data):
+    folder = shutil.copytree(saved.parent, tmp_path_factory.mktemp("damaged"), dirs_exist_ok=True)
+    path = folder / data.draw(st.sampled_from(["model.npz", "model.specimens.npz"]))
+    content = bytearray(path.read_bytes())
     # The zip's directory, at the end, has no checksum.
     content[-data.draw(st.integers(1, 3000) | st.integers(1, len(content)))] ^= data.draw(st.integers(1, 255))
-    (path := saved.with_name("damaged.npz")).write_bytes(content)
+    path.write_bytes(content)
     with suppress(InputError):
-        assert_array_equal(load(path).scores_, model.scores_)
+        assert_array_equal(load(folder / "model.npz").scores_, load(saved).scores_)
     path.write_bytes(content[: data.draw(st.integers(0, len(content) - 1))])
     with pytest.raises(InputError):
-        load(path)
+        load(folder / "model.npz")
 
 
 @pytest.mark.parametrize("field", [6, 8, 10])
@@ -126,25 +236,25 @@ def test_a_zip_that_claims_another_version_or_a_cipher_or_a_packing_is_refused(s
     [lambda a: a[:-1], lambda a: a[None], lambda a: np.full(a.shape, np.nan), lambda a: a.astype("U3")],
     ids=["short", "deep", "nan", "text"],
 )
-def test_a_spoilt_array_is_refused_or_harmless(saved, unseen, tmp_path, spoil):
-    arrays = members(saved)
-    for name in (name for name in arrays if name.startswith("arrays/")):
-        np.savez(tmp_path / "spoilt.npz", **arrays | {name: spoil(arrays[name])})
+def test_a_spoilt_array_is_refused_or_harmless(saved, victim, spoil):
+    arrays, outlines = members(victim), load(saved).correspondence_.outlines[1:3]
+    for name in (name for name in arrays if name.startswith("arrays/") and arrays[name].ndim):
+        np.savez(victim, **arrays | {name: spoil(arrays[name])})
         with suppress(InputError):
-            use(tmp_path / "spoilt.npz", unseen)
+            use(victim.parent, outlines)
 
 
 @pytest.mark.parametrize("value", [None, -7, "text", [[]]])
-def test_a_spoilt_header_is_refused_or_harmless(saved, unseen, tmp_path, value):
-    arrays = members(saved)
+def test_a_spoilt_header_is_refused_or_harmless(saved, victim, value):
+    arrays, outlines = members(victim), load(saved).correspondence_.outlines[1:3]
     header = json.loads(arrays["header"].tobytes())
     for tree, key in list(leaves(header)):
         before, tree[key] = tree[key], value
         text = np.frombuffer(json.dumps(header).encode(), np.uint8)
-        np.savez(tmp_path / "spoilt.npz", **arrays | {"header": text})
+        np.savez(victim, **arrays | {"header": text})
         tree[key] = before
         with suppress(InputError):
-            use(tmp_path / "spoilt.npz", unseen)
+            use(victim.parent, outlines)
 
 
 def test_a_failed_save_leaves_the_earlier_file_whole(model, tmp_path, monkeypatch):

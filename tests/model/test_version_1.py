@@ -1,16 +1,20 @@
-"""Every release must open a model of format version 1. Never write the fixture anew.
+"""Every release must open a model of format version 1. Never write the fixtures anew.
 
-It holds `box_bumps(6)` with 16 marks, two modes, labels, and the bottom left corner as a landmark.
+model_v1.npz holds `box_bumps(6)` with 16 marks, two modes, labels, and the bottom left corner as a landmark.
+The folder version_1 has synthetic models of other kinds, packed smaller, and what 0.1 gave for them. "posed" is
+of nearly symmetric grains with random starts, which only their common pose tells from their half-turns.
 """
 
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 
 from mdlshape import load, synthetic
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 SCORES = [
     [-0.085625, 0.034209],
     [-0.240189, -0.101316],
@@ -24,7 +28,7 @@ NEW_SCORES = [[0.2029, -0.0511], [0.1961, -0.152]]
 
 @pytest.fixture(scope="module")
 def kept():
-    return load(Path(__file__).parents[1] / "fixtures" / "model_v1.npz")
+    return load(FIXTURES / "model_v1.npz")
 
 
 def test_it_has_what_was_saved(kept):
@@ -41,3 +45,20 @@ def test_it_places_new_outlines(kept):
     projection = kept.project(replace(new.outlines, landmarks=corners))
     assert_allclose(projection.scores, NEW_SCORES, atol=5e-3)
     assert_allclose(projection.landmarks, corners, atol=1e-9)
+
+
+@pytest.mark.parametrize("kind", ["free", "reflect", "posed", "dask", "published", "given"])
+def test_every_kind_opens_whole_and_saves_again(kind, tmp_path):
+    with np.load(FIXTURES / "version_1" / "expected.npz") as file:
+        old = {name.split("/")[1]: file[name] for name in file if name.startswith(kind)}
+    load(FIXTURES / "version_1" / f"{kind}.npz").save(tmp_path / "again.npz")
+    for model in map(load, (FIXTURES / "version_1" / f"{kind}.npz", tmp_path / "again.npz")):
+        result, new = model.correspondence_, model.project(old["new"])
+        assert_allclose(model.scores_, old["scores"], atol=1e-9)
+        assert_allclose(result.marks, old["marks"], atol=1e-12)
+        assert_array_equal(result.flags, old["flags"])
+        assert_array_equal(result.history.costs, old["costs"])
+        assert result.outlines.labels == ["ab"[int(name[1:]) % 2] for name in result.outlines.names]
+        assert_allclose(new.marks, old["new_marks"], atol=0.02 * np.ptp(old["new"]))
+        assert_allclose(new.scores, old["new_scores"], atol=5e-3)
+    assert result.resume(1).marks.shape == result.marks.shape

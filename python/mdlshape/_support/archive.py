@@ -63,28 +63,36 @@ def read_archive(path: PathLike) -> Iterator[Archive]:
         if archive.kind == "specimens":
             raise InputError("it holds only the specimens of a model; load the model's own file beside it")
     if archive.version > 1 and (beside := specimens_path(path)).exists():
-        with _loading(beside):
+        advice = f". Without {beside.name} beside it, the {archive.kind} loads with no specimens"
+        with _loading(beside, advice):
             specimens, owner = _read(beside)
-        if owner == digest:
-            archive = archive._replace(specimens=specimens.contents)
-        else:
-            notify(f"{beside} holds the specimens of another model, so {Path(path)} was loaded without any")
+        if owner == digest and specimens.kind == "specimens":
+            with _loading(f"{path} with {beside.name}"):
+                yield archive._replace(specimens=specimens.contents)
+            return
+        notify(
+            f"{beside} does not hold this {archive.kind}'s specimens, so {Path(path)} was loaded without any"
+        )
     with _loading(path):
         yield archive
 
 
 @contextmanager
-def _loading(path: PathLike) -> Iterator[None]:
+def _loading(path: PathLike, advice: str = "") -> Iterator[None]:
     try:
         yield
-    except InputError as error:
-        raise InputError(f"cannot load {Path(path)}: {error}") from None
-    except OSError as error:
-        raise InputError(f"cannot load {Path(path)}: {error.strerror or error}") from None
-    except MemoryError:
-        raise InputError(f"cannot load {Path(path)}: it is damaged, or too large for the memory") from None
     except Exception as error:  # zipfile and NumPy raise errors of many types at a damaged file
-        raise InputError(f"cannot load {Path(path)}: it is damaged, or was not saved by mdlshape") from error
+        raise InputError(f"cannot load {Path(path)}: {_cause(error)}{advice}") from error
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError):
+        return error.strerror or str(error)
+    if isinstance(error, MemoryError):
+        return "it is damaged, or too large for the memory"
+    return "it is damaged, or was not saved by mdlshape"
 
 
 def _read(path: PathLike) -> tuple[Archive, str]:
