@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import mdlshape
 from mdlshape._support.archive import Archive, read_archive, write_archive
 from mdlshape.find import Finder, fish_scenes
+from mdlshape.io.images import write_image
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "finder_v1.npz"
 
@@ -28,6 +29,43 @@ def test_a_finder_loads_and_copies_as_it_was(finder, unseen, tmp_path, trained):
         after = twin.locate(unseen.images[:2], unseen.marks[:2] + 2)
         for name in ("marks", "confidence", "scores"):
             np.testing.assert_array_equal(getattr(after, name), getattr(before, name))
+
+
+def test_the_finder_alone_tells_of_no_image_and_still_finds(unseen, tmp_path, secrets_in):
+    scenes = fish_scenes(6, seed=1)
+    files = [tmp_path / f"secret-{i}.png" for i in range(6)]
+    list(map(write_image, files, scenes.images))
+    finder = Finder(n_copies=60).fit(
+        files, {file.stem: marks for file, marks in zip(files, scenes.marks, strict=True)}
+    )
+    finder.save(tmp_path / "finder.npz")
+    assert secrets_in(tmp_path / "finder.specimens.npz", finder.model_) == {"text", "numbers", "shape"}
+    assert not secrets_in(tmp_path / "finder.npz", finder.model_)
+    (tmp_path / "finder.specimens.npz").unlink()
+    alone = mdlshape.load(tmp_path / "finder.npz")
+    before, after = (own.locate(unseen.images[:2]) for own in (finder, copy.deepcopy(alone)))
+    for name in ("marks", "confidence", "scores"):
+        np.testing.assert_array_equal(getattr(after, name), getattr(before, name))
+    after.write(tmp_path / "found")
+    with pytest.raises(mdlshape.InputError, match="loaded without them"):
+        alone.model_.scores_.sum()
+
+
+@pytest.mark.parametrize("y_down", [True, False])
+def test_a_model_without_its_specimens_finds_the_same(traced, unseen, errors, tmp_path, y_down):
+    signs = [1, 1 if y_down else -1]
+    model = mdlshape.ShapeModel.from_marks(mdlshape.Outlines.from_arrays(traced.marks * signs, y_down=y_down))
+    model.save(tmp_path / "model.npz")
+    (tmp_path / "model.specimens.npz").unlink()
+    whole, alone = (
+        Finder.from_model(own).locate(unseen.images[:3], unseen.marks[:3] + 2)
+        for own in (model, mdlshape.load(tmp_path / "model.npz"))
+    )
+    np.testing.assert_array_equal(alone.marks, whole.marks)
+    assert np.median(errors(alone.marks, unseen.marks[:3])) < 1.5
+    np.testing.assert_allclose(
+        alone.scores[alone.found], model.transform(alone.marks[alone.found] * signs), atol=1e-9
+    )
 
 
 def test_a_file_of_format_1_still_finds_fish(errors):

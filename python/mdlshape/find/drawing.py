@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from .._support.palette import SKY, VERMILION, YELLOW
 from ..specimens.packing import Floats
+from ..specimens.parts import Parts
 from .pictures import EVEN_MIX, as_grey
 
 STATUS_COLOURS = {"found": SKY, "doubtful": YELLOW, "absent": VERMILION}
@@ -40,7 +41,7 @@ def for_display(image: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def draw_overlay(
-    image: NDArray[Any], marks: Floats, closed: bool, status: str, confidence: float
+    image: NDArray[Any], marks: Floats, parts: Parts, status: str, confidence: float
 ) -> NDArray[np.uint8]:
     """Return an RGB picture, of a size that suits a screen, with the outline and its status drawn on it."""
     from PIL import Image, ImageDraw
@@ -56,7 +57,8 @@ def draw_overlay(
     pen, colour = ImageDraw.Draw(picture), STATUS_COLOURS[status]
     if status != "absent":
         points = (marks + 0.5) * size / (width, height)
-        pen.line(np.concatenate([points, points[:1]] if closed else [points]).ravel().tolist(), colour)
+        for line in parts.lines(points):
+            pen.line(line.ravel().tolist(), colour)
         for i, point in enumerate(points):
             radius = 2 if i else 4
             pen.ellipse([*(point - radius), *(point + radius)], colour)

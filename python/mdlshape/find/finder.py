@@ -15,6 +15,7 @@ from .._support.atomic import PathLike
 from ..errors import InputError, listed, notify
 from ..estimator import ShapeModel
 from ..specimens.packing import Floats
+from ..specimens.parts import EndsLike
 from .findings import Findings
 from .learned import Learned
 from .locating import Job
@@ -54,7 +55,7 @@ class Finder:
         self,
         images: ImagesLike,
         marks: Any,
-        ends: str | None = None,
+        ends: EndsLike = None,
         *,
         corresponds: bool | None = None,
         progress: Progress | None = None,
@@ -66,7 +67,7 @@ class Finder:
                 (h, w, 3 or 4), of any number type.
             marks: (images, marks, 2) x, y in pixels; or outlines or masks, as arrays or as anything that
                 `read_outlines` reads. Named ones go with the image of that name, others in order.
-            ends: As in `correspond`.
+            ends: As in `correspond`. There must be one part: a curve, or loose landmarks.
             corresponds: Whether the points correspond already. By default they are taken to if all outlines
                 have equally many, in step with each other. If not, `correspond` places marks on them.
             progress: Called with the fraction done.
@@ -80,17 +81,17 @@ class Finder:
             thread_count(self.threads),
         )
 
-        pictures, outlines = as_pictures(images), as_tracings(marks)
+        pictures, outlines = as_pictures(images), as_tracings(marks, ends)
         limits.at_most(MOST_TRAINING_IMAGES, len(outlines), "outlines", "the training set")
         pictures = [pictures[i] for i in pair(pictures, outlines)]
         if len(pictures) < 2:
             raise InputError(f"training needs at least 2 traced images, but has {len(pictures)}")
-        outlines, ends = corresponding(outlines, ends, n_marks, corresponds, threads)
+        outlines, kind = corresponding(outlines, ends, n_marks, corresponds, threads)
         limits.at_most(MOST_MARKS, len(outlines[0]), "marks", outlines.describe(0))
         whole_number("the number of marks", len(outlines[0]), 3)
         traced = read_training_set(pictures, outlines)
         trees = trees if self.objective == "learned" else 0
-        self._learned = Learned.from_images(traced, ends, trees, copies, seed, threads, progress)
+        self._learned = Learned.from_images(traced, kind, trees, copies, seed, threads, progress)
         self._sources = [*outlines.sources, *(picture.path for picture in pictures if picture.path)]
         return self
 
@@ -99,6 +100,11 @@ class Finder:
         """Return a finder with the edge-based objective, for a model that has no training images."""
         if not (isinstance(model, ShapeModel) and model.is_fitted):
             raise InputError(f"expected a fitted ShapeModel, not {model!r:.60}")
+        if len(model.parts_) > 1:
+            raise InputError(
+                f"a finder takes one part, but the model has {listed(list(model.parts_), 12)}; fit a model to"
+                " one of them, with part= (--part) or outlines.part(name)"
+            )
         finder = cls("edges", threads=threads)
         finder._learned, finder._sources = Learned.from_model(model), []
         return finder
@@ -145,7 +151,7 @@ class Finder:
         return np.apply_along_axis(partial(learned.search.finder.objectives, pyramid), -1, as_complex(points))
 
     def save(self, path: PathLike) -> None:
-        """Write the finder to an .npz file that `mdlshape.load` reads.
+        """Write the finder to an .npz file that `mdlshape.load` reads, and that is safe to share.
 
         The names and marks of its training images go beside it: in finder.specimens.npz for finder.npz.
         """

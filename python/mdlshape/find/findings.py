@@ -16,6 +16,7 @@ from ..errors import InputError
 from ..estimator import ShapeModel
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
+from ..specimens.parts import UNNAMED
 from .drawing import coverage, draw_overlay
 from .pictures import Picture
 from .search import DOUBTFUL, FOUND
@@ -75,8 +76,9 @@ class Findings:
         names = np.array(self.names, object)[self.found]
         labels = self.labels and np.array(self.labels, object)[self.found]
         heights = self.image_shapes[self.found, 0].astype(float)
+        kind: dict[str, Any] = {"closed": self.closed} if self.model.parts_.curves else {"ends": "points"}
         return Outlines.from_arrays(
-            self.marks[self.found], names, labels, closed=self.closed, y_down=True, image_heights=heights
+            self.marks[self.found], names, labels, y_down=True, image_heights=heights, **kind
         )
 
     @property
@@ -91,6 +93,8 @@ class Findings:
 
     def mask(self, which: int) -> NDArray[np.bool_]:
         """Return (height, width): one image's pixels inside the outline, which a straight line closes."""
+        if not self.model.parts_.curves:
+            raise InputError("loose landmarks enclose nothing, so they have no mask")
         size = tuple(self.image_shapes[which])
         return coverage(self.marks[which], *size) > 127 if self.found[which] else np.zeros(size, bool)
 
@@ -109,7 +113,7 @@ class Findings:
         Args:
             folder: Made if it is missing.
             formats: Of the marks: any of "csv", "tps" and "imagej".
-            masks: Whether to write a mask for each image that could be read.
+            masks: Whether to write a mask for each image that could be read. Loose landmarks have none.
             overlays: Whether to write each such image with its outline drawn on it.
             threads: At most this many; by default all cores.
             inputs: Files besides the images that must not be replaced.
@@ -132,6 +136,7 @@ class Findings:
             write_csv(scratch / "scores.csv", table)
             for name in chosen:
                 self._write_marks(scratch / _MARK_FILES[name])
+            masks = masks and bool(self.model.parts_.curves)
             readable = np.flatnonzero(self.status != "unreadable")
             list(pool.map(lambda i: self._write_pictures(i, scratch, masks, overlays), readable))
 
@@ -165,7 +170,8 @@ class Findings:
                 self.marks[self.found],
                 found.names,
                 labels=found.labels,
-                closed=self.closed,
+                ends=found.parts[UNNAMED],
+                closed=found.closed,
                 y_down=True,
                 image_heights=found.image_heights,
             )
@@ -182,5 +188,5 @@ class Findings:
             write_image(folder / "masks" / f"{name}.png", self.mask(which).view(np.uint8) * np.uint8(255))
         if overlay:
             image, status = self.pictures[which].pixels(), self.status[which]
-            drawn = draw_overlay(image, self.marks[which], self.closed, status, self.confidence[which])
+            drawn = draw_overlay(image, self.marks[which], self.model.parts_, status, self.confidence[which])
             write_image(folder / "overlays" / f"{name}.jpg", drawn)

@@ -1,6 +1,6 @@
 """All that a finder knows: how it comes by it, and how it is saved."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +9,8 @@ from .._core import find as core
 from .._support import limits
 from .._support.archive import Archive
 from .._support.arguments import Progress
-from ..estimator import ShapeModel
+from ..correspondence.given import Given
+from ..estimator import ShapeModel, saving
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from .pictures import EVEN_MIX
@@ -41,7 +42,7 @@ class Learned:
     ) -> Self:
         """Train. With no trees the objective is the edge-based one, and only the detector is learned."""
         model = _model_of(as_xy(traced.shapes), traced.names, ends)
-        prior = learn_prior(model.correspondence_.aligned, ends == "closed")
+        prior = learn_prior(model.correspondence_.aligned, _is_ring(ends))
         cells = cell_sizes(trees > 0, float(np.median(traced.shapes.std(1))))
         finder = _core_finder(prior, ends, cells)
         images, shapes = zip(*traced.views, strict=True)
@@ -51,13 +52,18 @@ class Learned:
 
     @classmethod
     def from_model(cls, given: ShapeModel) -> Self:
-        """Take a model's shapes as they would lie in an image."""
-        result = given.correspondence_
-        limits.at_most(MOST_MARKS, result.marks.shape[1], "marks", "the model")
-        shapes = result.aligned * (1, -1 if result.outlines.y_down is False else 1)
-        model = _model_of(shapes, result.outlines.names, result.ends, len(given.components_))
-        prior, cells = learn_prior(shapes, result.ends == "closed"), cell_sizes(learned=False)
-        search = Search(_core_finder(prior, result.ends, cells), prior.mean, EDGE_HABITS, has_detector=False)
+        """Take a model of one part. Its specimens play no part, so it serves as well without them."""
+        ends = given.parts_.each[0].ends
+        limits.at_most(MOST_MARKS, given.parts_.mark_count, "marks", "the model")
+        # What is found has its marks already, so they are scored as they are.
+        atlas = replace(given.atlas_, placer=Given(), landmark_marks=(), closed=None)
+        options = {"n_modes": given.n_modes, "own_landmarks": False}
+        model = ShapeModel.from_archive(
+            Archive("model", saving.model_contents(atlas, given.modes_) | {"options": options})
+        )
+        shapes = _typical_shapes(model) * (1, -1 if atlas.y_down is False else 1)
+        prior, cells = learn_prior(shapes, _is_ring(ends)), cell_sizes(learned=False)
+        search = Search(_core_finder(prior, ends, cells), prior.mean, EDGE_HABITS, has_detector=False)
         return cls(model, prior, cells, EVEN_MIX, search)
 
     def to_archive(self) -> Archive:
@@ -106,10 +112,23 @@ class Learned:
 
 
 def _model_of(marks: Floats, names: list[str], ends: str, modes: int | None = None) -> ShapeModel:
-    return ShapeModel.from_marks(
-        Outlines.from_arrays(marks, names, closed=ends == "closed", y_down=True), ends, modes
+    closed = None if ends == "points" else ends == "closed"
+    return ShapeModel.from_marks(Outlines.from_arrays(marks, names, closed=closed, y_down=True), ends, modes)
+
+
+def _typical_shapes(model: ShapeModel) -> Floats:
+    """Return the fewest shapes that have the model's mean and covariance, and are otherwise random."""
+    count = len(model.components_)
+    draws = np.random.default_rng(0).standard_normal((count + 1, count))
+    return model.inverse_transform(
+        np.linalg.qr(draws - draws.mean(0))[0] * np.sqrt(count * model.explained_variance_)
     )
 
 
+def _is_ring(ends: str) -> bool:
+    """A mark's patch turns with its neighbours. Loose landmarks take the one before and the one after."""
+    return ends in ("closed", "points")
+
+
 def _core_finder(prior: Prior, ends: str, cells: Floats) -> core.Finder:
-    return core.Finder(*prior, ends == "closed", cells)
+    return core.Finder(*prior, _is_ring(ends), cells)

@@ -12,6 +12,7 @@ from ..correspondence import correspond
 from ..errors import InputError, listed, notify
 from ..specimens.ends import choose_ends
 from ..specimens.outlines import Outlines, as_outlines
+from ..specimens.parts import EndsLike
 from .pictures import Picture
 from .prior import MOST_MARKS, Complexes, as_complex
 
@@ -28,8 +29,21 @@ def read_tracings(files: Any, **options: Any) -> Outlines:
     return read_outlines(files, **options)
 
 
-def as_tracings(source: Any) -> Outlines:
-    """Return the outlines in files, in masks, or in arrays of points."""
+def as_tracings(source: Any, ends: EndsLike = None) -> Outlines:
+    """Return the outlines in files, in masks, or in arrays of points. They must be of one part, and whole."""
+    outlines = _tracings_in(source, ends)
+    if len(outlines.parts) > 1:
+        raise InputError(
+            f"a finder takes one part, but the tracings have {listed(list(outlines.parts), 12)}; pick one"
+            " with part= (--part) when reading them, or with outlines.part(name)"
+        )
+    for row in np.flatnonzero(np.isnan(outlines.points[:, 0]))[:1]:
+        owner = np.searchsorted(outlines.offsets, row, "right") - 1
+        raise InputError(f"{outlines.describe(owner)} has a missing landmark, but a finder needs them all")
+    return outlines
+
+
+def _tracings_in(source: Any, ends: EndsLike) -> Outlines:
     from ..io import read_masks
 
     if isinstance(source, str | os.PathLike):
@@ -42,7 +56,7 @@ def as_tracings(source: Any) -> Outlines:
             return read_masks(
                 source if isinstance(source, Mapping) else {str(i): mask for i, mask in enumerate(items)}
             )
-    return as_outlines(source)
+    return as_outlines(source, ends)
 
 
 def pair(pictures: Sequence[Picture], outlines: Outlines) -> list[int]:
@@ -73,7 +87,7 @@ def pair(pictures: Sequence[Picture], outlines: Outlines) -> list[int]:
 
 
 def corresponding(
-    outlines: Outlines, ends: str | None, n_marks: int, corresponds: bool | None, threads: int
+    outlines: Outlines, ends: EndsLike, n_marks: int, corresponds: bool | None, threads: int
 ) -> tuple[Outlines, str]:
     """Return marks that correspond, and their ends. `corresponds=None` asks whether the points do already."""
     counts = np.diff(outlines.offsets)
@@ -82,16 +96,16 @@ def corresponding(
         raise InputError(
             f"{outlines.describe(odd)} has {counts[odd]} marks, but {outlines.describe(0)} has {counts[0]}"
         )
-    (ends,) = choose_ends(outlines, ends).values()
-    if corresponds is None and not np.ptp(counts) and counts[0] <= MOST_MARKS:
-        corresponds = _are_in_step(as_complex(outlines.points).reshape(len(outlines), -1), ends == "closed")
+    (kind,) = choose_ends(outlines, ends).values()
+    if corresponds is None and kind != "points" and not np.ptp(counts) and counts[0] <= MOST_MARKS:
+        corresponds = _are_in_step(as_complex(outlines.points).reshape(len(outlines), -1), kind == "closed")
         if not corresponds:
             notify(
                 "the outlines have equally many points, but start or run differently, so they get new marks"
             )
-    if not corresponds:
-        outlines = outlines.with_marks(correspond(outlines, ends, n_marks, threads=threads).marks)
-    return outlines, ends
+    if not corresponds:  # Landmarks come back as they are.
+        outlines = outlines.with_marks(correspond(outlines, kind, n_marks, threads=threads).marks)
+    return outlines, kind
 
 
 def _words(name: str) -> tuple[str, ...]:
