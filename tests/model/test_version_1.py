@@ -1,7 +1,7 @@
 """Every release must open a model of format version 1. Never write the fixtures anew.
 
 model_v1.npz holds `box_bumps(6)` with 16 marks, two modes, labels, and the bottom left corner as a landmark.
-The folder version_1 has synthetic models of other kinds, packed smaller, and what 0.1 gave for them. "posed" is
+The folder version_1 has synthetic models of other kinds, compressed, and what 0.1 gave for them. "posed" is
 of nearly symmetric grains with random starts, which only their common pose tells from their half-turns.
 """
 

@@ -35,9 +35,11 @@ def test_landmarks_that_coincide_on_one_specimen_are_met_once():
     assert_allclose(fitted([0, 0]), [0.1, 0], atol=1e-9)
 
 
-def test_both_sides_of_a_thin_wall_are_met():
-    fitted = warp.thin_plate({"out": RING, "in": 0.98 * RING}, {"out": RING, "in": 0.975 * RING})
-    assert_allclose(fitted(0.98 * RING), 0.975 * RING, atol=1e-6)
+@pytest.mark.parametrize("signs", [(1, 1), (-3, 3)])
+def test_both_sides_of_a_thin_wall_are_met(signs):
+    other = RING * signs
+    fitted = warp.thin_plate({"out": RING, "in": 0.98 * RING}, {"out": other, "in": 0.975 * other})
+    assert_allclose(fitted(0.98 * RING), 0.975 * other, atol=1e-6)
 
 
 def test_parts_that_do_not_pair_are_refused():

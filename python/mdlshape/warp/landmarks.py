@@ -105,9 +105,10 @@ def _repeats(source: Floats, target: Floats, owners: NDArray[np.intp]) -> NDArra
         (points - points.mean(0)) @ [1, 1j] / (np.ptp(points, axis=0).max() or 1)
         for points in (source, target)
     )
+    here = max(here, here.conj(), key=lambda side: abs(np.vdot(side, there)))  # The target may be mirrored.
     trees = (KDTree(points[:, None].view(float)) for points in (here, there))
     first, second = np.vstack([tree.query_pairs(_MEETING, output_type="ndarray") for tree in trees]).T
-    before = (here[second] - here[first]) * np.vdot(here, there) / (np.vdot(here, here) or 1)
+    before = (here[second] - here[first]) * np.exp(1j * np.angle(np.vdot(here, there)))
     after = there[second] - there[first]
     allowed = np.minimum(abs(before), abs(after)) * np.where(owners[first] == owners[second], 10, 0.5)
     return np.isin(np.arange(len(source)), second[abs(after - before) >= allowed])
