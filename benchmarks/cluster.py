@@ -55,7 +55,7 @@ def main():
     count = int(os.environ.get("MDLSHAPE_CLUSTER_OUTLINES", LOCAL_PARTS * PART)) // PART
     few = [outline for number in range(LOCAL_PARTS) for outline in part(number)]
     alone, local = timed(lambda: ShapeModel("closed", threads=1).fit(few), 1)
-    print(f"the guide has {len(pickle.dumps(local.correspondence_.method.guide)) / 1e6:.2f} MB")
+    print(f"the atlas has {len(pickle.dumps(local.atlas_)) / 1e6:.2f} MB")
     quiet = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.ERROR}
     with (

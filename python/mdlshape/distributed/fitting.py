@@ -41,13 +41,13 @@ def fit_bag(
     sample, rows = sample_of(pieces, ends, sampling.sample_size(ends), own)
     learned = applied(_learn, sample, options | {"ends": ends}).compute()
 
-    guide = learned.atlas, Modes.of(learned.aligned, 1), options["threads"] or 1
+    placing = learned.atlas, Modes.of(learned.aligned, 1), options["threads"] or 1
     cuts = np.cumsum([len(some) for some in rows])[:-1]
     joint = zip(
         rows, *(np.split(a, cuts) for a in (learned.positions, learned.marks, learned.flags)), strict=True
     )
     placed = kept(
-        [applied(_place_rest, task, *guide, *ours) for task, ours in zip(pieces.tasks, joint, strict=True)],
+        [applied(_place_rest, task, *placing, *ours) for task, ours in zip(pieces.tasks, joint, strict=True)],
         part_of(progress, 0, 0.98),
     )
 
