@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..errors import listed, notify
+from ..specimens.measures import measure_columns
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
@@ -122,12 +123,17 @@ class Configurations:
 
     @property
     def table(self) -> "DataFrame":
-        """A row for each specimen, indexed by name: `name`, `label`, the user's columns, `size`, flags."""
+        """By name, a row for each specimen: `name`, `label`, the user's columns, `size`, measures, flags."""
         return as_frame(self.table_columns())
 
     def table_columns(self) -> dict[str, Any]:
         """Return the columns of `table`, without pandas."""
-        return self.outlines.table_columns() | {"size": self.sizes} | self.flag_columns()
+        return self.outlines.table_columns() | {"size": self.sizes} | self.measures | self.flag_columns()
+
+    @cached_property
+    def measures(self) -> dict[str, Floats]:
+        """By title, each curve's (specimens,) area, perimeter, length, width, circularity and solidity."""
+        return measure_columns(self.outlines, self.parts.ends, ~np.isnan(self.sizes))
 
     def flag_columns(self) -> dict[str, Mask]:
         """Return every (specimens,) flag, by its title in tables."""

@@ -110,7 +110,7 @@ def _specimen_tables(result: Any, specimens: Any) -> dict[str, PointTable | Colu
     from ..model.results import aligned_y_down, scores_of
 
     outlines, parts = specimens.outlines, specimens.parts
-    columns, flags = specimens.table_columns(), specimens.flag_columns()
+    columns, flags = specimens.table_columns(), specimens.measures | specimens.flag_columns()
     who = {title: columns[title] for title in ("name", "label") if title in columns}
     estimated = None if parts.is_one_curve else specimens.missing
     marks = mark_table(specimens.marks, parts, who, outlines.y_down, estimated)

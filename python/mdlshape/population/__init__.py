@@ -1,6 +1,30 @@
-"""Questions about a population of shapes: do groups differ, does shape follow size, what form has it?"""
+"""Questions about a population of shapes: what explains them, where does one belong, what form has it?"""
 
+from .blocks import Covariation, covariation
+from .disparity import Disparity
+from .linear import LinearModel, linear_model
 from .nerve import mapper
-from .statistics import GroupTest, SizeRegression, group_test, size_regression
+from .phylogeny import PhylogeneticSignal, phylogenetic_signal
+from .replicates import Repeatability, repeatability
+from .statistics import GroupTest, SizeRegression, group_test, size_corrected, size_regression
+from .symmetry import Asymmetry, asymmetry
 
-__all__ = ["GroupTest", "SizeRegression", "group_test", "mapper", "size_regression"]
+__all__ = [
+    "Asymmetry",
+    "Covariation",
+    "Disparity",
+    "GroupTest",
+    "LinearModel",
+    "PhylogeneticSignal",
+    "Repeatability",
+    "SizeRegression",
+    "asymmetry",
+    "covariation",
+    "group_test",
+    "linear_model",
+    "mapper",
+    "phylogenetic_signal",
+    "repeatability",
+    "size_corrected",
+    "size_regression",
+]

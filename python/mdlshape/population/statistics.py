@@ -1,21 +1,28 @@
-"""Permutation tests on the aligned marks: for a difference between groups, and for a trend with size."""
+"""The commonest cases of the linear model: a difference between groups, and a trend with size."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _core
-from .._support.arguments import thread_count, whole_number
 from .._support.rows import Rows
+from ..correspondence import Correspondence
+from ..correspondence.given import given_marks
 from ..errors import InputError, listed
-from ..model.groups import group_numbers
-from ..model.results import Result, configurations_of
+from ..model.groups import Groups
+from ..model.results import Result
 from ..specimens.packing import Floats
-from .samples import finite_columns
+from ..specimens.table import by_specimen
+from .anova import Anova, without_replicates
+from .design import Design, Variable, cell_means
+from .linear import LinearModel, fitted
+from .means import Means
+from .permutations import PERMUTATIONS, Dealer, RandomState
+from .study import AUTO, Study
 
-_PERMUTATIONS = 999
+_SIZE = "log(size)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +56,7 @@ class SizeRegression(ShapeTest):
     """A `ShapeTest` with the line: a shape is `mean + slope * (ln size - the mean of ln size)`.
 
     Attributes:
-        sizes: (outlines,).
+        sizes: (outlines,), with NaN for those that have none.
         mean: (marks, 2).
         slope: (marks, 2).
         scores: (outlines,), how far each shape lies from the mean in the direction of the slope.
@@ -62,120 +69,133 @@ class SizeRegression(ShapeTest):
 
     def predict(self, sizes: ArrayLike) -> Floats:
         """Return the (n, marks, 2) shapes expected at (n,) sizes."""
-        logs = np.log(_positive(np.atleast_1d(sizes))) - np.log(self.sizes).mean()
+        logs = _log_of(np.atleast_1d(sizes)) - np.nanmean(np.log(self.sizes))
         return self.mean + logs[:, None, None] * self.slope
 
 
 def group_test(
     result: Result,
-    groups: Iterable[object] | None = None,
+    groups: Groups = None,
     *,
     between: Iterable[object] | None = None,
-    permutations: int = _PERMUTATIONS,
-    random_state: int | np.random.Generator | None = 0,
+    individual: Groups = AUTO,
+    permutations: int = PERMUTATIONS,
+    random_state: RandomState = 0,
     threads: int | None = None,
 ) -> GroupTest:
     """Test whether groups differ in mean shape.
 
     The marks were placed with no knowledge of the groups, so the test keeps its false-positive rate.
-
-    Args:
-        result: A fitted model, a correspondence or a projection.
-        groups: The group of each outline. The default is the outlines' labels.
-        between: The groups to compare. The default is all.
-        permutations: How often the groups are dealt at random. The least p-value is 1 / (permutations + 1).
-        random_state: A seed or generator.
-        threads: The most threads to use. The default is all cores.
+    `groups` is the title of a column, a Series or a list, and defaults to the labels. `between` picks some of
+    them. The other arguments are those of `linear_model`.
     """
-    names, numbers, shapes = chosen_groups(result, groups, between)
-    counts = np.bincount(numbers)
-    if len(names) == len(shapes):
+    dealer, study = Dealer.of(permutations, random_state, threads), Study(result, None, individual)
+    design = _grouped(study, groups, between)
+    names, numbers = design.variables["group"].levels or [], design.variables["group"].values
+    if len(names) == len(design):
         raise InputError("every outline is in a group of its own, so there is no variation within groups")
-    outcome = _test(
-        shapes, numbers, 1 / np.sqrt(counts[numbers]), len(names) - 1, permutations, random_state, threads
-    )
-    return GroupTest(*outcome, names, counts, group_means(shapes, numbers))
+    means = cell_means(design.values, numbers).reshape(len(names), -1, 2)
+    return GroupTest(*_outcome(fitted(study, design, Anova(dealer))), names, np.bincount(numbers), means)
 
 
 def size_regression(
     result: Result,
-    sizes: ArrayLike | None = None,
+    sizes: Groups = None,
     *,
-    permutations: int = _PERMUTATIONS,
-    random_state: int | np.random.Generator | None = 0,
+    individual: Groups = AUTO,
+    permutations: int = PERMUTATIONS,
+    random_state: RandomState = 0,
     threads: int | None = None,
 ) -> SizeRegression:
     """Regress shape on the logarithm of size, and test the slope.
 
-    `sizes` (outlines,) default to the centroid sizes. The other arguments are those of `group_test`.
+    `sizes` is the title of a column, a Series or a list, and defaults to the centroid sizes. The other
+    arguments are those of `linear_model`.
     """
-    shapes = configurations_of(result).aligned
-    sizes = _positive(configurations_of(result).sizes if sizes is None else sizes)
-    if len(sizes) != len(shapes):
-        raise InputError(f"there are {len(shapes):,} outlines but {len(sizes):,} sizes")
-    logs = np.log(sizes) - np.log(sizes).mean()
-    if len(sizes) < 3 or np.ptp(logs) < 1e-9:
-        raise InputError("a regression on size needs at least three outlines, and sizes that differ")
-    spread, mean = np.linalg.norm(logs), shapes.mean(0)
-    outcome = _test(
-        shapes, np.zeros(len(logs), np.int64), logs / spread, 1, permutations, random_state, threads
-    )
-    slope = np.tensordot(logs / spread**2, shapes, 1)
-    scores = (np.tensordot(shapes, slope) - np.vdot(mean, slope)) / (np.linalg.norm(slope) or 1)
-    return SizeRegression(*outcome, sizes, mean, slope, scores)
+    dealer, study = Dealer.of(permutations, random_state, threads), Study(result, None, individual)
+    given, logs = _sizes(study, sizes)
+    fit = fitted(study, _sized(study, logs, {}), Anova(dealer))
+    mean, slope = _line(fit.design, fit.anova, float(np.nanmean(logs)))
+    scores = np.tensordot(study.specimens.aligned - mean, slope) / (np.linalg.norm(slope) or 1)
+    return SizeRegression(*_outcome(fit), given, mean, slope, scores)
+
+
+def size_corrected(
+    result: Result, groups: Groups = None, sizes: Groups = None, *, individual: Groups = AUTO
+) -> Correspondence:
+    """Return the specimens with the shapes that they would have at the mean size, to test, classify or draw.
+
+    The slope is the common one within `groups`, which default to the labels if there are any, so that a
+    difference between large and small groups is not mistaken for growth. Specimens with no size are left out.
+    """
+    study = Study(result, None, individual)
+    logs, outlines, parts = _sizes(study, sizes)[1], study.specimens.outlines, study.specimens.parts
+    others = {} if groups is None and outlines.labels is None else {"group": study.groups(groups)}
+    design, rows = without_replicates(_sized(study, logs, others)), study.rows
+    slope = _line(design, Anova(Dealer(0, 0, None)), 0)[1]
+    shapes = study.specimens.aligned[rows] - np.multiply.outer(logs[rows] - logs[rows].mean(), slope)
+    shapes *= (np.nan_to_num(study.specimens.sizes[rows], nan=1) / np.linalg.norm(shapes, axis=(1, 2)))[
+        :, None, None
+    ]
+    return given_marks(outlines[rows].with_marks(shapes, parts), parts.ends)
 
 
 def chosen_groups(
-    result: Result, groups: Iterable[object] | None, between: Iterable[object] | None
+    result: Result, groups: Groups, between: Iterable[object] | None
 ) -> tuple[list[str], Rows, Floats]:
     """Return the names of two or more groups, and the group number and aligned marks of their outlines."""
-    if not (grouping := group_numbers(result, groups)):
-        raise InputError("the outlines have no labels; pass groups, with a label for each outline")
-    (names, numbers), shapes = grouping, configurations_of(result).aligned
-    if between is not None:
-        wanted = [*dict.fromkeys(map(str, [between] if isinstance(between, str) else between))]
-        if unknown := [name for name in wanted if name not in names]:
-            raise InputError(f"there is no group {listed(unknown)}; the groups are {listed(names)}")
-        numbers = np.array([wanted.index(name) if name in wanted else -1 for name in names] + [-1])[numbers]
-        names = wanted
-    numbers, shapes = numbers[numbers >= 0], shapes[numbers >= 0]
-    if len(names) < 2:
-        raise InputError(f"at least two groups are needed, but there is only {listed(names) or 'none'}")
-    return names, numbers, shapes
+    design = _grouped(Study(result, None, None), groups, between)
+    factor = design.variables["group"]
+    return factor.levels or [], factor.values, design.values.reshape(len(design), -1, 2)
 
 
 def group_means(shapes: Floats, numbers: Rows) -> Floats:
     """Return the (groups, marks, 2) means of shapes, whose group numbers run from 0 with none missing."""
-    members = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
-    return np.array([shapes[rows].mean(0) for rows in members])
+    return cell_means(shapes.reshape(len(shapes), -1), numbers).reshape(-1, *shapes.shape[1:])
 
 
-def _test(
-    shapes: Floats,
-    groups: Rows,
-    weights: Floats,
-    freedom: int,
-    permutations: int,
-    random_state: int | np.random.Generator | None,
-    threads: int | None,
-) -> tuple[float, float, float, int]:
-    permutations = whole_number("permutations", permutations, 1, 100_000_000)
-    seed = int(np.random.default_rng(random_state).integers(2**63))
-    values = (shapes - shapes.mean(0)).reshape(len(shapes), -1)
-    total = float(np.vdot(values, values))
-    if total < 1e-20 * len(shapes):  # copies of one shape, which differ by rounding alone
-        return 0.0, 0.0, 1.0, permutations
-    sums = _core.cluster.explained_by_chance(
-        values, groups, weights, permutations, seed, thread_count(threads)
-    )
-    share = min(float(sums[0]) / total, 1.0)
-    statistic = share / (1 - share) * (len(shapes) - 1 - freedom) / freedom if share < 1 else np.inf
-    # A deal that only swaps whole groups ties with the actual one, up to rounding.
-    return share, statistic, float(np.mean(sums >= sums[0] * (1 - 1e-10))), permutations
+def _grouped(study: Study, groups: Groups, between: Iterable[object] | None) -> Design:
+    factor = study.groups(groups)
+    if between is not None:
+        names = factor.levels or []
+        wanted = [*dict.fromkeys(map(str, [between] if isinstance(between, str) else between))]
+        if unknown := [name for name in wanted if name not in names]:
+            raise InputError(f"there is no group {listed(unknown)}; the groups are {listed(names)}")
+        places = np.array([wanted.index(name) if name in wanted else -1 for name in names] + [-1])
+        factor = Variable(places[factor.values], wanted)
+        study.kept &= ~factor.missing
+    if len(found := factor.only(np.flatnonzero(study.kept & ~factor.missing)).levels or []) < 2:
+        raise InputError(f"at least two groups are needed, but there is only {listed(found) or 'none'}")
+    return study.design({"group": factor}, [("group",)])
 
 
-def _positive(sizes: ArrayLike) -> Floats:
-    column = finite_columns(sizes, "sizes")
-    if column.shape[1] != 1 or column.min() <= 0:
+def _sizes(study: Study, sizes: Groups) -> tuple[Floats, Floats]:
+    sizes = "size" if sizes is None else sizes
+    given = study.column(sizes) if isinstance(sizes, str) else by_specimen(sizes, study.names, "sizes")
+    return given, _log_of(given)
+
+
+def _sized(study: Study, logs: Floats, others: dict[str, Variable]) -> Design:
+    variables = others | {_SIZE: Variable(logs[:, None])}
+    design = study.design(variables, [(name,) for name in variables])
+    if len(design) < 3 or np.ptp(logs[study.kept]) < 1e-9:
+        raise InputError("a regression on size needs at least three outlines, and sizes that differ")
+    return design
+
+
+def _line(design: Design, anova: Anova, centre: float) -> tuple[Floats, Floats]:
+    """Return the (marks, 2) shape at one logarithm of size, and the slope."""
+    weights = Means(design, anova).weights({_SIZE: Variable(np.array([[centre], [centre + 1]]))})
+    mean, larger = (weights @ design.values).reshape(2, -1, 2)
+    return mean, larger - mean
+
+
+def _outcome(fit: LinearModel) -> tuple[float, float, float, int]:
+    row, total = fit.rows[fit.terms[0]], fit.rows["Total"].SS
+    return float(row.SS / (total or 1)), float(row.F), row.p, fit.anova.dealer.permutations
+
+
+def _log_of(sizes: Any) -> Floats:
+    if sizes.dtype.kind not in "iuf" or sizes.ndim != 1 or (sizes <= 0).any() or np.isinf(sizes).any():
         raise InputError("sizes must be one number above zero for each outline")
-    return column[:, 0]
+    return np.log(sizes.astype(float))

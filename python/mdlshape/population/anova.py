@@ -1,0 +1,171 @@
+"""The analysis of variance of a design: which model each term is added to, and what it is tested against."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError, listed
+from ..specimens.packing import Floats
+from .design import Design, Term, crossed, title
+from .permutations import TIE, Dealer, dealt_squares, effect_size, p_value
+from .spans import Stratum, squares
+
+_ROUNDING = 1e-24  # of the sum of the values' squares
+
+
+class Row(NamedTuple):
+    """A row of the table. Residuals have no test."""
+
+    df: int
+    SS: float
+    F: float = np.nan
+    Z: float = np.nan
+    p: float = np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Anova:
+    """How a design is to be tested.
+
+    Attributes:
+        errors: For some terms, the term whose mean square they are tested against.
+        whitening: (rows, rows), for related species.
+        doubts: Filled with what the user must be told.
+    """
+
+    dealer: Dealer
+    ss_type: int = 1
+    errors: Mapping[Term, Term] = field(default_factory=dict)
+    whitening: Floats | None = None
+    doubts: list[str] = field(default_factory=list)
+
+    def table(self, design: Design) -> dict[str, Row]:
+        """Return a row for each term, then the residuals and the total."""
+        whole = Stratum(design, whitening=self.whitening)
+        if design.individuals is None or design.naming_individuals:
+            rows = self._rows(whole, design.terms, "Residuals")
+        else:
+            rows = self._split_rows(design, design.individuals)
+        rows = {title(term): rows[title(term)] for term in design.terms} | rows
+        return rows | {"Total": Row(whole.freedom, squares(whole.values))}
+
+    def _split_rows(self, design: Design, individuals: np.ndarray) -> dict[str, Row]:
+        """Test some terms on the individuals' means, and those that vary within individuals on the rest."""
+        inner = [term for term in design.terms if design.within.intersection(term)]
+        outer = [term for term in design.terms if term not in inner]
+        # Individuals that lack a side, say, have means that hold some of its effect.
+        columns = {name: design.variables[name].columns() for name in design.within}
+        centred = {name: own - own.mean(0) for name, own in columns.items()}
+        lopsided = np.hstack([np.empty((len(design), 0)), *(design.columns(term, centred) for term in inner)])
+        nuisance = replace(design, values=lopsided).averaged(individuals).values
+        nuisance = nuisance[:, abs(nuisance).max(0) > 1e-9 * abs(lopsided).max(0)]
+        means = design.averaged(individuals).with_terms(outer)
+        rows = self._rows(Stratum(means, nuisance=nuisance), outer, "Individuals" if inner else "Residuals")
+        rows = {name: row._replace(SS=row.SS * len(design) / len(means)) for name, row in rows.items()}
+        return rows | (self._rows(Stratum(design, within=True), inner, "Residuals") if inner else {})
+
+    def _rows(self, stratum: Stratum, tested: list[Term], rest: str) -> dict[str, Row]:
+        design, full = stratum.design, stratum.span(stratum.design.terms)
+        steps = []
+        for term in tested:
+            before = self._reduced(design, term)
+            steps.append((stratum.span(before), stratum.span([*before, term])))
+            if steps[-1][0].rank == steps[-1][1].rank:
+                raise InputError(_confounded(stratum, term, before))
+        if (freedom := stratum.freedom - full.rank) < 1 and tested:
+            raise InputError(
+                f"the terms leave no variation to test against: they take all {stratum.freedom:,} degrees of"
+                f" freedom of {len(design):,} specimens or individuals. Drop a term, or a factor that puts"
+                " each in a group of its own"
+            )
+        left = {
+            id(span): squares(span.residuals(stratum.values)) for step in [*steps, [full]] for span in step
+        }
+        rows = {rest: Row(freedom, left[id(full)])}
+        if not tested:
+            return rows
+        actual = np.array([[max(left[id(a)] - left[id(b)], 0), left[id(full)]] for a, b in steps])
+        sums = np.dstack([actual, dealt_squares(stratum, steps, full, self.dealer)])
+        # Copies of one shape differ by rounding alone, and so do the residuals of a perfect fit.
+        noise = max(_ROUNDING * squares(design.values), 1e-11 * squares(stratum.values), 1e-300)
+        gains, residual = np.where(sums[:, 0] > noise, sums[:, 0], 0), sums[:, 1].clip(noise) / freedom
+        dfs = [larger.rank - reduced.rank for reduced, larger in steps]
+        for k, term in enumerate(tested):
+            if (error := self.errors.get(term)) is not None and error not in tested:
+                raise InputError(
+                    f"{title(term)!r} cannot be tested against {title(error)!r}, since one of them varies"
+                    " within individuals and the other between them"
+                )
+            below = residual[k] if error is None else gains[(e := tested.index(error))].clip(noise) / dfs[e]
+            ratios = gains[k] / dfs[k] / below
+            p = self._p(term, ratios) if error is None else self._p_by_units(design, term, error)
+            rows[title(term)] = Row(dfs[k], gains[k, 0], ratios[0], effect_size(ratios), p)
+        return rows
+
+    def _reduced(self, design: Design, term: Term) -> list[Term]:
+        """Return the terms that a term is adjusted for."""
+        if self.ss_type == 1:
+            return design.terms[: design.terms.index(term)]
+        above = self.errors.get(term) if not design.factors(term) else None
+        return [t for t in design.terms if t not in (term, above) and not design.contains(t, term)]
+
+    def _p(self, term: Term, ratios: Floats) -> float:
+        ties = np.mean(ratios >= ratios.max() * (1 - TIE))
+        if ratios.any() and ties > max(0.05, 3 / len(ratios)):
+            self.doubts.append(
+                f"there are too few individuals to permute for {title(term)!r}: whatever their shapes, its"
+                f" p-value could not fall below about {ties:.2f}"
+            )
+        return p_value(ratios)
+
+    def _p_by_units(self, design: Design, term: Term, error: Term) -> float:
+        """Deal whole cells of the error term, such as families, since their members are not exchangeable."""
+        terms = [t for t in design.terms if t == term or (t != error and not design.contains(t, error))]
+        if design.factors(error) != error or self.whitening is not None:
+            raise InputError(
+                f"the error term {title(error)!r} must be made of factors, and cannot take a tree"
+            )
+        units = Stratum(design.averaged(design.cells([*error, *term])).with_terms(terms))
+        # What does not vary between the units cannot be adjusted for, and need not be.
+        return replace(self, errors={})._rows(units, [term], "")[title(term)].p
+
+
+def without_replicates(design: Design) -> Design:
+    """Return the design with the mean of the rows that an individual has under the same conditions."""
+    if design.individuals is None:
+        return design
+    conditions = [
+        np.unique(variable.values, axis=0, return_inverse=True)[1].ravel()
+        for name, variable in design.variables.items()
+        if variable.levels is not None or name in design.within
+    ]
+    cells = crossed([design.individuals, *conditions], len(design))
+    named = [term for term in design.terms if design.naming_individuals.intersection(term)]
+    return (
+        design if any(design.cells(term).max() == cells.max() for term in named) else design.averaged(cells)
+    )
+
+
+def individual_errors(design: Design) -> dict[Term, Term]:
+    """Return the error terms that follow from individuals being a random sample, where a formula has them."""
+    named = [t for t in design.terms if design.naming_individuals.intersection(t) and design.factors(t) == t]
+    errors: dict[Term, Term] = {}
+    for place, term in enumerate(design.terms):
+        inner = design.within.intersection(term)
+        for error in named:
+            fits = design.contains(error, term) if term in named else inner <= set(error)
+            if fits and design.terms.index(error) > place:
+                errors.setdefault(term, error)
+    return errors
+
+
+def _confounded(stratum: Stratum, term: Term, before: list[Term]) -> str:
+    if stratum.span([term]).rank == stratum.span([]).rank:
+        return f"{title(term)!r} does not vary among the specimens that are tested"
+    culprits = [t for t in before if stratum.span([t, term]).rank == stratum.span([t]).rank] or before
+    return (
+        f"{title(term)!r} is confounded with {listed([title(t) for t in culprits])}: it adds nothing to"
+        " them, so their effects cannot be told apart. Drop it, or if one is nested in the other, write a / b"
+    )

@@ -1,0 +1,56 @@
+"""What a formula leaves open about a table, and what may mislead in a design."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice, product
+
+import numpy as np
+
+from ..errors import listed
+from .design import Design, Term, title
+from .formula import Expression
+from .study import Study
+
+
+def choose_factors(
+    study: Study, terms: list[Term], expressions: Mapping[str, Expression], errors: Mapping[Term, Term]
+) -> None:
+    """Mark the columns of numbers that name groups: individuals, and codes that are nested or are errors."""
+    for name, expression in expressions.items():
+        if not expression.is_title or (column := study.column(name)).dtype.kind not in "iuf":
+            continue
+        distinct = np.unique(column[~np.isnan(column)])
+        could_be_codes = (distinct == distinct.round()).all() and 2 * len(distinct) <= len(column)
+        if name == study.individual or (could_be_codes and any(name in term for term in errors.values())):
+            expression.is_factor = True
+        elif could_be_codes and len(distinct) == 2:
+            expression.is_factor = True  # which gives the same table as a slope does
+        elif could_be_codes and (name,) not in terms:
+            expression.is_factor = True
+            study.tell(
+                f"the numbers in {name!r} were taken as names of groups; I({name}) takes them as amounts"
+            )
+        elif could_be_codes and len(distinct) ** 2 <= len(column):
+            study.tell(
+                f"the numbers in {name!r} were taken as amounts; C({name}) takes them as names of groups"
+            )
+
+
+def check_design(design: Design, errors: Mapping[Term, Term]) -> Iterator[str]:
+    """Yield notices of empty cells, and of nested factors that were not made error terms."""
+    for term in design.terms:
+        if len(factors := design.factors(term)) < 2 or design.naming_individuals.intersection(term):
+            continue
+        outer = tuple(
+            name for name in term if any(name in t for t in design.terms[: design.terms.index(term)])
+        )
+        if outer != term:
+            if outer in design.terms and outer not in errors and factors == term:
+                yield (
+                    f"{title(outer)!r} was tested against the residuals. If the groups nested in it are a"
+                    f" random sample, make {title(term)!r} its error term"
+                )
+        elif not design.is_complete(factors):
+            seen = set(zip(*design.cell_levels(factors).values(), strict=True))
+            every = product(*(design.variables[name].levels or [] for name in factors))
+            empty = [*islice((":".join(cell) for cell in every if cell not in seen), 1000)]
+            yield f"{title(term)!r} has no specimen in the cell {listed(empty)}, and is tested on the rest"

@@ -1,0 +1,49 @@
+"""Disparity: how much shape varies within each group, and whether groups differ in that."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..errors import InputError
+from .anova import Anova
+from .design import Design, Term, cell_means, title
+from .means import Means
+from .spans import Stratum
+from .study import Study
+
+if TYPE_CHECKING:
+    from pandas import DataFrame, Series
+
+
+@dataclass(frozen=True, eq=False)
+class Disparity:
+    """The Procrustes variances of some groups.
+
+    Attributes:
+        variances: By group, the mean of the squared distances from the expected shapes.
+        pairs: A row for each two groups, with first, second, difference, Z, p and Holm's p_adjusted.
+    """
+
+    variances: "Series"
+    pairs: "DataFrame"
+
+
+def disparity_of(design: Design, anova: Anova, term: Term, study: Study) -> Disparity:
+    """Compare the squared residuals of a term's groups. Random terms count as variation within them."""
+    from pandas import Series
+
+    if design.factors(term) != term:
+        raise InputError(f"only groups have a disparity, and {title(term)!r} has a covariate")
+    random = [t for t in design.terms if t in anova.errors.values() or design.naming_individuals & set(t)]
+    stratum = Stratum(design, whitening=anova.whitening)
+    residuals = stratum.span(t for t in design.terms if t == term or t not in random).residuals(
+        stratum.values
+    )
+    distances = np.sum(residuals**2, axis=1, keepdims=True)
+    means = Means(replace(design, values=distances, terms=[term]), replace(anova, whitening=None))
+    variances = cell_means(distances, design.cells(term))[:, 0]
+    return Disparity(
+        Series(variances, means.grid(term)[0], name="variance").rename_axis(title(term)),
+        means.pairwise(term, study).rename(columns={"distance": "difference"}),
+    )

@@ -1,0 +1,157 @@
+"""Formulas. formulaic expands the terms; their variables are worked out here, so that no code is ever run."""
+
+import ast
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..model.groups import number_groups
+from ..specimens.table import as_labels
+from .design import Term, Variable
+
+Lookup = Callable[[str], np.ndarray]
+"""Gives the column with a title."""
+
+_FUNCTIONS = {
+    "log": np.log,
+    "log2": np.log2,
+    "log10": np.log10,
+    "exp": np.exp,
+    "sqrt": np.sqrt,
+    "abs": np.abs,
+}
+_FUNCTIONS |= {"I": np.positive}
+_OPERATORS: dict[type, Any] = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply}
+_OPERATORS |= {ast.Div: np.divide, ast.Pow: np.power, ast.USub: np.negative, ast.UAdd: np.positive}
+_ALLOWED = ", ".join([*_FUNCTIONS, "center", "scale", "poly", "C", "factor"])
+_MOST_VARIABLES = 16  # a product of n has 2^n terms
+
+
+def parse(formula: str) -> tuple[list[Term], dict[str, "Expression"]]:
+    """Return the terms of a formula, main effects first, and the expression for each of their variables."""
+    from formulaic import Formula
+    from formulaic.errors import FormulaicError
+
+    if not isinstance(formula, str):
+        raise InputError(f"a formula is text, such as 'log(size) + sex * site', not {formula!r:.60}")
+    right = re.sub(r"^\s*(shape|coords)?\s*~", "", formula)
+    bare = re.sub(r"`[^`]*`", "", right)
+    if re.search(r"[~|]", bare):
+        raise InputError(
+            f"the formula {formula!r} must be only the terms that explain shape, with no ~ or |."
+            " Replicates and random terms are given with individual= and error="
+        )
+    powers = [int(power) for power in re.findall(r"\)\s*(?:\*\*|\^)\s*(\d{1,9})", bare)]
+    if bare.count("*") > _MOST_VARIABLES / 2 or max(powers, default=0) > 4 or len(formula) > 1000:
+        raise InputError(f"the formula {formula!r:.60} has too many terms")
+    try:
+        parsed: Any = Formula(right)
+    except (FormulaicError, SyntaxError, RecursionError, ValueError) as error:
+        raise InputError(f"cannot read the formula {formula!r}: {str(error).splitlines()[0]}") from None
+    products = [list(term.factors) for term in parsed]
+    constants = [str(f.expr) for factors in products for f in factors if f.eval_method.value == "literal"]
+    if constants != ["1"]:
+        raise InputError(f"the formula {formula!r} must keep the mean shape, and have no other constant")
+    expressions = {
+        f.expr: Expression(f.expr, f.eval_method.value == "lookup") for each in products[1:] for f in each
+    }
+    return [tuple(f.expr for f in factors) for factors in products[1:]], expressions
+
+
+class Expression:
+    """A column, or arithmetic and a few functions on columns.
+
+    Attributes:
+        is_factor: Whether numbers are taken as the names of groups.
+        titles: The columns that it uses.
+    """
+
+    def __init__(self, text: str, is_title: bool = True, is_factor: bool = False) -> None:
+        self.text, self.is_title, self.is_factor = text, is_title, is_factor
+        self._quoted = [text] if is_title else re.findall(r"`([^`]*)`", text)
+        source = re.sub(
+            r"`([^`]*)`", lambda m: f"_quoted_{self._quoted.index(m[1])}", "" if is_title else text
+        )
+        try:
+            self._tree = ast.parse("_quoted_0" if is_title else source.replace("^", "**"), mode="eval").body
+        except (SyntaxError, RecursionError):
+            raise self._refusal() from None
+        match self._tree:
+            case ast.Call(ast.Name("C" | "factor"), [inner], []):
+                self._tree, self.is_factor = inner, True
+        self.titles: list[str] = []
+        self._value(self._tree, self._note_title, self._note_title)
+
+    def variable(self, column: Lookup, fitted: Lookup | None = None) -> Variable:
+        """Return the variable on a table. Centring and scaling follow the `fitted` table, if given."""
+        values = self._value(self._tree, column, fitted or column)
+        if self.is_factor or values.dtype.kind not in "iuf":
+            return as_factor(values)
+        return Variable(values.reshape(len(values), -1).astype(float))
+
+    def _note_title(self, title: str) -> np.ndarray:
+        self.titles += [title] * (title not in self.titles)
+        return np.arange(1.0, 3)
+
+    def _value(self, node: ast.expr, column: Lookup, fitted: Lookup) -> np.ndarray:
+        def numbers(node: ast.expr, table: Lookup = column) -> np.ndarray:
+            if isinstance(node, ast.Constant) and type(node.value) in (int, float):
+                return np.array(str(node.value), float)
+            if (values := self._value(node, table, fitted)).dtype.kind not in "biuf":
+                raise InputError(f"{self.text!r} needs numbers, but its column has text")
+            return values.astype(float)
+
+        def applied(function: Any, *operands: np.ndarray) -> np.ndarray:
+            with np.errstate(all="ignore"):
+                values = function(*operands)
+            # NaN is kept for what is missing, so that what has no answer can be refused.
+            absent = sum(map(np.isnan, operands))
+            return np.where(np.isnan(values) & (absent == 0), np.inf, values)
+
+        def standard(node: ast.expr, scaled: bool = True) -> np.ndarray:
+            known = (known := numbers(node, fitted))[np.isfinite(known)]
+            mean, spread = (known.mean(), known.std(ddof=1)) if len(known) > 1 else (0, 1)
+            return (numbers(node) - mean) / (spread if scaled and spread else 1)
+
+        match node:
+            case ast.Name(name) if re.fullmatch(r"_quoted_\d+", name) and int(name[8:]) < len(self._quoted):
+                return column(self._quoted[int(name[8:])])
+            case ast.Name() | ast.Attribute() if re.fullmatch(r"[\w.]+", ast.unparse(node)):
+                return column(ast.unparse(node))  # R's titles have dots
+            case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
+                values = applied(_OPERATORS[type(operator)], numbers(left), numbers(right))
+            case ast.UnaryOp(operator, operand) if type(operator) in _OPERATORS:
+                values = applied(_OPERATORS[type(operator)], numbers(operand))
+            case ast.Call(ast.Name(name), [operand], []) if name in _FUNCTIONS:
+                values = applied(_FUNCTIONS[name], numbers(operand))
+            case ast.Call(ast.Name("center" | "scale" as name), [operand], []):
+                values = standard(operand, name == "scale")
+            case ast.Call(ast.Name("poly"), [operand, ast.Constant(int(degree))], []) if 0 < degree < 10:
+                values = np.power.outer(standard(operand), np.arange(1, degree + 1))
+            case _:
+                raise self._refusal()
+        if not values.ndim == 1 + (node is self._tree and self.text.startswith("poly(")) and values.ndim:
+            raise self._refusal()
+        if node is self._tree and not values.ndim:
+            raise self._refusal()
+        return values
+
+    def _refusal(self) -> InputError:
+        return InputError(
+            f"a formula may use columns, arithmetic on them and the functions {_ALLOWED},"
+            f" but not {self.text!r}"
+        )
+
+
+def as_factor(column: Any) -> Variable:
+    """Return the factor whose levels are a column's values. Numbers are put in their own order."""
+    if column.dtype.kind not in "iuf":
+        levels, codes = number_groups(column, [""] * len(column))
+        return Variable(codes, levels)
+    distinct = np.unique(column[~np.isnan(column)])
+    return Variable(
+        np.where(np.isnan(column), -1, distinct.searchsorted(column)), as_labels(distinct.tolist())
+    )

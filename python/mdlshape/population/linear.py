@@ -1,0 +1,186 @@
+"""The linear model of shape: Procrustes analysis of variance, for any design that a formula can state."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._support.arguments import one_of
+from .._support.atomic import PathLike
+from ..errors import InputError, listed
+from ..model.groups import Groups
+from ..model.results import Result
+from ..specimens.packing import Floats
+from ..specimens.table import as_column
+from . import methods
+from .anova import Anova, Row, individual_errors, without_replicates
+from .checks import check_design, choose_factors
+from .design import Design, Term, title
+from .disparity import Disparity, disparity_of
+from .formula import Expression, parse
+from .means import Means
+from .permutations import PERMUTATIONS, Dealer, RandomState
+from .study import AUTO, Study
+from .trees import on_tree
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def linear_model(
+    result: Result,
+    formula: str,
+    table: Any = None,
+    *,
+    ss_type: int = 1,
+    error: Mapping[str, str] | None = None,
+    individual: Groups = AUTO,
+    tree: PathLike | None = None,
+    species: str | None = None,
+    permutations: int = PERMUTATIONS,
+    random_state: RandomState = 0,
+    threads: int | None = None,
+) -> "LinearModel":
+    """Explain shape by the terms of a formula, and test each by permuting a reduced model's residuals.
+
+    Args:
+        result: A fitted model, a correspondence or a projection.
+        formula: Such as "log(size) + sex * site" or "treatment / family", in the columns of `result.table`.
+        table: More columns, as a DataFrame or a mapping, joined by name. They go before the result's own.
+        ss_type: 1 adjusts each term for those before it, and 2 for all that do not contain it.
+        error: From a term to the term that it is tested against, such as {"treatment": "treatment:family"}.
+        individual: The column that tells which specimens are of one individual, or None. By default it is
+            one called "individual" or "subject".
+        tree: A Newick file or text, for phylogenetic least squares on the species' means.
+        species: The column with the names of the tree's tips. By default the one that has them.
+        permutations: How many random deals are made. The least p-value is 1 / (permutations + 1).
+        random_state: A seed or generator.
+        threads: The most threads to use. The default is all cores.
+    """
+    one_of("ss_type", ss_type, (1, 2))
+    dealer, study = Dealer.of(permutations, random_state, threads), Study(result, table, individual)
+    terms, expressions = parse(formula)
+    if not isinstance(error, Mapping | None):
+        raise InputError(f"error must map terms to terms, such as {{'a': 'a:b'}}, not {error!r:.60}")
+    errors = {find_term(terms, a): find_term(terms, b) for a, b in (error or {}).items() if b != "Residuals"}
+    for term in (term for term, against in errors.items() if terms.index(against) <= terms.index(term)):
+        raise InputError(f"the error term of {title(term)!r} must come after it in the formula")
+    choose_factors(study, terms, expressions, errors)
+    design = study.design({name: each.variable(study.column) for name, each in expressions.items()}, terms)
+    whitening = None
+    if tree is not None:
+        design, phylogeny = on_tree(study, design, tree, species)
+        whitening = phylogeny.whitening
+    return fitted(study, design, Anova(dealer, ss_type, errors, whitening), expressions, formula)
+
+
+def fitted(
+    study: Study,
+    given: Design,
+    anova: Anova,
+    expressions: dict[str, Expression] | None = None,
+    formula: str = "",
+    announce: bool = True,
+) -> "LinearModel":
+    """Test a design, with its replicates taken for what they are."""
+    design = without_replicates(given)
+    if announce:
+        study.tell_of_replicates(given, methods.treatment_of_replicates(given, design))
+    errors = individual_errors(design) | dict(anova.errors)
+    anova = Anova(anova.dealer, anova.ss_type, errors, anova.whitening)
+    rows = anova.table(design)
+    for doubt in [*check_design(design, errors), *anova.doubts]:
+        study.tell(doubt)
+    return LinearModel(formula, study, design, anova, expressions or {}, rows)
+
+
+def find_term(terms: list[Term], written: str) -> Term:
+    """Return the term that is written so, in any order and with any spaces."""
+    for term in terms:
+        if sorted(title(term).replace(" ", "").split(":")) == sorted(
+            str(written).replace(" ", "").split(":")
+        ):
+            return term
+    raise InputError(f"the model has no term {written!r}; its terms are {listed([*map(title, terms)], 20)}")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LinearModel:
+    """What `linear_model` returns."""
+
+    formula: str
+    study: Study
+    design: Design
+    anova: Anova
+    expressions: dict[str, Expression]
+    rows: dict[str, Row]
+
+    @cached_property
+    def table(self) -> "DataFrame":
+        """A row for each term, the residuals and the total, with the columns df, SS, MS, R2, F, Z and p."""
+        from pandas import DataFrame
+
+        table = DataFrame(list(self.rows.values()), index=list(self.rows)).rename_axis("term")
+        table.insert(2, "MS", table["SS"] / table["df"])
+        table.insert(3, "R2", table["SS"] / (self.rows["Total"].SS or 1))
+        return table
+
+    @property
+    def terms(self) -> list[str]:
+        """The terms, in the order in which they were fitted."""
+        return [title(term) for term in self.design.terms]
+
+    @property
+    def notes(self) -> list[str]:
+        """The notices that were given: who was left out, and what was done about replicates."""
+        return self.study.notes
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper, with the settings, counts, exclusions and references of this analysis."""
+        return methods.paragraph(self.study, methods.of_anova(self.formula, self.design, self.anova))
+
+    def predict(self, table: Any = None, /, **columns: Any) -> Floats:
+        """Return the (rows, marks, 2) shapes expected for the rows of a DataFrame, or of columns by keyword.
+
+        A covariate that is not given stands at its mean, and the levels of such a factor count equally.
+        """
+        given = {
+            str(k): as_column(np.atleast_1d(v))
+            for k, v in (dict(() if table is None else table) | columns).items()
+        }
+        usable = {name: each for name, each in self.expressions.items() if set(each.titles) <= set(given)}
+        used = {column for each in usable.values() for column in each.titles}
+        if not usable or not used >= set(columns) or len({len(given[t]) for t in used} - {1}) > 1:
+            known = dict.fromkeys(column for each in self.expressions.values() for column in each.titles)
+            raise InputError(f"give equally many values of some of the columns {listed([*known], 12)}")
+        at = {name: each.variable(given.__getitem__, self.study.column) for name, each in usable.items()}
+        return self._shapes(self._means.weights(at))
+
+    def effect(self, term: str) -> dict[str, Floats]:
+        """Return the (marks, 2) shapes that show a term: for each group, and each end of a covariate."""
+        labels, at = self._means.grid(find_term(self.design.terms, term))
+        return dict(zip(labels, self._shapes(self._means.weights(at)), strict=True))
+
+    def pairwise(self, term: str) -> "DataFrame":
+        """Compare the adjusted mean shapes of each two groups of a factor, or of an interaction of factors.
+
+        The columns are first, second, distance, Z, p and p_adjusted, which is Holm's.
+        """
+        return self._means.pairwise(find_term(self.design.terms, term), self.study)
+
+    def disparity(self, term: str) -> Disparity:
+        """Compare a term's groups in their Procrustes variance about the shapes that the model expects."""
+        return disparity_of(self.design, self.anova, find_term(self.design.terms, term), self.study)
+
+    @cached_property
+    def _means(self) -> Means:
+        return Means(self.design, self.anova)
+
+    def _shapes(self, weights: Floats) -> Floats:
+        return (weights @ self.design.values).reshape(len(weights), -1, 2)
+
+    def __repr__(self) -> str:
+        return self.table.to_string(na_rep="", float_format="{:.4g}".format)

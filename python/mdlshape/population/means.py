@@ -1,0 +1,146 @@
+"""Least-squares means: the values that a model expects of some groups, and tests of their distances."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._support import limits
+from ..errors import InputError, listed
+from ..specimens.packing import Floats
+from .anova import Anova
+from .design import Design, Term, Variable, cell_means, firsts, indicators, is_constant, title
+from .permutations import effect_size, narrowed, p_value
+from .spans import Stratum
+from .study import Study
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+MOST_GROUPS = 200
+
+
+@dataclass(frozen=True)
+class Means:
+    """The means of a design, as weighted sums of its rows."""
+
+    design: Design
+    anova: Anova
+
+    def grid(self, term: Term) -> tuple[list[str], dict[str, Variable]]:
+        """Return labels and variables for a term's groups, each at both ends of the term's covariates."""
+        design, factors = self.design, self.design.factors(term)
+        levels, rows = design.cell_levels(factors), firsts(design.cells(term))
+        limits.at_most(MOST_GROUPS, len(rows), "groups", repr(title(term)))
+        choices = [[(":".join(own[k] for own in levels.values()), row) for k, row in enumerate(rows)]]
+        covariates = [name for name in term if name not in factors]
+        for name in covariates:
+            values = design.variables[name].values[:, 0]
+            choices.append([(f"least {name}", values.argmin()), (f"greatest {name}", values.argmax())])
+        points = list(product(*choices))
+        places = dict.fromkeys(factors, 0) | {name: k + 1 for k, name in enumerate(covariates)}
+        at = {
+            n: design.variables[n].only(np.array([point[k][1] for point in points]))
+            for n, k in places.items()
+        }
+        return [", ".join(label for label, _ in point if label) for point in points], at
+
+    def weights(self, at: Mapping[str, Variable]) -> Floats:
+        """Return (points, rows): the weights that give the expected values where some variables are set."""
+        design, count = self.design, max(len(variable.values) for variable in at.values())
+        settings = {name: self._setting(name, at.get(name)) for name in design.variables}
+        terms = [term for term in design.terms if not self._is_averaged_out(term, set(at))]
+        columns = np.hstack([np.ones((len(design), 1)), *map(design.columns, terms)])
+        pieces = [np.ones((1, 1)), *(design.columns(term, settings) for term in terms)]
+        points = np.hstack([np.broadcast_to(piece, (count, piece.shape[1])) for piece in pieces])
+        lengths, whitening = np.linalg.norm(columns, axis=0).clip(1e-300), self.anova.whitening
+        columns, points = columns / lengths, points / lengths
+        if whitening is None:
+            weights = points @ np.linalg.pinv(columns, 1e-9)
+        else:
+            weights = points @ np.linalg.pinv(whitening @ columns, 1e-9) @ whitening
+        if not np.allclose(weights @ columns, points, atol=1e-6 * abs(points).max()):
+            raise InputError(
+                f"no specimen has such a combination of {listed(list(at))}, so no shape is expected"
+            )
+        return weights
+
+    def pairwise(self, term: Term, study: Study) -> "DataFrame":
+        """Test each distance between a term's groups, on the residuals of the model without its factors."""
+        from pandas import DataFrame
+
+        design, dealer = self.design, self.anova.dealer
+        if design.factors(term) != term:
+            raise InputError(f"only groups can be compared in pairs, and {title(term)!r} has a covariate")
+        labels, at = self.grid(term)
+        weights, values = self.weights(at), narrowed(design.values - design.values.mean(0))
+        first, second = np.triu_indices(len(labels), 1)
+
+        def distances(means: Floats) -> Floats:
+            gram = means @ means.swapaxes(1, 2)
+            return np.sqrt(
+                (gram[:, first, first] + gram[:, second, second] - 2 * gram[:, first, second]).clip(0)
+            )
+
+        found = [distances((weights @ values)[None])]
+        null = Stratum(design, whitening=self.anova.whitening)
+        others = [
+            t for t in design.terms if not set(t) & set(term) and not self._is_averaged_out(t, set(term))
+        ]
+        residuals = null.span(others).residuals(null.stripped(values))
+        if null.whitening is not None:
+            weights = np.asarray(np.linalg.solve(null.whitening, weights.T).T, float)
+        error, blocks = self.anova.errors.get(term), design.individuals
+        units = blocks if error is None else design.cells(error)
+        if blocks is not None and not is_constant(design.cells(term), blocks):
+            units = None
+        if units is not None:
+            weights = (cell_means(weights.T, units) * np.bincount(units)[:, None]).T
+            residuals, blocks = cell_means(residuals, units), None
+        for deal in dealer.deals(len(residuals), len(labels) * max(*residuals.shape, len(labels)), blocks):
+            found.append(distances(deal.products(weights, residuals)))
+        each = np.concatenate(found).T
+        if len(each) > 0.05 * (dealer.permutations + 1):
+            study.tell(f"{len(each):,} pairs need {20 * len(each):,} permutations for an adjusted p of 0.05")
+        p = np.array([p_value(pair) for pair in each])
+        pairs = {"first": np.array(labels)[first], "second": np.array(labels)[second], "distance": each[:, 0]}
+        return DataFrame(pairs | {"Z": [effect_size(pair) for pair in each], "p": p, "p_adjusted": holm(p)})
+
+    def _setting(self, name: str, given: Variable | None) -> Floats:
+        own = self.design.variables[name]
+        if given is None:
+            return (
+                own.values.mean(0)[None]
+                if own.levels is None
+                else np.full((1, len(own.levels)), 1 / len(own.levels))
+            )
+        if (
+            given.missing.any()
+            or not np.isfinite(given.values).all()
+            or (own.levels is None) != (given.levels is None)
+        ):
+            raise InputError(f"the values for {name!r} are missing, or are not of the kind that was fitted")
+        if own.levels is None or given.levels is None:
+            return given.values
+        if unknown := [level for level in given.levels if level not in own.levels]:
+            raise InputError(f"{name!r} has no group {listed(unknown)}; it has {listed(own.levels, 12)}")
+        codes = np.array([own.levels.index(level) for level in given.levels])[given.values]
+        return indicators(codes, np.arange(len(own.levels)))
+
+    def _is_averaged_out(self, term: Term, given: set[str]) -> bool:
+        """Return whether a term is left to the residuals: it is random, or lacks levels for some groups."""
+        design = self.design
+        if not (free := set(design.factors(term)) - given):
+            return False
+        nested = any(design.contains(term, (name,)) for name in design.factors(given - set(term)))
+        random = term in self.anova.errors.values() or design.naming_individuals & free
+        return bool(nested or random or not design.is_complete(term))
+
+
+def holm(p_values: Floats) -> Floats:
+    """Return p-values adjusted by Holm's method, which bounds the chance of any false alarm among them."""
+    order = np.argsort(p_values, kind="stable")
+    adjusted = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    return adjusted[np.argsort(order)]

@@ -1,0 +1,76 @@
+"""The methods paragraph of an analysis: what was done to which specimens, and whom to cite."""
+
+from .._core import __version__
+from ..correspondence import Correspondence
+from .anova import Anova
+from .design import Design, title
+from .study import Study
+
+_REFERENCES = {
+    "Adams 2014a": "Adams DC (2014a) Evolution 68: 2675–2688",
+    "Adams 2014b": "Adams DC (2014b) Systematic Biology 63: 685–697",
+    "Collyer and Adams 2018": "Collyer ML, Adams DC (2018) Methods in Ecology and Evolution 9: 1772–1779",
+    "Collyer et al. 2015": "Collyer ML, Sekora DJ, Adams DC (2015) Heredity 115: 357–365",
+    "Davies et al. 2002": "Davies RH, Twining CJ, Cootes TF, Waterton JC, Taylor CJ (2002) IEEE Transactions"
+    " on Medical Imaging 21: 525–537",
+    "Klingenberg et al. 2002": "Klingenberg CP, Barluenga M, Meyer A (2002) Evolution 56: 1909–1920",
+    "Pedregosa et al. 2011": "Pedregosa F et al. (2011) Journal of Machine Learning Research 12: 2825–2830",
+    "Rohlf and Corti 2000": "Rohlf FJ, Corti M (2000) Systematic Biology 49: 740–753",
+    "Rohlf and Slice 1990": "Rohlf FJ, Slice D (1990) Systematic Zoology 39: 40–59",
+    "Thodberg 2003": "Thodberg HH (2003) Information Processing in Medical Imaging, LNCS 2732: 51–62",
+}
+
+
+def paragraph(study: Study, analysis: str) -> str:
+    """Return the paragraph round the sentences on one analysis, and then the works that it cites."""
+    specimens = study.specimens
+    sliding = sum(part.size for part in specimens.parts.curves)
+    pieces = [f"{sliding} semilandmarks"] * bool(sliding)
+    pieces += [f"{len(specimens.parts.loose)} landmarks"] * bool(len(specimens.parts.loose))
+    text = f"Shapes were analysed with mdlshape {__version__}. Each of {len(study.names):,} specimens"
+    text += f" was described by {' and '.join(pieces)}."
+    if not isinstance(specimens, Correspondence):
+        text += " They were placed by a model that had been fitted to other specimens."
+    elif sliding and specimens.method.settings:
+        settings = ", ".join(f"{name} = {value}" for name, value in specimens.settings.items())
+        text += (
+            " The semilandmarks were placed by minimum description length (Davies et al. 2002;"
+            f" Thodberg 2003), with no knowledge of the specimens' groups ({settings})."
+        )
+    if estimated := int((specimens.estimated & study.kept).sum()):
+        text += f" Missing points of {estimated:,} specimens were estimated from the others."
+    text += " Position, size and orientation were removed by Procrustes analysis (Rohlf and Slice 1990)."
+    text += "".join(f" {note[0].upper()}{note[1:]}." for note in study.notes)
+    text += f" The analysis had {len(study.rows):,} specimens. {analysis}"
+    return "\n".join([text, "", *(f"{work}." for key, work in _REFERENCES.items() if key in text)])
+
+
+def of_anova(formula: str, design: Design, anova: Anova) -> str:
+    """Return the sentences on a linear model."""
+    how = "least squares" if anova.whitening is None else "phylogenetic least squares (Adams 2014a)"
+    text = (
+        f"The model shape ~ {formula} was fitted by {how}, with sums of squares of type"
+        f" {'I' * anova.ss_type}. Each term's F was tested by {anova.dealer.permutations:,} randomisations of"
+        " the residuals of the reduced model (Collyer et al. 2015), and its effect size Z is the standard"
+        " deviate of F among them after a Box-Cox transformation (Collyer and Adams 2018)."
+    )
+    for term, error in anova.errors.items():
+        text += (
+            f" The term {title(term)} was tested against {title(error)}, whose groups were permuted whole."
+        )
+    return text
+
+
+def treatment_of_replicates(given: Design, tested: Design) -> str:
+    """Return what a linear model does about the replicates of a design."""
+    steps = ["replicates were averaged"] * (len(tested) < len(given))
+    inner = [title(term) for term in tested.terms if tested.within.intersection(term)]
+    if tested.naming_individuals:
+        steps.append("individuals were taken as a random sample")
+    elif inner:
+        who = f"{' and '.join(inner)} {'was' if len(inner) == 1 else 'were'}"
+        steps.append(f"{who} tested within individuals, by random signs of their residuals")
+        steps += ["the other terms were tested between them"] * (len(inner) < len(tested.terms))
+    else:
+        steps.append("each individual counts once")
+    return "; ".join(steps)

@@ -1,0 +1,154 @@
+"""Residual randomisation (Collyer, Sekora and Adams 2015): sums of squares by chance, p-values and Z."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._support.arguments import thread_count, whole_number
+from .._support.rows import Rows
+from ..errors import InputError
+from ..specimens.packing import Floats
+from .spans import Span, Stratum, orthonormal, without_means
+
+PERMUTATIONS = 999
+RandomState = int | np.random.Generator | None
+
+# Deals that only swap like rows tie with the actual one, up to rounding in single precision.
+TIE = 1e-5
+_MOST_ROWS_IN_DOUBLE_PRECISION = 500
+_ENTRIES_AT_ONCE = 2**24
+
+
+@dataclass(frozen=True)
+class Deal:
+    """Some random deals: (deals, rows) of the place that each row goes to, or else of its sign."""
+
+    table: np.ndarray
+    flips: bool
+
+    def products(self, weights: Floats, values: Floats) -> Floats:
+        """Return (deals, k, p): the products of (k, rows) weights with the dealt (rows, p) values."""
+        dealt = weights[:, None] * self.table if self.flips else weights.take(self.table, axis=1)
+        flat = dealt.reshape(-1, len(values)) @ values
+        return flat.reshape(len(weights), len(self.table), values.shape[1]).swapaxes(0, 1)
+
+    def between(self, cells: Rows | None, values: Floats) -> Floats:
+        """Return the (deals,) sums of squares of the dealt values' means in (rows,) cells."""
+        if cells is None:
+            return np.zeros(len(self.table))
+        from scipy.sparse import csc_array
+
+        weights, starts = np.bincount(cells) ** -0.5, np.arange(len(cells) + 1)
+        sums = (csc_array((weights[own], own, starts)) @ values for own in cells[self.table])
+        return np.array([np.vdot(each, each) for each in sums])
+
+
+@dataclass(frozen=True)
+class Dealer:
+    """The source of random deals. Every test of a study gets the same ones."""
+
+    permutations: int
+    seed: int
+    threads: int | None
+
+    @classmethod
+    def of(cls, permutations: int, random_state: RandomState, threads: int | None) -> "Dealer":
+        """Check a user's options."""
+        try:
+            seed = int(np.random.default_rng(random_state).integers(2**63))
+        except (TypeError, ValueError):
+            raise InputError(f"random_state must be a seed or a generator, not {random_state!r}") from None
+        threads = None if threads is None else thread_count(threads)
+        return cls(whole_number("permutations", permutations, 1, 100_000_000), seed, threads)
+
+    def deals(self, rows: int, width: int, blocks: Rows | None = None) -> Iterator[Deal]:
+        """Yield all deals, as many at once as memory allows if each needs `width` numbers.
+
+        With (rows,) `blocks`, no row moves, and each block's sign is drawn at random. That keeps whatever
+        ties the rows of an individual together.
+        """
+        random, low = np.random.PCG64(self.seed), np.uint64(2 ** rows.bit_length() - 1)
+        step = min(max(_ENTRIES_AT_ONCE // max(width, rows), 1), max(2**17 // rows, 64))
+        with self._limited():
+            for start in range(0, self.permutations, step):
+                count = min(step, self.permutations - start)
+                if blocks is None:
+                    # Sorting random keys that end in the row's number is twice as fast as shuffling.
+                    keys = random.random_raw((count, rows)) & ~low | np.arange(rows, dtype=np.uint64)
+                    keys.sort()
+                    yield Deal((keys & low).view(np.int64), False)
+                else:
+                    bits = random.random_raw((count, int(blocks.max()) + 1)) >> np.uint64(63)
+                    yield Deal((1 - 2 * bits.astype(np.int8))[:, blocks], True)
+
+    def _limited(self) -> AbstractContextManager[Any]:
+        if self.threads is None:
+            return nullcontext()
+        from threadpoolctl import threadpool_limits
+
+        return threadpool_limits(self.threads)
+
+
+def dealt_squares(stratum: Stratum, steps: list[tuple[Span, Span]], full: Span, dealer: Dealer) -> Floats:
+    """Return (steps, 2, permutations): the squares that each step gains, and that the full model leaves.
+
+    A step leads from a reduced model to one with a term more, and the reduced model's residuals are dealt.
+    Those of all steps differ only within the models' common basis, so one product a deal serves them all.
+    """
+    values = narrowed(stratum.values)
+    basis = orthonormal(np.hstack([full.basis, *(span.basis for step in steps for span in step)]))
+    rows, rank = basis.shape
+    exact = stratum.within or rows <= _MOST_ROWS_IN_DOUBLE_PRECISION
+    weights: Floats = np.ascontiguousarray(basis.T, np.float64 if exact else np.float32)
+    shared, tests = {}, []
+    for reduced, larger in steps:
+        if id(reduced.cells) not in shared:
+            rest = Span(basis).residuals(without_means(values, reduced.cells))
+            shared[id(reduced.cells)] = np.hstack([rest, basis], dtype=weights.dtype)
+        residuals = reduced.residuals(values)
+        spans = [(span.cells, span.basis.T @ basis) for span in (reduced, larger, full)]
+        tests.append(
+            (id(reduced.cells), basis.T @ residuals, residuals, np.vdot(residuals, residuals), spans)
+        )
+
+    found = []
+    for deal in dealer.deals(rows, rank * max(rows, values.shape[1] + rank), stratum.blocks):
+        products = {key: deal.products(weights, table) for key, table in shared.items()}
+        sums = []
+        for key, inside, residuals, total, spans in tests:
+            outside, turned = np.split(products[key], [values.shape[1]], axis=2)
+            dealt = outside + turned @ inside
+            gram = dealt @ dealt.swapaxes(1, 2)
+            before, after, most = (
+                np.tensordot(gram, axes.T @ axes) + deal.between(cells, residuals) for cells, axes in spans
+            )
+            sums.append([(after - before).clip(0), total - most])
+        found.append(sums)
+    return np.concatenate(found, axis=2)
+
+
+def narrowed(values: Floats) -> Floats:
+    """Return (rows, p) values in no more columns than rows, with the same distances between rows."""
+    return np.linalg.qr(values.T).R.T if values.shape[1] > len(values) else values
+
+
+def p_value(statistics: Floats) -> float:
+    """Return the share of the statistics that reach the first, which is the actual one."""
+    return float(np.mean(statistics >= statistics[0] * (1 - TIE)))
+
+
+def effect_size(statistics: Floats) -> float:
+    """Return Z: the first statistic in standard deviations, once Box and Cox's power has made all normal."""
+    if not statistics.max() > statistics.min() * (1 + TIE):
+        return 0.0
+    logs = np.log(statistics.clip(1e-12 * statistics.mean()))
+    logs -= logs[1:].mean()
+    power = 0.0
+    for step in 1, 0.2, 0.04, 0.008:
+        powers = (power + step * np.arange(-5, 6)).clip(-5, 5)[:, None] + 1e-9
+        power = powers[(np.expm1(powers * logs[1:10_000]) / powers).var(1).argmin(), 0]
+    normal = np.expm1(power * logs) / power
+    return float((normal[0] - normal.mean()) / normal.std())

@@ -1,0 +1,140 @@
+"""A phylogeny in Newick form, and how alike it makes the specimens' species under Brownian motion."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from .._support import limits
+from .._support.atomic import PathLike
+from .._support.rows import Rows
+from ..errors import InputError, listed
+from ..specimens.packing import Floats
+from .design import Design, crossed, firsts
+from .formula import as_factor
+from .study import Study
+
+MOST_SPECIES = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """The nodes that lead to some species, from their last common ancestor on. A parent precedes its child.
+
+    Attributes:
+        parents: (nodes,), with -1 for the root.
+        lengths: (nodes,), of the branch that leads to each.
+        tips: (species,): the node of each of `species`.
+    """
+
+    parents: Rows
+    lengths: Floats
+    tips: Rows
+    species: list[str]
+
+    @cached_property
+    def shared(self) -> Floats:
+        """(nodes, species): the length of the path from the root that a node and a species have in common."""
+        below = np.zeros((len(self.parents), len(self.tips)), bool)
+        below[self.tips, np.arange(len(self.tips))] = True
+        for node in range(len(below) - 1, 0, -1):
+            below[self.parents[node]] |= below[node]
+        shared = np.zeros(below.shape)
+        for node in range(1, len(below)):
+            shared[node] = shared[self.parents[node]] + self.lengths[node] * below[node]
+        return shared
+
+    @cached_property
+    def whitening(self) -> Floats:
+        """(species, species): the inverse square root of their covariance."""
+        variances, axes = np.linalg.eigh(self.shared[self.tips])
+        if variances[0] <= 1e-12 * variances[-1]:
+            alike = [self.species[i] for i in np.flatnonzero(abs(axes[:, 0]) > 0.1 * abs(axes[:, 0]).max())]
+            raise InputError(f"the tree has branches of no length at {listed(alike)}; lengthen or drop them")
+        return axes / np.sqrt(variances) @ axes.T
+
+    def ancestors(self, values: Floats) -> Floats:
+        """Return the (nodes, p) most likely values, given those of the (species, p) tips."""
+        weights = self.whitening @ self.whitening.sum(1)
+        root = weights @ values / weights.sum()
+        return root + self.shared @ (self.whitening @ (self.whitening @ (values - root)))
+
+
+def on_tree(study: Study, design: Design, source: PathLike, species: str | None) -> tuple[Design, Tree]:
+    """Return the design of the species' means, and the tree of those species, from a file or Newick text.
+
+    Tips are named by the column `species`, or else by that of "name", "species" and "label" which fits best.
+    """
+    names, parents, lengths = _read(source)
+    inner = set(parents)
+    tips = [(_plain(name), node) for node, name in enumerate(names) if node not in inner]
+    if len(nodes := dict(tips)) < len(tips):
+        raise InputError(f"the tree has several tips called {listed([n for n, k in tips if nodes[n] != k])}")
+    titles = [species] if species else [t for t in ("name", "species", "label") if study.has(t)]
+    title = max(titles, key=lambda t: sum(_plain(str(cell)) in nodes for cell in study.column(t)))
+    factor = as_factor(study.column(title))
+    for row in np.flatnonzero(factor.missing & study.kept)[:1]:
+        raise InputError(
+            f"the specimen {study.names[row]!r} has no {title!r}, so it has no place in the tree"
+        )
+    factor = factor.only(study.rows)
+    cells = crossed([firsts(factor.values)[factor.values]], len(design))  # in the order of the rows
+    levels = [(factor.levels or [])[code] for code in factor.values[firsts(cells)]]
+    found = {_plain(level) for level in levels}
+    spare = [names[node] for name, node in tips if name not in found]
+    if absent := [level for level in levels if _plain(level) not in nodes]:
+        also = f"; its tips with no specimen are {listed(spare)}" if spare else ""
+        raise InputError(f"the tree has no tip for {listed(absent)} of the column {title!r}{also}")
+    limits.at_most(MOST_SPECIES, len(levels), "species", "the study")
+    if len(levels) < 3:
+        raise InputError(f"a tree needs specimens of at least three species, not just {listed(levels)}")
+    if spare:
+        study.tell(f"the tree was pruned of the tips that have no specimen: {listed(spare)}")
+    if len(levels) < len(design):
+        study.tell(f"the {len(design):,} specimens were averaged for each of {len(levels):,} species")
+    means = design.averaged(cells)
+    tree = _pruned(parents, lengths, [nodes[_plain(level)] for level in levels], levels)
+    return Design(means.values, means.variables, means.terms), tree
+
+
+def _read(source: PathLike) -> tuple[list[str], list[int], list[float]]:
+    """Return each node's name, parent and branch length."""
+    import newick
+
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"a tree is a Newick file or Newick text, not {type(source).__name__}")
+    is_text = isinstance(source, str) and source.lstrip().startswith(("(", "["))
+    where = "the tree" if is_text else f"the tree {source}"
+    try:
+        text = str(source) if is_text else Path(source).read_text("utf-8-sig")
+        roots = newick.loads(text.strip(), strip_comments=True)
+        if len(roots) != 1 or not roots[0].descendants:
+            raise ValueError("it must hold one tree in Newick form")
+        nodes, parents = [roots[0]], [-1]
+        for place, node in enumerate(nodes):
+            nodes += node.descendants
+            parents += [place] * len(node.descendants)
+        lengths = [float(node.length) for node in nodes]
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"cannot read {where}: {getattr(error, 'strerror', None) or error}") from None
+    if not (any(lengths) and all(0 <= length < np.inf for length in lengths)):
+        raise InputError(f"{where} must have branch lengths, and none below zero")
+    return [node.unquoted_name or "" for node in nodes], parents, lengths
+
+
+def _pruned(parents: list[int], lengths: list[float], tips: list[int], species: list[str]) -> Tree:
+    counts = np.bincount(tips, minlength=len(parents))
+    for node in range(len(parents) - 1, 0, -1):
+        counts[parents[node]] += counts[node]
+    root = np.flatnonzero(counts == len(tips))[-1]
+    kept = np.append(root, np.flatnonzero((counts > 0) & (counts < len(tips))))
+    places = np.full(len(parents) + 1, -1)
+    places[kept] = np.arange(len(kept))
+    return Tree(places[np.array(parents)[kept]], np.array(lengths)[kept], places[tips], species)
+
+
+def _plain(name: str) -> str:
+    """Newick writes a space as an underscore."""
+    return name.strip().replace(" ", "_")
