@@ -151,7 +151,8 @@ def test_missing_values_and_dominant_outliers_are_left_out_and_counted(fish):
     [
         (
             "sex * site",
-            {"site": np.where((SEX == "f") & (SITE == "hill"), "bay", SITE)}, "cell 'f:hill'",
+            {"site": np.where((SEX == "f") & (SITE == "hill"), "bay", SITE)},
+            "cell 'f:hill'",
         ),
         ("code", {"code": np.arange(36) % 3}, r"C\(code\)"),
         ("site / code", {"code": np.arange(36) % 3}, "names of groups|its error term"),

@@ -1,6 +1,7 @@
 """Questions about a population of shapes: what explains them, where does one belong, what form has it?"""
 
 from .blocks import Covariation, covariation
+from .classification import Classification, classify
 from .disparity import Disparity
 from .linear import LinearModel, linear_model
 from .nerve import mapper
@@ -11,6 +12,7 @@ from .symmetry import Asymmetry, asymmetry
 
 __all__ = [
     "Asymmetry",
+    "Classification",
     "Covariation",
     "Disparity",
     "GroupTest",
@@ -19,6 +21,7 @@ __all__ = [
     "Repeatability",
     "SizeRegression",
     "asymmetry",
+    "classify",
     "covariation",
     "group_test",
     "linear_model",

@@ -14,6 +14,7 @@ _REFERENCES = {
     "Davies et al. 2002": "Davies RH, Twining CJ, Cootes TF, Waterton JC, Taylor CJ (2002) IEEE Transactions"
     " on Medical Imaging 21: 525–537",
     "Klingenberg et al. 2002": "Klingenberg CP, Barluenga M, Meyer A (2002) Evolution 56: 1909–1920",
+    "Ledoit and Wolf 2004": "Ledoit O, Wolf M (2004) Journal of Multivariate Analysis 88: 365–411",
     "Pedregosa et al. 2011": "Pedregosa F et al. (2011) Journal of Machine Learning Research 12: 2825–2830",
     "Rohlf and Corti 2000": "Rohlf FJ, Corti M (2000) Systematic Biology 49: 740–753",
     "Rohlf and Slice 1990": "Rohlf FJ, Slice D (1990) Systematic Zoology 39: 40–59",

@@ -1,0 +1,222 @@
+"""Which group a shape belongs to: how often that can be told, and what can be said of unknown specimens."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._support.arguments import real_number, whole_number
+from .._support.rows import Rows
+from ..correspondence import Correspondence
+from ..correspondence.configurations import Configurations
+from ..errors import InputError, listed
+from ..estimator import ShapeModel
+from ..model.groups import Groups
+from ..model.results import Result, configurations_of
+from ..specimens.outlines import OutlinesLike
+from ..specimens.packing import Floats
+from . import methods
+from .design import crossed, firsts
+from .permutations import Dealer, RandomState
+from .study import AUTO, Study
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from .discriminant import Discriminant
+
+NONE_OF_THESE = "like none of these"
+FOLDS = 10
+LEAST_TYPICALITY = 0.01
+
+_MOST_GROUPS = 2000
+_MOST_VARIATES = 10  # in the table
+_SPACING_WEIGHT = 0.5  # the spread of the spacings, beside that of the marks
+
+
+def classify(
+    result: Result,
+    groups: Groups = None,
+    table: Any = None,
+    *,
+    individual: Groups = AUTO,
+    folds: int = FOLDS,
+    random_state: RandomState = 0,
+) -> "Classification":
+    """Learn to tell groups by shape, and measure by cross-validation how well that works.
+
+    `groups` is the title of a column, a Series or a list, and defaults to the labels. The specimens of an
+    individual share one of the `folds`. The other arguments are those of `linear_model`.
+    """
+    from .discriminant import Discriminant
+
+    seed, study = Dealer.of(1, random_state, None).seed, Study(result, table, individual)
+    design = study.design({"group": study.groups(groups)}, [])
+    names, numbers = design.variables["group"].levels or [], design.variables["group"].values
+    owners = np.arange(len(design)) if design.individuals is None else design.individuals
+    counts = np.bincount(numbers[firsts(crossed([owners, numbers], len(design)))])
+    if (counts > 1).sum() < 2 or len(names) > _MOST_GROUPS or owners.max() < 4:
+        raise InputError(
+            f"classification needs five individuals, and from 2 to {_MOST_GROUPS:,} groups of more than one."
+            f" The groups {listed(names)} have {', '.join(map(str, counts[:5]))}"
+        )
+    if lone := [name for name, count in zip(names, counts, strict=True) if count == 1]:
+        study.tell(f"{listed(lone)} had one individual, which cross-validation can only get wrong")
+    study.tell_of_replicates(design, "no individual was ever used both to learn and to test")
+
+    shapes = study.specimens.aligned[study.rows]
+    spread = np.sqrt(_spacings(study.specimens)[study.rows].var(0).sum())
+    weight = _SPACING_WEIGHT * np.sqrt(shapes.var(0).sum()) / spread if spread > 1e-9 else 0
+    features = _features(study.specimens, weight)[study.rows]
+    whole = Discriminant().fit(features, numbers)
+    fold_of = deal_folds(numbers, owners, whole_number("folds", folds, 2), seed)
+    evidence, nearest = np.full((len(design), len(names)), -np.inf), np.empty(len(design))
+    fitted_variates = whole.transform(features)
+    variates = np.empty_like(fitted_variates)
+    for held in (fold_of == fold for fold in range(fold_of.max() + 1)):
+        part = Discriminant().fit(features[~held], numbers[~held])
+        evidence[np.ix_(held, part.classes_)] = part.decision_function(features[held])
+        nearest[held] = part.squared_distances(features[held]).min(1)
+        # Each fold has axes of its own, which are turned to match those of the whole.
+        own = part.transform(features)
+        left, _, right = np.linalg.svd(own[~held].T @ fitted_variates[~held], full_matrices=False)
+        variates[held] = own[held] @ left @ right + fitted_variates[~held].mean(0)
+    return Classification(
+        names, variates, study, whole, weight, numbers, evidence, nearest, fold_of.max() + 1
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Classification:
+    """What `classify` returns. Every figure is of specimens that were held out of the learning.
+
+    Attributes:
+        groups: The groups' names.
+        variates: (specimens, groups - 1): the canonical variates of the specimens in `table`.
+    """
+
+    groups: list[str]
+    variates: Floats = field(repr=False)
+    study: Study = field(repr=False)
+    discriminant: "Discriminant" = field(repr=False)
+    spacing_weight: float = field(repr=False)
+    numbers: Rows = field(repr=False)
+    evidence: Floats = field(repr=False)
+    nearest: Floats = field(repr=False)
+    folds: int
+
+    @property
+    def accuracy(self) -> float:
+        """The share of the specimens that were put in their own group."""
+        return float(np.mean(self.evidence.argmax(1) == self.numbers))
+
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean of the groups' accuracies, which guessing puts at 1 / groups."""
+        return float(np.mean(np.diag(self.confusion) / np.bincount(self.numbers)))
+
+    @cached_property
+    def confusion(self) -> "DataFrame":
+        """The counts, with a row for each true group and a column for each predicted one."""
+        from pandas import DataFrame
+        from sklearn.metrics import confusion_matrix
+
+        counts = confusion_matrix(self.numbers, self.evidence.argmax(1))
+        return DataFrame(counts, self.groups, self.groups).rename_axis(index="group", columns="predicted")
+
+    @cached_property
+    def table(self) -> "DataFrame":
+        """For each specimen its `group`, the columns of `predict`, always with a guess, and CV1 onwards."""
+        names = [self.study.names[row] for row in self.study.rows]
+        table = self._answers(names, self.evidence, self.nearest, 0)
+        table.insert(0, "group", np.array(self.groups)[self.numbers])
+        return table.assign(**{f"CV{k + 1}": each for k, each in enumerate(self.variates.T[:_MOST_VARIATES])})
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper."""
+        spacing = " and the distances between neighbouring semilandmarks" * bool(self.spacing_weight)
+        return methods.paragraph(
+            self.study,
+            f"They were classified into {len(self.groups):,} groups by linear discriminant analysis of the"
+            f" aligned coordinates{spacing}, with a shrunk covariance (Ledoit and Wolf 2004; Pedregosa et al."
+            f" 2011). In stratified {self.folds}-fold cross-validation, {self.accuracy:.1%} were classified"
+            f" correctly ({self.balanced_accuracy:.1%} as a mean over the groups).",
+        )
+
+    def predict(
+        self, new: "Result | OutlinesLike", least_typicality: float = LEAST_TYPICALITY
+    ) -> "DataFrame":
+        """Classify new outlines, or their projection by the same model.
+
+        Returns:
+            A row for each, with `predicted`, its `probability`, `typicality`, and p(GROUP) for every group.
+            Typicality is the share of true members that would lie as far from the nearest group. Below
+            `least_typicality` the answer is "like none of these".
+        """
+        least, known = real_number("least_typicality", least_typicality, 0, 1), self.study.specimens
+        if isinstance(new, Result):
+            specimens = configurations_of(new)
+        elif isinstance(self.study.result, ShapeModel):
+            specimens = self.study.result.project(new)
+        elif isinstance(known, Correspondence):
+            specimens = ShapeModel.from_correspondence(known).project(new)
+        else:
+            raise InputError(
+                "the groups were learned from a projection, so give a projection by the same model"
+            )
+        if not np.array_equal(specimens._target(), known._target()):
+            raise InputError(
+                "these marks were placed by another model, and do not correspond; give the outlines"
+            )
+        features, rule = _features(specimens, self.spacing_weight), self.discriminant
+        nearest = rule.squared_distances(features).min(1)
+        return self._answers(specimens.outlines.names, rule.decision_function(features), nearest, least)
+
+    @cached_property
+    def _temperature(self) -> float:
+        """What the evidence is divided by, so that the held-out specimens get honest probabilities.
+
+        One more specimen is imagined to be wrong, so that a perfect record does not mean certainty.
+        """
+        from scipy.optimize import minimize_scalar
+        from scipy.special import log_softmax
+
+        rows = np.isfinite(self.evidence[np.arange(len(self.numbers)), self.numbers])
+
+        def surprise(log_temperature: float) -> float:
+            logs = log_softmax(self.evidence[rows] / np.exp(log_temperature), axis=1)
+            rival = np.partition(logs, -2)[:, -2]
+            return -logs[np.arange(len(logs)), self.numbers[rows]].sum() - rival[np.isfinite(rival)].mean()
+
+        return float(np.exp(minimize_scalar(surprise, bounds=(0, 40)).x))
+
+    def _answers(self, names: list[str], evidence: Floats, nearest: Floats, least: float) -> "DataFrame":
+        from pandas import DataFrame
+        from scipy.special import softmax, stdtr
+
+        probabilities, usual = softmax(evidence / self._temperature, axis=1), np.log(self.nearest)
+        spread = max(usual.std(ddof=1) * np.sqrt(1 + 1 / len(usual)), 1e-9)
+        typicality = stdtr(len(usual) - 1, (usual.mean() - np.log(nearest)) / spread)
+        predicted = np.where(typicality < least, NONE_OF_THESE, np.array(self.groups)[evidence.argmax(1)])
+        columns = {"predicted": predicted, "probability": probabilities.max(1), "typicality": typicality}
+        columns |= {f"p({name})": each for name, each in zip(self.groups, probabilities.T, strict=True)}
+        return DataFrame(columns, names).rename_axis("name")
+
+
+def deal_folds(groups: Rows, owners: Rows, folds: int, seed: int) -> Rows:
+    """Return each specimen's fold. The individuals of each group are shuffled, and dealt round in turn."""
+    order = np.lexsort((np.random.default_rng(seed).random(owners.max() + 1), groups[firsts(owners)]))
+    return (np.argsort(order) % folds)[owners]
+
+
+def _spacings(specimens: Configurations) -> Floats:
+    """Return (specimens, edges). They show how far the marks slid, which is no linear function of them."""
+    lines = specimens.parts.lines(specimens.aligned)
+    lengths = (np.linalg.norm(np.diff(line, axis=1), axis=2) for line in lines)
+    return np.hstack([np.empty((len(specimens.marks), 0)), *lengths])
+
+
+def _features(specimens: Configurations, weight: float) -> Floats:
+    return np.hstack([specimens.aligned.reshape(len(specimens.marks), -1), weight * _spacings(specimens)])

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from mdlshape import InputError, Notice, ShapeModel, correspond, synthetic
+from mdlshape.population import classify
+from mdlshape.population.discriminant import Discriminant
+
+KINDS = np.repeat(["a", "b", "c"], 40)
+
+
+def test_with_many_specimens_it_is_the_plain_discriminant():
+    random, groups = np.random.default_rng(0), np.arange(6000) % 3
+    features = (random.normal(size=(6000, 4)) + np.eye(4)[groups]) @ (
+        np.eye(4) + random.normal(0, 0.3, (4, 4))
+    )
+    ours, theirs = Discriminant().fit(features, groups), LinearDiscriminantAnalysis().fit(features, groups)
+    assert np.mean(ours.predict(features) == theirs.predict(features)) > 0.99
+    assert np.allclose(ours.shares_, theirs.explained_variance_ratio_, atol=0.01)
+    assert np.allclose(abs(ours.transform(features)), abs(theirs.transform(features)), atol=0.15)
+
+
+def test_the_confusion_is_between_the_groups_that_are_alike(kites):
+    found = classify(kites(0.06 * (KINDS == "c"), kind=KINDS), "kind")
+    assert found.confusion.loc["c"].tolist() == found.confusion["c"].tolist() == [0, 0, 40]
+    assert found.accuracy == pytest.approx(2 / 3, abs=0.08)
+    assert found.table["probability"].mean() == pytest.approx(found.accuracy, abs=0.08)
+    assert np.allclose(found.table.filter(like="p(").sum(axis=1), 1)
+    assert abs(found.table.groupby("group")["CV1"].mean().diff()["c"]) > 5
+    assert "10-fold" in found.methods
+
+
+def test_noise_is_not_separated_in_the_score_or_in_the_variates():
+    result = correspond(
+        np.random.default_rng(0).normal(0, 0.1, (60, 80, 2)) + np.arange(160).reshape(80, 2), "points"
+    )
+    found = classify(result, np.arange(60) % 2)
+    assert found.accuracy < 0.65
+    assert np.corrcoef(found.variates[:, 0], found.numbers)[0, 1] ** 2 < 0.15
+
+
+def test_replicates_never_vouch_for_each_other(kites):
+    who = np.repeat(np.arange(16), 6)
+    result = kites(np.random.default_rng(2).normal(0, 0.03, (16, 8, 2))[who], noise=0.002, individual=who)
+    with pytest.warns(Notice, match="16 individuals"):
+        assert classify(result, who % 2).accuracy < 0.7
+    assert classify(result, who % 2, individual=None).accuracy > 0.85
+
+
+def test_unknown_specimens_get_a_group_or_none():
+    bones = [bone * (1 + 0.25 * (i % 2), 1) for i, bone in enumerate(synthetic.metacarpals(80).outlines)]
+    model = ShapeModel().fit(bones[:60])
+    found = classify(model, ["slim", "stout"] * 30)
+    answers = found.predict([*bones[60:], synthetic.box_bumps(1).outlines[0]])
+    assert np.mean(answers["predicted"][:20] == ["slim", "stout"] * 10) >= 0.9
+    assert answers["predicted"].iloc[-1] == "like none of these"
+    assert np.allclose(found.predict(model.project(bones[60:]))["typicality"], answers["typicality"][:20])
+    with pytest.raises(InputError, match="another model"):
+        found.predict(correspond(bones[60:]))
+
+
+def test_too_few_are_refused_and_a_lone_one_is_named(kites):
+    with pytest.raises(InputError, match="have 5, 1"):
+        classify(kites(np.zeros(6)), list("aaaaab"))
+    with pytest.warns(Notice, match="'c' had one individual"):
+        assert (
+            classify(kites([0, 0, 0, 0.1, 0.1, 0.1, 0.3]), list("aaabbbc")).table["probability"].notna().all()
+        )
