@@ -11,6 +11,7 @@ from openpyxl import load_workbook
 from mdlshape import InputError, Notice, Outlines, ShapeModel
 from mdlshape.io import OUTPUT_FORMATS, read_outlines, result_tables, write_marks, write_tables
 from mdlshape.io import write as writing
+from mdlshape.specimens.measures import MEASURES
 from mdlshape.specimens.table import FLAG_COLUMNS
 
 AWKWARD = ["=1+1", "<b>x</b>", "007", "NA", "$a_$", "'=2", "-3", '@a,"b";c', "# one", "Total"]
@@ -79,7 +80,7 @@ def test_the_files_of_a_model_are_its_dataframes(tmp_path, blobs):
             assert not [cell for row in csv.reader(file) for cell in row if cell.startswith(("=", "@"))]
         numbers = frames[path.stem].select_dtypes("number")
         assert_allclose(pd.read_csv(path)[numbers.columns], numbers, rtol=1e-9)
-    assert list(frames["scores"]) == ["name", "label", "size", "PC1", "PC2", *FLAG_COLUMNS]
+    assert list(frames["scores"]) == ["name", "label", "size", "PC1", "PC2", *MEASURES, *FLAG_COLUMNS]
     assert list(frames["scores"]["name"]) == AWKWARD
     outlines = read_outlines(tmp_path / "marks.csv")
     assert (outlines.names, outlines.labels[:2], outlines.closed) == (AWKWARD, ["a", "b"], True)
