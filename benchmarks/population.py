@@ -1,55 +1,55 @@
-"""The tests' false-positive rates after MDL has placed the marks, and their speed beside SciPy's."""
+"""The speed and memory of the linear model, beside refitting each permutation in NumPy."""
+
+import tracemalloc
 
 import numpy as np
 
 from mdlshape import correspond, synthetic
-from mdlshape.population import group_test, size_regression
+from mdlshape.population import linear_model
 
-from .common import print_ratio, real_outlines, timed
+from .common import print_ratio, timed
 
-SETS = 2000
-
-
-def false_positives(name, draw):
-    """Each set is drawn from one population and fitted afresh. Its first third is called a group."""
-    p_values = []
-    for seed in range(SETS):
-        result = correspond(draw(seed), n_marks=32, threads=1)
-        groups = np.arange(len(result.outlines)) < len(result.outlines) / 3
-        sizes = np.arange(len(groups)) + 1
-        tests = (
-            group_test(result, groups, random_state=seed),
-            size_regression(result, sizes, random_state=seed),
-        )
-        p_values.append([test.p_value for test in tests])
-    groups, size = np.mean(np.array(p_values) <= 0.05, axis=0)
-    margin = 2 * np.sqrt(0.05 * 0.95 / SETS)
-    print(
-        f"{name}: p <= 0.05 in {groups:.1%} of group tests and {size:.1%} of regressions (5% ± {margin:.1%})"
-    )
+FORMULA = "log(size) + sex + site"
 
 
-def speed(count):
-    from scipy.stats import permutation_test
+def study(count):
+    """Return shapes with 64 marks, and two factors that have no effect on them."""
+    random = np.random.default_rng(0)
+    bones = correspond(synthetic.metacarpals(500).outlines).marks
+    shapes = bones[random.integers(500, size=count)] + random.normal(0, 1e-3, (count, *bones.shape[1:]))
+    table = {"sex": random.choice(["f", "m"], count), "site": random.choice(["bay", "hill"], count)}
+    return correspond(shapes * random.uniform(1, 2, (count, 1, 1)), "points"), table
 
-    result = correspond(synthetic.box_bumps(count).outlines)
-    shapes, groups = result.aligned.reshape(count, -1), np.arange(count) % 2
 
-    def separation(first, second):
-        return np.sum((shapes[first].mean(0) - shapes[second].mean(0)) ** 2)
-
-    rows = [np.flatnonzero(groups == group) for group in (0, 1)]
-    theirs, expected = timed(
-        lambda: permutation_test(rows, separation, n_resamples=999, alternative="greater"), 1
-    )
-    ours, test = timed(lambda: group_test(result, groups, threads=1))
-    agreement = f"p = {test.p_value:.2f} and {expected.pvalue:.2f}"
-    print_ratio(f"group test, {count:,} outlines", ours, "scipy.stats.permutation_test", theirs, agreement)
+def refitted(result, table, permutations=999):
+    """Return each term's p-value, by projecting every deal of the residuals on three models."""
+    shapes, random = result.aligned.reshape(len(result.marks), -1), np.random.default_rng(0)
+    columns = np.c_[np.ones(len(shapes)), np.log(result.sizes), table["sex"] == "m", table["site"] == "hill"]
+    basis, p_values = np.linalg.qr(columns)[0], []
+    orders = [np.arange(len(shapes)), *(random.permutation(len(shapes)) for _ in range(permutations))]
+    for k in 1, 2, 3:
+        residuals = shapes - basis[:, :k] @ (basis[:, :k].T @ shapes)
+        squares = np.array([((basis.T @ residuals[order]) ** 2).sum(1) for order in orders])
+        ratios = squares[:, k] / (np.sum(residuals**2) - squares.sum(1))
+        p_values.append(np.mean(ratios >= ratios[0]))
+    return p_values
 
 
 def main():
-    speed(40)
-    speed(2000)
-    false_positives("15 box-bumps", lambda seed: synthetic.box_bumps(15, seed).outlines)
-    wings = real_outlines("momocs_mosquito")
-    false_positives("15 wings", lambda seed: wings[np.random.default_rng(seed).permutation(len(wings))[:15]])
+    linear_model(study(50)[0], "log(size)")  # the imports are not timed
+    for count in 2000, 20_000, 100_000:
+        result, table = study(count)
+
+        def job(result=result, table=table):
+            return linear_model(result, FORMULA, table).table["p"].to_numpy()[:3]
+
+        ours, p_values = timed(job, 7 if count == 2000 else 3)
+        tracemalloc.start()
+        job()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        print(f"{count:,} specimens: {ours:.3f} s, {ours / count * 1e6:.0f} µs each, {peak / 1e6:,.0f} MB")
+        if count == 2000:
+            theirs, expected = timed(lambda result=result, table=table: refitted(result, table), 1)
+            agreement = f"p = {np.round(p_values, 2)} and {np.round(expected, 2)}"
+            print_ratio("three terms, 999 permutations", ours, "a NumPy loop", theirs, agreement)

@@ -108,8 +108,8 @@ class Anova:
         """Return the terms that a term is adjusted for."""
         if self.ss_type == 1:
             return design.terms[: design.terms.index(term)]
-        above = self.errors.get(term) if not design.factors(term) else None
-        return [t for t in design.terms if t not in (term, above) and not design.contains(t, term)]
+        own = (term, self.errors.get(term, term))
+        return [t for t in design.terms if not any(t == each or design.contains(t, each) for each in own)]
 
     def _p(self, term: Term, ratios: Floats) -> float:
         ties = np.mean(ratios >= ratios.max() * (1 - TIE))

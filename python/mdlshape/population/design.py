@@ -92,7 +92,6 @@ class Design:
         `at` stands in for the `Variable.columns` of some variables, or of all, with any number of rows.
         """
         at, rows = at or {}, firsts(self.cells(term))
-        limits.at_most(MOST_ENTRIES, len(self) * len(rows), "specimens times groups", repr(title(term)))
         product = np.ones((1, len(rows)))
         for name in self.factors(term):
             codes = self.variables[name].values
@@ -169,6 +168,7 @@ def repeating(codes: Rows) -> Rows | None:
 
 def indicators(codes: Rows, levels: Rows) -> Floats:
     """Return (rows, levels), with 1 where a row has that level."""
+    limits.at_most(MOST_ENTRIES, len(codes) * len(levels), "specimens times groups", "a term of the model")
     return (codes[:, None] == levels).astype(float)
 
 

@@ -55,10 +55,16 @@ def parse(formula: str) -> tuple[list[Term], dict[str, "Expression"]]:
     constants = [str(f.expr) for factors in products for f in factors if f.eval_method.value == "literal"]
     if constants != ["1"]:
         raise InputError(f"the formula {formula!r} must keep the mean shape, and have no other constant")
-    expressions = {
-        f.expr: Expression(f.expr, f.eval_method.value == "lookup") for each in products[1:] for f in each
-    }
-    return [tuple(f.expr for f in factors) for factors in products[1:]], expressions
+    found = {f.expr: f.eval_method.value == "lookup" for factors in products[1:] for f in factors}
+    names = {text: text if is_title else _as_written(text, right) for text, is_title in found.items()}
+    expressions = {names[text]: Expression(names[text], is_title) for text, is_title in found.items()}
+    return [tuple(names[f.expr] for f in factors) for factors in products[1:]], expressions
+
+
+def _as_written(text: str, formula: str) -> str:
+    """Undo formulaic's spacing."""
+    written = re.search(r"\s*".join(map(re.escape, text.replace(" ", ""))), formula)
+    return written[0] if written else text
 
 
 class Expression:

@@ -67,6 +67,8 @@ def linear_model(
     errors = {find_term(terms, a): find_term(terms, b) for a, b in (error or {}).items() if b != "Residuals"}
     for term in (term for term, against in errors.items() if terms.index(against) <= terms.index(term)):
         raise InputError(f"the error term of {title(term)!r} must come after it in the formula")
+    for name in {"Residuals", "Individuals", "Total"}.intersection(expressions):
+        raise InputError(f"the results have a row called {name!r}, so write I({name}) or C({name})")
     choose_factors(study, terms, expressions, errors)
     design = study.design({name: each.variable(study.column) for name, each in expressions.items()}, terms)
     whitening = None
@@ -88,6 +90,10 @@ def fitted(
     design = without_replicates(given)
     if announce:
         study.tell_of_replicates(given, methods.treatment_of_replicates(given, design))
+    for name in design.naming_individuals - {study.individual, "individual"}:
+        study.tell(
+            f"each group of {name!r} is one individual, so its test shows only that individuals differ"
+        )
     errors = individual_errors(design) | dict(anova.errors)
     anova = Anova(anova.dealer, anova.ss_type, errors, anova.whitening)
     rows = anova.table(design)

@@ -4,6 +4,7 @@ from .._core import __version__
 from ..correspondence import Correspondence
 from .anova import Anova
 from .design import Design, title
+from .replicates import repeatability_of
 from .study import Study
 
 _REFERENCES = {
@@ -64,7 +65,12 @@ def of_anova(formula: str, design: Design, anova: Anova) -> str:
 
 def treatment_of_replicates(given: Design, tested: Design) -> str:
     """Return what a linear model does about the replicates of a design."""
-    steps = ["replicates were averaged"] * (len(tested) < len(given))
+    found = repeatability_of(given)
+    steps = (
+        [f"replicates, whose repeatability is {found.repeatability:.3f}, were averaged"]
+        if found and len(tested) < len(given)
+        else []
+    )
     inner = [title(term) for term in tested.terms if tested.within.intersection(term)]
     if tested.naming_individuals:
         steps.append("individuals were taken as a random sample")
