@@ -5,7 +5,7 @@ import pytest
 from matplotlib import pyplot
 
 from mdlshape import InputError, ShapeModel, plot, quality, synthetic
-from mdlshape.plot.layout import node_places, posed_outline
+from mdlshape.plot.layout import node_places, posed_parts
 from mdlshape.plot.style import new_figure
 from mdlshape.population import mapper
 
@@ -70,7 +70,7 @@ def test_posed_outlines_pass_through_their_aligned_marks_even_if_flipped():
     result = ShapeModel(ends="closed", reflect=True).fit(hooks).correspondence_
     assert result.flipped[-1] != result.flipped[0]
     for row in (0, 6):
-        gaps = np.linalg.norm(posed_outline(result, row)[:, None] - result.aligned[row], axis=2)
+        gaps = np.linalg.norm(posed_parts(result, row)[0][:, None] - result.aligned[row], axis=2)
         assert gaps.min(1).max() < 0.012
 
 

@@ -77,7 +77,7 @@ def test_hostile_names_stay_text(report, visit):
     page = visit(report)
     assert page.locator("#concerns .specimen").all_text_contents()[: len(HOSTILE)] == HOSTILE
     assert set(HOSTILE) < set(page.locator("#gallery title").all_text_contents())
-    assert page.locator("#groups option").all_text_contents()[:2] == sorted(HOSTILE[:2])
+    assert page.locator("#groups [name=first] option").all_text_contents() == sorted(HOSTILE[:2])
     assert page.locator("b, img").count() == 0
     assert page.locator("script").count() == 2
     page.locator("#concerns .specimen").nth(2).click()

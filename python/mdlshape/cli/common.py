@@ -1,8 +1,9 @@
 """Options and the progress bar that the commands share."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,22 @@ ends_option = click.option(
     help="Closed outlines, open ones whose ends correspond, or open ones whose ends are to be found."
     "  [default: from the input]",
 )
+
+
+def by_part_option(flag: str, kind: click.ParamType, word: str, help: str) -> Callable[..., Any]:
+    """Return an option that takes one value, or PART=VALUE for each of some parts, which gives a dict."""
+    callback = partial(_by_part, kind)
+    return click.option(flag, metavar=f"[PART=]{word}", multiple=True, callback=callback, help=help)
+
+
+def _by_part(
+    kind: click.ParamType, ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]
+) -> Any:
+    split = [text.rpartition("=") for text in texts]
+    values = {part if sign else None: kind.convert(value, option, ctx) for part, sign, value in split}
+    if None in values and len(values) > 1:
+        raise click.BadParameter("give either one value for all parts, or PART=VALUE for each", ctx, option)
+    return values.get(None, values or None)
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:

@@ -4,12 +4,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..errors import InputError, listed
 from .common import progress_bar
+
+if TYPE_CHECKING:
+    from ..correspondence.configurations import Configurations
+
+_MOST_ESTIMATES = 5
 
 format_option = click.option(
     "--format",
@@ -72,17 +77,31 @@ def _write_parts(partitions: Any, folder: Path, formats: tuple[str, ...]) -> Non
         partitions.write(folder, ("csv", *formats), progress)
 
 
+def echo_parts(result: "Configurations") -> None:
+    """Print a line for each part, unless there is just one curve, and say what was estimated."""
+    from ..report.parts import estimates, part_rows
+
+    rows = [] if result.parts.is_one_curve else part_rows(result)
+    for row in rows:
+        name, gaps = f"{row.name}:".ljust(1 + max(len(row.name) for row in rows)), row.estimated_on
+        click.echo(f"  {name} {row.marks} marks, {row.kind}" + f"; estimated on {gaps:,}" * bool(gaps))
+    incomplete = result.estimated.nonzero()[0]
+    for index in incomplete[:_MOST_ESTIMATES]:
+        click.echo(f"Estimated on {result.outlines.names[index]!r}: {estimates(result, index)}.")
+    if more := len(incomplete[_MOST_ESTIMATES:]):
+        click.echo(f"Marks were estimated on {more:,} more.")
+
+
 def echo_doubts(result: Any) -> None:
     """Name the outlines that need a look, of marked outlines or `Partitions`."""
+    from ..correspondence.configurations import Configurations
+
     for kind, doubt in (
         ("ambiguous", "The start or direction is ambiguous for"),
         ("outliers", "Outliers, unlike the rest:"),
     ):
-        if hasattr(result, "doubts"):
-            names = result.doubts[kind]
-        else:
-            names = listed(result.names_where(getattr(result, kind)))
-        if names:
+        here = isinstance(result, Configurations)
+        if names := listed(result.names_where(getattr(result, kind))) if here else result.doubts[kind]:
             click.echo(f"{doubt} {names}.")
 
 

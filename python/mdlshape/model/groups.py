@@ -4,11 +4,17 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._support.rows import Rows
 from ..errors import InputError, listed
-from ..specimens.table import as_labels, by_specimen
+from ..specimens.outlines import Outlines
+from ..specimens.table import as_column, as_labels, by_specimen
 from .results import Result, configurations_of
+
+_MOST_GROUPS = 200
+# More numbers than this measure or count things, and do not class them.
+_MOST_NUMBERED_GROUPS = 12
 
 Groups = Iterable[Any] | str | None
 """The title of a column of `result.table`, a Series or a mapping by name, or a list in order."""
@@ -20,11 +26,9 @@ Grouping = tuple[list[str], Rows]
 def group_numbers(result: Result, groups: Groups) -> Grouping | None:
     """Return the groups, which default to the specimens' labels, or None if there are neither."""
     specimens = configurations_of(result)
-    if isinstance(groups, str):
-        if groups not in (columns := specimens.table_columns()):
-            raise InputError(f"the table has no column {groups!r}; it has {listed(list(columns), 20)}")
-        groups = columns[groups]
     labels = specimens.outlines.labels if groups is None else groups
+    if isinstance(labels, str):
+        labels = table_column(result, labels)
     return None if labels is None else number_groups(labels, specimens.outlines.names)
 
 
@@ -33,3 +37,34 @@ def number_groups(labels: Iterable[object], names: Sequence[str]) -> Grouping:
     texts = as_labels(by_specimen(labels, names, "groups").tolist())
     numbers = {name: number for number, name in enumerate(sorted(filter(str.strip, set(texts))))}
     return list(numbers), np.array([numbers.get(text, -1) for text in texts], np.int64)
+
+
+def table_column(result: Result, title: str) -> NDArray[Any]:
+    """Return a (specimens,) column of `result.table`."""
+    if title not in (columns := configurations_of(result).table_columns()):
+        raise InputError(f"the table has no column {title!r}; it has {listed(list(columns), 20)}")
+    return as_column(columns[title])
+
+
+def holds_amounts(column: NDArray[Any]) -> bool:
+    """Return whether a column's numbers are measurements, and not a few codes that specimens share."""
+    if column.dtype.kind not in "iuf":
+        return False
+    known = column[np.isfinite(column)]
+    return len(np.unique(known)) > max(1, min(_MOST_NUMBERED_GROUPS, len(known) - 1))
+
+
+def stand_for_groups(labels: Iterable[str]) -> bool:
+    """Return whether labels stand for groups, rather than for single specimens."""
+    known = [*filter(str.strip, labels)]
+    return 0 < len(set(known)) <= min(len(known) - 1, _MOST_GROUPS)
+
+
+def has_groups(outlines: Outlines) -> bool:
+    """Return whether a set's own labels stand for groups. The values of a label image may number objects."""
+    labels = outlines.labels or []
+    if outlines.at_border is not None and len(set(labels)) > _MOST_NUMBERED_GROUPS:
+        pairs = zip(outlines.names, labels, strict=True)
+        if all(label.isdigit() and name.endswith(f"_{label}") for name, label in pairs):
+            return False
+    return stand_for_groups(labels)

@@ -5,34 +5,36 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._support.palette import GREY, INK, MARK_COLOURS, VERMILION
+from .._support.palette import GREY, INK, VERMILION
 from .._support.rows import spread_rows
 from ..errors import InputError
 from ..model.results import Result, aligned_y_down, configurations_of
-from ..specimens.packing import Floats
-from .layout import gallery_rows, mark_runs, posed_outline
-from .style import draw_outlines, literal, points_per_unit, shape_axes, tile
+from .layout import gallery_rows, posed_parts, specimens_in_words
+from .shapes import draw_marks, draw_moves, draw_shapes, draw_specimens
+from .style import literal, points_per_unit, shape_axes, tile
 
 
 def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes | None = None) -> Axes:
-    """Draw outlines side by side in their aligned pose, with their marks coloured by index.
+    """Draw specimens side by side in their aligned pose, with their marks coloured by index.
+
+    Loose landmarks are diamonds, and what was estimated is hollow or dashed. Where there are no curves, a
+    stroke leads to each landmark from its place in the mean.
 
     Args:
         result: A fitted model, a correspondence or a projection.
-        which: The outlines to draw. The default is all, or 100 of a larger set, with outliers among them.
+        which: The specimens to draw. The default is all, or 100 of a larger set, with outliers among them.
         ax: Where to draw.
     """
     result = configurations_of(result)
-    count = len(result.outlines)
+    count, parts = len(result.outlines), result.parts
+    whole = specimens_in_words(count, parts)
     try:
         rows = gallery_rows(result, 100) if which is None else np.atleast_1d(np.arange(count)[which])
-        outlines = [posed_outline(result, row) for row in rows]
-        low, high = (
-            np.min([line.min(0) for line in outlines], 0),
-            np.max([line.max(0) for line in outlines], 0),
-        )
+        posed = [posed_parts(result, row) for row in rows]
+        points = np.vstack([part for specimen in posed for part in specimen])
+        low, high = points.min(0), points.max(0)
     except (IndexError, ValueError):
-        raise InputError(f"which must pick some of the {count:,} outlines, not {which!r:.60}") from None
+        raise InputError(f"which must pick some of the {whole}, not {which!r:.60}") from None
 
     ax = shape_axes(ax, aligned_y_down(result))
     longest = (high - low).max()
@@ -40,9 +42,13 @@ def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes |
     centres = tile(ax, len(rows), cell)
     shifts = centres - (low + high) / 2
     width = longest * points_per_unit(ax)
-    outlines = [outline + shift for outline, shift in zip(outlines, shifts, strict=True)]
-    draw_outlines(ax, outlines, result.ends == "closed", colors=GREY, linewidths=min(width / 100, 1))
-    _draw_marks(ax, result.aligned[rows] + shifts[:, None], min(width / 45, 3.5), 2.4)
+    posed = [[part + shift for part in specimen] for specimen, shift in zip(posed, shifts, strict=True)]
+    shapes, missing = result.aligned[rows] + shifts[:, None], result.missing[rows]
+    draw_specimens(ax, posed, parts, missing, min(width / 100, 1))
+    if not parts.curves:
+        means = result.aligned.mean(0) + shifts[:, None]
+        draw_moves(ax, means, shapes, parts, colors=GREY, linewidths=min(width / 100, 1))
+    draw_marks(ax, shapes, parts, missing, min(width / 45, 3.5), 2.4 if parts.is_one_curve else 1.6)
 
     if (font_size := min(width / 9, 8)) >= 3:
         half = max(2, int(cell[0] * points_per_unit(ax) / (1.15 * font_size) - 0.5))
@@ -62,27 +68,17 @@ def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes |
                 in_layout=False,
             )
     if len(rows) < count:
-        ax.set_title(f"{len(rows):,} of {count:,} outlines", size="medium")
+        ax.set_title(f"{len(rows):,} of {whole}", size="medium")
     return ax
 
 
 def aligned(result: Result, ax: Axes | None = None) -> Axes:
-    """Draw the aligned marks of all outlines on one another, or of 500 of a larger set, under their mean."""
+    """Draw the aligned marks of all specimens on one another, or of 500 of a larger set, under their mean."""
     result = configurations_of(result)
-    shapes = result.aligned[spread_rows(len(result.aligned), 500)]
+    rows, parts = spread_rows(len(result.aligned), 500), result.parts
     ax = shape_axes(ax, aligned_y_down(result))
-    closed, faint = result.ends == "closed", min(0.6, 2 / np.sqrt(len(shapes)))
-    draw_outlines(ax, shapes, closed, colors=GREY, linewidths=0.5, alpha=faint)
-    _draw_marks(ax, shapes, 1.4, 2.2, alpha=min(1, 3 * faint))
-    draw_outlines(ax, [result.aligned.mean(0)], closed, linewidths=1.4, zorder=4)
+    faint = min(0.6, 2 / np.sqrt(len(rows)))
+    draw_shapes(ax, result.aligned[rows], parts, GREY, 0.5, alpha=faint)
+    draw_marks(ax, result.aligned[rows], parts, result.missing[rows], 1.4, 2.2, alpha=min(1, 3 * faint))
+    draw_shapes(ax, result.aligned.mean(0, keepdims=True), parts, INK, 1.4 if parts.curves else 2, zorder=4)
     return ax
-
-
-def _draw_marks(ax: Axes, shapes: Floats, size: float, larger: float, alpha: float = 1) -> None:
-    runs = mark_runs(shapes.shape[1])
-    for run in np.unique(runs):
-        own, colour = shapes[:, runs == run], MARK_COLOURS[run]
-        ax.plot(*own[:, 1:].reshape(-1, 2).T, "o", color=colour, ms=size, mew=0, alpha=alpha, zorder=2.5)
-        ax.plot(
-            *own[:, 0].T, "o", color=colour, ms=size * larger, mec=INK, mew=size / 6, alpha=alpha, zorder=3
-        )

@@ -5,7 +5,8 @@ from matplotlib.axes import Axes
 from .._support.arguments import whole_number
 from ..find import Findings
 from ..find.drawing import STATUS_COLOURS, for_display
-from .style import draw_outlines, literal, shape_axes
+from .shapes import draw_shapes
+from .style import literal, shape_axes
 
 
 def overlay(findings: Findings, which: int = 0, ax: Axes | None = None) -> Axes:
@@ -17,7 +18,7 @@ def overlay(findings: Findings, which: int = 0, ax: Axes | None = None) -> Axes:
     ax.imshow(image, cmap="gray", vmin=0, vmax=255)
     ax.set_autoscale_on(False)
     if findings.found[which]:
-        draw_outlines(ax, [marks], findings.closed, colors=STATUS_COLOURS[status])
+        draw_shapes(ax, marks[None], findings.model.parts_, STATUS_COLOURS[status])
         ax.scatter(
             marks[:, 0],
             marks[:, 1],

@@ -1,6 +1,5 @@
 """The figure of a Mapper graph."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import matplotlib
@@ -12,11 +11,13 @@ from matplotlib.colors import Normalize
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from .._support.palette import GREY, INK, PALETTE, SEQUENTIAL
+from .._support.palette import FAINT, GREY, INK, PALETTE, SEQUENTIAL
 from ..errors import InputError
-from ..model.groups import number_groups
+from ..model.groups import Groups, group_numbers, number_groups
 from ..model.results import Result, aligned_y_down, configurations_of
+from ..specimens.parts import Parts
 from .layout import node_places, node_sizes
+from .shapes import draw_shapes, fill_shapes
 from .style import add_legend, draw_outlines, literal, points_per_unit, shape_axes
 
 if TYPE_CHECKING:
@@ -28,28 +29,25 @@ _CIRCLE = np.column_stack([part(np.linspace(0, 2 * np.pi, 48)) for part in (np.c
 def mapper(
     graph: "networkx.Graph",
     result: Result | None = None,
-    groups: Iterable[object] | None = None,
+    groups: Groups = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a Mapper graph along its lens, with each node sized by its count, which is written below it.
 
     Args:
         graph: From `mdlshape.mapper`.
-        result: The model or projection whose scores were mapped. Nodes are then drawn as their mean outlines.
-        groups: A label for each sample, to colour a node by its commonest. By default the lens colours it.
+        result: The model or projection whose scores were mapped. Nodes are then drawn as their mean shapes.
+        groups: As in `morphospace`, to colour a node by its commonest. By default the lens colours it.
         ax: Where to draw.
     """
     if "samples" not in getattr(graph, "graph", ()):
         raise InputError("expected a graph from mdlshape.mapper")
     count, members = graph.graph["samples"], [rows for _, rows in graph.nodes("members")]
     if result is None:
-        shapes, closed = np.array([_CIRCLE] * len(graph)), True
+        shapes, parts = np.array([_CIRCLE] * len(graph)), Parts({"node": "closed"}, [len(_CIRCLE)])
     elif len((result := configurations_of(result)).aligned) == count:
         flip = [1, -1 if aligned_y_down(result) else 1]
-        shapes, closed = (
-            np.array([result.aligned[rows].mean(0) for rows in members]) * flip,
-            result.ends == "closed",
-        )
+        shapes, parts = np.array([result.aligned[rows].mean(0) for rows in members]) * flip, result.parts
     else:
         raise InputError(f"the graph is of {count:,} samples, but there are {len(result.aligned):,} outlines")
     places, sizes = node_places(graph), node_sizes(graph)
@@ -61,29 +59,30 @@ def mapper(
     if groups is None:
         colours: Any = _lens_colours(ax, graph)
     else:
-        names, numbers = number_groups(groups, [*map(str, range(count))])
-        commonest = [int(np.bincount(numbers[rows]).argmax()) for rows in members]
+        if result is None and isinstance(groups, str):
+            raise InputError(f"pass the result too, whose table has the column {groups!r}")
+        own = None if result is None else group_numbers(result, groups)
+        names, numbers = own or number_groups(groups, [*map(str, range(count))])
+        counts = [np.bincount(numbers[rows] + 1)[1:] for rows in members]
+        commonest = [int(some.argmax()) if len(some) else -1 for some in counts]
         colours = _group_colours(ax, names, commonest)
         if len(names) > len(PALETTE):
-            captions = [f"{literal(names[n])}\n{text}" for n, text in zip(commonest, captions, strict=True)]
+            titles = [*map(literal, names), "no group"]
+            captions = [f"{titles[n]}\n{text}" for n, text in zip(commonest, captions, strict=True)]
     index = {node: row for row, node in enumerate(graph)}
     draw_outlines(
         ax, [places[[index[a], index[b]]] for a, b in graph.edges], colors=GREY, linewidths=0.8, zorder=1
     )
-    if closed:
-        ax.add_collection(
-            PolyCollection(
-                list(shapes + places[:, None]), facecolors=colours, edgecolors=INK, lw=0.5, zorder=2
-            )
-        )
+    placed = shapes + places[:, None]
+    if all(part.closed for part in parts.each):
+        fill_shapes(ax, placed, parts, colours, zorder=2)
+        draw_shapes(ax, placed, parts, INK, 0.5)
     else:
-        ax.add_collection(
-            PolyCollection(
-                list(0.55 * sizes[:, None, None] * _CIRCLE + places[:, None]), fc="white", zorder=1.5
-            )
-        )
-        draw_outlines(ax, shapes + places[:, None], linewidths=2.2)
-        draw_outlines(ax, shapes + places[:, None], colors=colours, linewidths=1.5)
+        discs = 0.55 * sizes[:, None, None] * _CIRCLE + places[:, None]
+        ax.add_collection(PolyCollection(list(discs), fc="white", zorder=1.5))
+        width = 1.5 if parts.is_one_curve else 0.7
+        draw_shapes(ax, placed, parts, INK, 1.47 * width)
+        draw_shapes(ax, placed, parts, colours, width)
     ax.update_datalim([places.min(0) - 0.6, places.max(0) + 0.6])
     ax.autoscale_view()
     if (font_size := min(0.22 * points_per_unit(ax), 8)) >= 4:
@@ -105,4 +104,4 @@ def _group_colours(ax: Axes, names: list[str], commonest: list[int]) -> list[str
     if len(names) <= len(PALETTE):
         handles = [Patch(color=colour) for colour in PALETTE[: len(names)]]
         add_legend(ax, handles, names, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4)
-    return [PALETTE[number % len(PALETTE)] for number in commonest]
+    return [FAINT if number < 0 else PALETTE[number % len(PALETTE)] for number in commonest]

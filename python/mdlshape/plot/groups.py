@@ -1,21 +1,23 @@
 """Figures of the population: where the specimens lie, how groups differ, and how shape follows size."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogFormatter, MaxNLocator
 
 from .._support.arguments import real_number, whole_number
-from .._support.palette import BLUE, GREY, INK, PALETTE, SEQUENTIAL, VERMILION
+from .._support.palette import BLUE, FAINT, GREY, INK, PALETTE, SEQUENTIAL, VERMILION
 from ..errors import InputError, listed
-from ..model.groups import group_numbers
+from ..model.groups import Groups, group_numbers, has_groups, holds_amounts, table_column
 from ..model.results import Fitted, Result, aligned_y_down, as_model, configurations_of
 from ..population.statistics import SizeRegression, chosen_groups, group_means, size_regression
 from ..specimens.packing import Floats
-from .layout import has_groups
-from .style import add_legend, chart_axes, draw_outlines, shape_axes
+from .shapes import draw_moves, draw_shapes, fill_shapes
+from .style import add_legend, chart_axes, draw_outlines, literal, shape_axes
 from .variation import mode_title
 
 _MARKERS = "o^sD"
@@ -24,12 +26,13 @@ _MARKERS = "o^sD"
 def morphospace(
     model: Fitted,
     which: tuple[int, int] = (1, 2),
-    groups: Iterable[object] | None = None,
+    groups: Groups = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw each specimen at its scores on two modes, over the shapes that the model has at such scores.
 
-    Modes are numbered from 1. `groups` has a label for each outline, and defaults to the outlines' own.
+    Modes are numbered from 1. `groups` is the title of a column of the table, a Series or a mapping by name,
+    or a list in order. It defaults to the specimens' labels. A column of measurements gets a colour scale.
     """
     model = as_model(model)
     if len(model.components_) < 2 or np.shape(which) != (2,):
@@ -46,21 +49,22 @@ def morphospace(
     ticks = (step * (np.arange(n) - (n - 1) / 2) for n in np.round(spans / step).astype(int) + 1)
     places = middle + np.stack(np.meshgrid(*ticks), -1).reshape(-1, 2)
     shapes = model.mean_ + np.tensordot(places, model.components_[columns], 1)
-    shapes *= [1, -1] if aligned_y_down(model) else 1
-    shapes *= 0.85 * step / np.ptp(shapes, axis=1).max()
-    shapes += places[:, None] - (shapes.min(1, keepdims=True) + shapes.max(1, keepdims=True)) / 2
-    closed = model.correspondence_.ends == "closed"
-    fill = "#f2f2f2" if closed else "none"
-    draw_outlines(ax, shapes, closed, colors="#b0b0b0", facecolors=fill, linewidths=0.7, zorder=1)
+    scale = np.multiply([1, -1] if aligned_y_down(model) else 1, 0.85 * step / np.ptp(shapes, axis=1).max())
+    shifts = places[:, None] - scale * (shapes.min(1, keepdims=True) + shapes.max(1, keepdims=True)) / 2
+    shapes, parts = scale * shapes + shifts, model.parts_
+    fill_shapes(ax, shapes, parts, "#f2f2f2", zorder=1)
+    if not parts.curves:
+        draw_moves(ax, scale * model.mean_ + shifts, shapes, parts, colors=FAINT, linewidths=0.7, zorder=1)
+    draw_shapes(ax, shapes, parts, "#b0b0b0", 0.7, zorder=1)
     ax.margins(0.02)
     ax.locator_params(nbins=6)
-    _draw_specimens(ax, scores, model, groups)
+    _draw_scores(ax, scores, model, groups)
     return ax
 
 
 def group_difference(
     result: Result,
-    groups: Iterable[object] | None = None,
+    groups: Groups = None,
     between: Iterable[object] | None = None,
     magnify: float | None = None,
     ax: Axes | None = None,
@@ -69,7 +73,7 @@ def group_difference(
 
     Args:
         result: A fitted model, a correspondence or a projection.
-        groups: The group of each outline. The default is the outlines' labels.
+        groups: As in `morphospace`. Specimens that have no group are left out.
         between: Which two groups, if there are more.
         magnify: How many times the difference is enlarged in the drawing, which says so. The default
             makes it plain to see. The colours give its true size.
@@ -99,10 +103,13 @@ def group_difference(
         lw=0,
         zorder=3,
     )
-    handles = [Line2D([], [], color=BLUE), Line2D([], [], color=VERMILION, linestyle="--")]
+    parts = configurations_of(result).parts
+    handles = [
+        Line2D([], [], color=colour, ls=line if parts.curves else "", marker="." if len(parts.loose) else "")
+        for colour, line in ((BLUE, "-"), (VERMILION, "--"))
+    ]
     for shape, handle in zip(drawn, handles, strict=True):
-        style = {"colors": handle.get_color(), "linestyles": handle.get_linestyle(), "linewidths": 1.3}
-        draw_outlines(ax, [shape], configurations_of(result).ends == "closed", **style)
+        draw_shapes(ax, shape[None], parts, handle.get_color(), 1.3, linestyles=handle.get_linestyle())
     labels = [f"{name} (n = {count:,})" for name, count in zip(names, np.bincount(numbers), strict=True)]
     title = f"Difference drawn ×{magnify:g}" if magnify != 1 else None
     add_legend(ax, handles, labels, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, title=title)
@@ -120,7 +127,7 @@ def group_difference(
 def allometry(
     result: Result,
     regression: SizeRegression | None = None,
-    groups: Iterable[object] | None = None,
+    groups: Groups = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw each specimen's score along the regression of shape on size, against its size.
@@ -135,31 +142,41 @@ def allometry(
     logs = np.log(regression.sizes)
     ends = np.array([logs.min(), logs.max()])
     ax.plot(np.exp(ends), (ends - logs.mean()) * np.linalg.norm(regression.slope), color=INK, lw=1)
-    _draw_specimens(ax, np.column_stack([regression.sizes, regression.scores]), result, groups)
+    _draw_scores(ax, np.column_stack([regression.sizes, regression.scores]), result, groups)
     ax.set_title(f"R² = {regression.r_squared:.3f}, p = {regression.p_value:.3g}", size="medium")
     return ax
 
 
-def _draw_specimens(ax: Axes, places: Floats, result: Result, groups: Iterable[object] | None) -> None:
+def _draw_scores(ax: Axes, places: Floats, result: Result, groups: Groups) -> None:
+    size = float(np.clip(18 / len(places) ** 0.28, 1.2, 6))
+    look: dict[str, Any] = {"alpha": 0.85, "rasterized": len(places) > 5000}
+    if isinstance(groups, str) and holds_amounts(amounts := table_column(result, groups)):
+        scale = colormaps[SEQUENTIAL].with_extremes(bad=FAINT)
+        x, y = places.T
+        dots = ax.scatter(x, y, size**2, amounts, cmap=scale, plotnonfinite=True, lw=0, zorder=2, **look)
+        ax.figure.colorbar(dots, ax=ax, shrink=0.6, label=literal(groups))
+        return
     grouped = groups is not None or has_groups(configurations_of(result).outlines)
     grouping = group_numbers(result, groups) if grouped else None
     names, numbers = grouping or ([], np.zeros(len(places), np.int64))
     # Colours and markers repeat at different rates, so neighbours in the legend differ in both.
     styles = len(PALETTE) * len(_MARKERS)
-    size = float(np.clip(18 / len(places) ** 0.28, 1.2, 6))
     handles = [
         ax.plot(
-            *places[numbers % styles == style].T,
+            *places[(numbers >= 0) & (numbers % styles == style)].T,
             _MARKERS[style % len(_MARKERS)],
             color=PALETTE[style % len(PALETTE)],
             ms=size,
             mec="white",
             mew=0.3 * (len(places) < 2000),
-            alpha=0.85,
-            rasterized=len(places) > 5000,
+            **look,
         )[0]
         for style in range(min(max(len(names), 1), styles))
     ]
-    if 1 < len(names) <= styles:
+    labels = list(names)
+    if (numbers < 0).any():
+        handles += ax.plot(*places[numbers < 0].T, "o", ms=size, mfc="none", mec=GREY, zorder=1.5, **look)
+        labels.append("no group")
+    if len(labels) > 1 and len(names) <= styles:
         beside = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "ncols": 1 + len(names) // 17}
-        add_legend(ax, handles, names, markerscale=6 / size, **beside)
+        add_legend(ax, handles, labels, markerscale=6 / size, **beside)

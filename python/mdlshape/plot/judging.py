@@ -38,6 +38,8 @@ def _draw_measure(quality: Quality | Measure, name: str, unit: str, ax: Axes | N
         (measure.fitted, measure.fitted_error, "This model", BLUE, "o-"),
         (measure.even, measure.even_error, "Even spacing", VERMILION, "s--"),
     ):
+        if values is None:
+            continue
         ax.errorbar(
             measure.modes, values, errors, fmt=line, color=colour, label=label, ms=3.5, lw=1.2, elinewidth=0.7
         )

@@ -10,27 +10,15 @@ from .._support.palette import MARK_COLOURS
 from .._support.rows import Rows, spread_rows
 from ..correspondence.configurations import Configurations
 from ..correspondence.pose import in_aligned_pose
-from ..specimens.outlines import Outlines
+from ..correspondence.positions import Mask
 from ..specimens.packing import Floats
+from ..specimens.parts import Parts
 from ..warp import thin_plate
 
 if TYPE_CHECKING:
     import networkx
 
-_MOST_GROUPS = 200
-# Label images with more values than this number their objects, and do not class them.
-_MOST_PIXEL_CLASSES = 12
-
-
-def has_groups(outlines: Outlines) -> bool:
-    """Return whether there are labels that stand for groups, rather than for single outlines."""
-    labels = outlines.labels or []
-    count = len(set(labels))
-    if outlines.at_border is not None and count > _MOST_PIXEL_CLASSES:
-        pairs = zip(outlines.names, labels, strict=True)
-        if all(label.isdigit() and name.endswith(f"_{label}") for name, label in pairs):
-            return False
-    return 0 < count < len(labels) and count <= _MOST_GROUPS
+_MOST_IN_SPLINE = 130
 
 
 def gallery_rows(result: Configurations, most: int) -> Rows:
@@ -39,27 +27,58 @@ def gallery_rows(result: Configurations, most: int) -> Rows:
     return spread_rows(len(result.outlines), most, outliers[: most // 3].tolist())
 
 
-def posed_outline(result: Configurations, row: int, most_points: int = 1000) -> Floats:
-    """Return an outline in the pose of its aligned marks, with vertices skipped if it has too many."""
-    outline = result.outlines[row]
-    kept = np.linspace(0, len(outline) - 1, min(len(outline), most_points)).round().astype(int)
-    return in_aligned_pose(outline[kept], result.marks[row], result.aligned[row])
+def specimens_in_words(count: int, parts: Parts) -> str:
+    """Return a count of "outlines" if each is one curve, and else of "specimens"."""
+    return f"{count:,} {'outline' if parts.is_one_curve else 'specimen'}{'s' * (count != 1)}"
 
 
-def mark_runs(count: int) -> Rows:
-    """Return, for each of `count` marks, the number of its colour."""
-    # An open outline's last mark would otherwise shift the runs off the halves and quarters.
-    steps = count - count % 2
-    return np.minimum(np.arange(count) * len(MARK_COLOURS) // steps, len(MARK_COLOURS) - 1)
+def posed_parts(result: Configurations, row: int, most_points: int = 1000) -> list[Floats]:
+    """Return a specimen's parts in the pose of its aligned marks, skipping vertices if it has too many.
+
+    Marks stand for loose landmarks and for a missing curve.
+    """
+    posed, parts = [], result.parts
+    edges = result.outlines.offsets[row * len(parts) : (row + 1) * len(parts) + 1]
+    for part, given, count in zip(parts.each, edges[:-1], np.diff(edges), strict=True):
+        if part.is_curve and count:
+            most = max(most_points * part.size // parts.mark_count, part.size)
+            kept = given + np.linspace(0, count - 1, min(count, most)).round().astype(int)
+            posed.append(
+                in_aligned_pose(result.outlines.points[kept], result.marks[row], result.aligned[row])
+            )
+        else:
+            posed.append(result.aligned[row, part.marks])
+    return posed
 
 
-def bent_grids(source: Floats, targets: Iterable[Floats]) -> tuple[Floats, Rows]:
+def mark_colours(parts: Parts) -> tuple[Rows, Mask]:
+    """Return the number of each mark's colour, and which marks of the curves are drawn larger.
+
+    Each curve runs through all the colours. Loose landmarks take them in turn, so that a swap shows.
+    """
+    numbers, leading = np.zeros(parts.mark_count, np.int64), np.zeros(parts.mark_count, bool)
+    numbers[parts.loose] = np.arange(len(parts.loose)) % len(MARK_COLOURS)
+    for part in parts.curves:
+        # An open curve's last mark would otherwise shift the runs off the halves and quarters.
+        runs = np.arange(part.size) * len(MARK_COLOURS) // (part.size - part.size % 2)
+        numbers[part.marks] = runs = runs.clip(max=len(MARK_COLOURS) - 1)
+        # Several parts have room only for the mark that each curve starts at.
+        leading[part.marks.start + np.unique(runs, return_index=True)[1][: 1 if len(parts) > 1 else None]] = (
+            True
+        )
+    return numbers, leading
+
+
+def bent_grids(source: Floats, targets: Iterable[Floats], parts: Parts) -> tuple[Floats, Rows]:
     """Return a square grid under the thin-plate spline from `source` marks to each of the target marks.
 
     The result is the (targets, n, 2) points of the grid's lines, and the row at which each line ends.
     """
     # Marks lie much closer together than grid lines. An exact fit to all would only add ripples.
-    some = slice(None, None, 1 + len(source) // 130)
+    some = np.union1d(
+        np.arange(0, len(source), 1 + len(source) // _MOST_IN_SPLINE),
+        parts.loose[:: 1 + len(parts.loose) // _MOST_IN_SPLINE],
+    )
     margin = np.ptp(source, axis=0).max() / 26
     left, right, low, high = np.column_stack([source.min(0) - margin, source.max(0) + margin]).flat
     warps = (thin_plate(source[some], target[some], smoothing=1e-3) for target in targets)

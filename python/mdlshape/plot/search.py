@@ -17,12 +17,12 @@ from .._support.palette import BLUE, GREY, INK, MARK_COLOURS, SKY, VERMILION
 from .._support.rows import spread_rows
 from ..correspondence import Correspondence
 from ..correspondence.pose import in_aligned_pose
-from ..errors import InputError
+from ..errors import InputError, listed
 from ..model import PointDistributionModel
 from ..model.results import configurations_of
 from ..published.nodes import node_marks
 from ..published.runs import Published
-from .layout import gallery_rows, mark_runs, posed_outline
+from .layout import gallery_rows, mark_colours, posed_parts
 from .style import (
     add_legend,
     axes_or_new,
@@ -49,10 +49,15 @@ _HISTORY_STYLES: dict[str, dict[str, Any]] = {
 def six_figures(result: Searched, beside: ArrayLike | None = None) -> dict[str, Figure]:
     """Return this module's figures by name, in the order of Thodberg's, each under the result's title.
 
-    A result of `correspond` has no history of its nodes, and gets the other five. `beside` goes to `nodes`.
+    A result of `correspond` has no history of its nodes, and gets the other five. One of several parts
+    has no nodes either. `beside` goes to `nodes`.
     """
     result = _searched(result)
     figures = {}
+    can_draw = {
+        "node_history": result.history.node_parameters is not None,
+        "nodes": result.parts.is_one_curve,
+    }
     for draw, heading, size in (
         (node_history, "Node parameters", (9, 7.5)),
         (cost_history, "Total cost", (6, 4)),
@@ -61,7 +66,7 @@ def six_figures(result: Searched, beside: ArrayLike | None = None) -> dict[str, 
         (mode_costs, "Cost of each mode", (6, 4)),
         (nodes, "Outlines and their nodes", (10, 7.5)),
     ):
-        if draw is not node_history or result.history.node_parameters is not None:
+        if can_draw.get(draw.__name__, True):
             figure = figures[draw.__name__] = new_figure(*size)
             figure.suptitle(f"{literal(result.title)}\n{heading}".strip())
             ax = figure.add_subplot()
@@ -138,11 +143,16 @@ def nodes(result: Searched, beside: ArrayLike | None = None, ax: Axes | None = N
     `beside` is (outlines, k, 2) points to compare the nodes with, such as true marks. They become crosses.
     """
     result = _searched(result)
+    if not result.parts.is_one_curve:
+        raise InputError(
+            f"only a single curve has nodes, but these specimens have the parts {listed(list(result.parts))};"
+            " plot.marks draws their marks"
+        )
     others = np.empty((len(result.outlines), 0, 2)) if beside is None else np.asarray(beside, float)
     if others.ndim != 3 or others.shape[::2] != (len(result.outlines), 2):
         raise InputError(f"beside must have the shape ({len(result.outlines)}, k, 2), not {others.shape}")
-    rows, closed, count = gallery_rows(result, 100), result.ends == "closed", result.marks.shape[1]
-    outlines = [posed_outline(result, row) for row in rows]
+    rows, closed, count = gallery_rows(result, 100), result.parts.each[0].closed, result.marks.shape[1]
+    outlines = [posed_parts(result, row)[0] for row in rows]
     low, high = np.vstack(outlines).min(0), np.vstack(outlines).max(0)
     ax = shape_axes(ax, result.outlines.y_down)
     longest = (high - low).max()
@@ -153,7 +163,9 @@ def nodes(result: Searched, beside: ArrayLike | None = None, ax: Axes | None = N
     marks = result.aligned[rows] + shifts[:, None]
     ax.plot(*marks.reshape(-1, 2).T, "o", color=GREY, ms=size / 3, mew=0)
     for mark in node_marks(result.nodes, result.ends, count - (not closed)):
-        ax.plot(*marks[:, mark].T, "o", color=MARK_COLOURS[mark_runs(count)[mark]], ms=size, mew=0)
+        ax.plot(
+            *marks[:, mark].T, "o", color=MARK_COLOURS[mark_colours(result.parts)[0][mark]], ms=size, mew=0
+        )
     posed = [in_aligned_pose(others[row], result.marks[row], result.aligned[row]) for row in rows]
     ax.plot(*np.vstack(posed + shifts[:, None]).T, "x", color=INK, ms=size, mew=size / 9)
     below = ((high - low)[1] / 2 + 0.05 * longest) * (1 if ax.yaxis_inverted() else -1)
@@ -188,6 +200,8 @@ def _pass_axes(ax: Axes | None, ylabel: str) -> Axes:
 def _searched(result: Searched) -> Correspondence:
     if not isinstance(part := configurations_of(result), Correspondence):
         raise InputError(f"expected a Correspondence or a fitted ShapeModel, not {result!r:.60}")
+    if not part.parts.curves:
+        raise InputError("loose landmarks do not slide, so there was no search to draw")
     return part
 
 

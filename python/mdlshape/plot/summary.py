@@ -10,7 +10,7 @@ from .variation import modes
 
 
 def overview(result: Result) -> Figure:
-    """Return a figure of up to 24 outlines with their marks, beside a model's first modes.
+    """Return a figure of up to 24 specimens with their marks, beside a model's first modes.
 
     A projection or a correspondence has its aligned stack in place of the modes.
     """

@@ -11,6 +11,7 @@ from .._support.palette import BLUE, FAINT, GREY, INK, VERMILION
 from ..model import PointDistributionModel
 from ..model.results import Fitted, aligned_y_down, as_model
 from .layout import bent_grids
+from .shapes import draw_moves, draw_shapes
 from .style import chart_axes, draw_outlines, shape_axes, tile
 
 _DEVIATIONS = np.array([-2, -1, 0, 1, 2])
@@ -20,7 +21,8 @@ _COLOURS = [BLUE, BLUE, INK, VERMILION, VERMILION]
 def modes(model: Fitted, which: Iterable[int] | int | None = None, ax: Axes | None = None) -> Axes:
     """Draw a row for each mode: the shape at ±1 and ±2 standard deviations, over the mean in grey.
 
-    `which` modes are numbered from 1. The default is the first three.
+    `which` modes are numbered from 1. The default is the first three. A stroke shows how each loose
+    landmark has moved.
     """
     return _draw_rows(as_model(model), which, ax, with_grids=False)
 
@@ -52,20 +54,19 @@ def mode_title(model: PointDistributionModel, number: int, separator: str = " ")
 def _draw_rows(
     model: PointDistributionModel, which: Iterable[int] | int | None, ax: Axes | None, with_grids: bool
 ) -> Axes:
-    count, mean = len(model.components_), model.mean_
+    count, mean, parts = len(model.components_), model.mean_, model.parts_
     which = range(1, min(count, 3) + 1) if which is None else which
     numbers = [
         whole_number("a mode", n, 1, count) for n in (which if isinstance(which, Iterable) else [which])
     ]
     ax = shape_axes(ax, aligned_y_down(model))
-    closed = model.correspondence_.ends == "closed"
     if not numbers:
-        draw_outlines(ax, [mean], closed)
+        draw_shapes(ax, mean[None], parts)
         return ax
 
     steps = [model.components_[n - 1] * np.sqrt(model.explained_variance_[n - 1]) for n in numbers]
     shapes = np.concatenate([mean + _DEVIATIONS[:, None, None] * step for step in steps])
-    extents, line_ends = bent_grids(mean, shapes) if with_grids else (shapes, np.empty(0, int))
+    extents, line_ends = bent_grids(mean, shapes, parts) if with_grids else (shapes, np.empty(0, int))
     low, high = extents.min((0, 1)), extents.max((0, 1))
     cell = np.maximum(high - low, 0.5 * (high - low).max()) + 0.08 * (high - low).max()
     centres = tile(ax, len(shapes), cell, len(_DEVIATIONS))
@@ -74,8 +75,9 @@ def _draw_rows(
         bent = [line for grid in extents + shifts for line in np.split(grid, line_ends[:-1])]
         draw_outlines(ax, bent, colors=GREY, linewidths=0.4)
     else:
-        draw_outlines(ax, mean + shifts, closed, colors=FAINT)
-    draw_outlines(ax, shapes + shifts, closed, colors=_COLOURS, linewidths=1.3)
+        draw_shapes(ax, mean + shifts, parts, FAINT)
+        draw_moves(ax, mean + shifts, shapes + shifts, parts, colors=GREY, linewidths=0.8)
+    draw_shapes(ax, shapes + shifts, parts, _COLOURS * len(numbers), 1.3)
 
     ax.set_axis_on()
     ax.set_frame_on(False)

@@ -1,13 +1,14 @@
 """Compactness, generalisation and specificity (Davies, Twining and Taylor), each beside even spacing."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .._support.arguments import thread_count, whole_number
 from .._support.rows import Rows
 from ..correspondence import Correspondence
+from ..correspondence.sampling import sampled
 from ..errors import InputError
 from ..model.modes import Modes
 from ..model.results import Fitted, as_model
@@ -25,19 +26,20 @@ _RANDOM_SHAPES = 96  # for each number of modes, over all folds
 class Measure:
     """One measure at each number of `modes`, for the `fitted` marks and for `even` spacing. Lower is better.
 
-    All are (modes,) arrays. The errors are standard errors.
+    All are (modes,) arrays. The errors are standard errors. Loose landmarks alone have no even
+    spacing to compare with, and `even` and `even_error` are then None.
     """
 
     modes: Rows
     fitted: Floats
     fitted_error: Floats
-    even: Floats
-    even_error: Floats
+    even: Floats | None = None
+    even_error: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Quality:
-    """The three measures. The last two are distances between curves, as fractions of an outline's radius.
+    """The three measures. The last two are distances, as fractions of a specimen's radius.
 
     Attributes:
         compactness: The variance in the first modes.
@@ -66,7 +68,9 @@ def assess(
     """Judge a model, beside one of evenly spaced marks from the same starts and directions.
 
     Distances are to the true outlines, and these take no part in the models that are measured against them:
-    a quarter of the set at a time is held out, and the marks are placed afresh on the rest.
+    a quarter of the set at a time is held out, and the marks are placed afresh on the rest. A curve is
+    measured against the same curve, and a loose landmark against the same landmark. What is missing on a
+    specimen does not count.
 
     Args:
         model: A fitted model, or a correspondence.
@@ -78,51 +82,75 @@ def assess(
     """
     model, threads = as_model(model), thread_count(threads)
     result, random = model.correspondence_, np.random.default_rng(random_state)
-    if (count := len(result.outlines)) < FEWEST_OUTLINES:
-        raise InputError(f"holding outlines out needs at least {FEWEST_OUTLINES} of them, not {count}")
-    order = random.permutation(count)
+    if (count := int(np.sum(~result.left_out))) < FEWEST_OUTLINES:
+        raise InputError(f"holding specimens out needs at least {FEWEST_OUTLINES} of them, not {count}")
+    order = random.permutation(np.flatnonzero(~result.left_out))
     tested = order[: whole_number("most_tested", most_tested, 2)]
     folds = np.array_split(tested, min(_FOLDS, -(-_FOLDS * len(tested) // count)))
     trained_on = min(count - len(folds[0]), whole_number("most_trained", most_trained, 3))
-    even = result.evenly_spaced()
-    compact = _compactness(result, even, min(whole_number("modes", modes, 1), trained_on - 1))
+    even = _evenly_spaced(result)
+    compact = _compactness([result, *even], min(whole_number("modes", modes, 1), trained_on - 1))
     modes = len(compact.modes)
 
-    fitted_trials, even_trials = [], []
+    trials, refusals, tested_on = [], [], 0
     for test in folds:
-        train = np.sort(order[~np.isin(order, test)][:trained_on])
-        aligned, unseen = refitted(result, train, test, threads)
-        fitted_trials.append(Trial(aligned, modes, unseen, np.arange(len(test)), threads))
-        even_trials.append(Trial(even.aligned[train], modes, even, test, threads))
+        train = _training_rows(result, order[~np.isin(order, test)], trained_on)
+        try:
+            aligned, unseen = refitted(result, train, test, threads)
+        except InputError as error:  # as when this fold holds the few specimens that have a part
+            refusals.append(error)
+            continue
+        baselines = [Trial(own.aligned[train], modes, _picked(own, test), threads) for own in even]
+        trials.append([Trial(aligned, modes, unseen, threads), *baselines])
+        tested_on += len(test)
+    if not trials:
+        raise InputError(f"no model could be fitted with specimens held out: {refusals[0]}")
     # Both kinds of marks get the same draws, so that chance affects them alike.
-    draws = random.standard_normal((len(folds), _RANDOM_SHAPES // len(folds), modes))
+    draws = random.standard_normal((len(trials), _RANDOM_SHAPES // len(trials), modes))
+    kinds = list(zip(*trials, strict=True))
     return Quality(
         compact,
-        _averaged(*(map(Trial.generalisation, trials) for trials in (fitted_trials, even_trials))),
-        _averaged(*(map(Trial.specificity, trials, draws) for trials in (fitted_trials, even_trials))),
+        _averaged(map(Trial.generalisation, kind) for kind in kinds),
+        _averaged(map(Trial.specificity, kind, draws) for kind in kinds),
         trained_on,
-        len(tested),
+        tested_on,
     )
 
 
 def compactness(model: Fitted, modes: int = _MODES) -> Measure:
     """Return the variance in the first modes of a model, and of evenly spaced marks. Nothing is refitted."""
     result = as_model(model).correspondence_
-    return _compactness(result, result.evenly_spaced(), whole_number("modes", modes, 1))
+    return _compactness([result, *_evenly_spaced(result)], whole_number("modes", modes, 1))
 
 
-def _compactness(result: Correspondence, even: Correspondence, modes: int) -> Measure:
+def _evenly_spaced(result: Correspondence) -> list[Correspondence]:
+    return [result.evenly_spaced()] if result.parts.curves else []
+
+
+def _training_rows(result: Correspondence, rows: Rows, count: int) -> Rows:
+    """Return the first of some rows, sorted, with a few more where those lack a part or a landmark."""
+    first_marks = [part.marks.start for part in result.parts.curves]
+    observed = ~result.missing[np.ix_(rows, [*first_marks, *result.parts.loose])]
+    return np.sort(rows[sampled(np.column_stack([np.arange(len(rows)), observed]), count)])
+
+
+def _picked(result: Correspondence, rows: Rows) -> Correspondence:
+    arrays = {name: getattr(result, name)[rows] for name in ("outlines", "positions", "marks", "flags")}
+    return replace(result, reference=result.procrustes_mean, **arrays)
+
+
+def _compactness(results: Sequence[Correspondence], modes: int) -> Measure:
     curves = []
-    for aligned in (result.aligned, even.aligned):
+    for aligned in (result.aligned[~result.left_out] for result in results):
         variances = Modes.of(aligned, modes).variances
         # The variance of each of these estimates is 2 λ² / (n - 1).
         curves += [np.cumsum(variances), np.sqrt(2 * np.cumsum(variances**2) / (len(aligned) - 1))]
     return Measure(np.arange(1, len(curves[0]) + 1), *curves)
 
 
-def _averaged(fitted: Iterable[Floats], even: Iterable[Floats]) -> Measure:
-    """Return the measure of each fold's (modes, n) distances."""
+def _averaged(kinds: Iterable[Iterable[Floats]]) -> Measure:
+    """Return the measure of each fold's (modes, n) distances, for the fitted marks and any even ones."""
     curves = []
-    for distances in (np.hstack([*fitted]), np.hstack([*even])):
+    for distances in (np.hstack([*folds]) for folds in kinds):
         curves += [distances.mean(1), distances.std(1, ddof=1) / np.sqrt(distances.shape[1])]
     return Measure(np.arange(1, len(curves[0]) + 1), *curves)

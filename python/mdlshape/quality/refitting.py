@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from .. import _core
 from .._support.rows import Rows
 from ..correspondence import Correspondence, correspond
 from ..correspondence.automatic import Automatic
-from ..correspondence.configurations import Configurations
 from ..errors import collected_notices
 from ..estimator import ShapeModel
 from ..model import Projection
@@ -14,7 +12,7 @@ from ..published.optimising import optimise_in_mode
 from ..published.runs import Published
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
-from ..specimens.survey import packed
+from .true_curves import true_curves
 
 
 def refitted(result: Correspondence, train: Rows, test: Rows, threads: int) -> tuple[Floats, Projection]:
@@ -36,12 +34,6 @@ def refitted(result: Correspondence, train: Rows, test: Rows, threads: int) -> t
         return learned.aligned, model.project(unseen, landmarks=known)
 
 
-def true_curves(result: Configurations, rows: Rows) -> Floats:
-    """Return (rows, n, 2) points, far closer than the marks, along the marked stretch of each outline."""
-    outlines, count = packed(result.outlines[rows], result.ends), max(256, 4 * result.marks.shape[1])
-    return _core.geometry.marked_stretches(outlines, result.positions[rows], count).reshape(-1, count, 2)
-
-
 def _known_landmarks(
     result: Correspondence, method: Automatic, rows: Rows, fill: bool = True
 ) -> Floats | None:
@@ -55,6 +47,6 @@ def _known_landmarks(
 
 def _retraced(result: Correspondence, rows: Rows) -> Outlines:
     """Return outlines that start and run as their marks do, since the published method does not look."""
-    if result.ends == "closed":
-        return Outlines.from_arrays(true_curves(result, rows))
+    if (curve := result.parts.each[0]).closed:
+        return Outlines.from_arrays(true_curves(result, curve, rows))
     return Outlines.from_arrays(result.outlines[row][:: -1 if result.reversed[row] else 1] for row in rows)

@@ -12,11 +12,12 @@ from .._support import palette
 from .._support.rows import Rows, spread_rows
 from ..errors import InputError
 from ..model import PointDistributionModel
-from ..model.groups import group_numbers
-from ..plot.layout import bent_grids, has_groups, mark_runs, node_places, node_sizes, posed_outline
+from ..plot.layout import bent_grids, mark_colours, node_places, node_sizes, posed_parts
 from ..population import GroupTest, SizeRegression, mapper
 from ..quality import Quality
 from ..specimens.packing import Floats
+from .columns import Table
+from .shape_tests import ShapeTests
 
 Json = dict[str, Any]
 
@@ -24,26 +25,31 @@ _MOST_MODES = 10
 _MOST_SPECIMENS = 12_000
 _MOST_IN_GALLERY = 1000
 _POINTS_IN_GALLERY = 250_000
+_POINTS_IN_GROUP_MEANS = 100_000
+_BYTES_OF_SPECIMENS = 6_000_000  # for their sketches and their rows of the table
 _FEWEST_FOR_MAPPER = 60
 
 
 def page_data(
     model: PointDistributionModel,
     flagged: list[int],
+    table: Table,
     quality: Quality | None,
-    groups: GroupTest | None,
-    size: SizeRegression | None,
+    tests: ShapeTests,
     threads: int | None,
 ) -> Json:
     """Return what the scripts know as `data`. The `flagged` outlines come first in the gallery."""
     result, page = model.correspondence_, _Page(model)
     count, marks = result.marks.shape[:2]
-    room = min(_MOST_IN_GALLERY, _POINTS_IN_GALLERY // marks)
+    bytes_each = 16 / 3 * sum(map(len, page.sketched)) + table.bytes_per_row(count)
+    most = min(_MOST_SPECIMENS, 1 + int(_BYTES_OF_SPECIMENS / bytes_each))
+    room = min(most, _MOST_IN_GALLERY, _POINTS_IN_GALLERY // marks)
     flagged = flagged if count <= room else flagged[: room // 2]
     gallery = np.array([*dict.fromkeys(flagged + spread_rows(count, room, flagged).tolist())])
-    shown = spread_rows(count, _MOST_SPECIMENS, gallery.tolist())
+    shown = spread_rows(count, most, gallery.tolist())
+    numbers, leading = mark_colours(result.parts)
     return {
-        "closed": result.ends == "closed",
+        "parts": [{"name": part.name, "ends": part.ends, "size": part.size} for part in result.parts.each],
         "colours": {
             "groups": palette.PALETTE,
             "marks": palette.MARK_COLOURS,
@@ -51,25 +57,31 @@ def page_data(
             "grey": palette.GREY,
             "faint": palette.FAINT,
         },
-        "markRuns": mark_runs(marks).tolist(),
+        "markColours": numbers.tolist(),
+        "leadingMarks": np.flatnonzero(leading).tolist(),
+        "pinnedMarks": list(result.pinned_marks),
         "mean": page.packed([model.mean_]),
-        "groups": page.group_names,
+        "columns": [column.for_page(shown) for column in table.columns],
+        "colouring": table.first_colouring,
         "specimens": page.specimens(shown),
         "gallery": page.gallery(gallery, shown) | {"flagged": len(flagged)},
         "modes": page.modes(shown),
         "quality": quality and _measures(quality),
-        "groupMeans": groups and page.packed(groups.means),
-        "size": size and _regression(size, shown),
-        "mapper": page.mapper(threads),
+        "groupMeans": [page.group_means(test, len(tests.groups)) for test in tests.groups.values()],
+        "size": tests.size and _regression(tests.size, shown),
+        "mapper": page.mapper(shown, threads),
     }
 
 
 class _Page:
     def __init__(self, model: PointDistributionModel) -> None:
         self.model, self.result = model, model.correspondence_
-        grouping = group_numbers(model, None) if has_groups(self.result.outlines) else None
-        self.group_names = grouping[0] if grouping else []
-        self.groups = grouping[1] if grouping else None
+        # Sketches skip marks, but keep enough of each curve to draw it, and all loose landmarks.
+        step = 1 + (self.result.parts.mark_count - 2) // 64
+        self.sketched = [
+            range(part.marks.start, part.marks.stop, max(1, min(step, part.size // 8 * part.is_curve)))
+            for part in self.result.parts.each
+        ]
         self.deviations = np.sqrt(model.explained_variance_[:_MOST_MODES].clip(0))
         self.deviations = self.deviations[self.deviations > 1e-7]
 
@@ -85,19 +97,31 @@ class _Page:
         }
 
     def specimens(self, rows: Rows) -> Json:
-        step = 1 + (self.result.marks.shape[1] - 2) // 64
         return {
             "names": [self.result.outlines.names[row] for row in rows],
-            "groups": [] if self.groups is None else self.groups[rows].tolist(),
-            "sketches": self.packed(self.result.aligned[rows, ::step]),
+            "sketches": self.packed(self.result.aligned[np.ix_(rows, np.concatenate(self.sketched))]),
+            "sketchSizes": [*map(len, self.sketched)],
         }
 
     def gallery(self, rows: Rows, shown: Rows) -> Json:
         most_points = min(1000, _POINTS_IN_GALLERY // len(rows))
+        posed = [posed_parts(self.result, row, most_points) for row in rows]
         return {
             "specimens": np.searchsorted(shown, rows).tolist(),
-            "outlines": self.packed(posed_outline(self.result, row, most_points) for row in rows),
+            "outlines": self.packed(map(np.concatenate, posed)),
+            "sizes": [[*map(len, parts)] for parts in posed],
             "marks": self.packed(self.result.aligned[rows]),
+            "missing": [np.flatnonzero(gaps).tolist() for gaps in self.result.missing[rows]],
+        }
+
+    def group_means(self, test: GroupTest, tests: int) -> Json:
+        """Return the means of as many of the largest groups as there is room for."""
+        room = max(2, _POINTS_IN_GROUP_MEANS // (tests * self.result.parts.mark_count))
+        kept = np.sort(np.argsort(-test.counts, kind="stable")[:room])
+        return {
+            "groups": [test.groups[group] for group in kept],
+            "counts": test.counts[kept].tolist(),
+            "shapes": self.packed(test.means[kept]),
         }
 
     def modes(self, rows: Rows) -> Json | None:
@@ -106,7 +130,7 @@ class _Page:
         mean, steps = self.model.mean_, self.model.components_[:count] * self.deviations[:, None, None]
         grid = None
         with suppress(InputError):  # a straight mean has no spline
-            (flat, *bent), ends = bent_grids(mean, [mean, *(mean + steps)])
+            (flat, *bent), ends = bent_grids(mean, [mean, *(mean + steps)], self.result.parts)
             grid = {"steps": self.packed([flat, *(bent - flat)]), "ends": ends.tolist()}
         return {
             "shares": self.model.explained_variance_ratio_[:count].tolist(),
@@ -116,7 +140,7 @@ class _Page:
             "grid": grid,
         }
 
-    def mapper(self, threads: int | None) -> Json | None:
+    def mapper(self, shown: Rows, threads: int | None) -> Json | None:
         if len(self.result.aligned) < _FEWEST_FOR_MAPPER or not len(self.deviations):
             return None
         scores = self.model.scores_[:, : len(self.deviations)]
@@ -128,16 +152,14 @@ class _Page:
             "counts": [len(rows) for rows in members],
             "edges": list(graph.edges),
             "lens": [lens[0] for _, lens in graph.nodes("lens")],
-            "groupCounts": []
-            if self.groups is None
-            else [np.bincount(self.groups[rows]).tolist() for rows in members],
+            "members": [np.flatnonzero(np.isin(shown, rows)).tolist() for rows in members],
             "shapes": self.packed(self.result.aligned[rows].mean(0) for rows in members),
         }
 
 
 def _measures(quality: Quality) -> Json:
     return {
-        name: {key: values.tolist() for key, values in asdict(getattr(quality, name)).items()}
+        name: {key: row.tolist() for key, row in asdict(getattr(quality, name)).items() if row is not None}
         for name in ("compactness", "generalisation", "specificity")
     }
 

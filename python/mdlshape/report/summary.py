@@ -9,7 +9,8 @@ import numpy as np
 from .._core import __version__
 from .._support.rows import Rows
 from ..correspondence import Correspondence
-from ..plot.layout import has_groups
+from ..model.groups import has_groups
+from ..plot.layout import specimens_in_words
 from ..quality import Missed
 
 _MOST_NAMES = 12
@@ -34,7 +35,7 @@ class Concern:
 
 def title(result: Correspondence) -> str:
     """Return the page's heading."""
-    return result.title or f"Shape model of {len(result.outlines):,} outlines"
+    return result.title or f"Shape model of {specimens_in_words(len(result.outlines), result.parts)}"
 
 
 def what_was_read(result: Correspondence) -> dict[str, str]:
@@ -42,26 +43,35 @@ def what_was_read(result: Correspondence) -> dict[str, str]:
     outlines, facts = result.outlines, {}
     if outlines.sources:
         facts["From"] = _first_few([path.name for path in outlines.sources], 3)
-    facts["Outlines"] = f"{len(outlines):,}, {'closed' if result.ends == 'closed' else 'open'}"
-    vertices = np.diff(outlines.offsets)
+    if result.parts.is_one_curve:
+        facts["Outlines"] = f"{len(outlines):,}, {'closed' if result.parts.each[0].closed else 'open'}"
+    else:
+        facts["Specimens"] = f"{len(outlines):,}"
+    if len(result.parts) > 1:
+        facts["Parts"] = _first_few(list(result.parts), 12)
+    vertices = outlines.counts.sum(1)
     facts["Points on each"] = " to ".join(f"{n:,}" for n in sorted({vertices.min(), vertices.max()}))
     if has_groups(outlines):
-        counts = sorted(Counter(outlines.labels).items())
+        counts = sorted(Counter(filter(str.strip, outlines.labels or [])).items())
         facts["Groups"] = _first_few([f"{name} ({count:,})" for name, count in counts], 8)
-    if outlines.landmarks is not None:
+    if outlines.facts:
+        facts["Table"] = _first_few(list(outlines.facts), 12)
+    if outlines.landmarks is not None and not len(result.parts.loose):
         facts["Landmarks"] = f"{outlines.landmarks.shape[1]:,}"
     return facts
 
 
 def concerns(result: Correspondence, missed: Missed) -> list[Concern]:
     """Return what needs a look."""
-    outlines, marks = result.outlines, result.marks.shape[1] - (result.ends != "closed")
+    outlines, marks = result.outlines, sum(part.size - (not part.closed) for part in result.parts.curves)
     usual = np.median(missed.greatest)
     flags = {
         "Outliers, unlike the rest of the set:": result.outliers,
+        "These have scores, but no say in the model or the tests:": result.left_out,
         "These look like mirror images of the rest:": result.mirrored,
         "These fit about as well another way round:": result.ambiguous,
         "The border of the image cuts these:": outlines.at_border,
+        "Missing landmarks or parts were estimated on these:": result.estimated,
         "The marks miss a part of these:": missed.greatest > max(_MISSED_ON_ONE, 3 * usual),
     }
     found = []
@@ -95,6 +105,8 @@ def what_is_missed(result: Correspondence, missed: Missed) -> dict[str, str]:
 
 def settings(result: Correspondence) -> dict[str, str]:
     """Return what is needed to repeat the fit, and how it ended, by name."""
+    if not result.parts.curves:
+        return {"mdlshape version": __version__, "ends": "points"}
     return {
         "mdlshape version": __version__,
         **{name: str(value) for name, value in result.settings.items()},

@@ -1,28 +1,34 @@
 """Gathering a model's findings and filling in the page."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from .._support.atomic import PathLike, output_file
-from ..errors import InputError
+from ..errors import InputError, collected_notices
 from ..model import PointDistributionModel
 from ..model.results import Fitted, as_model
-from ..plot.layout import has_groups
-from ..population import GroupTest, SizeRegression, group_test, size_regression
-from ..quality import assess, missed_outline
-from ..quality.measures import FEWEST_OUTLINES
+from ..quality import Quality, assess, missed_outline
 from . import summary
+from .columns import table_of
 from .drawings import page_data
+from .parts import estimates, part_rows
+from .shape_tests import ShapeTests, shape_tests
 
+_MOST_LISTED = 200
+_CURVES_REFITTED = 150
+_FEWEST_REFITTED = 50
 _PAGE = Path(__file__).with_name("page")
 
 
-def write_report(model: Fitted, path: PathLike, threads: int | None = None) -> None:
+def write_report(
+    model: Fitted, path: PathLike, threads: int | None = None, *, notices: Iterable[object] = ()
+) -> None:
     """Write one self-contained HTML file that shows a fitted model, its marks and its quality.
 
     The figures are drawn by the browser, and each can be saved as SVG. The file's size is bounded: of a large
-    set it holds a sample, with the outlines that need a look.
+    set it holds a sample, with the specimens that need a look. It shows the run's `notices` too.
     """
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
     from markupsafe import Markup
@@ -37,7 +43,10 @@ def write_report(model: Fitted, path: PathLike, threads: int | None = None) -> N
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.globals["source"] = lambda name: Markup((_PAGE / name).read_text("utf-8"))
     model = as_model(model)
-    page = environment.get_template("report.html").render(_findings(model, threads))
+    with collected_notices() as own:
+        findings = _findings(model, threads)
+    texts = [*dict.fromkeys(map(str, [*notices, *own]))]
+    page = environment.get_template("report.html").render(findings, notices=texts, most_listed=_MOST_LISTED)
     with output_file(path, model.correspondence_.outlines.sources) as scratch:
         scratch.write_text(page, "utf-8", errors="backslashreplace")
 
@@ -47,33 +56,33 @@ def _findings(model: PointDistributionModel, threads: int | None) -> dict[str, A
     missed = missed_outline(result, threads)
     concerns = summary.concerns(result, missed)
     varies = model.explained_variance_.sum() > 1e-14
-    quality = assess(model, threads=threads) if varies and len(result.outlines) >= FEWEST_OUTLINES else None
-    groups, size = _tests(model, threads) if varies else (None, None)
+    quality, table = _quality(model, threads) if varies else None, table_of(result)
+    tests = shape_tests(model, table.columns, threads) if varies else ShapeTests({}, [], None)
+    incomplete = result.estimated.nonzero()[0]
     return {
         "title": summary.title(result),
         "count": len(result.outlines),
         "read": summary.what_was_read(result),
         "decided": result.decisions,
         "concerns": concerns,
+        "parts": result.parts,
+        "part_rows": part_rows(result),
+        "estimated": [
+            (result.outlines.names[row], estimates(result, row)) for row in incomplete[:_MOST_LISTED]
+        ],
+        "estimated_count": len(incomplete),
+        "table": table,
         "missed": summary.what_is_missed(result, missed),
         "quality": quality,
-        "groups": groups,
-        "size": size,
+        "tests": tests,
         "settings": summary.settings(result),
-        "data": page_data(model, summary.flagged_rows(concerns), quality, groups, size, threads),
+        "data": page_data(model, summary.flagged_rows(concerns), table, quality, tests, threads),
     }
 
 
-def _tests(
-    model: PointDistributionModel, threads: int | None
-) -> tuple[GroupTest | None, SizeRegression | None]:
-    """Return those tests that the set allows."""
-    outlines = model.correspondence_.outlines
-    permutations = 999 if len(outlines) <= 2000 else 99
-    groups = size = None
-    if has_groups(outlines):
-        with suppress(InputError):
-            groups = group_test(model, permutations=permutations, threads=threads)
+def _quality(model: PointDistributionModel, threads: int | None) -> Quality | None:
+    """Return the measures, if the set can spare specimens. Those of many curves are slow to refit."""
+    most_trained = max(_CURVES_REFITTED // max(len(model.parts_.curves), 1), _FEWEST_REFITTED)
     with suppress(InputError):
-        size = size_regression(model, permutations=permutations, threads=threads)
-    return groups, size
+        return assess(model, most_trained=most_trained, threads=threads)
+    return None

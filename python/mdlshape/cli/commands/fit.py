@@ -6,10 +6,11 @@ from typing import Any
 import click
 
 from ..._support import defaults
-from ..common import ends_option, folder_option, given, progress_bar, threads_option
+from ..common import by_part_option, folder_option, given, progress_bar, threads_option
 from ..reading import reading_options
 from ..summary import (
     echo_doubts,
+    echo_parts,
     file_names,
     format_option,
     outlines_on,
@@ -22,9 +23,19 @@ from ..summary import (
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @folder_option
-@ends_option
-@click.option(
-    "--n-marks", type=int, help=f"Marks on each outline, a power of two.  [default: {defaults.N_MARKS}]"
+@by_part_option(
+    "--ends",
+    click.Choice(["closed", "fixed", "free", "points"], case_sensitive=False),
+    "ENDS",
+    "One of closed, fixed (open, the ends correspond), free (open, the ends are to be found) and points"
+    " (landmarks, which do not slide). Repeatable with PART=.  [default: from the input]",
+)
+@by_part_option(
+    "--n-marks",
+    click.INT,
+    "N",
+    "Marks on one curve, a power of two, or to share among several. Repeatable with PART=."
+    f"  [default: {defaults.N_MARKS}]",
 )
 @click.option("--n-modes", type=int, help="Keep only this many modes.  [default: all]")
 @click.option(
@@ -50,7 +61,9 @@ from ..summary import (
 @threads_option
 @scheduler_option
 @reading_options
+@click.pass_obj
 def fit(
+    notices: list[str] | None,
     inputs: tuple[str, ...],
     output: Path,
     no_report: bool,
@@ -59,12 +72,14 @@ def fit(
     reading: dict[str, Any],
     **options: Any,
 ) -> None:
-    """Find corresponding marks on outlines, and build their shape model.
+    """Find corresponding marks on specimens, and build their shape model.
 
-    INPUT is any number of files, folders or globs. The folder gets model.npz, marks.csv, scores.csv, other
-    tables, overview.png and report.html.
+    INPUT is any number of files, folders or globs. The folder gets marks.csv, scores.csv, other tables,
+    overview.png, report.html and the model: model.npz, which is safe to share, and model.specimens.npz, which
+    holds the specimens.
     """
     from ...estimator import ShapeModel
+    from ...plot.layout import specimens_in_words
 
     with outlines_on(scheduler, inputs, reading | {"ends": options["ends"]}) as outlines:
         with progress_bar("Placing marks") as progress:
@@ -76,15 +91,17 @@ def fit(
             if not no_report:
                 from ...report import write_report
 
-                write_report(model, scratch / "report.html", model.threads)
+                write_report(model, scratch / "report.html", model.threads, notices=notices or ())
             written = file_names(scratch)
 
-    count = len(partitions or outlines)
-    click.echo(f"{count:,} outlines, {result.marks.shape[1]} marks each. {' '.join(result.decisions)}")
-    click.echo(
-        f"Description length {result.description_length:.1f},"
-        f" against {result.evenly_spaced().description_length:.1f} for even spacing."
-    )
+    whole = specimens_in_words(len(partitions or outlines), result.parts)
+    click.echo(f"{whole}, {result.parts.mark_count} marks each. {' '.join(result.decisions)}")
+    echo_parts(result)
+    if result.parts.curves:
+        click.echo(
+            f"Description length {result.description_length:.1f},"
+            f" against {result.evenly_spaced().description_length:.1f} for even spacing."
+        )
     shares = ", ".join(f"{share:.1%}" for share in model.explained_variance_ratio_[:5])
     click.echo(f"Variance in the first modes: {shares}.")
     echo_doubts(partitions or result)

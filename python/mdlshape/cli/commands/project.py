@@ -10,6 +10,7 @@ from ..common import folder_option, progress_bar, threads_option
 from ..reading import reading_options
 from ..summary import (
     echo_doubts,
+    echo_parts,
     file_names,
     format_option,
     outlines_on,
@@ -36,26 +37,30 @@ def project(
     scheduler: str | None,
     reading: dict[str, Any],
 ) -> None:
-    """Give new outlines the marks and scores of a saved model.
+    """Give new specimens the marks and scores of a saved model.
 
-    MODEL is the model.npz that fit wrote. INPUT is any number of files, folders or globs.
+    MODEL is the model.npz that fit wrote, and needs no other file. INPUT is any number of files, folders or
+    globs.
     """
     from ...estimator import ShapeModel
     from ...loading import load
+    from ...plot.layout import specimens_in_words
 
     model = load(model_path)
     if not isinstance(model, ShapeModel):
         raise InputError(f"{model_path} holds a finder, not a shape model; it is for mdlshape find")
     if output.exists() and output.samefile(model_path.parent) and (output / "modes.csv").exists():
         raise InputError(f"{output} holds the model's own marks and scores; choose another folder")
-    with outlines_on(scheduler, inputs, reading | {"ends": model.correspondence_.ends}) as outlines:
+    with outlines_on(scheduler, inputs, reading | {"ends": model.parts_.ends_as_given}) as outlines:
         with progress_bar("Placing marks") as progress:
             projection: Any = model.set_params(threads=threads).project(outlines, progress=progress)
         sources = (projection if scheduler else outlines).sources
         with results_folder(output, (model_path, *sources), scheduler is not None) as scratch:
             write_results(projection, scratch, formats)
             written = file_names(scratch)
-        count = len(projection if scheduler else outlines)
-    click.echo(f"{count:,} outlines, {len(model.mean_)} marks and {len(model.components_)} scores each.")
+        whole = specimens_in_words(len(projection if scheduler else outlines), model.parts_)
+    click.echo(f"{whole}, {len(model.mean_)} marks and {len(model.components_)} scores each.")
+    if not scheduler:
+        echo_parts(projection)
     echo_doubts(projection)
     click.echo(f"Wrote {output}: {written}")

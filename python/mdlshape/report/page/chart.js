@@ -47,17 +47,27 @@ function legend(svg, x, y, entries, letters = 16) {
   });
 }
 
-// The legend of groups, which is empty where there are too many to tell apart.
-function groupEntries() {
-  if (data.groups.length < 2 || data.groups.length > LEGEND.most) return [];
-  return data.groups.map((text, group) => ({ text, colour: groupColour(group), marker: group }));
+// The legend of the colouring, which is empty where there are too many groups to tell apart.
+function colourEntries() {
+  const { groups, numbers, amounts } = colouring;
+  const entries = (groups ?? []).map((text, group) => ({ text, colour: groupColour(group), marker: group }));
+  if (entries.length > LEGEND.most) return [];
+  for (const step of amounts ? range(RAMP.length).reverse() : []) {
+    const [low, high] = amounts;
+    const value = low + ((high - low) * (step + 0.5)) / RAMP.length;
+    // Enough digits to tell the steps apart.
+    const digits = 2 + Math.ceil(Math.log10(Math.max(Math.abs(low), Math.abs(high)) / (high - low) + 1));
+    entries.push({ text: String(+value.toPrecision(digits)), colour: RAMP[step] });
+  }
+  if (numbers?.includes(-1)) entries.push({ text: "no value", colour: colours.faint });
+  return entries;
 }
 
 function drawSpecimens(svg, points) {
   const radius = Math.max(1.1, Math.min(4.5, 13 / points.length ** 0.27));
   const style = { "fill-opacity": 0.85, stroke: "white", "stroke-width": points.length < 2000 ? 0.4 : 0 };
-  for (const look of range(Math.min(Math.max(data.groups.length, 1), LEGEND.most))) {
-    const own = points.filter((_, i) => (data.specimens.groups[i] ?? 0) % LEGEND.most === look);
-    dots(svg, own, radius, groupColour(look), style, look);
+  for (const look of range(LEGEND.most + 1).map((i) => i - 1)) {
+    const own = points.filter((_, i) => colourNumber(i) % LEGEND.most === look);
+    if (own.length) dots(svg, own, radius, numberColour(look), style, colouring.groups ? Math.max(look, 0) : 0);
   }
 }

@@ -50,10 +50,17 @@ function placer(box, x, y, width, height) {
 }
 
 function add(parent, tag, attributes = {}, text = "") {
-  const element = document.createElementNS(parent.namespaceURI, tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.textContent = text;
-  return parent.appendChild(element);
+  const made = document.createElementNS(parent.namespaceURI, tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.textContent = text;
+  return parent.appendChild(made);
+}
+
+// Returns a new HTML element that holds elements and text.
+function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
 }
 
 // Empties a figure, and returns its SVG.
@@ -77,11 +84,6 @@ function lines(parent, shapes, stroke, width = 1, style = {}) {
   return add(parent, "path", { d: shapes.map(pathOf).join(""), ...look, ...style });
 }
 
-function outline(parent, shape, stroke, width = 1, style = {}) {
-  if (!data.closed) return lines(parent, [shape], stroke, width, { ...style, fill: "none" });
-  return lines(parent, [shape], stroke, width, { ...style, d: `${pathOf(shape)}Z` });
-}
-
 // Many points as one element. The markers are a circle, a triangle, a square and a diamond.
 function dots(parent, points, radius, fill, style = {}, marker = 0) {
   const r = +radius.toFixed(2);
@@ -92,17 +94,6 @@ function dots(parent, points, radius, fill, style = {}, marker = 0) {
     `m0,${-1.3 * r}l${1.2 * r},${1.3 * r}l${-1.2 * r},${1.3 * r}l${-1.2 * r},${-1.3 * r}z`,
   ][marker % 4];
   return add(parent, "path", { d: points.map((point) => pathOf([point]) + figure).join(""), fill, ...style });
-}
-
-// Each run of marks has a colour, and its first mark is larger.
-function markDots(parent, shapes, radius, style = {}) {
-  const runs = data.markRuns;
-  const pick = (keep) => shapes.flatMap((shape) => shape.filter((_, k) => keep(k)));
-  colours.marks.forEach((colour, run) => dots(parent, pick((k) => runs[k] === run), radius, colour, style));
-  colours.marks.forEach((colour, run) => {
-    const edged = { stroke: colours.ink, "stroke-width": radius / 3, ...style };
-    dots(parent, pick((k) => k === runs.indexOf(run)), 2.3 * radius, colour, edged);
-  });
 }
 
 function saveFigure(figure) {

@@ -1,3 +1,4 @@
+if (!isOneCurve) showParts();
 if (data.modes) {
   showSliders();
   showModeRows();
@@ -7,7 +8,7 @@ if (data.modes) {
 showGallery();
 showStack();
 if (data.quality) showQuality();
-if (data.groupMeans) showDifference();
-if (data.size) showAllometry();
-if (data.mapper) showMapper();
+if (data.groupMeans.length) showDifference();
+if (data.size) whenColoured(showAllometry);
+if (data.mapper) whenColoured(showMapper);
 for (const button of findAll(".save")) button.onclick = () => saveFigure(button.closest("figure"));

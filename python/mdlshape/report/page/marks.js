@@ -1,4 +1,25 @@
-// The gallery of outlines with their marks, and the aligned stack.
+// The named parts, the gallery of specimens with their marks, and the aligned stack.
+
+function showParts() {
+  const box = bounds([mean]);
+  const height = Math.min(420, (470 * box.height) / box.width) + 50;
+  const shape = placer(box, 275, height / 2, 470, height - 50)(mean);
+  const svg = canvas("named", 550, height);
+  outline(svg, shape, colours.grey, 1.2, { fill: "#f7f7f7" });
+  dots(svg, data.pinnedMarks.map((mark) => shape[mark]), 9, "none", { stroke: colours.ink });
+  markDots(svg, [shape], [[]], 2.4);
+  const legible = { stroke: "white", "stroke-width": 3, "paint-order": "stroke" };
+  for (const part of parts) {
+    const own = marksOfPart(shape, part);
+    if (part.ends === "points") {
+      own.forEach(([x, y], k) => label(svg, x + 10, y - 8, k + 1, { "font-size": 11, ...legible }));
+    } else {
+      const centre = bounds([own]);
+      const [x, y] = part.ends === "closed" ? [centre.x, centre.y] : own[Math.floor(0.4 * own.length)];
+      label(svg, x, y + 4, shortened(part.name, 24), { fill: colours.groups[0], "font-weight": "bold", ...legible });
+    }
+  }
+}
 
 function showGallery() {
   const WIDTH = 1120;
@@ -17,20 +38,23 @@ function showGallery() {
   function draw() {
     const wanted = search.value.toLowerCase();
     const matches = (text) => text.toLowerCase().includes(wanted);
-    const found = [...names.keys()].filter((i) => matches(names[i]) || matches(groupName(specimens[i])));
+    const inRow = (i) => data.columns.some((column) => !column.amounts && matches(cell(column, specimens[i])));
+    const found = [...names.keys()].filter((i) => matches(names[i]) || inRow(i));
     const page = found.slice(first, first + pageSize);
     const svg = canvas("gallery", WIDTH, height * Math.max(1, Math.ceil(page.length / columns)));
     page.forEach((i, slot) => {
       const [x, y] = [width * ((slot % columns) + 0.5), height * Math.floor(slot / columns)];
       const place = placer(bounds([outlineOf(i)]), x, y + height / 2 - 8, width - 14, height - 34);
-      const cell = add(svg, "g");
-      add(cell, "title", {}, names[i]);
-      outline(cell, place(outlineOf(i)), colours.grey, 1, { fill: "#f7f7f7" });
-      markDots(cell, [place(marksOf(i))], 1.4);
+      const tile = add(svg, "g");
+      add(tile, "title", {}, names[i]);
+      if (hasCurves) outline(tile, place(outlineOf(i)), colours.grey, 1, { fill: "#f7f7f7" }, galleryParts(i));
+      else moves(tile, place(mean), place(marksOf(i)), colours.grey);
+      markDots(tile, [place(marksOf(i))], [data.gallery.missing[i]], 1.4);
       const warning = i < flagged ? { fill: colours.groups[1], "font-weight": "bold" } : {};
       const name = shortened(names[i], Math.floor(width / 7));
-      label(cell, x, y + height - 8, name, { "font-size": 11, ...warning });
+      label(tile, x, y + height - 8, name, { "font-size": 11, ...warning });
     });
+    showRows(page.map((i) => specimens[i]));
     const shown = `${first + 1}–${first + page.length} of ${found.length}`;
     find("#marks output").value = page.length ? shown : "None";
     previous.disabled = first === 0;
@@ -55,13 +79,14 @@ function showGallery() {
 
 function showStack() {
   const count = data.gallery.specimens.length;
-  const shapes = range(count).filter((i) => i % Math.ceil(count / 250) === 0).map(marksOf);
+  const some = range(count).filter((i) => i % Math.ceil(count / 250) === 0);
+  const shapes = some.map(marksOf);
   const box = bounds(shapes);
   const height = Math.min(400, (530 * box.height) / box.width) + 20;
   const place = placer(box, 275, height / 2, 530, height - 20);
   const svg = canvas("stack", 550, height);
   const opacity = Math.min(0.6, 2.5 / Math.sqrt(shapes.length));
   for (const shape of shapes) outline(svg, place(shape), colours.grey, 0.6, { opacity });
-  markDots(svg, shapes.map(place), 1, { opacity: 0.8, stroke: "none" });
+  markDots(svg, shapes.map(place), some.map((i) => data.gallery.missing[i]), 1, { opacity: 0.8, stroke: "none" });
   outline(svg, place(mean), colours.ink, 1.8);
 }

@@ -5,7 +5,7 @@ function showMeasure(id, title, format) {
   const series = [
     { text: "Even spacing", colour: colours.groups[1], marker: 2, values: even, errors: even_error },
     { text: "This model", colour: colours.groups[0], marker: 0, values: fitted, errors: fitted_error },
-  ];
+  ].filter(({ values }) => values);
   const tops = series.flatMap(({ values, errors }) => values.map((value, i) => value + errors[i]));
   const svg = canvas(id, 370, 290);
   const x = { span: [0.5, modes.at(-1) + 0.5], ticks: modes, title: "Modes" };
@@ -17,7 +17,7 @@ function showMeasure(id, title, format) {
     lines(svg, [points], colour, 1.5);
     dots(svg, points, 3, colour, {}, marker);
   }
-  series.toReversed().forEach((entry, i) => legend(svg, 110 + 110 * i, 16, [entry]));
+  if (even) series.toReversed().forEach((entry, i) => legend(svg, 110 + 110 * i, 16, [entry]));
 }
 
 function showQuality() {

@@ -1,6 +1,5 @@
 // The sliders, the rows of modes and their variance.
 
-const mean = unpack(data.mean)(0);
 // What one standard deviation of each mode adds to the marks.
 const modeSteps = data.modes ? range(data.modes.shares.length).map(unpack(data.modes.steps)) : [];
 const modeTitle = (mode) => `Mode ${mode + 1} (${(100 * data.modes.shares[mode]).toFixed(1)}%)`;
@@ -25,7 +24,9 @@ function showSliders() {
     }
     outline(svg, place(mean), colours.grey, 1);
     const fill = { fill: colours.groups[0], "fill-opacity": 0.12, class: "moved" };
-    outline(svg, place(displaced(mean, modeSteps, weights)), colours.groups[0], 2.2, fill);
+    const moved = place(displaced(mean, modeSteps, weights));
+    moves(svg, place(mean), moved, colours.grey);
+    outline(svg, moved, colours.groups[0], 2.2, fill);
   }
   form.addEventListener("input", draw);
   form.addEventListener("reset", () => setTimeout(draw));
@@ -46,7 +47,8 @@ function showModeRows() {
     shapes.forEach((shape, column) => {
       const place = placer(box, across(column), y, 112, height - 10);
       outline(svg, place(mean), colours.faint);
-      outline(svg, place(shape), column === 2 ? colours.ink : colours.groups[column < 2 ? 0 : 1], 1.5);
+      moves(svg, place(mean), place(shape), colours.grey, 0.8);
+      outline(svg, place(shape), column === 2 ? colours.ink : colours.groups[column < 2 ? 0 : 1], isOneCurve ? 1.5 : 1.1);
     });
   });
 }

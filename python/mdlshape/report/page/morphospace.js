@@ -3,19 +3,23 @@
 const sketchOf = unpack(data.specimens.sketches);
 const outlineOf = unpack(data.gallery.outlines);
 const marksOf = unpack(data.gallery.marks);
-const groupName = (specimen) => data.groups[data.specimens.groups[specimen]] ?? "";
 
 function showSpecimen(specimen) {
-  // Only the outlines of the gallery are kept whole. The rest are drawn through their marks.
+  // Only the specimens of the gallery are kept whole. The rest are drawn through their marks.
   const whole = data.gallery.specimens.indexOf(specimen);
   const shape = whole < 0 ? sketchOf(specimen) : outlineOf(whole);
+  const own = whole < 0 ? partsOf(data.specimens.sketchSizes) : galleryParts(whole);
   const place = placer(bounds([shape, mean]), 120, 120, 225, 225);
   const svg = canvas("pointed", 240, 240);
-  const colour = groupColour(data.specimens.groups[specimen] ?? 0);
+  const colour = colouring.groups && colourNumber(specimen) >= 0 ? numberColour(colourNumber(specimen)) : null;
+  const stroke = colour ?? colours.groups[0];
   outline(svg, place(mean), colours.faint);
-  outline(svg, place(shape), colour, 1.6, { fill: colour, "fill-opacity": 0.12 });
+  if (!hasCurves) moves(svg, place(mean), place(shape), colours.grey);
+  outline(svg, place(shape), stroke, 1.6, { fill: stroke, "fill-opacity": 0.12 }, own);
   find("#pointed strong").textContent = data.specimens.names[specimen];
-  find("#pointed span").textContent = groupName(specimen);
+  const filled = data.columns.filter((column) => cell(column, specimen));
+  const row = filled.flatMap((column) => [element("dt", column.title), element("dd", cell(column, specimen))]);
+  find("#pointed dl").replaceChildren(...row);
 }
 
 // Returns the centres of square cells that cover the scores, and their counts and spans on each axis.
@@ -32,7 +36,7 @@ function lattice(scores) {
 
 function showMorphospace() {
   const CELL = 88;
-  const choosers = findAll("#morphospace select");
+  const choosers = findAll("#morphospace .axis");
 
   function draw() {
     const modes = choosers.map((chooser) => chooser.selectedIndex);
@@ -41,7 +45,7 @@ function showMorphospace() {
     const { centres, counts, spans } = lattice(scores);
     const width = CELL * counts[0] + MARGIN.left + MARGIN.right;
     const height = CELL * counts[1] + MARGIN.top + MARGIN.bottom;
-    const entries = groupEntries();
+    const entries = colourEntries();
     const fullWidth = width + (entries.length ? LEGEND.width : 0);
     const svg = canvas("scores", fullWidth, Math.max(height, LEGEND.line * (entries.length + 1)));
     const [x, y] = modes.map((mode, axis) => ({ span: spans[axis], title: modeTitle(mode) }));
@@ -52,8 +56,9 @@ function showMorphospace() {
     const shapes = centres.map((centre) => displaced(mean, steps, inDeviations(centre)));
     const box = bounds(shapes);
     shapes.forEach((shape, i) => {
-      const placed = placer(box, ...place(centres[i]), 0.9 * CELL, 0.9 * CELL)(shape);
-      outline(svg, placed, "#b8b8b8", 0.8, { fill: "#f4f4f4" });
+      const inCell = placer(box, ...place(centres[i]), 0.9 * CELL, 0.9 * CELL);
+      if (!hasCurves) moves(svg, inCell(mean), inCell(shape), colours.faint, 0.8);
+      outline(svg, inCell(shape), "#b8b8b8", 0.8, { fill: "#f4f4f4" });
     });
     const points = scores.map(place);
     drawSpecimens(svg, points);
@@ -71,6 +76,6 @@ function showMorphospace() {
     };
   }
   for (const chooser of choosers) chooser.addEventListener("change", draw);
-  draw();
+  whenColoured(draw);
   showSpecimen(0);
 }

@@ -1,13 +1,22 @@
 // Groups' means, the regression on size, and the Mapper graph.
 
 function showDifference() {
-  const meanOf = unpack(data.groupMeans);
-  const choosers = findAll("#groups select");
+  const [columnChooser, ...choosers] = findAll("#groups select");
   const magnifier = find("#groups [type=range]");
 
+  function offerGroups() {
+    const { groups, counts } = data.groupMeans[columnChooser.selectedIndex];
+    const largest = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
+    choosers.forEach((chooser, i) => {
+      chooser.replaceChildren(...groups.map((name) => element("option", name)));
+      chooser.selectedIndex = largest[i];
+    });
+  }
+
   function draw() {
+    const means = data.groupMeans[columnChooser.selectedIndex];
     const groups = choosers.map((chooser) => chooser.selectedIndex);
-    const [a, b] = groups.map(meanOf);
+    const [a, b] = groups.map(unpack(means.shapes));
     const times = magnifier.valueAsNumber;
     const step = displaced(b, [a], [-1]);
     const shapes = [(1 - times) / 2, (1 + times) / 2].map((weight) => displaced(a, [step], [weight]));
@@ -17,17 +26,20 @@ function showDifference() {
     [from, to].forEach((shape, i) => {
       const colour = colours.groups[i];
       outline(svg, shape, colour, 1.8, { "stroke-dasharray": i ? "6 3" : "none" });
-      legend(svg, 120 + 170 * i, 362, [{ text: data.groups[groups[i]], colour }], 20);
+      const text = `${shortened(means.groups[groups[i]], 20)} (${means.counts[groups[i]]})`;
+      legend(svg, 80 + 200 * i, 362, [{ text, colour }], 32);
     });
     if (times > 1) label(svg, 510, 366, `×${times}`);
   }
+  columnChooser.addEventListener("input", offerGroups);
+  offerGroups();
   find("#groups").addEventListener("input", draw);
   draw();
 }
 
 function showAllometry() {
   const { logs, scores, centre, slope } = data.size;
-  const entries = groupEntries().length <= 18 ? groupEntries() : [];
+  const entries = colourEntries().length <= 18 ? colourEntries() : [];
   const width = 550 - (entries.length ? LEGEND.width : 0);
   const svg = canvas("allometry", 550, 380);
   const x = { span: padded(extent(logs)), title: "Natural logarithm of centroid size" };
@@ -51,12 +63,19 @@ function groupBar(svg, x, y, width, counts) {
 }
 
 function showMapper() {
-  const { places, sizes, counts, edges, groupCounts, lens } = data.mapper;
+  const { places, sizes, counts, edges, members, lens } = data.mapper;
   const shapeOf = unpack(data.mapper.shapes);
   const box = bounds([places]);
   // Where colours would repeat, a node names its commonest group instead.
-  const named = data.groups.length > colours.groups.length;
-  const entries = named ? [] : groupEntries().map((entry) => ({ ...entry, marker: 2 }));
+  const groups = colouring.groups ?? [];
+  const named = groups.length > colours.groups.length;
+  const entries = named ? [] : groups.map((text, group) => ({ text, colour: groupColour(group), marker: 2 }));
+  const groupCounts = members.map((own) => {
+    const tally = groups.map(() => 0);
+    for (const group of own.map(colourNumber)) if (group in tally) tally[group]++;
+    return tally;
+  });
+  const closed = parts.every((part) => part.ends === "closed");
   const width = 1120 - (entries.length ? LEGEND.width : 0);
   const across = Math.min(130, width / (box.width + 1));
   const down = 0.75 * across + 28;
@@ -72,13 +91,13 @@ function showMapper() {
     const shape = placer(bounds([shapeOf(node)]), x, y, size, size)(shapeOf(node));
     // Nodes run from dark to light along the lens.
     const colour = `hsl(202, ${entries.length ? 0 : 70}%, ${45 + (40 * (lens[node] - low)) / (high - low)}%)`;
-    if (!data.closed) dots(svg, [[x, y]], 0.55 * size, "white");
-    outline(svg, shape, colours.ink, data.closed ? 0.7 : 1.5, { fill: colour });
+    if (!closed) dots(svg, [[x, y]], 0.55 * size, "white");
+    outline(svg, shape, colours.ink, isOneCurve && !closed ? 1.5 : 0.7, { fill: colour });
     const below = y + bounds([shape]).height / 2 + 4;
     if (entries.length) groupBar(svg, x - 0.3 * across, below, 0.6 * across, groupCounts[node]);
     label(svg, x, below + (entries.length ? 18 : 10), counts[node], { "font-size": 11 });
-    if (named) {
-      const commonest = data.groups[groupCounts[node].indexOf(Math.max(...groupCounts[node]))];
+    if (named && groupCounts[node].some(Boolean)) {
+      const commonest = groups[groupCounts[node].indexOf(Math.max(...groupCounts[node]))];
       label(svg, x, below + 22, shortened(commonest, Math.floor(across / 6)), { "font-size": 11 });
     }
   });

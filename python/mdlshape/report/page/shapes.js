@@ -1,0 +1,69 @@
+// Drawing specimens part by part: a line through each curve, and a point for each loose landmark.
+
+// The parts of a shape that has so many points on each.
+function partsOf(sizes) {
+  let stop = 0;
+  return data.parts.map((part, i) => ({ ...part, start: stop, stop: (stop += sizes[i]) }));
+}
+
+const mean = unpack(data.mean)(0);
+const parts = partsOf(data.parts.map((part) => part.size));
+const hasCurves = parts.some((part) => part.ends !== "points");
+const isOneCurve = hasCurves && parts.length === 1;
+const marksOfPart = (shape, part) => shape.slice(part.start, part.stop);
+const loosePoints = (shape, own = parts) =>
+  own.flatMap((part) => (part.ends === "points" ? marksOfPart(shape, part) : []));
+
+// The parts of a specimen of the gallery as it was traced. A curve that it lacks is `estimated`.
+function galleryParts(index) {
+  const estimated = (i) => data.gallery.missing[index].includes(parts[i].start);
+  return partsOf(data.gallery.sizes[index]).map((part, i) => ({ ...part, estimated: estimated(i) }));
+}
+
+// Only closed curves take the style's fill.
+function outline(parent, shape, stroke, width = 1, style = {}, own = parts) {
+  const curves = own.filter((part) => part.ends !== "points");
+  for (const closed of [true, false]) {
+    for (const estimated of [false, true]) {
+      const alike = curves.filter((part) => (part.ends === "closed") === closed && !!part.estimated === estimated);
+      const d = alike.map((part) => pathOf(marksOfPart(shape, part)) + (closed ? "Z" : "")).join("");
+      const look = { ...style, d, ...(estimated && { "stroke-dasharray": "4 3" }) };
+      // Otherwise a curve within another would be a hole or not, by the way that it was traced.
+      if (alike.length > 1) look["fill-rule"] = "evenodd";
+      if (d) lines(parent, [], stroke, width, closed ? look : { ...look, fill: "none" });
+    }
+  }
+  const points = loosePoints(shape, own);
+  if (points.length) dots(parent, points, 1.6 * width, stroke, { opacity: style.opacity ?? 1 });
+}
+
+// A stroke to each loose landmark of a shape, from its place in another.
+function moves(parent, origin, shape, stroke, width = 1) {
+  const from = loosePoints(origin);
+  if (from.length) lines(parent, loosePoints(shape).map((to, k) => [from[k], to]), stroke, width);
+}
+
+// Marks by their colours: loose landmarks as diamonds, and those that a shape is missing hollow.
+function markDots(parent, shapes, missing, radius, style = {}) {
+  const marks = range(mean.length);
+  const loose = new Set(loosePoints(marks));
+  const larger = radius * (isOneCurve ? 2.3 : 1.7);
+  const edged = { stroke: colours.ink, "stroke-width": radius / 3, ...style };
+  const kinds = [
+    [marks.filter((k) => !loose.has(k)), radius, style, 0],
+    [data.leadingMarks, larger, edged, 0],
+    [[...loose], larger, edged, 3],
+  ];
+  const gaps = missing.map((own) => new Set(own));
+  for (const [kind, size, look, marker] of kinds) {
+    colours.marks.forEach((colour, number) => {
+      const own = kind.filter((k) => data.markColours[k] === number);
+      const [seen, estimated] = [false, true].map((wanted) =>
+        shapes.flatMap((shape, i) => own.filter((k) => gaps[i].has(k) === wanted).map((k) => shape[k])),
+      );
+      if (seen.length) dots(parent, seen, size, colour, look, marker);
+      const hollow = { stroke: colour, "stroke-width": radius / 1.5, class: "estimated" };
+      if (estimated.length) dots(parent, estimated, size, "white", hollow, marker);
+    });
+  }
+}
