@@ -84,7 +84,7 @@ def echo_parts(result: "Configurations") -> None:
     rows = [] if result.parts.is_one_curve else part_rows(result)
     for row in rows:
         name, gaps = f"{row.name}:".ljust(1 + max(len(row.name) for row in rows)), row.estimated_on
-        click.echo(f"  {name} {row.marks} marks, {row.kind}" + f"; estimated on {gaps:,}" * bool(gaps))
+        click.echo(f"  {name} {row.marks} marks ({row.kind})" + f", estimated on {gaps:,}" * bool(gaps))
     incomplete = result.estimated.nonzero()[0]
     for index in incomplete[:_MOST_ESTIMATES]:
         click.echo(f"Estimated on {result.outlines.names[index]!r}: {estimates(result, index)}.")

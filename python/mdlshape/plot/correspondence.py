@@ -45,13 +45,12 @@ def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes |
     posed = [[part + shift for part in specimen] for specimen, shift in zip(posed, shifts, strict=True)]
     shapes, missing = result.aligned[rows] + shifts[:, None], result.missing[rows]
     draw_specimens(ax, posed, parts, missing, min(width / 100, 1))
-    if not parts.curves:
-        means = result.aligned.mean(0) + shifts[:, None]
-        draw_moves(ax, means, shapes, parts, colors=GREY, linewidths=min(width / 100, 1))
+    means = result.aligned.mean(0) + shifts[:, None]
+    draw_moves(ax, means, shapes, parts, colors=GREY, linewidths=min(width / 100, 1))
     draw_marks(ax, shapes, parts, missing, min(width / 45, 3.5), 2.4 if parts.is_one_curve else 1.6)
 
     if (font_size := min(width / 9, 8)) >= 3:
-        half = max(2, int(cell[0] * points_per_unit(ax) / (1.15 * font_size) - 0.5))
+        half = max(2, int(cell[0] * points_per_unit(ax) / (1.3 * font_size) - 0.5))
         below = (high - low)[1] / 2 + 0.04 * longest
         flagged = result.outliers
         for row, (x, y) in zip(rows, centres, strict=True):

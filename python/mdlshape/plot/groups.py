@@ -53,8 +53,7 @@ def morphospace(
     shifts = places[:, None] - scale * (shapes.min(1, keepdims=True) + shapes.max(1, keepdims=True)) / 2
     shapes, parts = scale * shapes + shifts, model.parts_
     fill_shapes(ax, shapes, parts, "#f2f2f2", zorder=1)
-    if not parts.curves:
-        draw_moves(ax, scale * model.mean_ + shifts, shapes, parts, colors=FAINT, linewidths=0.7, zorder=1)
+    draw_moves(ax, scale * model.mean_ + shifts, shapes, parts, colors=FAINT, linewidths=0.7, zorder=1)
     draw_shapes(ax, shapes, parts, "#b0b0b0", 0.7, zorder=1)
     ax.margins(0.02)
     ax.locator_params(nbins=6)

@@ -45,5 +45,6 @@ def _draw_measure(quality: Quality | Measure, name: str, unit: str, ax: Axes | N
         )
     ax.set_ylim(bottom=0)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    ax.legend(frameon=False, fontsize="small")
+    if measure.even is not None:
+        ax.legend(frameon=False, fontsize="small")
     return ax

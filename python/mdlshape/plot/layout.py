@@ -69,6 +69,11 @@ def mark_colours(parts: Parts) -> tuple[Rows, Mask]:
     return numbers, leading
 
 
+def landmark_scale(parts: Parts) -> float:
+    """Return the factor by which loose landmarks shrink, so that many do not run together like a line."""
+    return float(np.clip(np.sqrt(16 / max(len(parts.loose), 1)), 0.4, 1))
+
+
 def bent_grids(source: Floats, targets: Iterable[Floats], parts: Parts) -> tuple[Floats, Rows]:
     """Return a square grid under the thin-plate spline from `source` marks to each of the target marks.
 

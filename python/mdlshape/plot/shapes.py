@@ -11,7 +11,7 @@ from .._support.palette import GREY, INK, MARK_COLOURS
 from ..correspondence.positions import Mask
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
-from .layout import mark_colours
+from .layout import landmark_scale, mark_colours
 from .style import draw_outlines
 
 
@@ -26,7 +26,14 @@ def draw_shapes(
     if len(loose := parts.loose):
         shared: dict[str, Any] = {"alpha": style.get("alpha"), "zorder": style.get("zorder", 2)}
         x, y = shapes[:, loose].reshape(-1, 2).T
-        ax.scatter(x, y, (2.6 * width) ** 2, each.repeat(len(loose), 0), linewidths=0, **shared)
+        ax.scatter(
+            x,
+            y,
+            (2.6 * width * landmark_scale(parts)) ** 2,
+            each.repeat(len(loose), 0),
+            linewidths=0,
+            **shared,
+        )
 
 
 def fill_shapes(ax: Axes, shapes: Floats, parts: Parts, colours: Any, zorder: float) -> None:
@@ -36,9 +43,9 @@ def fill_shapes(ax: Axes, shapes: Floats, parts: Parts, colours: Any, zorder: fl
 
 
 def draw_moves(ax: Axes, origins: Floats, shapes: Floats, parts: Parts, **style: Any) -> None:
-    """Draw a stroke to each loose landmark of (shapes, marks, 2) marks, from its place in `origins`."""
-    if len(loose := parts.loose):
-        draw_outlines(ax, np.stack([origins[:, loose], shapes[:, loose]], 2).reshape(-1, 2, 2), **style)
+    """Draw strokes to (shapes, marks, 2) marks from their places in `origins`, if no curve shows that."""
+    if not parts.curves:
+        draw_outlines(ax, np.stack([origins, shapes], 2).reshape(-1, 2, 2), **style)
 
 
 def draw_specimens(
@@ -58,10 +65,11 @@ def draw_marks(
     """Draw (shapes, marks, 2) marks by their colours: loose landmarks as diamonds, `missing` ones hollow."""
     numbers, leading = mark_colours(parts)
     loose = np.isin(np.arange(parts.mark_count), parts.loose)
+    diamond = size * larger * landmark_scale(parts)
     kinds: list[tuple[Mask, dict[str, Any]]] = [
         (~leading & ~loose, {"marker": "o", "ms": size, "mew": 0, "zorder": 2.5}),
         (leading, {"marker": "o", "ms": size * larger, "mew": size / 6, "zorder": 3}),
-        (loose, {"marker": "D", "ms": size * larger, "mew": size / 4, "zorder": 3.5}),
+        (loose, {"marker": "D", "ms": diamond, "mew": diamond / 7, "zorder": 3.5}),
     ]
     for number, colour in enumerate(MARK_COLOURS):
         solid: dict[str, Any] = {"mec": INK}

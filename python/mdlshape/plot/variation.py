@@ -21,8 +21,8 @@ _COLOURS = [BLUE, BLUE, INK, VERMILION, VERMILION]
 def modes(model: Fitted, which: Iterable[int] | int | None = None, ax: Axes | None = None) -> Axes:
     """Draw a row for each mode: the shape at ±1 and ±2 standard deviations, over the mean in grey.
 
-    `which` modes are numbered from 1. The default is the first three. A stroke shows how each loose
-    landmark has moved.
+    `which` modes are numbered from 1. The default is the first three. Where there are no curves, a stroke
+    shows how each landmark has moved.
     """
     return _draw_rows(as_model(model), which, ax, with_grids=False)
 

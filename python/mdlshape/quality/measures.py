@@ -19,7 +19,7 @@ from .trial import Trial
 FEWEST_OUTLINES = 6
 _MODES = 10
 _FOLDS = 4
-_RANDOM_SHAPES = 96  # for each number of modes, over all folds
+_RANDOM_SHAPES = 96  # for each number of modes, over all folds. Several curves, which are slower, get fewer
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +106,8 @@ def assess(
     if not trials:
         raise InputError(f"no model could be fitted with specimens held out: {refusals[0]}")
     # Both kinds of marks get the same draws, so that chance affects them alike.
-    draws = random.standard_normal((len(trials), _RANDOM_SHAPES // len(trials), modes))
+    shapes = _RANDOM_SHAPES // min(len(result.parts.curves) or 1, 4)
+    draws = random.standard_normal((len(trials), shapes // len(trials), modes))
     kinds = list(zip(*trials, strict=True))
     return Quality(
         compact,

@@ -1,5 +1,7 @@
 """A model of some of the specimens, measured against the true curves and landmarks of others."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from .. import _core
@@ -9,8 +11,6 @@ from ..model.modes import Modes
 from ..specimens.packing import Floats
 from ..specimens.parts import Part
 from .true_curves import radius_shares, true_curves
-
-_CANDIDATES = 3
 
 
 class Trial:
@@ -36,13 +36,10 @@ class Trial:
         """Return (modes, n) distances to the nearest specimen, from (n, modes) standard normal draws."""
         variances = self._modes.variances
         shapes = np.concatenate(self._shapes(draws[:, : len(variances)] * np.sqrt(variances)))
-        # Curves are slow to compare, so only the specimens whose marks are nearest get that.
-        unseen = range(len(self._aligned))
-        apart = [self._mark_distances(shapes, row)[:, self._seen[row]].mean(1) for row in unseen]
-        candidates, nearest = np.argsort(apart, 0, kind="stable")[:_CANDIDATES], np.full(len(shapes), np.inf)
-        for row in np.unique(candidates).tolist():
-            near = (candidates == row).any(0)
-            nearest[near] = np.minimum(nearest[near], self._distances(shapes[near], row))
+        if self._parts.is_one_curve:  # the core can then give up early on those that are far
+            nearest = self._to_nearest_curve(shapes, self._parts.each[0], range(len(self._aligned)))
+        else:
+            nearest = np.min([self._distances(shapes, row) for row in range(len(self._aligned))], 0)
         return nearest.reshape(len(variances), -1)
 
     def _shapes(self, scores: Floats) -> Floats:
@@ -51,20 +48,20 @@ class Trial:
 
     def _distances(self, shapes: Floats, row: int) -> Floats:
         """Return the distance from each shape to one specimen: the mean over its observed parts, by marks."""
-        distances = self._mark_distances(shapes, row)
+        sums, marks, seen = np.zeros(len(shapes)), self._aligned[row], self._seen[row]
+        loose = self._parts.loose[seen[self._parts.loose]]
+        sums += np.linalg.norm(shapes[:, loose] - marks[loose], axis=2).sum(1) / np.sqrt(marks.var(0).sum())
         for part, share in zip(self._parts.each, self._shares[row], strict=True):
-            if part.is_curve and row in self._curves[part.name]:
-                own, true = (
-                    _packed(shapes[:, part.marks], part),
-                    _packed(self._curves[part.name][row][None], part),
-                )
-                apart = _core.geometry.distances_to_outlines(own, true, True, self._threads)
-                distances[:, part.marks] = share * apart[:, None]
-        return distances[:, self._seen[row]].mean(1)
+            if part.is_curve and seen[part.marks.start]:
+                sums += part.size * share * self._to_nearest_curve(shapes, part, [row])
+        return sums / seen.sum()
 
-    def _mark_distances(self, shapes: Floats, row: int) -> Floats:
-        marks = self._aligned[row]
-        return np.hypot(*np.moveaxis(shapes - marks, 2, 0)) / np.sqrt(marks.var(0).sum())
+    def _to_nearest_curve(self, shapes: Floats, part: Part, rows: Iterable[int]) -> Floats:
+        """Return the distance from each shape's curve to the nearest true one, over the radius of that."""
+        true = _packed(np.array([self._curves[part.name][row] for row in rows]), part)
+        return _core.geometry.distances_to_outlines(
+            _packed(shapes[:, part.marks], part), true, False, self._threads
+        )
 
 
 def _packed(curves: Floats, part: Part) -> _core.geometry.OutlineSet:

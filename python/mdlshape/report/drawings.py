@@ -12,7 +12,7 @@ from .._support import palette
 from .._support.rows import Rows, spread_rows
 from ..errors import InputError
 from ..model import PointDistributionModel
-from ..plot.layout import bent_grids, mark_colours, node_places, node_sizes, posed_parts
+from ..plot.layout import bent_grids, landmark_scale, mark_colours, node_places, node_sizes, posed_parts
 from ..population import GroupTest, SizeRegression, mapper
 from ..quality import Quality
 from ..specimens.packing import Floats
@@ -59,6 +59,7 @@ def page_data(
         },
         "markColours": numbers.tolist(),
         "leadingMarks": np.flatnonzero(leading).tolist(),
+        "landmarkScale": landmark_scale(result.parts),
         "pinnedMarks": list(result.pinned_marks),
         "mean": page.packed([model.mean_]),
         "columns": [column.for_page(shown) for column in table.columns],

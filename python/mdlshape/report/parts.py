@@ -9,9 +9,9 @@ from ..correspondence.automatic import Automatic
 from ..correspondence.configurations import Configurations
 
 _KINDS = {
-    "closed": "closed curve",
-    "fixed": "open curve with fixed ends",
-    "free": "open curve with free ends",
+    "closed": "closed",
+    "fixed": "open, fixed ends",
+    "free": "open, free ends",
     "points": "loose landmarks",
 }
 _MOST_NUMBERS = 20

@@ -72,7 +72,7 @@ def concerns(result: Correspondence, missed: Missed) -> list[Concern]:
         "These fit about as well another way round:": result.ambiguous,
         "The border of the image cuts these:": outlines.at_border,
         "Missing landmarks or parts were estimated on these:": result.estimated,
-        "The marks miss a part of these:": missed.greatest > max(_MISSED_ON_ONE, 3 * usual),
+        "The marks miss some detail of these:": missed.greatest > max(_MISSED_ON_ONE, 3 * usual),
     }
     found = []
     for text, flagged in flags.items():
@@ -98,7 +98,7 @@ def what_is_missed(result: Correspondence, missed: Missed) -> dict[str, str]:
     worst = missed.greatest.argmax()
     return {
         "On average": f"{missed.mean.mean():.2%}",
-        "At a typical outline's worst point": f"{np.median(missed.greatest):.1%}",
+        "At a typical specimen's worst point": f"{np.median(missed.greatest):.1%}",
         "At the worst point of all": f"{missed.greatest[worst]:.1%}, on {result.outlines.names[worst]}",
     }
 

@@ -48,7 +48,7 @@ function showGallery() {
       const tile = add(svg, "g");
       add(tile, "title", {}, names[i]);
       if (hasCurves) outline(tile, place(outlineOf(i)), colours.grey, 1, { fill: "#f7f7f7" }, galleryParts(i));
-      else moves(tile, place(mean), place(marksOf(i)), colours.grey);
+      moves(tile, place(mean), place(marksOf(i)), colours.grey);
       markDots(tile, [place(marksOf(i))], [data.gallery.missing[i]], 1.4);
       const warning = i < flagged ? { fill: colours.groups[1], "font-weight": "bold" } : {};
       const name = shortened(names[i], Math.floor(width / 7));

@@ -14,7 +14,7 @@ function showSpecimen(specimen) {
   const colour = colouring.groups && colourNumber(specimen) >= 0 ? numberColour(colourNumber(specimen)) : null;
   const stroke = colour ?? colours.groups[0];
   outline(svg, place(mean), colours.faint);
-  if (!hasCurves) moves(svg, place(mean), place(shape), colours.grey);
+  moves(svg, place(mean), place(shape), colours.grey);
   outline(svg, place(shape), stroke, 1.6, { fill: stroke, "fill-opacity": 0.12 }, own);
   find("#pointed strong").textContent = data.specimens.names[specimen];
   const filled = data.columns.filter((column) => cell(column, specimen));
@@ -57,7 +57,7 @@ function showMorphospace() {
     const box = bounds(shapes);
     shapes.forEach((shape, i) => {
       const inCell = placer(box, ...place(centres[i]), 0.9 * CELL, 0.9 * CELL);
-      if (!hasCurves) moves(svg, inCell(mean), inCell(shape), colours.faint, 0.8);
+      moves(svg, inCell(mean), inCell(shape), colours.faint, 0.8);
       outline(svg, inCell(shape), "#b8b8b8", 0.8, { fill: "#f4f4f4" });
     });
     const points = scores.map(place);

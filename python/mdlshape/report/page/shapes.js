@@ -34,13 +34,12 @@ function outline(parent, shape, stroke, width = 1, style = {}, own = parts) {
     }
   }
   const points = loosePoints(shape, own);
-  if (points.length) dots(parent, points, 1.6 * width, stroke, { opacity: style.opacity ?? 1 });
+  if (points.length) dots(parent, points, 1.6 * width * data.landmarkScale, stroke, { opacity: style.opacity ?? 1 });
 }
 
-// A stroke to each loose landmark of a shape, from its place in another.
+// A stroke to each landmark of a shape from its place in another, if no curve shows that.
 function moves(parent, origin, shape, stroke, width = 1) {
-  const from = loosePoints(origin);
-  if (from.length) lines(parent, loosePoints(shape).map((to, k) => [from[k], to]), stroke, width);
+  if (!hasCurves) lines(parent, shape.map((to, k) => [origin[k], to]), stroke, width);
 }
 
 // Marks by their colours: loose landmarks as diamonds, and those that a shape is missing hollow.
@@ -52,7 +51,7 @@ function markDots(parent, shapes, missing, radius, style = {}) {
   const kinds = [
     [marks.filter((k) => !loose.has(k)), radius, style, 0],
     [data.leadingMarks, larger, edged, 0],
-    [[...loose], larger, edged, 3],
+    [[...loose], larger * data.landmarkScale, edged, 3],
   ];
   const gaps = missing.map((own) => new Set(own));
   for (const [kind, size, look, marker] of kinds) {
