@@ -8,7 +8,10 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from benchmarks import common
+from mdlshape import ShapeModel
 from mdlshape.cli import main
+from mdlshape.errors import collected_notices
+from tests.leaves import leaves
 
 os.environ["MPLBACKEND"] = "agg"
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
@@ -74,3 +77,17 @@ def ctrl_c():
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, handler)
+
+
+@pytest.fixture(scope="session")
+def leaf_model():
+    """A model of synthetic specimens with two curves, loose landmarks, gaps and a table."""
+    with collected_notices():
+        return ShapeModel(n_marks=32).fit(leaves())
+
+
+@pytest.fixture(scope="session")
+def tip_model():
+    """A model of loose landmarks alone."""
+    with collected_notices():
+        return ShapeModel("points").fit(leaves().part("tips"))

@@ -15,6 +15,7 @@ import mdlshape
 from mdlshape import load, read_outlines, synthetic
 from mdlshape.cli import main
 from mdlshape.io import write_marks
+from tests.leaves import ENDS, leaves
 
 BUMPS = np.array(list(synthetic.box_bumps(12).outlines))
 
@@ -183,4 +184,54 @@ def test_ctrl_c_stops_a_long_search(run, tmp_path, monkeypatch, ctrl_c):
     monkeypatch.setattr("mdlshape.cli.commands.fit.progress_bar", lambda title: nullcontext(interrupt))
     result = run("fit", tmp_path / "many.npy", "-o", tmp_path / "out", "--threads=2")
     assert (result.exit_code, result.output.strip(), len(fractions)) == (1, "Aborted!", 1)
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.fixture
+def leaf_file(tmp_path):
+    rows = [
+        (name, part, x, y)
+        for name, specimen in zip(leaves().names, leaves(), strict=True)
+        for part, points in specimen.items()
+        for x, y in points
+    ]
+    pd.DataFrame(rows, columns=["name", "part", "x", "y"]).to_csv(tmp_path / "leaves.csv", index=False)
+    return tmp_path / "leaves.csv"
+
+
+BY_PART = [f"--ends={part}={ends}" for part, ends in ENDS.items()]
+
+
+def test_options_by_part_reach_the_model_which_projects_without_its_specimens(run, leaf_file, tmp_path):
+    out = tmp_path / "out"
+    printed = run("fit", leaf_file, "-o", out, *BY_PART, "--n-marks", "blade=24", "--n-marks=vein=6").stdout
+    assert printed.startswith("16 specimens, 34 marks each.")
+    assert "vein:  7 marks (open, fixed ends), estimated on 1" in printed
+    assert "Estimated on 'leaf2': landmark 3." in printed
+    assert "were estimated from the model for &#39;leaf1&#39;" in (out / "report.html").read_text("utf-8")
+    expected = load(out / "model.npz").transform(leaves()[3:])
+    (out / "model.specimens.npz").unlink()
+    printed = run("project", out / "model.npz", leaf_file, "-o", tmp_path / "new").stdout
+    assert "Estimated on 'leaf1': part 'vein'." in printed
+    assert_allclose(pd.read_csv(tmp_path / "new/scores.csv").filter(like="PC")[3:], expected, atol=1e-6)
+
+
+def test_landmarks_alone_are_not_compared_with_even_spacing(run, inside, tmp_path):
+    printed = run("fit", "bumps.csv", "-o", tmp_path, "--ends", "points", "--no-report").stdout
+    assert printed.startswith(f"12 specimens, {BUMPS.shape[1]} marks each.") and "even" not in printed
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--ends=vein=open"], "'open' is not one of"),
+        (["--n-marks=vein=some"], "not a valid integer"),
+        (["--n-marks=32", "--n-marks=vein=8"], "either one value"),
+        ([*BY_PART, "--n-marks=vien=8"], "Is 'vein' meant?"),
+        ([*BY_PART, "--ends=vien=fixed"], "Is 'vein' meant?"),
+    ],
+)
+def test_bad_options_by_part_are_named(run, leaf_file, tmp_path, options, message):
+    result = run("fit", leaf_file, "-o", tmp_path / "out", *options)
+    assert result.exit_code and message in result.stderr
     assert not (tmp_path / "out").exists()

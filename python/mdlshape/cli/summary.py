@@ -78,10 +78,10 @@ def _write_parts(partitions: Any, folder: Path, formats: tuple[str, ...]) -> Non
 
 
 def echo_parts(result: "Configurations") -> None:
-    """Print a line for each part, unless there is just one curve, and say what was estimated."""
+    """Print a line for each part, if there are several, and say what was estimated."""
     from ..report.parts import estimates, part_rows
 
-    rows = [] if result.parts.is_one_curve else part_rows(result)
+    rows = part_rows(result) if len(result.parts) > 1 else []
     for row in rows:
         name, gaps = f"{row.name}:".ljust(1 + max(len(row.name) for row in rows)), row.estimated_on
         click.echo(f"  {name} {row.marks} marks ({row.kind})" + f", estimated on {gaps:,}" * bool(gaps))

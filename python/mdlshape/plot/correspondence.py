@@ -10,7 +10,7 @@ from .._support.rows import spread_rows
 from ..errors import InputError
 from ..model.results import Result, aligned_y_down, configurations_of
 from .layout import gallery_rows, posed_parts, specimens_in_words
-from .shapes import draw_marks, draw_moves, draw_shapes, draw_specimens
+from .shapes import draw_cards, draw_marks, draw_moves, draw_shapes, draw_specimens
 from .style import literal, points_per_unit, shape_axes, tile
 
 
@@ -45,6 +45,8 @@ def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes |
     posed = [[part + shift for part in specimen] for specimen, shift in zip(posed, shifts, strict=True)]
     shapes, missing = result.aligned[rows] + shifts[:, None], result.missing[rows]
     draw_specimens(ax, posed, parts, missing, min(width / 100, 1))
+    if not parts.curves:
+        draw_cards(ax, centres, high - low + 0.05 * longest)
     means = result.aligned.mean(0) + shifts[:, None]
     draw_moves(ax, means, shapes, parts, colors=GREY, linewidths=min(width / 100, 1))
     draw_marks(ax, shapes, parts, missing, min(width / 45, 3.5), 2.4 if parts.is_one_curve else 1.6)

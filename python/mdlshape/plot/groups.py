@@ -16,7 +16,7 @@ from ..model.groups import Groups, group_numbers, has_groups, holds_amounts, tab
 from ..model.results import Fitted, Result, aligned_y_down, as_model, configurations_of
 from ..population.statistics import SizeRegression, chosen_groups, group_means, size_regression
 from ..specimens.packing import Floats
-from .shapes import draw_moves, draw_shapes, fill_shapes
+from .shapes import draw_cards, draw_moves, draw_shapes, fill_shapes
 from .style import add_legend, chart_axes, draw_outlines, literal, shape_axes
 from .variation import mode_title
 
@@ -53,6 +53,8 @@ def morphospace(
     shifts = places[:, None] - scale * (shapes.min(1, keepdims=True) + shapes.max(1, keepdims=True)) / 2
     shapes, parts = scale * shapes + shifts, model.parts_
     fill_shapes(ax, shapes, parts, "#f2f2f2", zorder=1)
+    if not parts.curves:
+        draw_cards(ax, places, np.ptp(shapes, axis=1).max(0) + 0.07 * step)
     draw_moves(ax, scale * model.mean_ + shifts, shapes, parts, colors=FAINT, linewidths=0.7, zorder=1)
     draw_shapes(ax, shapes, parts, "#b0b0b0", 0.7, zorder=1)
     ax.margins(0.02)

@@ -48,6 +48,12 @@ def draw_moves(ax: Axes, origins: Floats, shapes: Floats, parts: Parts, **style:
         draw_outlines(ax, np.stack([origins, shapes], 2).reshape(-1, 2, 2), **style)
 
 
+def draw_cards(ax: Axes, centres: Floats, size: Floats) -> None:
+    """Draw a pale rectangle at each of (n, 2) centres, to keep sets of points apart that no curve binds."""
+    corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * size / 2
+    draw_outlines(ax, centres[:, None] + corners, True, colors="none", facecolors="#f2f2f2", zorder=0.5)
+
+
 def draw_specimens(
     ax: Axes, specimens: Sequence[Sequence[Floats]], parts: Parts, missing: Mask, width: float
 ) -> None:

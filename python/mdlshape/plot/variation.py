@@ -4,15 +4,17 @@ from collections.abc import Iterable
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from .._support.arguments import whole_number
 from .._support.palette import BLUE, FAINT, GREY, INK, VERMILION
 from ..model import PointDistributionModel
 from ..model.results import Fitted, aligned_y_down, as_model
+from ..specimens.packing import Floats
 from .layout import bent_grids
-from .shapes import draw_moves, draw_shapes
-from .style import chart_axes, draw_outlines, shape_axes, tile
+from .shapes import draw_cards, draw_moves, draw_shapes
+from .style import add_legend, chart_axes, draw_outlines, shape_axes, tile
 
 _DEVIATIONS = np.array([-2, -1, 0, 1, 2])
 _COLOURS = [BLUE, BLUE, INK, VERMILION, VERMILION]
@@ -21,8 +23,8 @@ _COLOURS = [BLUE, BLUE, INK, VERMILION, VERMILION]
 def modes(model: Fitted, which: Iterable[int] | int | None = None, ax: Axes | None = None) -> Axes:
     """Draw a row for each mode: the shape at ±1 and ±2 standard deviations, over the mean in grey.
 
-    `which` modes are numbered from 1. The default is the first three. Where there are no curves, a stroke
-    shows how each landmark has moved.
+    `which` modes are numbered from 1. The default is the first three. Landmarks alone are drawn once for each
+    mode, with strokes to where they lie at ±2 standard deviations.
     """
     return _draw_rows(as_model(model), which, ax, with_grids=False)
 
@@ -65,6 +67,8 @@ def _draw_rows(
         return ax
 
     steps = [model.components_[n - 1] * np.sqrt(model.explained_variance_[n - 1]) for n in numbers]
+    if not (parts.curves or with_grids):
+        return _draw_displacements(ax, model, numbers, 2 * np.array(steps))
     shapes = np.concatenate([mean + _DEVIATIONS[:, None, None] * step for step in steps])
     extents, line_ends = bent_grids(mean, shapes, parts) if with_grids else (shapes, np.empty(0, int))
     low, high = extents.min((0, 1)), extents.max((0, 1))
@@ -76,7 +80,6 @@ def _draw_rows(
         draw_outlines(ax, bent, colors=GREY, linewidths=0.4)
     else:
         draw_shapes(ax, mean + shifts, parts, FAINT)
-        draw_moves(ax, mean + shifts, shapes + shifts, parts, colors=GREY, linewidths=0.8)
     draw_shapes(ax, shapes + shifts, parts, _COLOURS * len(numbers), 1.3)
 
     ax.set_axis_on()
@@ -84,4 +87,22 @@ def _draw_rows(
     ax.tick_params(length=0, labelsize="small", labeltop=True, labelbottom=False)
     ax.set_xticks(centres[: len(_DEVIATIONS), 0], ["−2 SD", "−1 SD", "Mean", "+1 SD", "+2 SD"])
     ax.set_yticks(centres[:: len(_DEVIATIONS), 1], [mode_title(model, n, "\n") for n in numbers])
+    return ax
+
+
+def _draw_displacements(ax: Axes, model: PointDistributionModel, numbers: list[int], steps: Floats) -> Axes:
+    extremes = model.mean_ + np.concatenate([-steps, steps])
+    low, high = extremes.min((0, 1)), extremes.max((0, 1))
+    card = high - low + 0.08 * (high - low).max()
+    centres = tile(ax, len(steps), card + card.max() * np.array([0.04, 0.14]))
+    means = model.mean_ + (centres - (low + high) / 2)[:, None]
+    draw_cards(ax, centres, card)
+    for sign, colour in ((-1, BLUE), (1, VERMILION)):
+        draw_moves(ax, means, means + sign * steps, model.parts_, colors=colour, linewidths=1.5)
+    draw_shapes(ax, means, model.parts_, INK, 1.1)
+    for number, (x, y) in zip(numbers, centres, strict=True):
+        top = y + card[1] / 2 * (-1 if ax.yaxis_inverted() else 1)
+        ax.text(x, top, mode_title(model, number), size="small", ha="center", va="bottom")
+    handles = [Line2D([], [], color=colour) for colour in (BLUE, VERMILION)]
+    add_legend(ax, handles, ["−2 SD", "+2 SD"], loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
     return ax

@@ -17,8 +17,6 @@ from .parts import estimates, part_rows
 from .shape_tests import ShapeTests, shape_tests
 
 _MOST_LISTED = 200
-_CURVES_REFITTED = 150
-_FEWEST_REFITTED = 50
 _PAGE = Path(__file__).with_name("page")
 
 
@@ -81,8 +79,8 @@ def _findings(model: PointDistributionModel, threads: int | None) -> dict[str, A
 
 
 def _quality(model: PointDistributionModel, threads: int | None) -> Quality | None:
-    """Return the measures, if the set can spare specimens. Those of many curves are slow to refit."""
-    most_trained = max(_CURVES_REFITTED // max(len(model.parts_.curves), 1), _FEWEST_REFITTED)
+    """Return the measures, if the set can spare specimens. Those of several curves are slower, so fewer."""
+    fewer: dict[str, Any] = {"most_trained": 50, "most_tested": 20} if len(model.parts_.curves) > 1 else {}
     with suppress(InputError):
-        return assess(model, most_trained=most_trained, threads=threads)
+        return assess(model, threads=threads, **fewer)
     return None

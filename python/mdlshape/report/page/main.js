@@ -1,7 +1,8 @@
 if (!isOneCurve) showParts();
 if (data.modes) {
   showSliders();
-  showModeRows();
+  if (hasCurves) showModeRows();
+  else showDisplacements();
   showVariance();
   showMorphospace();
 }

@@ -48,6 +48,7 @@ function showGallery() {
       const tile = add(svg, "g");
       add(tile, "title", {}, names[i]);
       if (hasCurves) outline(tile, place(outlineOf(i)), colours.grey, 1, { fill: "#f7f7f7" }, galleryParts(i));
+      card(tile, place(marksOf(i)));
       moves(tile, place(mean), place(marksOf(i)), colours.grey);
       markDots(tile, [place(marksOf(i))], [data.gallery.missing[i]], 1.4);
       const warning = i < flagged ? { fill: colours.groups[1], "font-weight": "bold" } : {};

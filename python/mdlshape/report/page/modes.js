@@ -47,10 +47,27 @@ function showModeRows() {
     shapes.forEach((shape, column) => {
       const place = placer(box, across(column), y, 112, height - 10);
       outline(svg, place(mean), colours.faint);
-      moves(svg, place(mean), place(shape), colours.grey, 0.8);
       outline(svg, place(shape), column === 2 ? colours.ink : colours.groups[column < 2 ? 0 : 1], isOneCurve ? 1.5 : 1.1);
     });
   });
+}
+
+// For landmarks alone, whose small moves would be lost in rows of small shapes.
+function showDisplacements() {
+  const modes = range(Math.min(4, modeSteps.length));
+  const extremes = modes.flatMap((mode) => [alongMode(mode, -2), alongMode(mode, 2)]);
+  const box = bounds(extremes);
+  const height = Math.min(240, (320 * box.height) / box.width) + 44;
+  const svg = canvas("mode-rows", 700, 20 + height * Math.ceil(modes.length / 2));
+  for (const mode of modes) {
+    const [x, y] = [175 + 350 * (mode % 2), 20 + height * Math.floor(mode / 2)];
+    const place = placer(box, x, y + height / 2 + 10, 320, height - 44);
+    label(svg, x, y + 18, modeTitle(mode));
+    card(svg, place(extremes.flat()), 7);
+    [-2, 2].forEach((d, i) => moves(svg, place(mean), place(alongMode(mode, d)), colours.groups[i], 2));
+    outline(svg, place(mean), colours.ink, 1.2);
+  }
+  ["−2 SD", "+2 SD"].forEach((text, i) => legend(svg, 280 + 80 * i, 9, [{ text, colour: colours.groups[i] }]));
 }
 
 function showVariance() {

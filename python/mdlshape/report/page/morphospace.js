@@ -57,6 +57,7 @@ function showMorphospace() {
     const box = bounds(shapes);
     shapes.forEach((shape, i) => {
       const inCell = placer(box, ...place(centres[i]), 0.9 * CELL, 0.9 * CELL);
+      card(svg, inCell(shape), 2);
       moves(svg, inCell(mean), inCell(shape), colours.faint, 0.8);
       outline(svg, inCell(shape), "#b8b8b8", 0.8, { fill: "#f4f4f4" });
     });

@@ -42,6 +42,14 @@ function moves(parent, origin, shape, stroke, width = 1) {
   if (!hasCurves) lines(parent, shape.map((to, k) => [origin[k], to]), stroke, width);
 }
 
+// A pale rectangle behind a shape, to keep sets of points apart that no curve binds.
+function card(parent, shape, margin = 4) {
+  const { x, y, width, height } = bounds([shape]);
+  const box = { x: x - width / 2 - margin, y: y - height / 2 - margin };
+  const size = { width: width + 2 * margin, height: height + 2 * margin };
+  if (!hasCurves) add(parent, "rect", { ...box, ...size, rx: 3, fill: "#f4f4f4" });
+}
+
 // Marks by their colours: loose landmarks as diamonds, and those that a shape is missing hollow.
 function markDots(parent, shapes, missing, radius, style = {}) {
   const marks = range(mean.length);
