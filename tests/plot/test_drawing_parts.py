@@ -6,7 +6,7 @@ import mdlshape
 from mdlshape import InputError, plot
 from mdlshape.model.groups import group_numbers
 from mdlshape.plot.style import new_figure
-from mdlshape.population import mapper
+from mdlshape.population import mapper, size_regression
 from tests.leaves import LACKS_TIP, LACKS_VEIN
 
 FIGURES = {
@@ -107,3 +107,10 @@ def test_figures_with_no_meaning_are_refused(leaf_model, tip_model, ax):
     with pytest.raises(InputError, match="do not slide"):
         plot.modes_before(tip_model, ax=ax)
     assert list(plot.six_figures(leaf_model)) == ["cost_history", "modes_before", "modes_after", "mode_costs"]
+
+
+def test_allometry_draws_its_line_though_some_have_no_size(leaf_model, ax):
+    sizes = [np.nan, *leaf_model.correspondence_.sizes[1:]]
+    with pytest.warns(mdlshape.Notice):
+        regression = size_regression(leaf_model, sizes, permutations=9)
+    assert np.isfinite(plot.allometry(leaf_model, regression, ax=ax).lines[0].get_xydata()).all()

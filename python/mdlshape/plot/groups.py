@@ -141,8 +141,8 @@ def allometry(
     ax.xaxis.set_major_formatter(LogFormatter())
     ax.xaxis.set_minor_formatter(LogFormatter())
     logs = np.log(regression.sizes)
-    ends = np.array([logs.min(), logs.max()])
-    ax.plot(np.exp(ends), (ends - logs.mean()) * np.linalg.norm(regression.slope), color=INK, lw=1)
+    ends = np.array([np.nanmin(logs), np.nanmax(logs)])
+    ax.plot(np.exp(ends), (ends - np.nanmean(logs)) * np.linalg.norm(regression.slope), color=INK, lw=1)
     _draw_scores(ax, np.column_stack([regression.sizes, regression.scores]), result, groups)
     ax.set_title(f"R² = {regression.r_squared:.3f}, p = {regression.p_value:.3g}", size="medium")
     return ax

@@ -76,7 +76,7 @@ class Table:
 
 
 def table_of(result: Correspondence) -> Table:
-    """Return the labels, the user's other columns, size, and the flags that some specimen has."""
+    """Return the labels, the user's other columns, the measures, and the flags that some have."""
     outlines = result.outlines
     titles, columns = list(outlines.facts)[:_MOST_COLUMNS], []
     for title in titles:
@@ -94,11 +94,13 @@ def table_of(result: Correspondence) -> Table:
             else Column(title, np.array(outlines.labels, object), grouping, True)
         )
         columns = [first, *(own for own in columns if own is not source)]
-    columns.append(Column("size", result.sizes, None, False))
+    not_measured = outlines.table_columns() | result.flag_columns()
+    measures = [pair for pair in result.table_columns().items() if pair[0] not in not_measured]
+    columns += [Column(title, cells, None, False) for title, cells in measures[:_MOST_COLUMNS]]
     for title, flags in result.flag_columns().items():
         if flags.any():
             columns.append(Column(title, flags, (["no", "yes"], flags.astype(np.int64)), False))
-    return Table(columns, len(outlines.facts) - len(titles))
+    return Table(columns, len(outlines.facts) - len(titles) + len(measures[_MOST_COLUMNS:]))
 
 
 def _grouping(labels: list[str], names: list[str]) -> Grouping | None:

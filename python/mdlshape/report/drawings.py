@@ -167,10 +167,12 @@ def _measures(quality: Quality) -> Json:
 
 def _regression(size: SizeRegression, rows: Rows) -> Json:
     logs = np.log(size.sizes)
+    places = np.flatnonzero(np.isfinite(logs[rows]))
     return {
-        "logs": _rounded(logs[rows]),
-        "scores": _rounded(size.scores[rows]),
-        "centre": logs.mean(),
+        "specimens": places.tolist(),
+        "logs": _rounded(logs[rows[places]]),
+        "scores": _rounded(size.scores[rows[places]]),
+        "centre": np.nanmean(logs),
         "slope": np.linalg.norm(size.slope),
     }
 

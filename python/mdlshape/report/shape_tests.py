@@ -1,11 +1,12 @@
 """The report's permutation tests: of each column that stands for groups, and of size."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, collected_notices
 from ..model import PointDistributionModel
 from ..population import GroupTest, SizeRegression, group_test, size_regression
 from .columns import Column
@@ -18,11 +19,12 @@ _LEAST_SPAN_OF_SIZES = 1.02
 
 
 class ShapeTests(NamedTuple):
-    """The tests of groups by column, the columns that there was no time for, and the test of size."""
+    """The tests of groups by column, the columns there was no time for, the test of size, and their notes."""
 
     groups: dict[str, GroupTest]
     untested: list[str]
     size: SizeRegression | None
+    notes: dict[str, list[str]]
 
 
 def shape_tests(model: PointDistributionModel, columns: list[Column], threads: int | None) -> ShapeTests:
@@ -31,11 +33,22 @@ def shape_tests(model: PointDistributionModel, columns: list[Column], threads: i
     permutations = 999 if len(sizes) <= 2000 else 99
     most = min(max(_MOST_DEALT // (len(sizes) * permutations), 1), _MOST_TESTS)
     grouped = [own for own in columns if own.is_given and own.grouping and len(own.grouping[0]) > 1]
+    notes: dict[str, list[str]] = {}
     groups, size = {}, None
     for column in grouped[:most]:
-        with suppress(InputError):
+        with _noting(notes, column.title):
             groups[column.title] = group_test(model, column.cells, permutations=permutations, threads=threads)
-    if np.nanmax(sizes) > _LEAST_SPAN_OF_SIZES * np.nanmin(sizes):
-        with suppress(InputError):
+    if np.fmax.reduce(sizes) > _LEAST_SPAN_OF_SIZES * np.fmin.reduce(sizes):
+        with _noting(notes, "log size"):
             size = size_regression(model, permutations=permutations, threads=threads)
-    return ShapeTests(groups, [column.title for column in grouped[most:]], size)
+    return ShapeTests(groups, [column.title for column in grouped[most:]], size, notes)
+
+
+@contextmanager
+def _noting(notes: dict[str, list[str]], title: str) -> Iterator[None]:
+    """Keep a test's notices under its title, or why it could not be made."""
+    with collected_notices() as notes[title]:
+        try:
+            yield
+        except InputError as error:
+            notes[title].append(f"not tested, since {error}")

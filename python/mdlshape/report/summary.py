@@ -106,7 +106,11 @@ def what_is_missed(result: Correspondence, missed: Missed) -> dict[str, str]:
 def settings(result: Correspondence) -> dict[str, str]:
     """Return what is needed to repeat the fit, and how it ended, by name."""
     if not result.parts.curves:
-        return {"mdlshape version": __version__, "ends": "points"}
+        return {
+            "mdlshape version": __version__,
+            "ends": "points",
+            "reflect": str(result.settings.get("reflect", False)),
+        }
     return {
         "mdlshape version": __version__,
         **{name: str(value) for name, value in result.settings.items()},

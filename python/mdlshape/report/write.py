@@ -55,7 +55,7 @@ def _findings(model: PointDistributionModel, threads: int | None) -> dict[str, A
     concerns = summary.concerns(result, missed)
     varies = model.explained_variance_.sum() > 1e-14
     quality, table = _quality(model, threads) if varies else None, table_of(result)
-    tests = shape_tests(model, table.columns, threads) if varies else ShapeTests({}, [], None)
+    tests = shape_tests(model, table.columns, threads) if varies else ShapeTests({}, [], None, {})
     incomplete = result.estimated.nonzero()[0]
     return {
         "title": summary.title(result),

@@ -63,11 +63,11 @@ function colourEntries() {
   return entries;
 }
 
-function drawSpecimens(svg, points) {
+function drawSpecimens(svg, points, specimens = range(points.length)) {
   const radius = Math.max(1.1, Math.min(4.5, 13 / points.length ** 0.27));
   const style = { "fill-opacity": 0.85, stroke: "white", "stroke-width": points.length < 2000 ? 0.4 : 0 };
   for (const look of range(LEGEND.most + 1).map((i) => i - 1)) {
-    const own = points.filter((_, i) => colourNumber(i) % LEGEND.most === look);
+    const own = points.filter((_, i) => colourNumber(specimens[i]) % LEGEND.most === look);
     if (own.length) dots(svg, own, radius, numberColour(look), style, colouring.groups ? Math.max(look, 0) : 0);
   }
 }

@@ -47,7 +47,8 @@ function showModeRows() {
     shapes.forEach((shape, column) => {
       const place = placer(box, across(column), y, 112, height - 10);
       outline(svg, place(mean), colours.faint);
-      outline(svg, place(shape), column === 2 ? colours.ink : colours.groups[column < 2 ? 0 : 1], isOneCurve ? 1.5 : 1.1);
+      const colour = column === 2 ? colours.ink : colours.groups[column < 2 ? 0 : 1];
+      outline(svg, place(shape), colour, isOneCurve ? 1.5 : 1.1);
     });
   });
 }

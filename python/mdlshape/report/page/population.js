@@ -38,7 +38,7 @@ function showDifference() {
 }
 
 function showAllometry() {
-  const { logs, scores, centre, slope } = data.size;
+  const { specimens, logs, scores, centre, slope } = data.size;
   const entries = colourEntries().length <= 18 ? colourEntries() : [];
   const width = 550 - (entries.length ? LEGEND.width : 0);
   const svg = canvas("allometry", 550, 380);
@@ -47,7 +47,7 @@ function showAllometry() {
   const heights = [...scores, ...ends.map(([, score]) => score)];
   const y = { span: padded(extent(heights)), title: "Shape, along the regression" };
   const place = chart(svg, width, 380, x, y);
-  drawSpecimens(svg, logs.map((log, i) => place([log, scores[i]])));
+  drawSpecimens(svg, logs.map((log, i) => place([log, scores[i]])), specimens);
   lines(svg, [ends.map(place)], colours.ink, 1.3);
   legend(svg, width, LEGEND.line, entries);
 }
