@@ -29,6 +29,17 @@ def blobs():
 
 
 @pytest.fixture
+def disc():
+    """A function that returns a mask of 120 rows and 200 columns with one ellipse."""
+    rows, columns = np.mgrid[:120, :200]
+
+    def disc(x=90.3, y=55.6, width=30, height=None):
+        return np.hypot((columns - x) / width, (rows - y) / (height or width)) < 1
+
+    return disc
+
+
+@pytest.fixture
 def write(tmp_path):
     """A function that writes text or bytes to a file, and returns its path."""
 

@@ -72,7 +72,7 @@ def coco(*segmentations):
 
 
 def test_coco_keeps_the_largest_polygon(write, ells):
-    text = coco([[0, 0, 1, 0, 1, 1], ells[0].ravel().tolist()], [ells[1].ravel().tolist()])
+    text = coco([[900, 900, 901, 900, 901, 901], ells[0].ravel().tolist()], [ells[1].ravel().tolist()])
     with pytest.warns(Notice, match="largest of several pieces was kept: 'a_10'$"):
         outlines = read_outlines(write("a.json", text))
     assert (outlines.names, outlines.labels) == (["a_10", "a_11"], ["leaf", "leaf"])
@@ -91,7 +91,10 @@ def test_coco_runs_are_traced_like_a_mask(write, counts):
 
 def test_geojson(write, ells):
     ring, islet = ells[0].tolist(), [[0, 0], [1, 0], [1, 1], [0, 0]]
-    geometry = {"type": "MultiPolygon", "coordinates": [[islet], [[[*point, 9] for point in ring], islet]]}
+    geometry = {
+        "type": "MultiPolygon",
+        "coordinates": [[np.add(islet, 900).tolist()], [[[*point, 9] for point in ring], islet]],
+    }
     feature = {"type": "Feature", "properties": {"NAME": "Isle", "sea": "North"}, "geometry": geometry}
     with pytest.warns(Notice, match="largest"), pytest.warns(Notice, match="holes"):
         outlines = read_outlines(write("a.geojson", json.dumps({"features": [feature]})), label="sea")

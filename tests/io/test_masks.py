@@ -94,7 +94,7 @@ def test_a_label_image_gives_an_outline_for_each_label(tmp_path, kind):
         path, compression="tiff_lzw" if kind == "lzw" else None
     )
     with pytest.warns(Notice, match="border"):
-        outlines = read_outlines(path)
+        outlines = read_outlines(path, skip_border=False)
     assert outlines.labels == (["#000003", "#000007", "#0000c8"] if kind == "colour" else ["3", "7", "200"])
     assert outlines.at_border.tolist() == [False, True, False]
     assert_allclose(outlines[2].mean(0), (60, 50), atol=0.01)
@@ -111,7 +111,7 @@ def test_labels_can_be_kept_or_dropped():
 
 def test_cells_that_fill_the_image():
     with pytest.warns(Notice, match="border"):
-        assert len(read_outlines(1 + X // 20 + 5 * (Y // 20))) == 20
+        assert len(read_outlines(1 + X // 20 + 5 * (Y // 20), skip_border=False)) == 20
 
 
 def test_stacks(tmp_path):

@@ -239,7 +239,7 @@ def test_coco_keypoints_go_with_their_annotation(write):
         {"image_id": i // 2, "category_id": "heart", "keypoints": [i, 1, 2, 5, 5, 2, 0, 0, 0, 7, 2, 1]}
         for i in range(3)
     ]
-    expected = [[2, 1], [5, 5], [np.nan] * 2, [np.nan] * 2]
+    expected = [[2, 1], [5, 5], [np.nan] * 2, [7, 2]]
     assert_array_equal(read_outlines(write("a.json", coco(rows)))[2], expected)
     for i, row in enumerate(rows):
         row["segmentation"] = [polygons(i)["heart"].ravel().tolist()]

@@ -38,7 +38,7 @@ def laid(outlines, heights=(100, 100, 100)):
 def test_a_tps_file_of_masks_lies_on_them_after_slicing_and_saving(masks, tmp_path):
     ShapeModel(n_marks=8).fit(masks[::-1]).save(tmp_path / "model.npz")
     model = load(tmp_path / "model.npz")
-    written = read_outlines(write_tables(model, tmp_path, "tps"))
+    written = read_outlines(write_tables(model, tmp_path, "tps")[0])
     assert_allclose(laid(written, HEIGHTS[::-1]), model.correspondence_.marks)
 
 
@@ -66,7 +66,8 @@ def test_a_bag_keeps_heights_and_scales(masks, scaled, tmp_path):
             ShapeModel("closed", 8).fit(dask.bag.from_sequence([some[:1], some[1:]], npartitions=2))
             for some in (masks, scaled)
         )
-        written = read_outlines(of_masks.partitions_.write(tmp_path / "masks", "tps"))
+        with pytest.warns(Notice, match="sliders were not read"):
+            written = read_outlines(of_masks.partitions_.write(tmp_path / "masks", "tps"))
         assert_allclose(laid(written, HEIGHTS), of_masks.partitions_.marks.compute())
         with pytest.warns(Notice, match="unknown height"):
             of_tps.partitions_.write(tmp_path / "rois", "imagej")

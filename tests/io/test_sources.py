@@ -28,7 +28,7 @@ def test_folders_and_patterns_are_sorted_by_number(write, tmp_path):
         "results/marks.txt",
     ):
         write(name, TRIANGLE)
-    with pytest.warns(Notice, match="left out.*results"):
+    with pytest.warns(Notice, match="left out.*results"), pytest.warns(Notice, match="notes.pdf.*README"):
         assert read_outlines(tmp_path).names == ["s2", "s10", "s[1]"]
     assert read_outlines([tmp_path / "s[1].txt", f"{tmp_path}/s*"]).names == ["s[1]", "s2", "s10"]
     assert find_files(f"{tmp_path}/**/m*", [".txt"]) == [tmp_path / "results/marks.txt"]
@@ -36,7 +36,7 @@ def test_folders_and_patterns_are_sorted_by_number(write, tmp_path):
 
 @pytest.mark.parametrize("pattern", ["", "*"])
 def test_a_stray_file_never_hides_subfolders_silently(write, tmp_path, pattern):
-    for name in "elm/1.txt", "oak/deep/2.txt", "papers/a.pdf", "stray.csv":
+    for name in "elm/1.txt", "oak/deep/2.txt", "papers/.hidden", "stray.csv":
         write(name, TRIANGLE)
     with pytest.warns(Notice, match="left out.*elm', '.*oak'$"):
         assert read_outlines(tmp_path / pattern).names == ["stray"]
@@ -63,7 +63,7 @@ def test_an_input_that_gives_no_file(tmp_path, name, cause):
 def test_photographs_beside_their_annotations_are_passed_over(write, tmp_path):
     write("a.json", LABELME)
     write("a.jpg", b"a photograph")
-    with pytest.warns(Notice, match="not read as masks"):
+    with pytest.warns(Notice, match="beside annotation files were not read.*a.jpg"):
         assert read_outlines(tmp_path).names == ["a"]
 
 

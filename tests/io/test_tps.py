@@ -33,11 +33,11 @@ def test_images_name_specimens_whose_ids_only_count(read):
 
 
 @pytest.mark.parametrize("second", ["SCALE=\n", "SCALE=0\n", ""])
-def test_scales_are_applied_to_all_or_none(read, second):
-    with pytest.warns(Notice, match="unscaled.*'b'"):
+def test_a_specimen_with_no_scale_stays_in_pixels(read, second):
+    with pytest.warns(Notice, match="no size: 'b'"):
         outlines = read(f"{CURVE}ID=a\nSCALE=0.5\n{CURVE}ID=b\n{second}")
-    assert_array_equal(outlines[0], outlines[1])
-    assert outlines.points.max() == 4
+    assert_array_equal(2 * outlines[0], outlines[1])
+    assert outlines.unscaled.tolist() == [False, True]
 
 
 def test_missing_landmarks_beside_negative_outlines(read):

@@ -44,7 +44,7 @@ def test_marks_round_trip(tmp_path_factory, suffix, names, count, power, closed)
     write_marks(path, marks, names, closed=closed, y_down=y_down)
     outlines = read_outlines(path)
     assert (outlines.names, outlines.y_down, outlines.closed) == (names, y_down, closed if y_down else None)
-    assert_array_equal(list(outlines), marks.astype(np.float32) if suffix == ".zip" else marks)
+    assert_allclose(list(outlines), marks, 0, 1e-6 * abs(marks).max() * (suffix == ".zip"))
 
 
 @pytest.mark.parametrize(("suffix", "y_down"), [(".tps", True), (".zip", False)])

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ..io.constants import LAYOUTS, OBJECTS
+from ..io.constants import LAYOUTS, OBJECTS, PIECES
 
 # Keyed by the arguments of read_outlines.
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -19,7 +19,15 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "type": click.Choice(OBJECTS),
         "help": "Whether the objects of an image are the parts of a specimen, or each a specimen.",
     },
-    "label": {"metavar": "COLUMN", "help": "The column or GeoJSON property that holds each outline's group."},
+    "pieces": {
+        "type": click.Choice(PIECES),
+        "help": "What counts as an object, where one value or shape comes in several pieces.",
+    },
+    "label": {
+        "metavar": "COLUMN",
+        "multiple": True,
+        "help": "The column or GeoJSON property that holds each outline's group. Repeatable.",
+    },
     "groups": {
         "metavar": "FILE",
         "help": "A table with a row for each specimen. All its columns are kept; --label picks the groups.",
@@ -27,7 +35,9 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "keep": {"metavar": "LABEL", "multiple": True, "help": "Read only outlines with this label. Repeatable."},
     "drop": {"metavar": "LABEL", "multiple": True, "help": "Leave out outlines with this label. Repeatable."},
     "skip_bad": {"is_flag": True, "help": "Leave out bad outlines and files, with a note of each."},
-    "skip_border": {"is_flag": True, "help": "Leave out objects that the border of their image cuts."},
+    "skip_border": {
+        "help": "Whether to leave out objects that the border cuts.  [default: if an image has several]"
+    },
     "name_column": {
         "metavar": "COLUMN",
         "multiple": True,
@@ -44,11 +54,33 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": f"Of a bare matrix: {', '.join(LAYOUTS)}.",
     },
     "variable": {"metavar": "NAME", "help": "The Matlab or .npz variable, or the Excel sheet, to read."},
+    "slices": {
+        "metavar": "N",
+        "multiple": True,
+        "help": "Of a volume or stack: 12, 10-14 or all. Repeatable.",
+    },
+    "channel": {
+        "metavar": "N",
+        "multiple": True,
+        "help": "Of an image: a number from 1, or all. Repeatable.",
+    },
+    "image_size": {
+        "metavar": "W H",
+        "nargs": 2,
+        "help": "Of the images of YOLO labels, if they are not at hand.",
+    },
     "y_axis": {"type": click.Choice(["up", "down"]), "help": "Which way y points in inputs that do not say."},
-    "scale": {"help": "Whether to multiply by a TPS file's SCALE.  [default: yes]"},
+    "scale": {"help": "Whether to apply the scale or pixel spacing that files state.  [default: yes]"},
+    "spacing": {
+        "metavar": "SIZE",
+        "multiple": True,
+        "help": "The side of a pixel, or the column that holds it. Give it twice for width and height.",
+    },
+    "unit": {"metavar": "UNIT", "help": "The unit of sizes and of --spacing, such as mm or um."},
     "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark, if a table leaves it in doubt."},
     "encoding": {"metavar": "NAME", "help": "Of text that is neither Unicode nor Western European."},
 }
+_SWITCHES = {"scale": "--scale/--no-scale", "skip_border": "--skip-border/--keep-border"}
 
 
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -62,6 +94,6 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
         )
 
     for name, settings in reversed(_OPTIONS.items()):
-        flag = "--scale/--no-scale" if name == "scale" else f"--{name.replace('_', '-')}"
+        flag = _SWITCHES.get(name, f"--{name.replace('_', '-')}")
         click.option(flag, f"reading_{name}", default=None, **settings)(with_reading)
     return with_reading

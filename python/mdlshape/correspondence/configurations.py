@@ -118,8 +118,9 @@ class Configurations:
 
     @property
     def sizes(self) -> Floats:
-        """(specimens,): the centroid size of the marks, in the specimens' own units."""
-        return self._fits[1]
+        """(specimens,): the centroid size of the marks, in `outlines.unit`. It is NaN for the `unscaled`."""
+        unscaled = self.outlines.unscaled
+        return self._fits[1] if unscaled is None else np.where(unscaled, np.nan, self._fits[1])
 
     @property
     def table(self) -> "DataFrame":
@@ -128,7 +129,8 @@ class Configurations:
 
     def table_columns(self) -> dict[str, Any]:
         """Return the columns of `table`, without pandas."""
-        return self.outlines.table_columns() | {"size": self.sizes} | self.measures | self.flag_columns()
+        unit = {"size_unit": [self.outlines.unit] * len(self.outlines)} if self.outlines.unit else {}
+        return self.outlines.table_columns() | {"size": self.sizes} | unit | self.measures | self.flag_columns()
 
     @cached_property
     def measures(self) -> dict[str, Floats]:

@@ -106,8 +106,11 @@ def _agreed(pieces: list[Outlines]) -> dict[str, Any]:
             "the bag's outlines differ in which way y points, or only some say, so they might be pooled as"
             " mirror images; read them together with mdlshape.distributed.read_bag"
         )
+    if len(units := {piece.unit for piece in pieces}) > 1:
+        raise InputError("the bag's outlines differ in unit; read them with mdlshape.distributed.read_bag")
     return {
         "parts": _all_parts(pieces),
+        "unit": units.pop(),
         "closed": closed.pop() if len(closed) == 1 else None,
         "y_down": y_down.pop(),
     }

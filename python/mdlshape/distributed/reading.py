@@ -22,8 +22,9 @@ from ..io.doubt import judged_objects
 from ..io.images import SUFFIXES
 from ..io.naming import folder_names
 from ..io.options import Options
-from ..io.read import outline_files, read_items
+from ..io.read import read_items
 from ..io.records import NO_POINTS, Record
+from ..io.sources import outline_files
 from .tasks import applied, each, merged, noticed, together, with_notices
 
 _PARTITIONS = 32  # of a small input
@@ -71,7 +72,8 @@ def witnesses(records: list[Record], picked_labels: tuple[str, ...]) -> list[Rec
         label = o.label if o.label in picked_labels else o.label and True
         landmarks = None if o.landmarks is None else len(o.landmarks)
         known: tuple[object, ...] = (
-            o.scale is None,
+            o.scale and (o.scale.unit, o.scale.applied),
+            (o.by_value, o.corner_origin, *(part.corner_origin for part in o.parts)),
             o.at_border is None,
             o.part,
             o.problem is None,

@@ -102,6 +102,7 @@ def check_specimens(result: Correspondence) -> None:
         one_of(name, getattr(outlines, name), (None, False, True))
     _require(
         all(isinstance(text, str) for text in (*outlines.names, *(outlines.labels or ()))),
+        isinstance(outlines.unit, str | None),
         outlines.offsets.dtype.kind == result.flags.dtype.kind == "i",
         result.flags.shape == (len(outlines),) and result.positions.shape == result.marks.shape[:2],
         np.isfinite(result.marks).all() and np.isfinite(result.cost),

@@ -126,7 +126,9 @@ def best_mix(steps: list[Floats]) -> Floats:
 
 def _names(sources: list[Any]) -> list[str]:
     """Return each file's stem or, where stems repeat, enough of its path. An array is named by its index."""
-    names = [item.stem if isinstance(item, Path) else str(i) for i, item in enumerate(sources)]
+    from ..io.files import stem_of
+
+    names = [stem_of(item) if isinstance(item, Path) else str(i) for i, item in enumerate(sources)]
     if len(set(names)) == len(names):
         return names
     folders = [item.absolute().parent for item in sources if isinstance(item, Path)]
@@ -135,5 +137,5 @@ def _names(sources: list[Any]) -> list[str]:
         item.absolute().relative_to(root) if isinstance(item, Path) else Path(name)
         for item, name in zip(sources, names, strict=True)
     ]
-    names = [(path.parent / path.stem).as_posix() for path in paths]
+    names = [(path.parent / stem_of(path)).as_posix() for path in paths]
     return names if len(set(names)) == len(names) else [path.as_posix() for path in paths]

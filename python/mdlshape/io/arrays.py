@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._support import limits
 from ..errors import InputError, listed
 from .layouts import matrix_shapes
-from .masks import is_flat, mask_outlines, stack_outlines
+from .masks import is_flat
 from .options import Options, option
 from .records import EMPTY_MASK, NO_POINTS, Record, padded
+from .stacks import are_shares, array_pages, page_outlines
 
 
 def variable_outlines(variables: Mapping[str, Any], stem: str, options: Options) -> list[Record]:
@@ -46,14 +48,16 @@ def array_outlines(value: Any, stem: str, options: Options) -> list[Record]:
     if isinstance(value, Mapping) and value:
         return [_part(points, str(name), stem, options) for name, points in value.items()]
     if _is_list(value) and not np.isscalar(value[0]) and not _is_point(value[0]):
+        limits.at_most(limits.OUTLINES, len(value), "outlines", "the list")
         return [outline for i, item in enumerate(value, 1) for outline in _item(item, i, stem, options)]
     array = _numeric(value)
     if options.layout == "mask" or (options.layout is None and _is_mask(array)):
-        is_stack = array.ndim == 4 or (array.ndim == 3 and array.shape[2] not in (3, 4))
-        return stack_outlines([mask_outlines(page) for page in (array if is_stack else [array])], stem)
+        return page_outlines(array_pages(array), stem, options)
     if _is_one_outline(array) and options.layout is None:
         return [Record(_points(array))]
-    return [padded(shape, place=f"shape {i}") for i, shape in enumerate(_shapes(array, options), 1)]
+    shapes = _shapes(array, options)
+    limits.at_most(limits.OUTLINES, len(shapes), "outlines", "the array")
+    return [padded(shape, place=f"shape {i}") for i, shape in enumerate(shapes.astype(float), 1)]
 
 
 def _part(value: Any, name: str, specimen: str, options: Options) -> Record:
@@ -94,7 +98,7 @@ def _shapes(array: NDArray[Any], options: Options) -> NDArray[Any]:
         axes = (0, 1, 2) if array.shape[2] == 2 else (2, 0, 1) if array.shape[1] == 2 else (2, 1, 0)
         if axes == (2, 0, 1) and (options.layout or "").startswith("rows"):
             axes = (0, 2, 1)
-        return array.transpose(axes).astype(float)
+        return array.transpose(axes)
     if array.ndim == 2 and 3 not in array.shape[1:]:
         return matrix_shapes(array.astype(float), options.layout)[1]
     cause = (
@@ -146,9 +150,13 @@ def _is_mask(array: NDArray[Any]) -> bool:
         array.dtype.kind == "c"
         or array.ndim < 2
         or min(array.shape[:2] if array.ndim == 2 else array.shape[1:2]) < 4
-        or array.shape[-1] == 2
     ):
         return False
+    if array.shape[-1] == 2:
+        # Two masks, or the probabilities of object and ground, are shaped like a set of outlines.
+        sample = array[:: max(1, len(array) // 64)]
+        few_values = np.isin(sample, (0, sample.max())).all()
+        return array.ndim == 3 and min(array.shape[:2]) >= 16 and bool(few_values or are_shares(sample))
     is_colour = array.ndim > 2 and array.shape[-1] in (3, 4)
     return is_flat((array[..., 0] if is_colour else array).reshape(-1, array.shape[-1 - is_colour]))
 
@@ -186,10 +194,12 @@ def _counted_rows(contours: Any, counts: Any) -> list[Record]:
 def _packed(points: Any, offsets: Any) -> list[Record]:
     """The layout of `Outlines`."""
     points, offsets = _numeric(points), _numeric(offsets).ravel()
-    spans = offsets.dtype.kind in "iu" and offsets[0] == 0 and offsets[-1:] == points.shape[:1]
+    whole = offsets.dtype.kind != "c" and np.isfinite(offsets).all() and not (offsets % 1).any()
+    spans = whole and offsets[0] == 0 and offsets[-1:] == points.shape[:1]
     if points.shape[1:] != (2,) or not spans or (offsets[1:] < offsets[:-1]).any():
         raise InputError("points must have two columns, and offsets must rise from 0 to its length")
-    return [Record(part) for part in np.split(_points(points), offsets[1:-1])]
+    limits.at_most(limits.OUTLINES, len(offsets) - 1, "outlines", "it")
+    return [Record(part) for part in np.split(_points(points), offsets[1:-1].astype(int))]
 
 
 def _described(records: list[Record], variables: Mapping[str, Any]) -> list[Record]:
@@ -204,5 +214,6 @@ def _described(records: list[Record], variables: Mapping[str, Any]) -> list[Reco
             values *= len(records)
         if len(values) == len(records) and all(map(np.isscalar, values)):
             for outline, value in zip(records, values, strict=True):
-                setattr(outline, field, kind(value))
+                # Matlab pads the rows of a matrix of characters.
+                setattr(outline, field, str(value).rstrip(" \0") if kind is str else bool(value))
     return records

@@ -14,7 +14,8 @@ from .choosing import report_bad
 from .naming import distinct_names, facts_of, labels_of
 from .options import Options, option
 from .polygons import length
-from .records import NO_POINTS, Record, by_part, sound
+from .records import Record, by_part, sound
+from .units import DEGREES, flattened, scaling
 
 
 def _report_notes(records: list[Record]) -> None:
@@ -40,24 +41,30 @@ def assemble(
     if not records:
         return Outlines.from_arrays([], sources=sources)
     y_down, turned = _one_direction(records, whole, options.y_axis)
-    factors = np.ones((len(records), 2))
-    factors[turned, 1] = -1
-    if options.scale:
-        factors *= _scales(records, whole)
+    factors, scales, known = scaling(records, whole, options)
+    factors, scales = (np.where(turned[:, None], array * [1, -1], array) for array in (factors, scales))
     parts = by_part(whole)
     pieces = _pieces(records, list(parts))
-    counts = np.fromiter(map(len, pieces), np.int64).reshape(len(records), -1)
-    points, landmarks = np.concatenate(pieces), _landmarks(records, whole)
+    counts = np.array([len(piece.points) for piece in pieces], np.int64).reshape(len(records), -1)
+    points = np.concatenate([piece.points for piece in pieces])
+    offsets, landmarks = np.append(0, counts.cumsum()), _landmarks(records, whole)
+    origins = {part.corner_origin for some in parts.values() for part in some}
+    if origins == {True}:
+        known["pixel_centres"] = np.full(len(records), 0.5)
+    elif True in origins:
+        points -= np.repeat([0.5 * piece.corner_origin for piece in pieces], counts.ravel())[:, None]
+    for row in (row for row, record in enumerate(records) if record.scale == DEGREES):
+        own = slice(offsets[row * len(parts)], offsets[(row + 1) * len(parts)])
+        points[own] = flattened(points[own])
     if (factors != 1).any():
         with np.errstate(over="ignore"):
             points *= np.repeat(factors, counts.sum(1), axis=0)
             landmarks = None if landmarks is None else landmarks * factors[:, None]
     flags = [outline.at_border for outline in records]
-    scales = factors * np.array([outline.applied_scale for outline in records])[:, None]
     heights = np.array([outline.image_height for outline in records], float)
     return Outlines(
         points,
-        np.append(0, counts.cumsum()),
+        offsets,
         distinct_names(records, whole),
         labels=labels_of(records, whole, options),
         facts=facts_of(records, whole),
@@ -69,15 +76,16 @@ def assemble(
         scales=None if (scales == 1).all() else scales,
         image_heights=None if np.isnan(heights).all() else heights,
         sources=sources,
+        **known,
     )
 
 
-def _pieces(records: list[Record], names: list[str]) -> list[Floats]:
-    """Return the points of each part of each specimen."""
+def _pieces(records: list[Record], names: list[str]) -> list[Record]:
+    """Return each part of each specimen. A missing one has no points."""
     if len(names) == 1:
-        return [record.points for record in records]
-    owned = ({part.part or UNNAMED: part.points for part in r.parts or (r,)} for r in records)
-    return [own.get(name, NO_POINTS) for own in owned for name in names]
+        return records
+    owned, missing = ({part.part or UNNAMED: part for part in r.parts or (r,)} for r in records), Record()
+    return [own.get(name, missing) for own in owned for name in names]
 
 
 def _ends(parts: dict[str, list[Record]], options: Options) -> dict[str, str | None]:
@@ -110,8 +118,8 @@ def _gap(points: Floats) -> float:
 
 def _one_direction(
     records: list[Record], whole: list[Record], y_axis: str | None
-) -> tuple[bool | None, list[int]]:
-    """Return whether y points down in the set, and the outlines that have to be turned over for that."""
+) -> tuple[bool | None, np.ndarray]:
+    """Return whether y points down in the set, and which outlines have to be turned over for that."""
     told = y_axis and y_axis == "down"
     directions = [told if outline.y_down is None else outline.y_down for outline in whole]
     if None in directions and len(set(directions)) > 1:
@@ -121,21 +129,12 @@ def _one_direction(
             f" {silent.file or silent.name} does not say, so they might be pooled as mirror images;"
             f" give 'up' or 'down' for it with {option('y_axis')}"
         )
-    turned = [i for i, o in enumerate(records) if (told if o.y_down is None else o.y_down) != directions[0]]
-    if turned:
+    turned = np.array([(told if o.y_down is None else o.y_down) != directions[0] for o in records])
+    if turned.any():
         way = "down" if directions[0] else "up"
-        names = listed([records[i].name for i in turned])
+        names = listed([records[i].name for i in np.flatnonzero(turned)])
         notify(f"y was negated, to point {way} as in the first input: {names}")
     return None if directions[0] is None else bool(directions[0]), turned
-
-
-def _scales(records: list[Record], whole: list[Record]) -> Floats | float:
-    kinds = {outline.scale is None for outline in whole}
-    if kinds == {False}:
-        return np.array([[outline.scale] for outline in records])
-    if len(kinds) > 1 and (bare := [outline.name for outline in records if outline.scale is None]):
-        notify(f"all sizes are left unscaled, since some outlines have no scale: {listed(bare)}")
-    return 1.0
 
 
 def _landmarks(records: list[Record], whole: list[Record]) -> Floats | None:

@@ -1,5 +1,6 @@
 """Choosing among the specimens that were read, by label and by soundness, and checking the choices."""
 
+from collections import Counter
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,16 +14,29 @@ from .options import Options, option
 from .parts import part_sizes
 from .records import Record, by_part, sound
 
+_CUT = "without skip_border=False (--keep-border), objects that the border cuts were left out"
+
 
 def choose_outlines(records: list[Record], options: Options) -> None:
     """Mark what the options leave out as no outline, and find the problems of the rest."""
-    for outline in records:
+    cut = any(record.at_border for record in records)
+    objects = Counter((r.file, r.scene, r.image) for r in records if cut and r.is_outline)
+    for outline in records if cut or options.keep or options.drop else ():
+        # A mask that holds one class has no label yet, and its value is that class.
+        if (
+            outline.by_value
+            and outline.label is None
+            and not outline.parts
+            and (options.keep or options.drop)
+        ):
+            outline.label = None if options.groups and options.groups.labels else outline.category
         unwanted = outline.label in options.drop or (options.keep and outline.label not in options.keep)
+        crowded = outline.scene is not None and objects[outline.file, outline.scene, outline.image] > 1
         # A bad outline whose label is unknown stays, to be reported.
         if unwanted and not (outline.problem and outline.label is None):
             outline.is_outline, outline.notes = False, ()
-        elif outline.at_border and options.skip_border:
-            outline.is_outline, outline.notes = False, ("objects that the border cuts were left out",)
+        elif outline.at_border and (crowded if options.skip_border is None else options.skip_border):
+            outline.is_outline, outline.notes = False, (_CUT,)
         elif outline.at_border:
             outline.notes += (
                 f"objects touch the border of their image, which {option('skip_border')} leaves out",
@@ -34,7 +48,7 @@ def check_choices(records: list[Record], options: Options, sources: tuple[Path, 
     """Refuse a whole input that lacks what the options pick, or of which nothing is left."""
     _check_parts(records, options, sources)
     refuse_doubt(records, options)
-    if options.label is not None and all(o.label is None and not o.problem for o in records):
+    if options.label and all(o.label is None and not o.problem for o in records):
         notify(f"{option('label')} picks a column or a property, and the input has none")
     labels = dict.fromkeys(outline.label for outline in records if outline.label is not None)
     has = f"the labels are {listed(list(labels), 10)}" if labels else "there are no labels"

@@ -60,7 +60,7 @@ def resolve_objects(records: list[Record], options: Options) -> list[Record]:
         return _files_as_parts(records, files, options)
     # The value of a plain mask is no class, unless other images have several.
     for record in (record for scene in scenes for record in scene) if not classed else ():
-        record.category = None if record.at_border is not None else record.category
+        record.category = None if record.by_value else record.category
     lone = not any(record.category for scene in scenes for record in scene)
     if options.part == ("1",) and not classed:
         return records

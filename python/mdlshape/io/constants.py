@@ -1,5 +1,37 @@
-"""The choices that the command line lists in its help, which must not wait for NumPy."""
+"""The choices and the endings of files, which the command line must list without waiting for NumPy."""
 
 LAYOUTS = ("rows-xyxy", "rows-xxyy", "columns-xyxy", "columns-xxyy", "column-pairs", "mask")
 OBJECTS = ("parts", "specimens")
 OUTPUT_FORMATS = ("csv", "tps", "imagej", "xlsx")
+PIECES = ("each", "largest")
+
+MEDICAL_ENDINGS = (".dcm", ".dicom", ".ima", ".nii", ".nii.gz")
+IMAGE_ENDINGS = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".gif", ".bmp", ".pbm", ".pgm", ".ppm", ".webp")
+# Each module has read(path, options), and is imported when the first file for it is met.
+READERS = {
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat", ".xy", ".tab"), "tables.delimited"),
+    **dict.fromkeys((".tps", ".pts", ".nts", ".dta"), "tables.delimited"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "tables.sheets"),
+    **dict.fromkeys((".roi", ".zip"), "imagej"),
+    **dict.fromkeys((".json", ".geojson"), "annotations"),
+    ".svg": "svg",
+    **dict.fromkeys((".mat", ".npy", ".npz"), "array_files"),
+    **dict.fromkeys((*IMAGE_ENDINGS, *MEDICAL_ENDINGS), "stacks"),
+}
+# What to do with the formats that are not read, by their endings.
+EXPORTS = {
+    ".xls .ods .numbers": "save the spreadsheet as .xlsx or CSV",
+    ".rds .rda .rdata": "in R, write the coordinates with write.csv or geomorph's writeland.tps",
+    ".morphoj": "in MorphoJ, use File > Export Dataset",
+    ".shp .gpkg .kml .kmz": "in QGIS, export the layer as GeoJSON",
+    ".dxf .dwg .ai .eps .pdf .cdr .svgz": "save the drawing as plain SVG, as Inkscape can",
+    ".xml": "from CVAT export COCO, and from ImageScope or ASAP go through QuPath to GeoJSON",
+    ".qpdata .qpproj": "in QuPath, export the objects as GeoJSON",
+    ".fcsv": "in 3D Slicer, save the markups as .mrk.json",
+    ".nrrd .nhdr .mha .mhd .hdr .mgz": "in 3D Slicer or ITK-SNAP, save the image as NIfTI",
+    ".czi .lif .nd2 .oib .oir .vsi .ims": "in Fiji, open it with Bio-Formats and save it as TIFF",
+    ".h5 .hdf5 .ilp": "from ilastik export TIFF, or else save the array as .npy",
+    ".heic .avif .jp2 .psd .xcf .cr2 .nef .dng": "in an image editor, export it as PNG or TIFF",
+    ".chc": "SHAPE's chain codes cannot be read; give the masks that they were made from",
+    ".ply .stl .obj .vtk .vtp": "export a flat section of the mesh as a table of x and y",
+}

@@ -33,7 +33,7 @@ def refuse_doubt(records: Sequence[Record], options: Options) -> None:
     host = enclosing_class(scenes)
     specimens = [specimen for scene in scenes for specimen in split_scene(scene, host)]
     # The pieces of a class in a mask, such as two lungs, do not make it less of a class.
-    specimens = specimens if len(specimens) > len(scenes) else scenes_of(judged)
+    specimens = specimens if len(specimens) > len(scenes) else scenes_of(r for r in judged if not r.is_extra)
     once = [some for some in specimens if 1 < len({record.category for record in some}) == len(some)]
     counts = Counter(record.category for some in once for record in some)
     classes = [name for name, count in counts.items() if name and count > max(1, len(specimens) / 2)]
@@ -57,6 +57,7 @@ def refuse_doubt(records: Sequence[Record], options: Options) -> None:
 
 def _classes_lying_apart(records: Sequence[Record]) -> list[str]:
     """Return the classes that paths give to masks or ROIs, if each has its own place on the images."""
+    records = [record for record in records if not record.is_extra]
     counts = Counter(record.file for record in records if record.y_down)
     if len(counts) < 2:
         return []

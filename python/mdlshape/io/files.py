@@ -11,9 +11,9 @@ from pathlib import Path
 from .._support import limits
 from .._support.atomic import PathLike
 from ..errors import InputError, listed, notify
+from .constants import EXPORTS, READERS
 
-# Hidden files, Excel's lock files, and the notes that come with data.
-_NOT_DATA = re.compile(r"\.|~\$|(readme|licen[sc]e)\b", re.IGNORECASE)
+_NOTES = re.compile(r"(read_?me|licen[sc]e)(\.[\w.]*)?\.txt|classes\.txt", re.IGNORECASE)
 
 
 def find_files(
@@ -23,29 +23,64 @@ def find_files(
 
     Inputs keep their order, and the files of each are sorted with `2.png` before `10.png`. A folder gives
     its files that end in one of `suffixes` (lower case, with the dot) or, if it has none, those of its
-    subfolders. A notice names the folders that this leaves out. Hidden files are passed over, and so is the
-    resolved path `besides` in a folder. An input that gives no file is an error.
+    subfolders. A notice names the folders that this leaves out, and the files of formats that nothing here
+    reads. Hidden files are passed over, and so is the resolved path `besides` in a folder. An input that
+    gives no file is an error.
     """
     found: dict[str, Path] = {}
     passed: list[Path] = []
+    foreign: list[Path] = []
 
     def wanted(path: Path) -> bool:
-        return path.suffix.lower() in suffixes and not (
-            besides and path.name == besides.name and path.resolve() == besides
-        )
+        ending = ending_of(path)
+        if besides and path.name == besides.name and path.resolve() == besides:
+            return False
+        if (ending not in suffixes and ending not in READERS) or _NOTES.fullmatch(path.name):
+            foreign.append(path)
+            return False
+        return ending in suffixes
 
     for given in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
         with reading(given):
-            files, folders = _expand(Path(given).expanduser(), wanted, suffixes)
+            files, folders = _expand(Path(given).expanduser(), wanted)
+            for path in () if files else foreign:
+                refuse_foreign(path)
+            if not files:
+                raise InputError(f"the folder has no file that ends in {', '.join(sorted(suffixes))}")
         passed += folders
         for path in files:
             found.setdefault(os.path.realpath(path), path)
     if not found:
         raise InputError("no input was given")
+    if others := [path for path in dict.fromkeys(foreign) if os.path.realpath(path) not in found]:
+        notify(f"files of other kinds were not read: {listed(_sorted(others), 3)}")
     unread = [f for f in passed if any(os.path.realpath(path) not in found for path in _below(f, wanted))]
     if unread:
         notify(f"folders beside the files were left out; to read them, give them as inputs: {listed(unread)}")
     return list(found.values())
+
+
+def ending_of(path: Path) -> str:
+    """Return the ending that tells a file's format, in lower case."""
+    name = path.name.lower()
+    return ".nii.gz" if name.endswith(".nii.gz") else name[name.rfind(".") :] if "." in name else ""
+
+
+def stem_of(path: Path) -> str:
+    """Return a file's name without its ending, which may have two parts."""
+    return path.stem[:-4] if path.name.lower().endswith((".nii.gz", ".mrk.json")) else path.stem
+
+
+def is_hidden(name: str) -> bool:
+    """Whether a file is one that systems and programs keep for themselves, and do not show."""
+    return name.startswith((".", "~$")) or name in ("Thumbs.db", "desktop.ini")
+
+
+def refuse_foreign(path: Path) -> None:
+    """Refuse a file of a known format that cannot be read, and say how to get one that can."""
+    ending = ending_of(path)
+    for advice in (advice for endings, advice in EXPORTS.items() if ending in endings.split()):
+        raise InputError(f"{ending} files cannot be read; {advice}")
 
 
 @contextmanager
@@ -80,15 +115,10 @@ def natural_order(text: object) -> list[str | int]:
     return [int(piece) if i % 2 else piece.casefold() for i, piece in enumerate(pieces)]
 
 
-def _expand(
-    path: Path, wanted: Callable[[Path], bool], suffixes: Collection[str]
-) -> tuple[list[Path], list[Path]]:
+def _expand(path: Path, wanted: Callable[[Path], bool]) -> tuple[list[Path], list[Path]]:
     """Return an input's files, and the folders beside them that were not looked into."""
     if path.is_dir():
-        files, passed = _in_folder(path, wanted)
-        if not files:
-            raise InputError(f"the folder has no file that ends in {', '.join(sorted(suffixes))}")
-        return files, passed
+        return _in_folder(path, wanted)
     if path.exists():
         return [path], []
     matches = _sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207 (it may be absolute)
@@ -117,7 +147,7 @@ def _walk(folder: Path, wanted: Callable[[Path], bool]) -> Iterator[tuple[list[P
     """Yield the visible subfolders and wanted files of a folder, and then of each folder below it."""
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
-        visible = (Path(parent, name) for name in names if not _NOT_DATA.match(name))
+        visible = (Path(parent, name) for name in names if not is_hidden(name))
         yield [Path(parent, name) for name in folders], list(filter(wanted, visible))
 
 

@@ -10,8 +10,9 @@ from ..errors import InputError, listed, notify
 from ..specimens.table import as_labels, has_names, is_missing
 from .files import reading
 from .images import SUFFIXES
-from .options import Choice, SpecimenTable
+from .options import SpecimenTable
 from .records import Record, image_stem, sound
+from .tables.columns import joined_labels
 from .tables.facts import typed_cells
 from .tables.table import Table, as_text, comparable
 from .tables.titles import role, words
@@ -23,7 +24,7 @@ _MANY_GROUPS = 20
 
 
 def read_groups(
-    source: Any, label: Choice | None, encoding: str | None, decimal: str | None
+    source: Any, label: tuple[str, ...], encoding: str | None, decimal: str | None
 ) -> SpecimenTable:
     """Return a table from a file with a header, a DataFrame, a Series, or a mapping from names."""
     if isinstance(source, str | os.PathLike):
@@ -112,8 +113,7 @@ def _file_keys(record: Record) -> Iterator[str]:
 def _key(name: object) -> str:
     """Return a name as it is matched: without the ending of an image, however its accents are stored."""
     text = comparable(as_text(name))
-    stem, ending = os.path.splitext(text)  # noqa: PTH122 (a name need not be a path)
-    return stem if ending.lower() in SUFFIXES else text
+    return next((text[: -len(ending)] for ending in SUFFIXES if text.lower().endswith(ending)), text)
 
 
 def _key_column(table: Table) -> int | None:
@@ -129,7 +129,7 @@ def _specimen_table(
     table: Table,
     columns: list[list[Any]],
     key: int,
-    label: Choice | None,
+    label: tuple[str, ...],
     file: Path | None = None,
     by_position: bool = False,
 ) -> SpecimenTable:
@@ -141,32 +141,21 @@ def _specimen_table(
     others = [column for column in table.everything if column != key and table.titles[column]]
     if not (others and rows):
         raise InputError("the table of groups needs a column of names, and another with a title")
-    groups = _label_column(table, others) if label is None else table.find(label, "label")
-    ours = {
-        column for column, title in ((key, "name"), (groups, "label")) if _is_titled(table, column, title)
-    }
+    groups = [table.find(title, "label") for title in label] or _label_columns(table, others)
+    ours = {c for c, title in ((key, "name"), *((c, "label") for c in groups)) if table.titles[c] == title}
     facts = {
         table.distinct_titles[c]: columns[c] for c in table.everything if table.titles[c] and c not in ours
     }
     # A file's own spelling names its groups: 1.50 and 1.5 may be two.
-    labels = (
-        None
-        if groups is None
-        else [*map(comparable, table.texts(groups))]
-        if file
-        else as_labels(columns[groups])
-    )
+    spelt = table if file else Table.of(table.titles, [as_labels(cells) for cells in columns])
+    labels = [*map(comparable, joined_labels(spelt, groups))] or None
     by_file = not _FILE_TITLES.isdisjoint(words(table.titles[key]))
     return SpecimenTable(rows, facts, labels, file, by_file, by_position)
 
 
-def _is_titled(table: Table, column: int | None, title: str) -> bool:
-    return column is not None and table.titles[column] == title
-
-
-def _label_column(table: Table, others: list[int]) -> int | None:
+def _label_columns(table: Table, others: list[int]) -> list[int]:
     """Return the only column, or the only one whose title says that it holds groups and whose cells agree."""
     titled = [column for column in others if role(table.titles[column]) == "label"]
     plain = [column for column in titled if words(table.titles[column])[0] in ("label", "group")]
     shared = [c for c in titled if len(set(table.texts(c))) <= max(_MANY_GROUPS, len(table) / 2)]
-    return next((columns[0] for columns in (others, plain, shared) if len(columns) == 1), None)
+    return next((columns for columns in (others, plain, shared) if len(columns) == 1), [])

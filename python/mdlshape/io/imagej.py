@@ -2,22 +2,27 @@
 
 import re
 import zipfile
+from math import comb
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
-from roifile import ROI_TYPE, ImagejRoi
+from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi
 
 from ..errors import InputError
-from .files import check_unpacked_size, reading
+from ..specimens.packing import Floats
+from .files import check_unpacked_size, is_hidden, reading
+from .masks import without_staircase
 from .options import Options
+from .pieces import drawn_area, drawn_lines
 from .polygons import ellipse
-from .records import Record, largest, left_out, loose_points
+from .records import Record, left_out, loose_points
 
 _CLOSED = (ROI_TYPE.POLYGON, ROI_TYPE.FREEHAND, ROI_TYPE.TRACED)
 _OPEN = (ROI_TYPE.POLYLINE, ROI_TYPE.FREELINE)
 # ImageJ names a ROI after its slice and its place, and tells equal names apart by a count.
 _AUTOMATIC_NAME = re.compile(r"([0-9]{4,}-){1,2}[0-9]{4,}(-[0-9]+)?")
+_CHORDS = 32  # of one stretch of a curve
 
 
 def read(path: Path, options: Options) -> list[Record]:
@@ -26,45 +31,93 @@ def read(path: Path, options: Options) -> list[Record]:
         outline = _outline(path.read_bytes())
         outline.name, outline.scene = None, ""
         return [outline]
-    records = []
+    records, others = [], []
     with reading(path, "a zip file"), zipfile.ZipFile(path) as packed:
         check_unpacked_size(path)
         for member in packed.infolist():
             inner = PurePosixPath(member.filename)
-            if inner.suffix.lower() == ".roi" and not inner.name.startswith("."):
+            if is_hidden(inner.name) or member.is_dir():
+                continue
+            if inner.suffix.lower() == ".roi":
                 records.append(outline := _outline(packed.read(member)))
                 outline.name = outline.name or inner.stem
                 outline.category = None if _AUTOMATIC_NAME.fullmatch(outline.name) else outline.name
+            else:
+                others.append(left_out("files in a zip that are no ROIs were left out", name=inner.name))
     if not records:
         raise InputError("it holds no ImageJ .roi file; unpack it and give the folder")
-    slices = {record.scene for record in records}
+    slices, areas = {record.scene for record in records}, any(record.corner_origin for record in records)
     for record in records:
+        # Beside areas, lines and points keep the numbers that ImageJ shows for them.
+        record.corner_origin |= areas and not record.closed
         record.scene = f"{path.stem}_{record.scene}" if len(slices) > 1 else ""
-    return records
+    return records + others
 
 
 def _outline(data: bytes) -> Record:
     try:
         roi = ImagejRoi.frombytes(data)
-        pieces = [np.asarray(piece, float) for piece in roi.coordinates(multi=True)]
+        pieces = _pieces(roi)
     except Exception as error:  # roifile raises errors of many types at damage
         return Record(problem=f"it is damaged, or is not an ImageJ ROI ({error})")
     known: dict[str, Any] = {"name": roi.name, "label": str(roi.group) if roi.group else None, "y_down": True}
     known["scene"] = "_".join(str(page) for page in (roi.position, roi.z_position, roi.t_position) if page)
     said = dict(line.partition(": ")[::2] for line in roi.props.splitlines())
+    if said.get("shifted") == "0.5":
+        pieces = [piece - 0.5 for piece in pieces]
+    else:
+        known["corner_origin"] = roi.roitype not in (*_OPEN, ROI_TYPE.POINT)
     if {"specimen", "part"} <= said.keys():
         known |= {"name": said["specimen"], "specimen": said["specimen"], "part": said["part"]}
         if roi.roitype == ROI_TYPE.POINT:
             return Record(pieces[0], ends="points", **known)
         known["ends"] = "free" if said.get("ends") == "free" else None
-    if roi.roitype == ROI_TYPE.POINT and not roi.composite:
+    if roi.composite or roi.roitype in (*_CLOSED, ROI_TYPE.OVAL):
+        return without_staircase(drawn_area(pieces, **known), roi.roitype == ROI_TYPE.TRACED)
+    if roi.roitype == ROI_TYPE.POINT:
         return loose_points(pieces[0], **known)
-    if roi.composite or roi.roitype in _CLOSED or roi.roitype in _OPEN:
-        return largest(pieces, roi.composite or roi.roitype in _CLOSED, **known)
+    return drawn_lines(pieces, **known) if roi.roitype in _OPEN else left_out(name=roi.name)
+
+
+def _pieces(roi: ImagejRoi) -> list[Floats]:
+    """Return the curves that ImageJ draws."""
+    if roi.multi_coordinates is not None:
+        return _path_rings(roi.multi_coordinates.tolist())
     if roi.roitype == ROI_TYPE.OVAL:
         box = (roi.left, roi.top, roi.right - roi.left, roi.bottom - roi.top)
         corner, size = np.reshape(
             (roi.xd, roi.yd, roi.widthd, roi.heightd) if roi.subpixelrect else box, (2, 2)
         )
-        return largest([ellipse(corner + size / 2, size / 2)], True, **known)
-    return left_out(name=roi.name)
+        return [ellipse(corner + size / 2, size / 2)]
+    points = np.asarray(roi.coordinates(), float)
+    fitted = roi.options & ROI_OPTIONS.SPLINE_FIT and len(points) > 2
+    return [_spline(points, roi.roitype in _CLOSED) if fitted else points]
+
+
+def _spline(nodes: Floats, closed: bool) -> Floats:
+    """Return ImageJ's cubic spline, whose parameter grows by the square root of each chord."""
+    from scipy.interpolate import CubicSpline
+
+    nodes = np.vstack([nodes, nodes[:1]]) if closed else nodes
+    knots = np.append(0, np.sqrt(np.hypot(*np.diff(nodes, axis=0).T)).clip(1e-3).cumsum())
+    steps = np.linspace(0, knots[-1], _CHORDS * len(nodes), endpoint=not closed)
+    return CubicSpline(knots, nodes, bc_type="periodic" if closed else "natural")(steps)
+
+
+def _path_rings(path: list[float]) -> list[Floats]:
+    """Return the rings of a Java path: 0 moves, 1 to 3 draw a Bézier curve of that degree, and 4 closes."""
+    rings: list[list[Any]] = []
+    at, along = 0, np.linspace(0, 1, _CHORDS + 1)[1:, None]
+    while at < len(path):
+        degree = int(path[at])
+        numbers = path[at + 1 : at + 1 + (2, 2, 4, 6, 0)[degree]]
+        at += 1 + len(numbers)
+        if degree == 0:
+            rings.append([numbers])
+        elif degree == 1:
+            rings[-1].append(numbers)
+        elif numbers:
+            k, controls = np.arange(degree + 1), np.reshape([*rings[-1][-1], *numbers], (-1, 2))
+            weights = [comb(degree, i) for i in k] * along**k * (1 - along) ** (degree - k)
+            rings[-1] += (weights @ controls).tolist()
+    return [np.array(ring, float) for ring in rings]

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .pieces import sizeable
 from .polygons import enclosing
-from .records import HOLES, MOST_CLASSES, PIECES, SEVERAL_OBJECTS, Record
+from .records import HOLES, PIECES, SEVERAL_OBJECTS, Record
 from .tracing import Indices, Loops, level_outlines, smooth_outlines, trace
 
-_SPECK = 0.1  # of the area of the largest piece of the same value
+_FEWEST_PIXELS = 16  # of an object that is far smaller than another
 _PINHOLE = 0.01  # of the area of its object
 
 _Soft = tuple[NDArray[Any], float] | None
@@ -22,9 +23,10 @@ def labelled_objects(values: NDArray[Any], ground: Any, colour: bool = False) ->
     outer = np.flatnonzero(loops.areas > 0)
     outer = outer[np.lexsort((-loops.areas[outer], loops.values[outer]))]
     labels, firsts, pieces = np.unique(loops.values[outer], return_index=True, return_counts=True)
-    # A class may have many objects, where an object's number has one.
-    largest = np.repeat(loops.areas[outer[firsts]], pieces)
-    places = np.flatnonzero(loops.areas[outer] >= _SPECK * largest) if len(labels) <= MOST_CLASSES else firsts
+    kept = np.ones(len(outer), bool)
+    for first, count in zip(firsts[pieces > 1].tolist(), pieces[pieces > 1].tolist(), strict=True):
+        kept[first : first + count] = sizeable(loops.areas[outer[first : first + count]], _FEWEST_PIXELS)
+    places = np.flatnonzero(kept)
     chosen = outer[places]
     records = _records(loops, chosen, smooth_outlines(loops, chosen), values.shape)
     # A hole that another class fills is that class's outline.
@@ -48,7 +50,7 @@ def labelled_objects(values: NDArray[Any], ground: Any, colour: bool = False) ->
 
 def plain_objects(loops: Loops, size: tuple[int, ...], soft: _Soft = None) -> list[Record]:
     """Return the objects of a mask that has one value for them all."""
-    chosen = np.flatnonzero(loops.areas >= _SPECK * loops.areas.max())
+    chosen = np.flatnonzero(sizeable(loops.areas.clip(0), _FEWEST_PIXELS))
     records = _records(loops, chosen, _curves(loops, chosen, soft), size)
     _add_holes(records, loops, chosen, np.flatnonzero(loops.areas < 0), soft)
     notes = {
@@ -88,6 +90,6 @@ def _records(
     on_border = (x == 0) | (y == 0) | (x == size[1] - 1) | (y == size[0] - 1)
     cut = np.logical_or.reduceat(on_border, loops.offsets[:-1])[chosen].tolist()
     return [
-        Record(curve, closed=True, y_down=True, at_border=flag, image_height=size[0])
+        Record(curve, closed=True, y_down=True, at_border=flag, by_value=True, image_height=size[0])
         for curve, flag in zip(curves, cut, strict=True)
     ]

@@ -53,11 +53,14 @@ def labels_of(records: list[Record], whole: list[Record], options: Options) -> l
     """
     own = [outline for outline in whole if outline.label]
     given = options.groups is not None and options.groups.labels is not None
-    only_pixels = not given and all(outline.at_border is not None for outline in own)
+    only_pixels = not given and all(outline.by_value for outline in own)
     if only_pixels and not whole[0].classes_by_file and len(set(folder_names(whole).values())) > 1:
         folders = folder_names(records)
         return [folders.get(outline.file, "") for outline in records]
-    return [outline.label or "" for outline in records] if own else None
+    # Among masks of several classes, the value of one that holds a single class is that class.
+    by_value = own and not given and any(outline.by_value for outline in own)
+    labels = [o.label or (o.category if by_value and o.by_value and not o.parts else None) for o in records]
+    return [label or "" for label in labels] if own else None
 
 
 def facts_of(records: list[Record], whole: list[Record]) -> Facts:

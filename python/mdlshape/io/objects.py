@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..specimens.parts import UNNAMED
+from .pieces import with_pieces_apart
 from .polygons import area, enclosing
-from .records import HOLES, PIECES, POINTS, SEVERAL_OBJECTS, Record
+from .records import HOLES, POINTS, SEVERAL_OBJECTS, Record
 
 Scene = list[Record]
 
@@ -28,17 +29,12 @@ def scenes_of(records: Iterable[Record]) -> list[Scene]:
 
 
 def with_pieces(scene: Scene, but: Container[str | None] = ()) -> Scene:
-    """Return copies of a scene's objects, with each piece of a mask's class as an object of its own."""
+    """Return copies of a scene's objects, with each piece of a class as an object of its own."""
     objects = []
     for record in scene:
-        pieces = () if record.category in but else record.other_pieces
-        outdated = (SEVERAL_OBJECTS, PIECES if pieces else None)
-        notes = tuple(note for note in record.notes if note not in outdated)
-        objects.append(replace(record, notes=notes, other_pieces=()))
-        objects += (
-            replace(objects[-1], points=piece.points, holes=piece.holes, at_border=piece.at_border, notes=())
-            for piece in pieces
-        )
+        whole = replace(record, notes=tuple(note for note in record.notes if note != SEVERAL_OBJECTS))
+        whole.other_pieces = () if record.category in but else record.other_pieces
+        objects += with_pieces_apart(whole)
     return objects
 
 
@@ -50,6 +46,9 @@ def enclosing_class(scenes: Sequence[Scene]) -> str | None:
     if not areas:
         return None
     host = max(areas, key=areas.__getitem__)
+    # Like objects that merely overlap do not hold each other.
+    if sum(0.9 * areas[host] < total for total in areas.values()) > 1:
+        return None
     owners = [owner for scene in scenes for owner in _owners(scene, host)[2]]
     return host if 2 * owners.count(None) < len(owners) else None
 
@@ -129,7 +128,7 @@ def _named(objects: Scene, nested: bool) -> Scene:
             for record in some:
                 record.part = category or UNNAMED
         else:
-            if first.at_border is not None or category:
+            if first.by_value or category:
                 centres = np.array([record.points.mean(0) for record in some])
                 some = [some[i] for i in np.argsort(centres[:, np.ptp(centres, axis=0).argmax()])]
                 first.notes += ("objects of one class were numbered from left to right, or from the top",)
@@ -137,7 +136,7 @@ def _named(objects: Scene, nested: bool) -> Scene:
                 record.part = f"{category} ({number})" if category else str(number)
         parts += some
     for part in parts:
-        part.label = None if part.label == part.category or part.at_border is not None else part.label
+        part.label = None if part.label == part.category or part.by_value else part.label
     return parts
 
 

@@ -1,6 +1,8 @@
 """What a user can say about files that do not say it themselves."""
 
 import codecs
+import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,7 +11,7 @@ from typing import Any
 from .._support.arguments import one_of
 from ..errors import InputError
 from ..specimens.parts import ENDS, EndsLike
-from .constants import LAYOUTS, OBJECTS
+from .constants import LAYOUTS, OBJECTS, PIECES
 
 Choice = str | int
 
@@ -40,27 +42,40 @@ class Options:
 
     part: tuple[str, ...] = ()
     objects: str | None = None
-    label: Choice | None = None
+    pieces: str | None = None
+    label: tuple[str, ...] = ()
     groups: SpecimenTable | None = None
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     skip_bad: bool = False
-    skip_border: bool = False
+    skip_border: bool | None = None
     ends: EndsLike = None
     name_column: tuple[str, ...] = ()
     xy_columns: tuple[str, ...] = ()
     layout: str | None = None
     variable: str | None = None
+    slices: tuple[range, ...] = ()
+    channel: tuple[range, ...] = ()
+    image_size: tuple[float, float] | None = None
     y_axis: str | None = None
     scale: bool = True
+    spacing: tuple[float | str, ...] = ()
+    unit: str | None = None
     decimal: str | None = None
     encoding: str | None = None
 
     @classmethod
     def of(cls, **given: Any) -> "Options":
         """Return the options from the forms in which users give them."""
-        for name in ("part", "keep", "drop", "name_column", "xy_columns"):
+        for name in ("part", "label", "keep", "drop", "name_column", "xy_columns"):
             given[name] = as_texts(given.get(name))
+        for name in ("slices", "channel"):
+            given[name] = tuple(_numbers(text, name) for text in as_texts(given.get(name)))
+        if sides := tuple(map(_number_or_title, as_texts(given.get("image_size")))):
+            if len(sides) != 2 or not all(isinstance(side, float) and 1 <= side < math.inf for side in sides):
+                raise InputError(f"{option('image_size')} must be a width and a height in pixels")
+            given["image_size"] = sides
+        given["spacing"] = tuple(map(_number_or_title, as_texts(given.get("spacing"))))
         given["part"] = tuple(dict.fromkeys(given["part"]))
         if isinstance(ends := given.get("ends"), Mapping):
             given["ends"] = {str(name): kind for name, kind in ends.items()}
@@ -71,7 +86,7 @@ class Options:
         from .groups import read_groups
 
         table = read_groups(groups, options.label, options.encoding, options.decimal)
-        return replace(options, groups=table, label=None)
+        return replace(options, groups=table, label=())
 
     @property
     def groups_file(self) -> Path | None:
@@ -95,11 +110,12 @@ class Options:
     @property
     def describe_tables(self) -> bool:
         """Whether any option says how a table is to be read."""
-        columns = self.label is not None or self.name_column or self.xy_columns
+        columns = self.label or self.name_column or self.xy_columns
         return bool(columns or self.layout or self.variable or self.decimal or self.encoding)
 
     def __post_init__(self) -> None:
         one_of("objects", self.objects, (None, *OBJECTS))
+        one_of("pieces", self.pieces, (None, *PIECES))
         if self.part and self.objects == "specimens":
             raise InputError(
                 f"{option('part')} picks among parts, so {option('objects')} cannot be 'specimens'"
@@ -111,6 +127,8 @@ class Options:
         one_of("decimal", self.decimal, (None, ".", ","))
         if len(self.xy_columns) not in (0, 2) or len(set(self.xy_columns)) == 1:
             raise InputError(f"xy_columns must be two columns, x and y, not {self.xy_columns!r}")
+        if len(self.spacing) > 2 or not all(isinstance(s, str) or 0 < s < math.inf for s in self.spacing):
+            raise InputError(f"{option('spacing')} must be one positive number or column, or two for x and y")
         try:
             codecs.encode("", self.encoding or "utf-8")
         except (LookupError, TypeError):
@@ -123,6 +141,19 @@ def as_texts(choices: Choice | Iterable[Choice] | None) -> tuple[str, ...]:
         return ()
     several = isinstance(choices, Iterable) and not isinstance(choices, str)
     return tuple(map(str, choices if several else [choices]))  # type: ignore[arg-type]
+
+
+def _numbers(text: str, name: str) -> range:
+    if not (match := re.fullmatch(r"all|([1-9][0-9]{0,8})(?:-([0-9]{1,9}))?", text)):
+        raise InputError(f"{option(name)} is {text!r}, not a number from 1, a run such as 3-7, or 'all'")
+    return range(int(match[1] or 1), int(match[2] or match[1] or 10**9) + 1)
+
+
+def _number_or_title(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
 
 
 def option(name: str) -> str:

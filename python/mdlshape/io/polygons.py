@@ -1,6 +1,7 @@
 """The little geometry that reading needs."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,8 +32,32 @@ def ellipse(centre: Floats, radii: Floats) -> Floats:
     return centre + radii * np.column_stack([np.cos(angles), np.sin(angles)])
 
 
-def enclosing(polygons: Sequence[Floats], shapes: Sequence[Floats]) -> list[int | None]:
-    """Return for each shape the smallest of the polygons that holds its centre, if any does."""
+def unslit(ring: Floats) -> list[Floats]:
+    """Return the loops of a ring that reaches its holes or other pieces along a slit, there and back."""
+    if len(set(ring[:, 0].tolist())) > len(ring) - 2:
+        return [ring]
+    points = list(map(tuple, ring.tolist()))
+    sides = {side for side in pairwise([*points, points[0]]) if side[0] != side[1]}
+    if not any((end, start) in sides for start, end in sides):
+        return [ring]
+    loops, path = [], dict[tuple[float, ...], None]()
+    for point in (*points, points[0]):
+        loop = [point]
+        while point in path:
+            loop.append(path.popitem()[0])
+        path[point] = None
+        loops += [np.array(loop[:0:-1])] if len(loop) > 3 else []
+    loops = [loop for loop in loops if area(loop) > 0]
+    return loops if len(loops) > 1 else [ring]
+
+
+def enclosing(
+    polygons: Sequence[Floats], shapes: Sequence[Floats], but_itself: bool = False
+) -> list[int | None]:
+    """Return for each shape the smallest of the polygons that holds its centre, if any does.
+
+    With `but_itself`, the shapes stand for the polygons, from the largest, and only an earlier one can hold.
+    """
     centres = np.array([shape.mean(0) for shape in shapes]).reshape(-1, 2)
     order = np.argsort(centres[:, 0])
     xs, ys = centres[order].T.copy()
@@ -42,7 +67,7 @@ def enclosing(polygons: Sequence[Floats], shapes: Sequence[Floats]) -> list[int 
         (left, top), (right, bottom) = polygon.min(0), polygon.max(0)
         first, last = np.searchsorted(xs, (left, right))
         for shape in order[first:last][(top <= ys[first:last]) & (ys[first:last] <= bottom)].tolist():
-            if _winds_round(polygon, centres[shape]):
+            if not (but_itself and shape <= index) and _winds_round(polygon, centres[shape]):
                 owners[shape] = index
     return owners
 

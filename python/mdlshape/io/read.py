@@ -2,39 +2,26 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .._support import limits
-from ..errors import InputError, listed, notify
+from ..errors import InputError
 from ..specimens.outlines import Outlines
 from ..specimens.parts import EndsLike
-from . import images
 from .assembly import assemble
 from .choosing import check_choices, choose_outlines
 from .classes import resolve_objects
-from .files import find_files, reading
+from .files import reading, stem_of
 from .naming import name_after_file
 from .options import Choice, Options
-from .parts import gather_parts
+from .parts import gather_parts, line_up_points
+from .pieces import split_pieces
 from .records import Record
-
-# Each module has read(path, options), and is imported when the first file for it is met.
-_READERS = {
-    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat", ".xy", ".tab"), "tables.delimited"),
-    **dict.fromkeys((".xlsx", ".xlsm"), "tables.sheets"),
-    ".tps": "tps",
-    **dict.fromkeys((".roi", ".zip"), "imagej"),
-    **dict.fromkeys((".json", ".geojson"), "annotations"),
-    ".svg": "svg",
-    **dict.fromkeys((".mat", ".npy", ".npz"), "array_files"),
-    **dict.fromkeys(images.SUFFIXES, "masks"),
-}
-# Images that lie beside such files are the photographs that were traced.
-_TRACINGS = ("tps", "imagej", "annotations")
+from .sources import outline_files, read_file
+from .units import give_spacing
 
 
 def read_outlines(
@@ -42,23 +29,29 @@ def read_outlines(
     *,
     part: Choice | Iterable[Choice] | None = None,
     objects: str | None = None,
-    label: Choice | None = None,
+    pieces: str | None = None,
+    label: Choice | Iterable[Choice] | None = None,
     groups: Any = None,
     keep: Choice | Iterable[Choice] | None = None,
     drop: Choice | Iterable[Choice] | None = None,
     skip_bad: bool = False,
-    skip_border: bool = False,
+    skip_border: bool | None = None,
     ends: EndsLike = None,
     name_column: Choice | Iterable[Choice] | None = None,
     xy_columns: Iterable[Choice] | None = None,
     layout: str | None = None,
     variable: str | None = None,
+    slices: Choice | Iterable[Choice] | None = None,
+    channel: Choice | Iterable[Choice] | None = None,
+    image_size: tuple[float, float] | None = None,
     y_axis: str | None = None,
     scale: bool = True,
+    spacing: float | str | Iterable[float | str] | None = None,
+    unit: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> Outlines:
-    """Read outlines from tables, TPS files, masks, ImageJ ROIs, JSON, SVG, Matlab and NumPy files.
+    """Read outlines from tables, masks, drawings, arrays, and the files of digitising and labelling tools.
 
     Whatever is left out, such as a hole in a mask, is reported with a `Notice`. Columns are picked by title,
     or by number from 1.
@@ -70,22 +63,31 @@ def read_outlines(
         part: The part or parts to read, in this order. In a TPS file they are "landmarks" and the curves'
             numbers from 1; elsewhere they are the names, classes or pixel values that the files have.
         objects: Whether the objects of an image or a drawing are the "parts" of a specimen, or "specimens".
-        label: The column, or GeoJSON property, that holds each specimen's group.
+        pieces: Of a value or a shape that comes in several, "each" is an object, or only the "largest".
+        label: The column, or GeoJSON property, that holds each specimen's group. Several are joined by "_".
         groups: A table with a row for each specimen or image: a CSV or Excel file, a DataFrame, a Series or
             a mapping. It is joined by name, and all its columns are kept. `label` then picks one of them.
         keep: Read only the outlines with these labels.
         drop: Leave out the outlines with these labels.
         skip_bad: Leave out bad outlines and files, with a notice of each, where they would be an error.
             That takes in outlines that could not be given marks, being tangled or without area.
-        skip_border: Leave out the objects that the border of their image cuts.
+        skip_border: Whether to leave out the objects that the border of their image cuts. By default they
+            are left out of images that have several objects.
         ends: As in `correspond`. Parts that are "points" may have missing ones, which become NaN.
         name_column: The columns, or GeoJSON properties, that name each outline.
         xy_columns: The columns of x and y.
         layout: How a bare matrix holds outlines: one a row ("rows-xyxy", "rows-xxyy"), one a column
             ("columns-xyxy", "columns-xxyy"), one in each two columns ("column-pairs"), or as a "mask".
         variable: The variable of a Matlab or .npz file, or the sheet of a workbook.
+        slices: The slices or pages of an image to read: numbers from 1, runs such as "3-7", or "all".
+        channel: Its channels to read, likewise.
+        image_size: The width and height of the images of YOLO labels, if the images are not at hand.
         y_axis: "up" or "down", for the inputs that do not say which way y points.
-        scale: Whether to multiply by a TPS file's SCALE.
+        scale: Whether to apply what files say of their scale: a TPS file's SCALE, the spacing of an image's
+            pixels, and the projection of longitude and latitude.
+        spacing: The side of a pixel, or its width and height, in place of what the files say. Each is a
+            number, or the title of a column in the table of specimens.
+        unit: The unit of the result, such as "mm", and of `spacing` and any scale that does not name one.
         decimal: "." or ",", for a table that leaves it in doubt.
         encoding: Of text that is neither Unicode nor Western European.
 
@@ -131,11 +133,15 @@ def read_items(items: Iterable[tuple[str | None, Any]], options: Options) -> lis
                 raise
             records.append(Record(problem=str(error)))
         limits.at_most(limits.OUTLINES, len(records), "outlines", "the input")
+    line_up_points(records)
     records = gather_parts(resolve_objects(records, options), options)
+    records = split_pieces(records, options)
     if options.groups is not None:
         from .groups import join_table
 
         join_table(records, options.groups)
+    if options.spacing:
+        give_spacing(records, options)
     choose_outlines(records, options)
     return records
 
@@ -169,28 +175,13 @@ def _is_path(item: Any) -> bool:
     return isinstance(item, str | os.PathLike)
 
 
-def outline_files(inputs: list[Any], options: Options) -> list[Path]:
-    """Return the files to read among files, folders and glob patterns."""
-    files, named = find_files(inputs, _READERS, options.groups_file), set(map(Path, inputs))
-    kinds = [_READERS.get(file.suffix.lower()) for file in files]
-    traced = {file.parent for file, kind in zip(files, kinds, strict=True) if kind in _TRACINGS}
-    photos = {
-        f for f, kind in zip(files, kinds, strict=True) if kind == "masks" and f.parent in traced
-    } - named
-    if photos:
-        notify(f"images beside annotation files were not read as masks: {listed(sorted(photos), 2)}")
-    return [file for file in files if file not in photos]
-
-
 def _read_one(item: Any, name: str | None, options: Options) -> list[Record]:
     if isinstance(item, Path):
         with reading(item):
-            # A table is the likeliest thing to have an ending of its own.
-            reader = _READERS.get(item.suffix.lower(), "tables.delimited")
-            records = import_module(f"{__package__}.{reader}").read(item, options)
+            records = read_file(item, options)
             for outline in records:
                 outline.file = item
-        name_after_file(records, name or item.stem)
+        name_after_file(records, name or stem_of(item))
         return records
     if hasattr(item, "columns"):
         from .tables.sheets import frame_outlines

@@ -4,14 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._support import limits
 from ..specimens.packing import Floats
 from ..specimens.parts import UNNAMED
-from .polygons import area, length
 
 AS_PARTS = "objects='parts' (--objects parts)"
 
@@ -22,11 +21,22 @@ POINTS = f"points, which {AS_PARTS} makes parts, were left out"
 NOT_OUTLINES = "boxes and lines were left out"
 SEVERAL_OBJECTS = "a mask has several objects, and each became an outline"
 EMPTY_MASK = "the mask is empty: all its pixels have one value"
+PHOTOGRAPH = "it looks like a photograph, not a mask or a label image; segment it first"
 
 MOST_CLASSES = 64
 """An image with more values than this numbers its objects."""
 
 NO_POINTS = np.empty((0, 2))
+
+
+class Scale(NamedTuple):
+    """The width and height of a pixel. If it is `applied`, the file's coordinates are in the unit already."""
+
+    x: float
+    y: float
+    unit: str | None = None
+    applied: bool = False
+    spherical: bool = False
 
 
 @dataclass(slots=True)
@@ -41,8 +51,8 @@ class Record:
         ends: Where the file says more than `closed` does.
         usually_open: True where a format's curves are open unless they come back to their start.
         with_gaps: The points if they are landmarks, with NaN for missing ones. None if none is missing.
-        scale: What its coordinates are to be multiplied by, if the file says.
-        applied_scale: What they were multiplied by before the file was written.
+        corner_origin: True where (0, 0) is the corner of the first pixel, and not its centre.
+        by_value: True of an object in a mask, whose label and category are its pixel value.
         facts: Its cells of the specimen table.
         table_row: Its row in the table of groups.
         part: Which part of its specimen this is, where the format says so.
@@ -53,7 +63,10 @@ class Record:
         category: An object's class or given name, which names it as a part.
         instance: Equal among the objects of a scene that the file puts together.
         classes_by_file: True where its path gave its `category`, so that its folder is no label.
-        other_pieces: What else a mask has of the same class, but for specks.
+        other_pieces: What else there is of the same value or shape, but for specks.
+        is_one: True where the format says that those pieces are one object.
+        is_extra: True of one of those pieces that has become an outline.
+        point_names: Where a file names its landmarks, and leaves out the missing ones.
         holes: Its holes, but for specks.
         problem: Why it cannot be used.
         notes: What the user should be told about it.
@@ -71,8 +84,9 @@ class Record:
     with_gaps: Floats | None = None
     landmarks: Floats | None = None
     at_border: bool | None = None
-    scale: float | None = None
-    applied_scale: float = 1.0
+    scale: Scale | None = None
+    corner_origin: bool = False
+    by_value: bool = False
     image: str | None = None
     image_height: float = np.nan
     facts: dict[str, Any] | None = None
@@ -86,6 +100,9 @@ class Record:
     instance: str | None = None
     classes_by_file: bool = False
     other_pieces: Sequence["Record"] = ()
+    is_one: bool = False
+    is_extra: bool = False
+    point_names: Sequence[str] = ()
     holes: Sequence[Floats] = ()
     problem: str | None = None
     notes: tuple[str, ...] = ()
@@ -117,13 +134,6 @@ def sound(records: Sequence[Record]) -> list[Record]:
     return [record for record in records if record.is_outline and not record.problem]
 
 
-def largest(pieces: Sequence[Floats], closed: bool | None, **known: Any) -> Record:
-    """Return the piece with the most area or, if they are open, the most length. The rest get a note."""
-    if len(pieces) < 2:
-        return Record(pieces[0] if pieces else NO_POINTS, closed=closed, **known)
-    return Record(max(pieces, key=area if closed else length), closed=closed, notes=(PIECES,), **known)
-
-
 def loose_points(points: Floats, **known: Any) -> Record:
     """Return the record of points that were drawn beside outlines, and count only as a part."""
     return Record(points, ends="points", is_outline=False, notes=(POINTS,), **known)
@@ -146,6 +156,12 @@ def padded(row: Floats, *known: Any, **more: Any) -> Record:
 def image_stem(path: str) -> str:
     """Return the name of an image that a file refers to, without its folders, of any system, or ending."""
     return PureWindowsPath(path).stem
+
+
+def as_size(width: Any, height: Any) -> tuple[float, float] | None:
+    """Return the width and height that a file claims for an image, or None if they cannot be."""
+    size = as_height(width), as_height(height)
+    return None if math.isnan(sum(size)) else size
 
 
 def as_height(value: Any) -> float:

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
 from .csv_writing import Columns, write_long_csv
+from .units import PIXELS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -114,17 +116,29 @@ def _specimen_tables(result: Any, specimens: Any) -> dict[str, PointTable | Colu
     who = {title: columns[title] for title in ("name", "label") if title in columns}
     estimated = None if parts.is_one_curve else specimens.missing
     marks = mark_table(specimens.marks, parts, who, outlines.y_down, estimated)
-    units = {} if outlines.scales is None else {"units_per_pixel": outlines.scales[:, 0]}
     aligned_y = None if outlines.y_down is None else aligned_y_down(result)
     scores = {f"PC{i + 1}": column for i, column in enumerate(scores_of(result).T)}
     tables: dict[str, PointTable | Columns] = {
-        "marks": replace(marks, by_outline={**marks.by_outline, **units}),
+        "marks": replace(marks, by_outline={**marks.by_outline, **_frame_columns(outlines)}),
         "aligned": mark_table(specimens.aligned, parts, who, aligned_y, estimated),
         "scores": {title: cells for title, cells in columns.items() if title not in flags} | scores | flags,
     }
     if (landmarks := specimens.landmarks) is not None and landmarks.size:
         tables["landmarks"] = PointTable(landmarks, who, {"landmark": np.arange(landmarks.shape[1])})
     return tables
+
+
+def _frame_columns(outlines: Outlines) -> Columns:
+    """Return the columns from which `read_outlines` learns the unit, and the way back to pixels."""
+    columns: dict[str, Any] = {}
+    unscaled = np.zeros(len(outlines), bool) if outlines.unscaled is None else outlines.unscaled
+    if outlines.scales is not None or outlines.unscaled is not None:
+        x, y = np.ones((2, len(outlines))) if outlines.scales is None else abs(outlines.scales).T
+        columns["units_per_pixel"] = np.where(unscaled & (x == y), np.nan, x)
+        columns |= {"units_per_row": y} if (x != y).any() else {}
+    if outlines.unit or outlines.unscaled is not None:
+        columns["length_unit"] = [PIXELS if bare else outlines.unit or "" for bare in unscaled]
+    return columns | ({} if outlines.pixel_centres is None else {"pixel_centre": outlines.pixel_centres})
 
 
 def _places(parts: Parts) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """SVG drawings, in the units of their view box."""
 
+import io
 import re
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 import numpy as np
 import svgelements as svg
@@ -12,53 +14,98 @@ from .._support import limits
 from ..specimens.packing import Floats
 from .files import reading
 from .options import Options
-from .polygons import enclosing
-from .records import HOLES, PIECES, Record, largest, left_out
+from .pieces import drawn_area, drawn_lines
+from .polygons import length
+from .records import PIECES, Record, left_out
 
 _INKSCAPE_LABEL = "{http://www.inkscape.org/namespaces/inkscape}label"
 # Drawing programs give every element an id, which says nothing about what it shows.
 _AUTOMATIC_ID = re.compile(r"(path|circle|ellipse|polygon|polyline|svg_)[-0-9]+", re.IGNORECASE)
 # How far a chord may stray from its curve, as a share of the shape's size.
 _TOLERANCE = 2e-4
+# Black, spelt as no program spells it, so that a fill which nobody chose can be told.
+_UNSTATED_FILL = "bLaCk"
+_HIDDEN = "shapes that are not drawn were left out"
+_FRAME = ("x", "y", "width", "height", "viewBox")
 
 
 def read(path: Path, options: Options) -> list[Record]:
-    """Read the paths, polygons, polylines, circles and ellipses, with their transforms applied."""
+    """Read the paths, polygons, polylines, circles and ellipses that a browser draws, where it draws them."""
     records = []
     with reading(path, "an SVG drawing"):
-        limits.at_most(limits.SVG_ELEMENTS, _expanded_size(path), "elements, with their copies", "it")
-        drawing = svg.SVG.parse(str(path), reify=False, on_error="raise")
+        root = ElementTree.parse(path).getroot()
+        limits.at_most(limits.SVG_ELEMENTS, _expanded_size(root), "elements, with their copies", "it")
+        text = ElementTree.tostring(_simplified(root))
+        drawing = svg.SVG.parse(io.BytesIO(text), reify=False, on_error="raise")
         to_view_box = ~svg.Matrix(drawing.viewbox_transform)
-        for shape in drawing.elements():
-            if isinstance(shape, svg.Rect | svg.SimpleLine):
+        for shape in (element for element in drawing.elements() if isinstance(element, svg.Shape)):
+            style = shape.values
+            if style.get("visibility") in ("hidden", "collapse") or style.get("opacity") == "0":
+                records.append(left_out(_HIDDEN, name=shape.id))
+            elif isinstance(shape, svg.Rect | svg.SimpleLine):
                 records.append(left_out(name=shape.id))
-            elif isinstance(shape, svg.Shape):
+            else:
                 records.append(_outline(shape, shape.transform * to_view_box))
     outlines = [outline for outline in records if outline.is_outline]
     if len(outlines) == 1:
         outlines[0].name = None
-    return records
+    return records + [left_out(_HIDDEN, name=path.stem)] * bool(re.search(rb'display(:\s*|=")none', text))
+
+
+def _simplified(root: Element) -> Element:
+    """Spell out what svgelements would draw wrongly: markers, masks, symbols and switches."""
+    root.attrib.setdefault("fill", _UNSTATED_FILL)
+    elements = [(element.tag.rpartition("}")[2], element) for element in root.iter()]
+    symbols = {f"#{element.get('id')}": element for tag, element in elements if tag == "symbol"}
+    canvas = svg.Viewbox(
+        root.get("viewBox") or f"0 0 {_side(root, 'width', 300)} {_side(root, 'height', 150)}"
+    )
+    for tag, element in elements:
+        symbol = next((symbols[link] for link in _links(element) if link in symbols), None)
+        if tag == "use" and symbol is not None and symbol.get("viewBox"):
+            port = [_side(element, key, canvas.width if key == "x" else canvas.height, 0) for key in "xy"]
+            for key, whole in ("width", canvas.width), ("height", canvas.height):
+                port.append(_side(element if element.get(key) else symbol, key, whole))
+            box = svg.Viewbox(symbol.get("viewBox"))
+            aspect = symbol.get("preserveAspectRatio")
+            fitted = svg.Viewbox.viewbox_transform(*port, box.x, box.y, box.width, box.height, aspect)
+            element.attrib |= {"transform": f"{element.get('transform', '')} {fitted}", "x": "0", "y": "0"}
+        elif tag == "switch":
+            element[:] = [
+                child
+                for child in element
+                if "requiredExtensions" not in child.attrib
+                and "en" in child.get("systemLanguage", "en")
+                and not child.tag.endswith(("title", "desc"))
+            ][:1]
+    for element in (element for tag, element in elements if tag in ("marker", "mask", "symbol")):
+        group = Element("g", {key: value for key, value in element.items() if key not in _FRAME})
+        group[:], element[:], element.tag, element.attrib = element[:], [group], "defs", {}
+    return root
+
+
+def _side(element: Element, key: str, whole: float, default: str | float = "100%") -> float:
+    return svg.Length(element.get(key, default)).value(ppi=96, relative_length=whole)
 
 
 def _outline(shape: svg.Shape, transform: svg.Matrix) -> Record:
     path = svg.Path(shape.segments(transformed=False))
-    pieces = [(points, piece) for piece in path.as_subpaths() if len(points := _flattened(list(piece))) > 1]
     linear = np.array([[transform.a, transform.b], [transform.c, transform.d]])
-    rings = [
-        p for p, piece in pieces if isinstance(piece[-1], svg.Close) or np.allclose(p[0], p[-1], 0, 1e-9)
-    ]
-    placed = [points @ linear + (transform.e, transform.f) for points in rings or [p for p, _ in pieces]]
+    fill = shape.values.get("fill")
+    rings: list[Floats] = []
+    lines: list[Floats] = []
+    for piece in path.as_subpaths():
+        if len(points := _flattened(list(piece))) > 1:
+            gap = length(points[[0, -1]]) / (length(points) or 1)
+            # A fill closes a path. One that nobody chose does so only if the path comes most of the way back.
+            filled = gap < (0.5 if fill == _UNSTATED_FILL else 1 - 1e-9) and shape.fill.alpha
+            closed = isinstance(piece[-1], svg.Close) or gap < 1e-9 or filled
+            (rings if closed else lines).append(points @ linear + (transform.e, transform.f))
     name = shape.values.get("attributes", {}).get(_INKSCAPE_LABEL) or shape.id
-    outline = largest(placed, bool(rings), name=name, y_down=True, scene="")
+    outline = drawn_area(rings) if rings else drawn_lines(lines)
+    outline.name, outline.y_down, outline.scene = name, True, ""
     outline.category = None if not name or _AUTOMATIC_ID.fullmatch(name) else name
-    others = [ring for ring in placed if rings and ring is not outline.points]
-    outline.holes = [
-        ring for ring, owner in zip(others, enclosing([outline.points], others), strict=True) if owner == 0
-    ]
-    if others and len(outline.holes) == len(others):
-        outline.notes = (HOLES,)
-    if len(pieces) > len(placed) == 1:
-        outline.notes += (PIECES,)
+    outline.notes += (PIECES,) if rings and lines and PIECES not in outline.notes else ()
     return outline
 
 
@@ -79,14 +126,17 @@ def _flattened(segments: list[svg.PathSegment]) -> Floats:
     return np.concatenate(parts)
 
 
-def _expanded_size(path: Path) -> int:
+def _links(element: Element) -> list[str]:
+    return [link for key, link in element.items() if key.endswith("href")]
+
+
+def _expanded_size(root: Element) -> int:
     """Count the elements that there are once each <use> is replaced by what it copies."""
-    root = ElementTree.parse(path).getroot()
     by_id = {f"#{element.get('id')}": element for element in root.iter()}
 
     @cache
-    def size(element: ElementTree.Element) -> int:
-        links = [by_id[link] for key, link in element.items() if key.endswith("href") and link in by_id]
-        return 1 + sum(map(size, [*element, *(links if element.tag.endswith("use") else ())]))
+    def size(element: Element) -> int:
+        copied = [by_id[link] for link in _links(element) if link in by_id and element.tag.endswith("use")]
+        return 1 + sum(map(size, [*element, *copied]))
 
     return size(root)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from .._support import limits
-from ..errors import InputError
+from ..errors import InputError, notify
 from ..specimens.frames import in_pixels
 from ..specimens.outlines import Outlines
 from ..specimens.parts import Part, Parts
@@ -23,8 +23,14 @@ _ROI_REACH = 30_000  # a ROI's bounds are 16-bit numbers
 
 def write_tps(path: Path, marks: Outlines, parts: Parts) -> None:
     """Write marks as tpsDig does: in pixels with y up, and with their scale beside them."""
-    scales = np.ones((len(marks), 1)) if marks.scales is None else marks.scales[:, :1]
+    scales = np.ones((len(marks), 2)) if marks.scales is None else abs(marks.scales)
     pixels = in_pixels(marks, y_down=False).points.reshape(len(marks), -1, 2)
+    if (scales[:, 0] != scales[:, 1]).any():
+        notify("TPS has one scale for x and y, so marks in oblong pixels keep their shape, not their place")
+        pixels = pixels * (scales / scales[:, :1])[:, None]
+    scales = (
+        scales[:, :1] if marks.unscaled is None else np.where(marks.unscaled, np.nan, scales[:, 0])[:, None]
+    )
     loose, *curves = _tps_blocks(parts)
     with path.open("wb") as file:
         for name, shape, scale in zip(marks.names, pixels, number_rows(scales), strict=True):
@@ -38,7 +44,8 @@ def write_tps(path: Path, marks: Outlines, parts: Parts) -> None:
                     lines += [b"POINTS=%d" % part.size, *rows[part.marks]]
             text = " ".join(name.splitlines()).encode(errors="replace")
             points = b"\n".join(lines).replace(b",", b" ")
-            file.write(b"%s\nID=%s\nSCALE=%s\n" % (points, text, scale.removesuffix(b".0")))
+            scale = scale and b"SCALE=%s\n" % scale.removesuffix(b".0")
+            file.write(b"%s\nID=%s\n%s" % (points, text, scale))
 
 
 def sliders(parts: Parts, held: Collection[int]) -> Columns:
@@ -75,19 +82,21 @@ def write_rois(path: Path, marks: Outlines, parts: Parts) -> None:
         raise InputError(
             f"ImageJ ROIs cannot hold coordinates beyond {_ROI_REACH:,}, or missing ones; write CSV or TPS"
         )
+    # Shapes that are smaller than a pixel lie on no image, and a shift would round them away.
+    on_images = bool(np.ptp(pixels) > 1)
     kinds = {"closed": ROI_TYPE.POLYGON, "points": ROI_TYPE.POINT}
     with zipfile.ZipFile(path, "w") as packed:
         for number, ((specimen, shape), part) in enumerate(
             product(zip(marks.names, pixels, strict=True), parts.each), 1
         ):
             name = f"{specimen} {part.name}" if len(parts) > 1 else specimen
-            roi = ImagejRoi.frompoints(shape[part.marks].astype(np.float32), name=_narrow(name))
+            # ImageJ counts from the corner of a pixel for areas, and from its centre for lines and points.
+            shift = 0.5 * ((part.closed and on_images) or marks.pixel_centres is not None)
+            roi = ImagejRoi.frompoints(np.float32(shape[part.marks] + shift), name=_narrow(name))
             roi.roitype = kinds.get(part.ends, ROI_TYPE.POLYLINE)
-            if not parts.is_one_curve:
-                said = {"specimen": specimen, "part": part.name, "ends": part.ends}
-                roi.props = "".join(
-                    f"{key}: {_narrow(' '.join(t.splitlines()))}\n" for key, t in said.items()
-                )
+            said = {} if parts.is_one_curve else {"specimen": specimen, "part": part.name, "ends": part.ends}
+            said |= {"shifted": "0.5"} if shift and marks.pixel_centres is None else {}
+            roi.props = "".join(f"{key}: {_narrow(' '.join(t.splitlines()))}\n" for key, t in said.items())
             stem = re.sub(r"[^\w-]", "_", name)[:80]
             packed.writestr(zipfile.ZipInfo(f"{number:04}_{stem}.roi"), roi.tobytes())
 

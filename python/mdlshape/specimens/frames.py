@@ -12,17 +12,20 @@ from .packing import Floats
 def in_pixels(outlines: Outlines, y_down: bool) -> Outlines:
     """Return the points with any scale undone, and y pointing this way. If it is unknown, it is taken to.
 
-    Where y has to be turned over in an image of unknown height, the shape is kept, with a notice.
+    The centre of the first pixel is (0, 0). Where y has to be turned over in an image of unknown height,
+    the shape is kept, with a notice.
     """
     scales = np.ones((len(outlines), 2)) if outlines.scales is None else outlines.scales
     counts = outlines.counts.sum(1)
     points = outlines.points / np.repeat(scales, counts, axis=0)
+    if outlines.pixel_centres is not None:
+        points -= np.repeat(outlines.pixel_centres, counts)[:, None]
     turned = np.logical_xor(outlines.y_down == (not y_down), scales[:, 1] < 0)
     if turned.any():
         rows = np.repeat(turned, counts)
         tops = _top_rows(outlines, turned, np.nanmax(points[rows, 1]))
         points[rows, 1] = np.repeat(tops, counts)[rows] - points[rows, 1]
-    return replace(outlines, points=points, y_down=y_down, scales=None, landmarks=None)
+    return replace(outlines, points=points, y_down=y_down, scales=None, pixel_centres=None, landmarks=None)
 
 
 def on_image(outlines: Outlines, which: int, height: int) -> Floats:

@@ -1,7 +1,8 @@
 """A set of specimens, checked once and packed into one array."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import KW_ONLY, dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
@@ -21,7 +22,10 @@ if TYPE_CHECKING:
 
 OutlinesLike = Iterable[Specimen] | Mapping[Any, Specimen]
 
-ARRAYS_BY_OUTLINE = {"landmarks": np.nan, "at_border": False, "scales": 1.0, "image_heights": np.nan}
+ARRAYS_BY_OUTLINE = {
+    **{"landmarks": np.nan, "at_border": False, "unscaled": False},
+    **{"scales": 1.0, "pixel_centres": 0.0, "image_heights": np.nan},
+}
 """The optional arrays of `Outlines` that have a row for each specimen, and what stands for "not known"."""
 
 
@@ -44,8 +48,11 @@ class Outlines(Sequence[Any]):
             count only where `landmarks=True` asks for them.
         y_down: True for image coordinates, False where y points up, None where the source does not say.
         at_border: (specimens,), true where the border of its image cuts the object, or None.
-        scales: (specimens, 2): what x and y in pixels were multiplied by on reading, or None. It is a TPS
-            file's SCALE, and negative for a y that was negated to match other inputs.
+        unit: The unit of the points, such as "mm", or None for pixels and where the source does not say.
+        unscaled: (specimens,), true of those that stay in pixels among others that have a scale, or None.
+        scales: (specimens, 2): what x and y in pixels were multiplied by on reading, or None. It is the
+            pixels' spacing, and negative for a y that was negated to match other inputs.
+        pixel_centres: (specimens,): 0.5 where the source puts the first pixel's centre there, or None for 0.
         image_heights: (specimens,), in pixels, with NaN where the source does not say, or None.
         sources: The files that were read.
     """
@@ -61,7 +68,10 @@ class Outlines(Sequence[Any]):
     landmarks: Floats | None = None
     y_down: bool | None = None
     at_border: NDArray[np.bool_] | None = None
+    unit: str | None = None
+    unscaled: NDArray[np.bool_] | None = None
     scales: Floats | None = None
+    pixel_centres: Floats | None = None
     image_heights: Floats | None = None
     sources: tuple[Path, ...] = ()
 
@@ -92,8 +102,9 @@ class Outlines(Sequence[Any]):
         Names default to the index. `ends` is as in `correspond`, `table` as in `with_table`, and `known` is
         any other attribute.
         """
-        arrays = list(arrays)
+        arrays = arrays if isinstance(arrays, Sized) else list(islice(arrays, limits.OUTLINES + 1))
         limits.at_most(limits.OUTLINES, len(arrays), "outlines", "the set")
+        arrays = list(arrays)
         texts = [str(name) for name in (range(len(arrays)) if names is None else names)]
         if len(texts) != len(arrays):
             raise InputError(f"there are {len(arrays)} outlines but {len(texts)} names")

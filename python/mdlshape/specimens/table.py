@@ -18,7 +18,9 @@ Facts = dict[str, NDArray[Any]]
 
 FLAG_COLUMNS = ("outlier", "ambiguous", "mirrored", "flipped", "reversed", "estimated")
 
-_OUR_TITLES = re.compile("|".join(("name", "label", "size", "at_border", "PC[0-9]+", *FLAG_COLUMNS)))
+_OUR_TITLES = re.compile(
+    "|".join(("name", "label", "size", "size_unit", "at_border", "PC[0-9]+", *FLAG_COLUMNS))
+)
 
 
 def as_column(values: Iterable[object]) -> NDArray[Any]:

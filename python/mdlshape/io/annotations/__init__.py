@@ -1,4 +1,4 @@
-"""Polygons in JSON: LabelMe, COCO, GeoJSON, or plain lists of points."""
+"""Polygons in JSON: LabelMe, COCO, GeoJSON, 3D Slicer's markups, or plain lists of points."""
 
 import json
 from dataclasses import replace
@@ -13,6 +13,18 @@ from .coco import coco_outlines
 from .geojson import geojson_outlines
 from .items import as_pairs, each
 from .labelme import labelme_outlines
+from .slicer import slicer_outlines
+
+# Keys that tell the tools whose own JSON is not read, and what to do instead.
+_EXPORTS = {
+    (
+        "_via_settings",
+        "shape_attributes",
+    ): "the VGG Image Annotator (VIA); use Annotation > Export Annotations (COCO format)",
+    ("from_name", "original_width"): "Label Studio; export the project as COCO",
+    ("geometryType",): "Supervisely; export the project as COCO",
+    ("arcs",): "a program that writes TopoJSON; convert it to GeoJSON, as mapshaper can",
+}
 
 
 def read(path: Path, options: Options) -> list[Record]:
@@ -22,6 +34,10 @@ def read(path: Path, options: Options) -> list[Record]:
         data = json.loads(text)
     except (RecursionError, ValueError) as error:
         raise InputError(f"it is not valid JSON: {error}") from None
+    ours = isinstance(data, dict) and {"shapes", "images", "features", "markups"} & data.keys()
+    for keys, tool in () if ours else _EXPORTS.items():
+        if any(f'"{key}"' in text for key in keys):
+            raise InputError(f"it cannot be read, since it comes from {tool}")
     if isinstance(data, list) and data and isinstance(data[0], dict):
         if _holds_lists(data[0]) and not {"segmentation", "keypoints"} & data[0].keys():
             return array_outlines(data, path.stem, options)
@@ -29,11 +45,13 @@ def read(path: Path, options: Options) -> list[Record]:
     if not isinstance(data, dict):
         return array_outlines(data, path.stem, options)
     if "shapes" in data:
-        return labelme_outlines(data)
+        return labelme_outlines(data, options)
+    if "markups" in data:
+        return slicer_outlines(data["markups"])
     if "annotations" in data:
         return coco_outlines(data)
     if "features" in data or "type" in data:
-        return geojson_outlines(data.get("features", [data]), options)
+        return geojson_outlines(data, options)
     if data and all(isinstance(value, list) for value in data.values()):
         records = list(each(list(data.values()), "entry", lambda points: Record(as_pairs(points))))
         for outline, name in zip(records, data, strict=True):
@@ -45,7 +63,7 @@ def read(path: Path, options: Options) -> list[Record]:
             for name, parts in data.items()
             for o in array_outlines(parts, name, options)
         ]
-    raise InputError("it is not LabelMe, COCO or GeoJSON, nor lists of points")
+    raise InputError("it is not LabelMe, COCO, GeoJSON or 3D Slicer's markups, nor lists of points")
 
 
 def _holds_lists(parts: dict[str, object]) -> bool:

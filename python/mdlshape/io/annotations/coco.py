@@ -8,11 +8,12 @@ import numpy as np
 from ..._support import limits
 from ...errors import InputError
 from ...specimens.packing import Floats
-from ..masks import piece_outline
-from ..records import Record, as_height, image_stem, largest, left_out, loose_points
+from ..masks import piece_outline, without_staircase
+from ..pieces import drawn_area
+from ..records import Record, as_height, as_size, image_stem, left_out, loose_points
 from .items import as_text, each
 
-_SHARED_WITH_KEYPOINTS = ("name", "place", "scene", "instance", "image", "image_height")
+_SHARED_WITH_KEYPOINTS = ("name", "place", "scene", "instance", "image", "image_height", "corner_origin")
 
 
 def coco_outlines(data: dict[str, Any]) -> list[Record]:
@@ -23,28 +24,38 @@ def coco_outlines(data: dict[str, Any]) -> list[Record]:
         return {as_text(item.get("id")) or "": item.get(field) for item in items if isinstance(item, dict)}
 
     images, categories = by_id("images", "file_name"), by_id("categories", "name")
-    heights = by_id("images", "height")
+    heights, widths = by_id("images", "height"), by_id("images", "width")
+    # CVAT and others call every mask a crowd, since COCO's own masks were. CVAT adds `attributes`.
+    annotations = data["annotations"] if isinstance(data["annotations"], list) else []
+    has_singles = any(isinstance(item, dict) and not _is_crowd(item) for item in annotations)
 
     keypoints: list[tuple[Record, Floats]] = []
 
     def convert(annotation: Any) -> Record:
         pieces = annotation.get("segmentation")
-        if annotation.get("iscrowd") in (1, "1"):
+        category, image = as_text(annotation.get("category_id")), as_text(annotation.get("image_id"))
+        crowd = _is_crowd(annotation) and "attributes" not in annotation and has_singles
+        if crowd:
             outline = left_out("crowds were left out")
         elif not pieces:
             outline = left_out()
         elif isinstance(pieces, dict):
             outline = _traced(_runs(pieces["counts"]), *pieces["size"])
         else:
-            outline = largest([np.array(piece, float).reshape(-1, 2) for piece in pieces], True, y_down=True)
-        category, image = as_text(annotation.get("category_id")), as_text(annotation.get("image_id"))
+            rings = [np.array(piece, float) for piece in (pieces if _is_nested(pieces) else [pieces])]
+            size = as_size(widths.get(image or ""), heights.get(image or ""))
+            outline = drawn_area(
+                [ring.reshape(-1, 2) for ring in rings], size, y_down=True, corner_origin=True
+            )
+            outline = without_staircase(outline)
+        outline.is_one = True
         outline.label = as_text(categories.get(category or "")) or category
         outline.name = image and image_stem(as_text(images.get(image)) or image)
         if np.isnan(outline.image_height):
             outline.image_height = as_height(heights.get(image or ""))
         outline.scene, outline.category = outline.name or "", outline.label
         outline.image, outline.instance = as_text(images.get(image or "")), as_text(annotation.get("id"))
-        if annotation.get("keypoints") and annotation.get("iscrowd") not in (1, "1"):
+        if annotation.get("keypoints") and not crowd:
             keypoints.append((outline, np.array(annotation["keypoints"], float).reshape(-1, 3)))
         return outline
 
@@ -59,15 +70,23 @@ def coco_outlines(data: dict[str, Any]) -> list[Record]:
     return records + _keypoints(keypoints)
 
 
+def _is_crowd(annotation: dict[str, Any]) -> bool:
+    return annotation.get("iscrowd") in (1, "1")
+
+
+def _is_nested(polygons: list[Any]) -> bool:
+    """Whether a segmentation is a list of polygons, and not one polygon's numbers or points."""
+    return isinstance(polygons[0], list) and any(len(item) != 2 for item in polygons)
+
+
 def _keypoints(annotations: list[tuple[Record, Floats]]) -> list[Record]:
-    """Return the visible keypoints of annotations: those flagged 2, or 1 in a file that has no 2."""
-    visible = max((rows[:, 2].max() for _, rows in annotations), default=0)
+    """Return the keypoints of annotations. A flag of 0 is a point with no place, and 1 a hidden one."""
     several = len({owner.category for owner, _ in annotations}) > 1
     records = []
     for owner, rows in annotations:
         if not owner.is_outline:
             owner.notes = ()
-        if (seen := rows[:, 2:] >= visible if visible in (1, 2) else rows[:, 2:] > 0).any():
+        if (seen := rows[:, 2:] > 0).any():
             shared = {field: getattr(owner, field) for field in _SHARED_WITH_KEYPOINTS}
             category = f"{owner.category} " * several + "keypoints"
             records.append(
@@ -99,7 +118,4 @@ def _traced(runs: list[int], height: int, width: int) -> Record:
     runs[0] -= before * height
     if len(runs) % 2:
         runs[-1] -= max(0, runs[-1] // height - 1) * height
-    outline = piece_outline(np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(-1, height).T)
-    outline.points = np.add(outline.points, (before, 0))
-    outline.holes = [np.add(hole, (before, 0)) for hole in outline.holes]
-    return outline
+    return piece_outline(np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(-1, height).T, (before, 0))

@@ -1,76 +1,96 @@
 """GeoJSON's features, from maps and from QuPath."""
 
+import re
 from typing import Any
 
 import numpy as np
 
 from ...errors import InputError, listed
 from ...specimens.packing import Floats
+from ..masks import without_staircase
 from ..options import Options, option
-from ..records import HOLES, Record, largest, left_out, loose_points
+from ..pieces import drawn_area, drawn_lines
+from ..records import Record, left_out, loose_points
+from ..units import take_as_degrees
 from .items import as_pairs, as_text, each
 
+# QuPath has written each of these properties, and at first gave the kind of object as its id.
+_QUPATH_PROPERTIES = {"objectType", "object_type", "isLocked", "measurements"}
+_QUPATH_ID = re.compile(r"Path[A-Za-z]+Object|TMACoreObject")
+_DEGREES_CRS = re.compile(r"CRS84|\b(4326|4269|4258)\b")
 
-def geojson_outlines(features: Any, options: Options) -> list[Record]:
+
+def geojson_outlines(data: dict[str, Any], options: Options) -> list[Record]:
     """Return an outline for each feature: its largest outer ring, or its longest line."""
+    features = data.get("features", [data])
+    in_pixels = isinstance(features, list) and any(map(_is_from_qupath, features))
 
     def convert(feature: Any) -> Record:
         facts = feature.get("properties") or {}
         rings, lines, points = _geometry(feature.get("geometry", feature))
+        known: dict[str, Any] = {"corner_origin": in_pixels, "is_one": True, "scene": ""}
         if rings:
-            outline = largest([outer for outer, *_ in rings], True)
-            outline.holes = next(holes for outer, *holes in rings if outer is outline.points)
-            outline.notes += (HOLES,) * any(len(polygon) > 1 for polygon in rings)
+            outline = without_staircase(drawn_area(rings, **known))
         elif lines:
-            outline = largest(lines, False)
+            outline = drawn_lines(lines, **known)
         else:
-            outline = loose_points(np.concatenate(points)) if points else left_out()
-        # QuPath exports pixel coordinates, and is known by this property.
-        outline.y_down = "objectType" in facts or "object_type" in facts
+            outline = loose_points(np.concatenate(points), **known) if points else left_out()
+        outline.y_down = in_pixels or options.y_axis == "down"
+        outline.notes += ("the nuclei of QuPath's cells were left out",) * ("nucleusGeometry" in feature)
         plain = {key.lower(): value for key, value in facts.items()}
-        if isinstance(plain.get("classification"), dict):
-            plain["classification"] = plain["classification"].get("name")
-        for name, key in [("label", options.label), *(("name_column", key) for key in options.name_column)]:
-            if key is not None and str(key).lower() not in plain:
+        if isinstance(kind := plain.get("classification"), dict):
+            plain["classification"] = kind.get("name") or ": ".join(kind.get("names", ()))
+
+        def joined(name: str, keys: tuple[str, ...]) -> str | None:
+            for key in (key for key in keys if key.lower() not in plain):
                 raise InputError(
-                    f"{option(name)} names {key!r}, but its properties are {listed(list(facts), 10)}"
+                    f"{option(name)} names {key!r}, but its properties are {listed([*facts], 10)}"
                 )
-        chosen = "_".join(as_text(plain[key.lower()]) or "" for key in options.name_column)
-        outline.name = chosen or as_text(plain.get("name")) or as_text(feature.get("id", plain.get("id")))
-        label = (
-            plain.get("label", plain.get("classification"))
-            if options.label is None
-            else plain[str(options.label).lower()]
+            return "_".join(as_text(plain[key.lower()]) or "" for key in keys) or None
+
+        chosen, own_id = (
+            joined("name_column", options.name_column),
+            as_text(feature.get("id", plain.get("id"))),
         )
-        outline.label = as_text(label)
-        outline.category = as_text(plain.get("label") or plain.get("classification") or plain.get("name"))
-        outline.scene = ""
+        outline.name = chosen or as_text(plain.get("name"))
+        outline.name = outline.name or (None if _QUPATH_ID.fullmatch(own_id or "") else own_id)
+        outline.label = as_text(plain.get("label") or plain.get("classification"))
+        outline.category = outline.label or as_text(plain.get("name"))
+        outline.label = joined("label", options.label) if options.label else outline.label
         if (part := as_text(plain.get("part"))) and (rings or lines or points):
             outline.name = chosen or as_text(plain.get("specimen") or plain.get("name"))
             outline.part, outline.specimen, outline.is_outline = part, outline.name, True
             outline.notes = outline.notes if rings or lines else ()
         return outline
 
-    return list(each(features, "feature", convert))
+    records = list(each(features, "feature", convert))
+    if not (in_pixels or options.y_axis == "down") and _DEGREES_CRS.search(str(data.get("crs") or "CRS84")):
+        take_as_degrees(records, options)
+    return records
 
 
-def _geometry(geometry: Any) -> tuple[list[list[Floats]], list[Floats], list[Floats]]:
-    """Return a geometry's polygons, each a ring and its holes, its lines and its points, without altitude."""
+def _is_from_qupath(feature: Any) -> bool:
+    facts = feature.get("properties") if isinstance(feature, dict) else None
+    if not isinstance(facts, dict):
+        return False
+    by_id = _QUPATH_ID.fullmatch(str(feature.get("id")))
+    return bool(by_id or _QUPATH_PROPERTIES & facts.keys() or isinstance(facts.get("classification"), dict))
+
+
+def _geometry(geometry: Any) -> tuple[list[Floats], list[Floats], list[Floats]]:
+    """Return a geometry's rings, its lines and its points, without altitude."""
     if geometry is None:
         return [], [], []
     kind = geometry["type"].strip().lower()
     if kind == "geometrycollection":
         members = [_geometry(member) for member in geometry["geometries"]]
-        return (
-            [polygon for member in members for polygon in member[0]],
-            [line for member in members for line in member[1]],
-            [points for member in members for points in member[2]],
-        )
+        rings, lines, points = ([piece for member in members for piece in member[k]] for k in range(3))
+        return rings, lines, points
     pieces = geometry["coordinates"] if kind.startswith("multi") else [geometry["coordinates"]]
     if kind in ("point", "multipoint"):
         return [], [], [as_pairs(pieces, (2, 3))] if pieces and pieces[0] else []
     if kind in ("polygon", "multipolygon"):
-        return [[as_pairs(ring, (2, 3)) for ring in rings] for rings in pieces], [], []
+        return [as_pairs(ring, (2, 3)) for rings in pieces for ring in rings], [], []
     if kind in ("linestring", "multilinestring"):
         return [], [as_pairs(line, (2, 3)) for line in pieces], []
     raise InputError(f"its type is {geometry['type']!r}, which GeoJSON does not have")

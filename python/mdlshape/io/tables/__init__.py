@@ -2,8 +2,9 @@
 
 from ...errors import InputError
 from ..options import Options, option
-from ..records import Record
+from ..records import Record, left_out
 from .long import long_outlines
+from .napari import NAPARI_TITLES, napari_outlines
 from .table import Table
 from .titles import numbered_pairs, xy_by_title
 from .wide import matrix_outlines, wide_outlines
@@ -13,7 +14,9 @@ def table_outlines(table: Table, options: Options) -> list[Record]:
     """Return the outlines of a long or a wide table."""
     # geomorph's table of sliders lies beside a TPS file, and holds no coordinates.
     if table.titles[-3:] == ["before", "slide", "after"]:
-        return []
+        return [left_out("tables of sliders were not read")]
+    if table.titles[:5] == NAPARI_TITLES and not options.xy_columns:
+        return napari_outlines(table)
     if options.xy_columns:
         x, y = (table.find(title, "xy_columns") for title in options.xy_columns)
         return long_outlines(table, x, y, options)

@@ -3,12 +3,14 @@
 from ...specimens.parts import ENDS, UNNAMED
 from ..options import Options
 from ..records import Record
+from ..units import as_scale, take_as_degrees
 from .facts import typed_cells
 from .table import Rows, Table, comparable
+from .titles import FRAME_TITLES, unit_of, words
 
 _CLOSED = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _Y_DOWN = {"down": True, "up": False}
-_OWN_ROLES = ("closed", "ends", "y_axis", "units_per_pixel", "estimated")
+_OWN_ROLES = ("closed", "ends", "estimated", *FRAME_TITLES)
 
 
 def own_columns(table: Table) -> list[int]:
@@ -19,7 +21,7 @@ def own_columns(table: Table) -> list[int]:
 def part_columns(table: Table, free: list[int], options: Options) -> list[int]:
     """Return the column of parts, if there is one. Where parts are asked for, a column of classes serves."""
     columns = table.with_role("part")
-    if options.wants_parts and options.part != ("1",) and options.label is None:
+    if options.wants_parts and options.part != ("1",) and not options.label:
         columns += table.with_role("label")
     return [column for column in columns if column in free][:1]
 
@@ -36,13 +38,27 @@ def joined_names(table: Table, columns: list[int], rows: Rows) -> list[str] | li
     return next((names for names in texts if len(set(names)) == count), None) or list(map("_".join, whole))
 
 
+def joined_labels(table: Table, columns: list[int], rows: Rows | slice = slice(None)) -> list[str]:
+    """Return the group of each of some rows, from one column or several. An empty cell is no group."""
+    cells = zip(*(table.texts(column, rows) for column in columns), strict=True)
+    return ["_".join(texts) if all(texts) else "" for texts in cells]
+
+
+def give_unit(records: list[Record], table: Table, x: int, y: int, options: Options) -> None:
+    """Give the outlines the unit that the titles of x and y state: one of length, or degrees."""
+    if words(table.titles[y])[:1] in (("lat",), ("latitude",)):
+        take_as_degrees(records, options)
+    elif (unit := unit_of(table.titles[x])) and unit == unit_of(table.titles[y]):
+        for record in records:
+            record.scale = record.scale or as_scale(1, 1, unit, applied=True)
+
+
 def describe(
     records: list[Record], table: Table, rows: Rows, labels: list[int], names: list[int], extra: list[int]
 ) -> None:
     """Give each outline its label, ends, direction of y, scale, and `extra` facts, from one row each."""
-    for column in labels[:1]:
-        for record, text in zip(records, table.texts(column, rows), strict=True):
-            record.label = text
+    for record, label in zip(records, joined_labels(table, labels, rows), strict=False):
+        record.label = label
     for column in table.with_role("closed"):
         for record, text in zip(records, table.texts(column, rows), strict=True):
             record.closed = _CLOSED.get(text.lower())
@@ -53,16 +69,22 @@ def describe(
     for column in table.with_role("y_axis"):
         for record, text in zip(records, table.texts(column, rows), strict=True):
             record.y_down = _Y_DOWN.get(text.lower())
-    for column in table.with_role("units_per_pixel"):
-        for record, scale in zip(records, table.numbers(column)[rows].tolist(), strict=True):
-            record.applied_scale = scale if 0 < scale < float("inf") else 1.0
+    for column in table.with_role("pixel_centre"):
+        for record, centre in zip(records, table.numbers(column)[rows].tolist(), strict=True):
+            record.corner_origin = centre == 0.5
+    sides = [table.numbers(c)[rows].tolist() for role in FRAME_TITLES[1:3] for c in table.with_role(role)]
+    units = [table.texts(column, rows) for column in table.with_role("length_unit")]
+    if sides or units:
+        sides, units = sides or [[1.0] * len(rows)], units or [[""] * len(rows)]
+        for record, x, y, unit in zip(records, sides[0], sides[-1], units[0], strict=True):
+            record.scale = as_scale(x, y, unit or None, applied=True)
     given = [record.name for record in records]
     facts = {
         table.distinct_titles[column]: typed_cells(table, column, rows)
         for column in extra
         if table.titles[column]
         and not (column in names and (len(names) == 1 or table.texts(column, rows) == given))
-        and not (column in labels[:1] and table.titles[column] == "label")
+        and not (column in labels and table.titles[column] == "label")
     }
     for record, cells in zip(records, zip(*facts.values(), strict=True), strict=False):
         record.facts = dict(zip(facts, cells, strict=True))

@@ -12,9 +12,9 @@ import numpy as np
 
 from ...errors import InputError
 from ..options import Options
-from ..records import Record
+from ..plain import format_of, text_outlines
+from ..records import Record, left_out
 from ..text import encoding_of, read_text
-from ..tps import tps_outlines
 from . import table_outlines
 from .header import HEAD_ROWS, Header, Row, find_header, table_from_rows, without_clutter
 from .numerals import is_number
@@ -25,7 +25,6 @@ from .titles import role, words
 _LARGE_BYTES = 2_000_000
 # Fewer in the first _LARGE_BYTES are too few to show where the header ends.
 _FEWEST_LINES = 20
-_TPS_START = re.compile(r"\s*lm3?\s*=", re.IGNORECASE)
 # Folders hold thousands of files that are only x and y, all with decimal points or all whole. These leave
 # nothing to work out, unless they begin with the 0,1 that pandas writes for a header.
 _POINT_ROWS = r"(?: *+-?\d++\.\d++(?:e[-+]\d+)?[,; \t] *+-?\d++\.\d++(?:e[-+]\d+)? *+(?:\n|\Z))++"
@@ -34,12 +33,14 @@ _PLAIN = re.compile(rf'(?ai)(?:"?x"?[,; \t]"?y"?\n|(?!0\W1\n))(?:{_POINT_ROWS}|{
 
 
 def read(path: Path, options: Options) -> list[Record]:
-    """Read a table of text, with any usual separator."""
+    """Read a table of text, with any usual separator, or another format of plain text."""
     table = _large_table(path, options) if path.stat().st_size > _LARGE_BYTES else None
     if table is None:
         text = read_text(path, options.encoding)
-        if _TPS_START.match(text):
-            return tps_outlines(text, options)
+        if name := format_of(text, path, options):
+            return text_outlines(name, text, path, options)
+        if not text.strip() and "labels" in path.absolute().parts:
+            return [left_out("empty files of labels were left out", name=path.stem)]
         if not options.describe_tables and _PLAIN.fullmatch(text):
             numbers = text.lstrip('xyXY",; \t').replace(",", " ").replace(";", " ").split()
             return [Record(np.array(numbers, float).reshape(-1, 2))]
@@ -83,16 +84,16 @@ def split_rows(text: Iterable[str], separator: str) -> tuple[list[Row], list[int
 
 def _large_table(path: Path, options: Options) -> Table | None:
     """Read through pandas. Return None for a table that does not go on as it began."""
-    import pandas as pd
-
     with path.open("rb") as file:
         top = file.read(_LARGE_BYTES)
     encoding = options.encoding or encoding_of(top)
     head = io.StringIO(top.decode(encoding, "ignore").removeprefix("\ufeff"), None).readlines()[:-1][
         :HEAD_ROWS
     ]
-    if len(head) < _FEWEST_LINES or _TPS_START.match(head[0]):
+    if len(head) < _FEWEST_LINES or format_of("".join(head), path, options):
         return None
+    import pandas as pd
+
     separator = _separator(head)
     rows, lines = split_rows(head, separator)
     header = find_header(rows, options.decimal, separator == ",")
@@ -125,7 +126,7 @@ def _large_table(path: Path, options: Options) -> Table | None:
 def _holds_measures(header: Header, top: list[Row], column: int, options: Options) -> bool:
     """Whether a column may be read as numbers, which would turn the name 007 into 7."""
     title, cells = header.titles[column], [row[column] for row in top if len(row) > column and row[column]]
-    chosen = {words(str(choice)) for choice in (options.label, *options.name_column) if choice is not None}
+    chosen = {words(str(choice)) for choice in (*options.label, *options.name_column)}
     if role(title) not in (None, "order") or chosen & {words(title), (str(column + 1),)}:
         return False
     if column == 0 and (len(header.titles) > 5 or 3 * len(set(cells)) < len(cells)):

@@ -2,12 +2,21 @@
 
 import numpy as np
 
+from ..._support import limits
 from ...errors import listed, notify
 from ...specimens.packing import Floats
 from ..options import Options, option
 from ..records import Record
-from .columns import describe, joined_names, own_columns, part_columns, tell_specimens_apart
-from .grouping import RowGroups, counter_column, fill_down, group_rows, name_columns, with_group_column
+from .columns import describe, give_unit, joined_names, own_columns, part_columns, tell_specimens_apart
+from .grouping import (
+    RowGroups,
+    counter_column,
+    fill_down,
+    group_rows,
+    name_columns,
+    second_starts,
+    with_group_column,
+)
 from .table import Rows, Table, as_text
 from .titles import role, words, z_column
 
@@ -40,6 +49,7 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Record
         fill_down(table, column)
     groups = group_rows(table, with_group_column(table, names + parts, counter), counter)
 
+    limits.at_most(limits.OUTLINES, len(groups.starts), "outlines", "it")
     points = np.column_stack([table.numbers(x), table.numbers(y)])
     bad_rows = np.empty(0, int) if np.isfinite(points).all() else np.flatnonzero(~np.isfinite(points).all(1))
     ordered, firsts = points if groups.order is None else points[groups.order], groups.first_rows()
@@ -78,20 +88,26 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Record
     for record in garbled:
         record.with_gaps = None
     blame(table.overlong_rows(), f"there are more cells than the table's {len(table.columns)} columns")
-    if options.label is not None:
-        label = table.find(options.label, "label")
+    labels = [table.find(title, "label") for title in options.label]
+    for label in labels:
         fill_down(table, label)
         blame(_changes_within(table, label, groups), "its label changes from one point to the next")
-        labels = [label]
-    else:
-        labels = [c for c in table.with_role("label") if c in free and _labels_outlines(table, c, groups)]
+    titled = (c for c in table.with_role("label") if c in free and _labels_outlines(table, c, groups))
+    labels = labels or [*titled][:1]
+    if names and counter is None and groups.order is None:
+        blame(
+            second_starts(points, groups.starts),
+            "a second outline of the same name seems to begin here; name it, or add a column 'point' that"
+            " numbers the points of each",
+        )
     extra = [c for c in (*free, *chosen) if c not in parts and (c in names or _is_constant(table, c, groups))]
     describe(records, table, firsts, labels, names, sorted(extra))
+    give_unit(records, table, x, y, options)
     if parts:
         tell_specimens_apart(records)
     for record in records if objects else ():
         record.scene, record.category = "", record.name
-    if words(table.titles[y]) in (("row",), ("axis", "0")):
+    if words(table.titles[y])[:1] in (("row",), ("axis",)) and "y" not in words(table.titles[y]):
         for outline in records:
             outline.y_down = True
     return records

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from ...errors import InputError, listed
 from ..options import option
+from ..units import METRES, unit_name
 
 _ROLES = {
     "order": "mark point pt vertex landmark lm coord coordinate node order seq sequence",
@@ -18,10 +19,12 @@ _ROLES = {
     "ends": "ends",
     "estimated": "estimated",
 }
+FRAME_TITLES = ("y_axis", "units_per_pixel", "units_per_row", "length_unit", "pixel_centre")
+"""The columns that say how coordinates lie on their image."""
 _ROLE_OF_WORD = {word: role for role, words in _ROLES.items() for word in words.split()}
 _NUMBERING = {"id", "no", "nr", "num", "number", "index", "idx", "name", "code"}
 _OTHER_AXES = [
-    ("axis 1", "axis 0"),
+    *((f"axis {last}", f"axis {last - 1}") for last in range(5, 0, -1)),
     ("lon", "lat"),
     ("long", "lat"),
     ("longitude", "latitude"),
@@ -32,7 +35,7 @@ _OTHER_AXES = [
 Words = tuple[str, ...]
 
 
-@lru_cache(4096)
+@lru_cache(1 << 17)
 def words(title: str) -> Words:
     """Return a title's words and numbers in lower case, less any unit in brackets."""
     text = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", " ", unicodedata.normalize("NFKC", title))
@@ -41,10 +44,11 @@ def words(title: str) -> Words:
     return tuple(re.findall(r"[0-9]{1,9}|[^\W\d_]+", text))
 
 
+@lru_cache(1 << 17)
 def role(title: str) -> str | None:
-    """Return a key of `_ROLES`, "y_axis", "units_per_pixel" or None."""
+    """Return a key of `_ROLES`, one of `FRAME_TITLES`, or None."""
     found = words(title)
-    if found in (("y", "axis"), ("units", "per", "pixel")):
+    if "_".join(found) in FRAME_TITLES:
         return "_".join(found)
     if len(found) == 2 and found[0] in _NUMBERING and found[1] not in _NUMBERING:
         found = found[::-1]
@@ -94,6 +98,21 @@ def numbered_pairs(titles: list[str]) -> list[tuple[int, int]]:
     ]
 
 
+def numbered_columns(titles: list[str], columns: list[int]) -> list[int]:
+    """Return those columns that number coordinates, as RawCoord1 does beside Centroid Size, if most do."""
+    numbered = [column for column in columns if titles[column][-1:].isdigit()]
+    stems = {column: words(titles[column])[:-1] for column in numbered}
+    if coordinates := [column for column in numbered if "coord" in stems[column]]:
+        return [column for column in coordinates if stems[column] == stems[coordinates[0]]]
+    return numbered if len(numbered) >= max(6, len(columns) / 2) and len({*stems.values()}) == 1 else columns
+
+
+def unit_of(title: str) -> str | None:
+    """Return the unit of length that a title gives, as `X (mm)` and `x_um` do."""
+    unit = unit_name(re.split(r"[\W_]+", title.strip(" )]"))[-1])
+    return unit if unit in METRES else None
+
+
 def z_column(titles: list[str], x: int) -> int | None:
     """Return the column of z that goes with a column of x."""
     return _axes(titles)["z"].get(tuple(word for word in words(titles[x]) if word != "x"))
@@ -113,4 +132,5 @@ def _pairs(titles: list[str]) -> dict[Words, tuple[int, int]]:
     axes = _axes(titles)
     pairs = {rest: (x, axes["y"][rest]) for rest, x in axes["x"].items() if rest in axes["y"]}
     plain = {" ".join(words(title)): column for column, title in enumerate(titles)}
-    return pairs or {(x,): (plain[x], plain[y]) for x, y in _OTHER_AXES if x in plain and y in plain}
+    others = [((x,), (plain[x], plain[y])) for x, y in _OTHER_AXES if x in plain and y in plain]
+    return pairs or dict(others[:1] if others and "axis 0" in plain else others)

@@ -6,15 +6,15 @@ from ...errors import InputError
 from ..layouts import MATRIX_LAYOUTS, likeliest_layout, matrix_shapes
 from ..options import Options
 from ..records import Record, padded
-from .columns import describe, joined_names, own_columns, part_columns, tell_specimens_apart
+from .columns import describe, give_unit, joined_names, own_columns, part_columns, tell_specimens_apart
 from .table import Table
-from .titles import role
+from .titles import numbered_columns, role
 
 
 def wide_outlines(table: Table, pairs: list[tuple[int, int]], options: Options) -> list[Record]:
     """Return the outlines of a table whose titles number its pairs of x and y."""
     columns = [column for pair in pairs for column in pair]
-    if options.layout is None and all(c in columns or table.counts_rows(c) for c in table.everything):
+    if options.layout is None and all(map(table.counts_rows, set(table.everything) - set(columns))):
         # With nothing to name the rows, x1 and y1 may as well be the first outline as the first point.
         matrix = np.column_stack([table.numbers(column) for column in columns])
         if likeliest_layout(matrix, ("rows-xyxy", "column-pairs")) == "column-pairs":
@@ -26,7 +26,7 @@ def wide_outlines(table: Table, pairs: list[tuple[int, int]], options: Options) 
 
 def matrix_outlines(table: Table, columns: list[int], options: Options) -> list[Record]:
     """Return the outlines of a block of numbers whose titles, if it has any, say nothing of its layout."""
-    columns = [column for column in columns if role(table.titles[column]) is None]
+    columns = numbered_columns(table.titles, [c for c in columns if role(table.titles[c]) is None])
     if not columns:
         raise InputError("it has no columns of coordinates")
     named = any(table.texts(column, slice(1)) != [""] for column in range(columns[0]))
@@ -74,10 +74,11 @@ def _by_rows(table: Table, pairs: list[tuple[int, int]], options: Options) -> li
     for row in table.overlong_rows():
         records[row].with_gaps = None
         records[row].problem = f"there are more cells than the table's {len(table.columns)} columns"
-    labels = table.with_role("label") if options.label is None else [table.find(options.label, "label")]
-    labels = [column for column in labels if column not in parts]
+    labels = [table.find(title, "label") for title in options.label]
+    labels = labels or [column for column in table.with_role("label") if column not in parts][:1]
     extra = [column for column in free if column not in parts and (column or not table.counts_rows(column))]
     describe(records, table, rows, labels, named, extra)
+    give_unit(records, table, *pairs[0], options)
     for column in parts:
         for record, part in zip(records, table.texts(column), strict=True):
             record.part = part

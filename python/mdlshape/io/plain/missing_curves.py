@@ -6,8 +6,8 @@ from math import comb
 
 import numpy as np
 
-from .polygons import evenly_spaced
-from .records import Record
+from ..polygons import evenly_spaced
+from ..records import Record
 
 _MOST_CHOICES = 2000
 _SPECIMENS_COMPARED = 20

@@ -1,5 +1,6 @@
 """tpsDig's files: for each specimen LM=, then any CURVES= or OUTLINES= of POINTS=, then its facts."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,20 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..specimens.packing import Floats
+from ...errors import InputError
+from ...specimens.packing import Floats
+from ..options import Options
+from ..records import NO_POINTS, Record, Scale, image_stem
 from .missing_curves import renumber_curves
-from .options import Options
-from .records import NO_POINTS, Record, image_stem
-from .text import read_text
+from .numbers import numbers_by_line, numbers_in
 
 _KEYWORD = re.compile(r"\n[ \t]*([A-Za-z][A-Za-z0-9]*)[ \t]*=([^\n]*)")
 _COUNT = re.compile(r"([0-9]{1,12})(?:\s+(.*))?")
-_MISSING = re.compile(r"\bNA\b", re.IGNORECASE)
-
-
-class _Fault(Exception):
-    """A specimen cannot be used, for the reason given."""
 
 
 @dataclass
@@ -41,12 +37,7 @@ class _Specimen:
     entries: list[_Entry] = field(default_factory=list)
 
 
-def read(path: Path, options: Options) -> list[Record]:
-    """Read a TPS file."""
-    return tps_outlines(read_text(path, options.encoding), options)
-
-
-def tps_outlines(text: str, options: Options) -> list[Record]:
+def outlines(text: str, path: Path, options: Options) -> list[Record]:
     """Return each specimen's landmarks as a part, and every curve as one more, numbered from 1."""
     specimens: list[_Specimen] = []
     for entry in _entries(text):
@@ -66,7 +57,7 @@ def tps_outlines(text: str, options: Options) -> list[Record]:
     for number, (specimen, name) in enumerate(zip(specimens, _names(specimens, options), strict=True), 1):
         try:
             parts = _parts(specimen, has_curves)
-        except _Fault as fault:
+        except InputError as fault:
             parts = [Record(problem=str(fault))]
         for part in parts:
             part.name, part.place, part.specimen, part.y_down = name, f"specimen {number}", number, False
@@ -107,10 +98,10 @@ def _parts(specimen: _Specimen, has_curves: bool) -> list[Record]:
     for group in _groups(rest):
         if len(group) - 1 != (count := _count(group[0])) and group[0].keyword != "LM":
             fault = f"curve {len(group)} is missing" if len(group) <= count else "there are more curves"
-            raise _Fault(f"line {group[0].line} says {group[0].keyword}={count}, but {fault}")
+            raise InputError(f"line {group[0].line} says {group[0].keyword}={count}, but {fault}")
         curves += [(_points(entry), group[0].keyword == "OUTLINES" or None) for entry in group[1:]]
     if has_curves and not curves and not len(landmarks):
-        raise _Fault(f"it has no curve after line {specimen.line}, where other specimens have one")
+        raise InputError(f"it has no curve after line {specimen.line}, where other specimens have one")
     scale = _scale(specimen.facts.get("SCALE", ""))
     block = _block(landmarks, "landmark", part="landmarks", on_request=has_curves, scale=scale)
     block.ends = "points" if has_curves else None
@@ -152,52 +143,39 @@ def _groups(entries: list[_Entry]) -> list[list[_Entry]]:
             groups[-1].append(entry)
             continue
         if entry.keyword in ("CHAIN", "RADII", "RADIIXY"):
-            raise _Fault(f"line {entry.line} has {entry.keyword}=; save the outline as x, y coordinates")
+            raise InputError(f"line {entry.line} has {entry.keyword}=; save the outline as x, y coordinates")
         if entry.keyword in ("CURVES", "OUTLINES"):
             groups.append([entry])
         if entry.keyword not in ("COMMENT", "VARIABLES") and re.search(r"\n[ \t]*[-.\d]", entry.body):
-            raise _Fault(f"the numbers after line {entry.line} have no LM= or POINTS= above them")
+            raise InputError(f"the numbers after line {entry.line} have no LM= or POINTS= above them")
     return groups
 
 
 def _count(entry: _Entry) -> int:
     if not (match := _COUNT.fullmatch(entry.value)):
-        raise _Fault(f"line {entry.line} says {entry.keyword}={entry.value[:40]}, which is not a count")
+        raise InputError(f"line {entry.line} says {entry.keyword}={entry.value[:40]}, which is not a count")
     return int(match[1])
 
 
 def _points(entry: _Entry) -> Floats:
     count, body = _count(entry), entry.body
-    if "," in body:
-        body = body.replace(",", " ") if "." in body else body.replace(", ", " ").replace(",", ".")
-    try:
-        numbers = np.array(body.split(), float)
-    except ValueError:
-        numbers = np.array([number for _, number in _numbers_by_line(entry, body)])
+    numbers = numbers_in(body, entry.line)
     what = "points" if entry.keyword == "POINTS" else "landmarks"
     said = f"{entry.keyword}={count} on line {entry.line}"
     if entry.keyword == "LM3" or (0 < len(numbers) == 3 * count and body.strip().count("\n") == count - 1):
-        raise _Fault(f"the {what} after line {entry.line} are 3D, and outlines are 2D")
+        raise InputError(f"the {what} after line {entry.line} are 3D, and outlines are 2D")
     if len(numbers) > 2 * count:
-        raise _Fault(f"at line {_numbers_by_line(entry, body)[2 * count][0]} the points overrun {said}")
+        raise InputError(
+            f"at line {numbers_by_line(body, entry.line)[2 * count][0]} the points overrun {said}"
+        )
     if len(numbers) < 2 * count:
-        raise _Fault(f"only {len(numbers) / 2:g} points follow {said}")
+        raise InputError(f"only {len(numbers) / 2:g} points follow {said}")
     return numbers.reshape(-1, 2)
 
 
-def _numbers_by_line(entry: _Entry, body: str) -> list[tuple[int, float]]:
-    numbers = []
-    for line, text in enumerate(_MISSING.sub("nan", body).replace("−", "-").split("\n"), entry.line):
-        try:
-            numbers += [(line, float(word)) for word in text.split()]
-        except ValueError:
-            raise _Fault(f"line {line} is {text.strip()[:40]!r}, not x and y") from None
-    return numbers
-
-
-def _scale(text: str) -> float | None:
+def _scale(text: str) -> Scale | None:
     try:
-        scale = float(_MISSING.sub("nan", text).replace(",", ".") or 0)
+        scale = float(0 if text.upper() in ("", "NA") else text.replace(",", "."))
     except ValueError:
-        raise _Fault(f"SCALE={text[:40]} is not a number") from None
-    return scale if 0 < scale < np.inf else None
+        raise InputError(f"SCALE={text[:40]} is not a number") from None
+    return Scale(scale, scale) if 0 < scale < math.inf else None

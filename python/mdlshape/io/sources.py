@@ -1,0 +1,66 @@
+"""Which reader takes each file, and which files of a folder hold the outlines."""
+
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, listed, notify
+from .constants import READERS
+from .files import ending_of, find_files, refuse_foreign
+from .options import Options
+from .records import PHOTOGRAPH, Record
+
+_TABLES = ("tables.delimited", "tables.sheets")
+
+
+def read_file(path: Path, options: Options) -> list[Record]:
+    """Return all that is in a file. A table is the likeliest thing to have an ending of its own."""
+    if (ending := ending_of(path)) not in READERS:
+        refuse_foreign(path)
+    return import_module(f"{__package__}.{READERS.get(ending, _TABLES[0])}").read(path, options)
+
+
+def outline_files(inputs: list[Any], options: Options) -> list[Path]:
+    """Return the files to read among files, folders and glob patterns. Those that are named are all read."""
+    files, named = find_files(inputs, READERS, options.groups_file), set(map(Path, inputs))
+    images = [file for file in files if READERS.get(ending_of(file)) == "stacks"]
+    if len(images) in (0, len(files)):
+        return files
+    others = set(files) - set(images)
+    tracings = {file for file in others if _is_tracing(file, options)}
+    traced, stems = {file.parent for file in tracings}, {file.stem for file in tracings}
+    passed = {image for image in images if image.parent in traced or image.stem in stems}
+    tables = {file for file in others - tracings if READERS.get(ending_of(file)) in _TABLES}
+    # Beside masks a table holds measurements, and beside photographs it holds the outlines.
+    firsts = {image.parent: image for image in reversed(images)}
+    kinds = {
+        folder: _is_mask(firsts[folder], options)
+        for folder in ({t.parent for t in tables} - traced) & firsts.keys()
+    }
+    passed |= {table for table in tables if kinds.get(table.parent)}
+    passed |= {image for image in images if kinds.get(image.parent) is False}
+    for kind, some in (
+        ("images beside annotation files", passed - others),
+        ("tables beside masks", passed & others),
+    ):
+        if some - named:
+            notify(f"{kind} were not read, but may be named one by one: {listed(sorted(some - named), 2)}")
+    return [file for file in files if file not in passed or file in named]
+
+
+def _is_tracing(file: Path, options: Options) -> bool:
+    from .plain import format_of
+
+    if READERS.get(ending_of(file)) in ("imagej", "annotations"):
+        return True
+    with suppress(OSError), file.open(encoding="ascii", errors="ignore") as text:
+        return format_of(text.readline(1 << 20) + text.readline(99), file, options) is not None
+    return False
+
+
+def _is_mask(image: Path, options: Options) -> bool | None:
+    """Whether an image is a mask or a photograph, or None if it cannot be read."""
+    with suppress(InputError):
+        return all(record.problem != PHOTOGRAPH for record in read_file(image, options))
+    return None

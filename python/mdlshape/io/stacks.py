@@ -1,0 +1,94 @@
+"""Which masks a file or an array holds: its pages, its slices and its channels."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError
+from .files import stem_of
+from .images import read_pages
+from .images.page import Page, Pixels
+from .masks import is_flat, mask_outlines
+from .options import Options, option
+from .records import EMPTY_MASK, Record
+
+
+def read(path: Path, options: Options) -> list[Record]:
+    """Read a mask, a label image, or a stack of them."""
+    lossy = path.suffix.lower() in (".jpg", ".jpeg")
+    return page_outlines(read_pages(path, keep_indices=is_flat), stem_of(path), options, lossy)
+
+
+def page_outlines(pages: Iterable[Page], stem: str, options: Options, lossy: bool = False) -> list[Record]:
+    """Trace the pages, and name the outlines by page and, where a page has several, by label or number."""
+    traced: dict[tuple[int, int], list[Record]] = {}
+    count = 0
+    for count, page in enumerate(pages, 1):
+        if page.depth > 1 and not options.slices:
+            raise InputError(
+                f"it is a volume of {page.depth} slices; pick some, such as 12, 10-14 or 'all', with"
+                f" {option('slices')}"
+            )
+        if not options.slices or any(count in some for some in options.slices):
+            for channel, image in _channels(page, options).items():
+                traced[count, channel] = mask_outlines(image, options, lossy)
+                for record in traced[count, channel]:
+                    record.scale, record.notes = page.scale, record.notes + page.notes * options.scale
+    if last := max((some.start for some in options.slices if some.start > count > 1), default=0):
+        raise InputError(f"it has {count} slices, and {option('slices')} asks for number {last}")
+    several_channels = len({channel for _, channel in traced}) > 1
+    for (number, channel), records in traced.items():
+        base = stem + f"_{number}" * (count > 1) + f"_{channel}" * several_channels
+        for i, record in enumerate(records, 1):
+            record.name, record.scene = base if len(records) == 1 else f"{base}_{record.label or i}", base
+            if len(traced) > 1 and record.problem == EMPTY_MASK:
+                record.is_outline, record.notes = False, ("empty pages were left out",)
+    return [record for records in traced.values() for record in records]
+
+
+def array_pages(array: Pixels) -> list[Page]:
+    """Return the pages of an array: one image, or a stack of them along its first axis or its last."""
+    if array.ndim == 4:
+        return [Page(image, colour=image.shape[2] in (3, 4)) for image in array]
+    if array.ndim != 3:
+        return [Page(array)]
+    # Colours run to 255, where masks that were stacked keep their 0 and 1.
+    if array.shape[2] in (3, 4) and not (np.isin(array, (0, 1)).all() and (array != array[..., :1]).any()):
+        return [Page(array)]
+    stack = np.moveaxis(array, 2, 0) if _stacked_last(array) else array
+    if len(stack) > 1 and are_shares(np.moveaxis(stack, 0, 2)):
+        return [Page(np.moveaxis(stack, 0, 2), colour=False)]
+    return [Page(image) for image in stack]
+
+
+def _stacked_last(array: Pixels) -> bool:
+    """Whether the masks lie along the last axis. An image's edges are bare, and a stack's ends are not."""
+    first, middle, last = array.shape
+    bare = [(ends == array.flat[0]).all() for ends in (array[[0, -1]], array[..., [0, -1]])]
+    if bare[0] != bare[1] and last > 4:
+        return bool(bare[0])
+    return first == middle != last or 2 * last < min(first, middle)
+
+
+def are_shares(channels: Pixels) -> bool:
+    """Whether (h, w, channels) add up to the same everywhere, as the probabilities of classes do."""
+    total = channels.sum(2, dtype=np.float32)
+    return bool(np.ptp(total) < 0.02 * total.max() and (channels != channels[0, 0]).any())
+
+
+def _channels(page: Page, options: Options) -> dict[int, Pixels]:
+    """Return the images to trace, by their channels' numbers. Ask, unless all show the same objects."""
+    if page.pixels.ndim != 3 or (page.colour and not options.channel):
+        return {1: page.pixels}
+    planes = dict(enumerate(np.moveaxis(page.pixels, 2, 0), 1))
+    if options.channel:
+        if chosen := {n: plane for n, plane in planes.items() if any(n in some for some in options.channel)}:
+            return chosen
+    else:
+        first, *rest = [plane for plane in planes.values() if plane.min() < plane.max()] or [planes[1]]
+        if all(np.array_equal(first, plane) for plane in rest):
+            return {1: first}
+        if len(planes) == 2 and are_shares(page.pixels):
+            return {1: min(first, *rest, key=lambda plane: plane[[0, -1]].mean())}
+    raise InputError(f"it has {len(planes)} channels; pick one from 1, or 'all', with {option('channel')}")

@@ -1,0 +1,35 @@
+"""The CSV files of napari's shapes."""
+
+import numpy as np
+
+from ..pieces import drawn_area
+from ..polygons import ellipse
+from ..records import Record, left_out
+from .table import Table
+
+NAPARI_TITLES = ["index", "shape-type", "vertex-index", "axis-0", "axis-1"]
+
+
+def napari_outlines(table: Table) -> list[Record]:
+    """Return each shape by its type. The last two axes are y and x, and any others say on which slice."""
+    axes = [column for column, title in enumerate(table.titles) if title.startswith("axis-")]
+    starts = table.changes(0)
+    shapes = np.split(np.column_stack([table.numbers(column) for column in axes]), starts[1:])
+    records = []
+    for rows, kind, start in zip(shapes, table.texts(1, starts), starts, strict=True):
+        points = rows[:, :-3:-1].copy()
+        if not np.array_equal(rows[1:, :-2], rows[:-1, :-2]):
+            record = Record(problem="it runs through several slices, and outlines are 2D")
+        elif kind == "ellipse" and len(points) == 4:
+            # The points are the corners of its box, which may be turned.
+            record = drawn_area(
+                [points.mean(0) + ellipse(np.zeros(2), np.ones(2)) @ (points[[1, 3]] - points[0]) / 2]
+            )
+        elif kind in ("rectangle", "line"):
+            record = left_out()
+        else:
+            record = drawn_area([points]) if kind == "polygon" else Record(points, closed=False)
+        record.name, record.place, record.y_down = table.texts(0, start[None])[0], table.place(start), True
+        record.scene = "_".join(f"{place:g}" for place in rows[0, :-2])
+        records.append(record)
+    return records
