@@ -40,7 +40,9 @@ def test_all_twelve_bits_of_a_photograph_are_kept(tmp_path, channels):
     kind = {"photometric": "rgb"} if channels > (2,) else {"extrasamples": [2] * len(channels)}
     tifffile.imwrite(tmp_path / "a.tif", photo, compression="lzw", **{"photometric": "minisblack"} | kind)
     for name in "a.png", "a.tif":
-        assert_array_equal(read_image(tmp_path / name), photo[..., [0, 0, 0, 1]] if channels == (2,) else photo)
+        assert_array_equal(
+            read_image(tmp_path / name), photo[..., [0, 0, 0, 1]] if channels == (2,) else photo
+        )
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))

@@ -52,7 +52,9 @@ def test_stereomorph_landmarks_are_matched_by_name(write, ells, tmp_path):
     def matrix(tag, rows):
         named = "TRUE" if len(rows[0]) > 2 else "FALSE"
         body = lines(rows, "\t")
-        return f"<{tag} type=matrix rownames={named} colnames=FALSE nrow={len(rows)} ncol=2 >\n{body}</{tag}>\n"
+        return (
+            f"<{tag} type=matrix rownames={named} colnames=FALSE nrow={len(rows)} ncol=2 >\n{body}</{tag}>\n"
+        )
 
     for i, order in enumerate([range(6), range(5, -1, -1), [0, 1, 2, 4, 5]]):
         write(
@@ -143,7 +145,9 @@ def test_columns_of_size_are_no_point(write, blobs, sizes, stem):
 )
 def test_every_version_of_qupath(write, blobs, more, facts):
     geometry = {"type": "Polygon", "coordinates": blobs[:1].tolist()}
-    outlines = read_outlines(write("a.json", json.dumps([{"geometry": geometry, "properties": facts} | more])))
+    outlines = read_outlines(
+        write("a.json", json.dumps([{"geometry": geometry, "properties": facts} | more]))
+    )
     assert (outlines.names, outlines.labels, outlines.y_down) == (["a"], ["Tumor: Positive"], True)
     plain = read_outlines(write("a.json", json.dumps(geometry)), y_axis="down")
     assert plain.y_down
@@ -179,11 +183,19 @@ def drawing(write, body):
 @pytest.mark.parametrize(
     ("body", "scale", "shift"),
     [
-        *((f"<{tag} id='a'>{GHOST}</{tag}>{SHAPE}", 1, 0) for tag in ("marker", "symbol", "mask", "pattern", "clipPath")),
+        *(
+            (f"<{tag} id='a'>{GHOST}</{tag}>{SHAPE}", 1, 0)
+            for tag in ("marker", "symbol", "mask", "pattern", "clipPath")
+        ),
         (f"<switch><g requiredExtensions='x'>{GHOST}</g><g>{SHAPE}</g>{GHOST}</switch>", 1, 0),
         (f"<symbol id='a'>{SHAPE}</symbol><use href='#a' x='5' y='5'/>", 1, 5),
         (f"<symbol id='a' viewBox='0 0 100 100'>{SHAPE}</symbol><use href='#a'/>", 2, 0),
-        (f"<use href='#a' x='3' y='3' width='50' height='25%'/><symbol id='a' viewBox='0 0 100 100'>{SHAPE}</symbol>", 0.5, 3),
+        (
+            f"<use href='#a' x='3' y='3' width='50' height='25%'/>"
+            f"<symbol id='a' viewBox='0 0 100 100'>{SHAPE}</symbol>",
+            0.5,
+            3,
+        ),
         ("<path d='M10,10 90,10 50,70' style='fill:red'/>", 1, 0),
         ("<polyline points='10,10 90,10 50,70'/>", 1, 0),
     ],
@@ -256,7 +268,10 @@ def test_groups_by_file_and_from_two_columns(write, ells, blobs, tmp_path):
         write(f"set/{name}.csv", lines([("name", "x", "y"), *rows], ","))
     groups = write("groups.csv", "file,group,sex\n1.csv,elm,f\n2,oak,m\n")
     assert read_outlines(tmp_path / "set", groups=groups).labels == ["elm", "elm", "oak", "oak"]
-    assert read_outlines(tmp_path / "set", groups=groups, label=["group", "sex"]).labels[1:3] == ["elm_f", "oak_m"]
+    assert read_outlines(tmp_path / "set", groups=groups, label=["group", "sex"]).labels[1:3] == [
+        "elm_f",
+        "oak_m",
+    ]
     rows = [(i, "ab"[i % 2], "uv"[i // 5], *point) for i, blob in enumerate(blobs) for point in blob]
     path = write("long.csv", lines([("name", "site", "sex", "x", "y"), *rows], ","))
     options = ["--label", "site", "--label", "sex", "--spacing", "2", "--unit", "mm", "--keep-border"]

@@ -46,7 +46,9 @@ def one_shape(write, kind, rings):
         shapes = [{"label": "leaf", "group_id": 0, "points": ring.tolist()} for ring in rings]
         return write("a.json", json.dumps({"shapes": shapes}))
     geometry = {"type": "MultiPolygon", "coordinates": [[ring.tolist()] for ring in rings]}
-    return write("a.geojson", json.dumps({"geometry": geometry, "type": "Feature", "properties": {"isLocked": 0}}))
+    return write(
+        "a.geojson", json.dumps({"geometry": geometry, "type": "Feature", "properties": {"isLocked": 0}})
+    )
 
 
 @pytest.mark.parametrize("kind", ["svg", "roi", "coco", "geojson", "labelme"])

@@ -132,7 +132,9 @@ def test_spacing_from_the_user_or_the_table(disc):
     assert_allclose(read_outlines(masks, spacing=(2, 3), unit="um")[1], pixels * (2, 3))
     table = pd.DataFrame({"dx": [0.5, None], "dy": [2, None]}, index=["b", "a"])
     with pytest.warns(Notice, match="no size: 'a'"):
-        assert_allclose(list(read_outlines(masks, groups=table, spacing=["dx", "dy"])), [pixels, pixels * (0.5, 2)])
+        assert_allclose(
+            list(read_outlines(masks, groups=table, spacing=["dx", "dy"])), [pixels, pixels * (0.5, 2)]
+        )
     for options, cause in (
         ({"spacing": "dz", "groups": table}, "neither a number nor a column"),
         ({"spacing": -1}, "positive"),
@@ -150,7 +152,9 @@ def test_one_shape_at_five_latitudes(write, blobs):
         for east, north in [(3, 1), (-70, 20), (180, 45), (100, 60), (10, 80)]
     ]
     data = {"features": [{"type": "Polygon", "coordinates": [ring.tolist()]} for ring in rings]}
-    table = pd.DataFrame({"id": np.repeat(range(5), 40)} | dict(zip(["lon", "lat"], np.vstack(rings).T, strict=True)))
+    table = pd.DataFrame(
+        {"id": np.repeat(range(5), 40)} | dict(zip(["lon", "lat"], np.vstack(rings).T, strict=True))
+    )
     for source in write("a.geojson", json.dumps(data)), table:
         with pytest.warns(Notice, match="kilometres"):
             outlines = read_outlines(source)

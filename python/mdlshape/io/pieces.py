@@ -70,10 +70,10 @@ def split_pieces(records: list[Record], options: Options) -> list[Record]:
                 f"it has {len(record.other_pieces) + 1} sizeable pieces; say whether 'each' is an object, or"
                 f" only the 'largest', with {option('pieces')}"
             )
+    # Values that are picked or dropped are classes, which have many objects.
+    classes = bool(options.keep or options.drop)
     split = {
-        id(r)
-        for r in pieced
-        if options.pieces or (not r.is_one and ((r.file, r.scene) in scenes or r.label in options.keep))
+        id(r) for r in pieced if options.pieces or (not r.is_one and (classes or (r.file, r.scene) in scenes))
     }
     return [piece for record in records for piece in (_apart(record) if id(record) in split else [record])]
 
