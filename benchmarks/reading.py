@@ -1,5 +1,6 @@
 """Reading and writing, against the libraries that one would otherwise use. All the data are synthetic."""
 
+import json
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from PIL import Image
 from scipy import ndimage
 from skimage.measure import find_contours
 
@@ -16,6 +18,11 @@ from mdlshape import Notice
 from mdlshape.io import read_masks, read_outlines, write_marks
 
 from .common import print_ratio, timed
+
+KINDS = (
+    *("long csv", "wide csv", "bare csv", "wide xlsx", "folder of txt", "folder of pts", "tps", "nts", "npy"),
+    *("ImageJ zip", "COCO json", "LabelMe json", "geojson", "YOLO txt", "svg"),
+)
 
 
 def blobs(count: int, points: int) -> np.ndarray:
@@ -66,6 +73,68 @@ def several_parts(folder: Path) -> None:
             f"{len(outlines):,} specimens of {len(outlines.parts)} parts: {seconds * 1e3:.0f} ms,"
             f" {seconds / len(shapes) * 1e6:.0f} µs a part; largest error {error:.0e}"
         )
+
+
+def write_as(kind: str, shapes: np.ndarray, folder: Path) -> Path:
+    """Write (outlines, points, 2) shapes in one of `KINDS`, and return what to read."""
+    count, points = shapes.shape[:2]
+    rows, path = shapes.reshape(count, -1), folder / f"a.{kind.split()[-1]}"
+    texts = ["\n".join(f"{x} {y}" for x, y in shape) for shape in shapes.tolist()]
+    wide = pd.DataFrame(
+        rows, [f"s{i}" for i in range(count)], [f"{a}{i}" for i in range(points) for a in "xy"]
+    )
+    if kind in ("long csv", "tps", "ImageJ zip"):
+        write_marks(path, shapes)
+    elif kind in ("wide csv", "wide xlsx"):
+        (wide.to_csv if kind == "wide csv" else wide.to_excel)(path, index_label="name")
+    elif kind == "bare csv":
+        np.savetxt(path, rows, "%.2f", ",")
+    elif kind == "npy":
+        np.save(path, shapes)
+    elif kind.startswith("folder"):
+        for i, text in enumerate(texts):
+            body = f"n_points: {points}\n{{\n{text}\n}}" if kind.endswith("pts") else text
+            path.with_stem(str(i)).write_text(body)
+        return folder
+    elif kind == "nts":
+        path.write_text(f"1 {count} {2 * points} 0\n" + "\n".join(texts))
+    elif kind == "svg":
+        path.write_text("<svg>" + "".join(f'<polygon points="{text}"/>' for text in texts) + "</svg>")
+    elif kind == "YOLO txt":
+        path.write_text("\n".join("0 " + " ".join(f"{n:.6f}" for n in row / 1000) for row in rows))
+        Image.new("1", (1000, 1000)).save(path.with_suffix(".png"))
+    else:
+        documents = {
+            "COCO json": {"annotations": [{"segmentation": [row]} for row in rows.tolist()]},
+            "LabelMe json": {"shapes": [{"points": shape} for shape in shapes.tolist()]},
+            "geojson": {"features": [{"type": "Polygon", "coordinates": [s]} for s in shapes.tolist()]},
+        }
+        path.write_text(json.dumps(documents[kind]))
+    return path
+
+
+def growth() -> None:
+    """Time each reader on 200 outlines of 200 points, and with ten times as many of either."""
+    for kind in KINDS:
+        times = []
+        for count, points in (200, 200), (2000, 200), (200, 2000):
+            with TemporaryDirectory() as folder:
+                path = write_as(kind, blobs(count, points).round(2), Path(folder))
+                seconds, outlines = timed(lambda path=path: read_outlines(path), 1 if times else 2)
+            assert len(outlines.points) == count * points
+            times.append(seconds)
+        print(
+            f"{kind}: {times[0] * 1e3:.0f} ms; {times[1] / times[0]:.0f} times as long for 10 times the"
+            f" outlines, {times[2] / times[0]:.0f} for 10 times the points"
+        )
+
+
+def very_wide_table() -> None:
+    for points in 2000, 20_000:
+        with TemporaryDirectory() as folder:
+            path = write_as("wide csv", blobs(40, points).round(2), Path(folder))
+            seconds, outlines = timed(lambda path=path: read_outlines(path), 1)
+        print(f"wide CSV of {len(outlines)} rows of {points:,} points: {seconds * 1e3:.0f} ms")
 
 
 def writing(folder: Path) -> None:
@@ -120,6 +189,8 @@ def main() -> None:
         large_tables(Path(folder))
         small_table(Path(folder))
         several_parts(Path(folder))
+        growth()
+        very_wide_table()
         writing(Path(folder))
         label_images()
         tracing_accuracy()

@@ -98,7 +98,8 @@ def group_rows(table: Table, keys: list[int], counter: int | None) -> RowGroups:
 def second_starts(points: Floats, starts: Rows) -> Rows:
     """Return the rows at which a run of one name, that is far longer than most, begins a second outline."""
     counts = np.diff(starts, append=len(points))
-    suspects = np.flatnonzero((counts >= 24) & ((counts > 1.4 * np.median(counts)) | (len(counts) < 3)))
+    usual = np.median(counts)
+    suspects = np.flatnonzero((counts >= 24) & ((counts > 1.4 * usual) | (len(counts) < 3)))
     found = []
     for start, count in zip(starts[suspects].tolist(), counts[suspects].tolist(), strict=True):
         line = np.nan_to_num(points[start : start + count]).clip(-1e100, 1e100) @ [1, 1j]
@@ -107,7 +108,7 @@ def second_starts(points: Floats, starts: Rows) -> Rows:
         # Two rings each come back to their start, and two open curves are joined by a leap back.
         rings = (abs(line[middle] - line[0]) <= 1.5 * step) & (abs(line[middle + 1] - line[-1]) <= 1.5 * step)
         again = (steps[middle] > 8 * step) & (abs(line[-1] - line[0]) > 4 * step)
-        again &= abs(count - 2 * np.median(counts)) <= 0.1 * count
+        again &= abs(count - 2 * usual) <= 0.1 * count and np.sum(steps > 8 * step) == 1 and len(counts) > 2
         rings &= (steps[middle] > 3 * step) | (len(counts) > 2)
         found += (start + middle[rings | again][:1] + 1).tolist()
     return np.array(found, int)

@@ -94,7 +94,7 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Record
         blame(_changes_within(table, label, groups), "its label changes from one point to the next")
     titled = (c for c in table.with_role("label") if c in free and _labels_outlines(table, c, groups))
     labels = labels or [*titled][:1]
-    if names and counter is None and groups.order is None:
+    if names and not parts and counter is None and groups.order is None:
         blame(
             second_starts(points, groups.starts),
             "a second outline of the same name seems to begin here; name it, or add a column 'point' that"
