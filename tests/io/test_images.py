@@ -15,6 +15,7 @@ from scipy.io import savemat
 from mdlshape import InputError, Notice, read_masks, read_outlines
 from mdlshape.find.pictures import as_pictures
 from mdlshape.io.images import read_image
+from mdlshape.io.images.pictures import image_size
 
 
 def dicom(path, pixels, kind="MONOCHROME2", **tags):
@@ -54,6 +55,21 @@ def test_a_tiff_is_turned_as_its_tag_says(tmp_path, orientation, compression):
     image = Image.fromarray(pixels)
     image.getexif()[274] = orientation
     assert_array_equal(read_image(tmp_path / "a.tif"), ImageOps.exif_transpose(image))
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize(("name", "mode"), [("a.jpg", "L"), ("a.png", "L"), ("a.tif", "CMYK")])
+def test_other_images_are_turned_once(tmp_path, orientation, name, mode):
+    image, tags = (
+        Image.fromarray(np.arange(12, dtype=np.uint8).reshape(3, 4) * 20).convert(mode),
+        Image.Exif(),
+    )
+    tags[274] = orientation
+    image.save(tmp_path / name, exif=tags)
+    with (tmp_path / name).open("rb") as file, Image.open(file) as saved:
+        seen = ImageOps.exif_transpose(saved)
+    assert_array_equal(read_image(tmp_path / name), seen if mode == "L" else seen.convert("RGB"))
+    assert image_size(tmp_path / name) == seen.size
 
 
 def test_alpha_and_pyramid_levels_are_no_specimens(tmp_path, disc):

@@ -129,7 +129,9 @@ class Configurations:
 
     def table_columns(self) -> dict[str, Any]:
         """Return the columns of `table`, without pandas."""
-        unit = {"size_unit": [self.outlines.unit] * len(self.outlines)} if self.outlines.unit else {}
+        unit = (
+            {"size_unit": np.full(len(self.marks), self.outlines.unit, object)} if self.outlines.unit else {}
+        )
         return (
             self.outlines.table_columns() | {"size": self.sizes} | unit | self.measures | self.flag_columns()
         )

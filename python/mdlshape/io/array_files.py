@@ -13,7 +13,7 @@ import numpy as np
 from .._support import limits
 from ..errors import InputError
 from .arrays import array_outlines, variable_outlines
-from .files import check_unpacked_size, reading
+from .files import opened_zip, reading
 from .options import Options
 from .records import Record
 
@@ -33,8 +33,7 @@ def _numpy(path: Path) -> Any:
     if path.suffix.lower() == ".npy":
         # Mapping the file checks its header's claim of size before anything is allocated.
         return np.array(np.load(path, mmap_mode="r", allow_pickle=False))
-    check_unpacked_size(path)
-    with np.load(path, allow_pickle=False) as file:
+    with opened_zip(path), np.load(path, allow_pickle=False) as file:
         if "format_version" in file and "header" in file:
             raise InputError("it is a saved model, not outlines; mdlshape.load reads it")
         return dict(file)

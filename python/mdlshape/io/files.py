@@ -102,11 +102,13 @@ def reading(path: PathLike, kind: str | None = None) -> Iterator[None]:
         raise InputError(f"{path}: it is damaged, or is not {kind} ({error})") from error
 
 
-def check_unpacked_size(path: PathLike) -> None:
-    """Refuse a zip file that would unpack to more than the limit."""
+@contextmanager
+def opened_zip(path: PathLike) -> Iterator[zipfile.ZipFile]:
+    """Open a zip file, unless it would unpack to more than the limit."""
     with zipfile.ZipFile(path) as packed:
         size = sum(member.file_size for member in packed.infolist())
-    limits.at_most(limits.UNPACKED_BYTES, size, "bytes when unpacked", "it")
+        limits.at_most(limits.UNPACKED_BYTES, size, "bytes when unpacked", "it")
+        yield packed
 
 
 def natural_order(text: object) -> list[str | int]:

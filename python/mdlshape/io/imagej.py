@@ -1,9 +1,8 @@
 """ImageJ's regions of interest, alone or in the ROI Manager's zip file."""
 
 import re
-import zipfile
 from math import comb
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi
 
 from ..errors import InputError
 from ..specimens.packing import Floats
-from .files import check_unpacked_size, is_hidden, reading
+from .files import is_hidden, opened_zip, reading
 from .masks import without_staircase
 from .options import Options
 from .pieces import drawn_area, drawn_lines
@@ -32,18 +31,17 @@ def read(path: Path, options: Options) -> list[Record]:
         outline.name, outline.scene = None, ""
         return [outline]
     records, others = [], []
-    with reading(path, "a zip file"), zipfile.ZipFile(path) as packed:
-        check_unpacked_size(path)
+    with reading(path, "a zip file"), opened_zip(path) as packed:
         for member in packed.infolist():
-            inner = PurePosixPath(member.filename)
-            if is_hidden(inner.name) or member.is_dir():
+            name = member.filename.rpartition("/")[2]
+            if not name or is_hidden(name):
                 continue
-            if inner.suffix.lower() == ".roi":
+            if name.lower().endswith(".roi"):
                 records.append(outline := _outline(packed.read(member)))
-                outline.name = outline.name or inner.stem
+                outline.name = outline.name or name[:-4]
                 outline.category = None if _AUTOMATIC_NAME.fullmatch(outline.name) else outline.name
             else:
-                others.append(left_out("files in a zip that are no ROIs were left out", name=inner.name))
+                others.append(left_out("files in a zip that are no ROIs were left out", name=name))
     if not records:
         raise InputError("it holds no ImageJ .roi file; unpack it and give the folder")
     slices, areas = {record.scene for record in records}, any(record.corner_origin for record in records)
@@ -90,7 +88,7 @@ def _pieces(roi: ImagejRoi) -> list[Floats]:
         )
         return [ellipse(corner + size / 2, size / 2)]
     points = np.asarray(roi.coordinates(), float)
-    fitted = roi.options & ROI_OPTIONS.SPLINE_FIT and len(points) > 2
+    fitted = ROI_OPTIONS.SPLINE_FIT in roi.options and len(points) > 2
     return [_spline(points, roi.roitype in _CLOSED) if fitted else points]
 
 

@@ -16,6 +16,8 @@ from .records import HOLES, NO_POINTS, PIECES, Record
 
 def sizeable(areas: NDArray[Any], least: float = 0) -> NDArray[np.bool_]:
     """Return which pieces are no specks: a tenth of the largest, or many alike, as cells beside a clump."""
+    if len(areas) == 1:
+        return np.ones(1, bool)
     shares = areas / (areas.max() or 1)
     ordered = np.sort(shares)
     totals = np.append(0, ordered.cumsum())

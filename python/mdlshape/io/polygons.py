@@ -34,7 +34,7 @@ def ellipse(centre: Floats, radii: Floats) -> Floats:
 
 def unslit(ring: Floats) -> list[Floats]:
     """Return the loops of a ring that reaches its holes or other pieces along a slit, there and back."""
-    if len(set(ring[:, 0].tolist())) > len(ring) - 2:
+    if len(set(np.ascontiguousarray(ring).view(complex).ravel().tolist())) > len(ring) - 2:
         return [ring]
     points = list(map(tuple, ring.tolist()))
     sides = {side for side in pairwise([*points, points[0]]) if side[0] != side[1]}

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import chardet
-
 from ..errors import InputError, notify
 from .options import option
 
@@ -13,6 +11,10 @@ _USUAL = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp125
 
 def encoding_of(data: bytes) -> str:
     """Return the encoding of a file, from all of its bytes or the first of them."""
+    if data.isascii() and b"\0" not in data:
+        return "utf-8"
+    import chardet
+
     name = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_USUAL)["encoding"]
     if name is None:
         raise InputError("it is not text, nor has it the ending of another format that can be read")

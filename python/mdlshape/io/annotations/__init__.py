@@ -4,6 +4,8 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import orjson
+
 from ...errors import InputError
 from ..arrays import array_outlines
 from ..options import Options
@@ -31,7 +33,8 @@ def read(path: Path, options: Options) -> list[Record]:
     """Read a JSON file, whose keys say which kind it is."""
     text = read_text(path, options.encoding)
     try:
-        data = json.loads(text)
+        # JSON has no NaN, but Python and QuPath write it, and only the slower parser takes it.
+        data = (json if "NaN" in text or "Infinity" in text else orjson).loads(text)
     except (RecursionError, ValueError) as error:
         raise InputError(f"it is not valid JSON: {error}") from None
     ours = isinstance(data, dict) and {"shapes", "images", "features", "markups"} & data.keys()

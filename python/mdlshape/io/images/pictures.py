@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image, ImageSequence
 
 from ..._support import limits
 from ..units import PIXELS, as_scale
@@ -23,13 +23,13 @@ def pages(file: Any, keep_indices: IndexTest = None) -> Iterator[Page]:
         for frame in [opened] if opened.format == "MPO" else ImageSequence.Iterator(opened):
             limits.at_most(limits.PIXELS, frame.width * frame.height, "pixels", "the image")
             across, down = frame.info.get("dpi") or frame.info.get("aspect") or (1, 1)
-            if opened.format == "PNG" and opened.mode.startswith("RGB") and ";16" in str(opened.tile):
-                pixels = upright(_deep_colours(file), frame.getexif().get(ORIENTATION))
-            else:
-                pixels = _pixels(ImageOps.exif_transpose(frame), keep_indices)
+            deep = opened.format == "PNG" and opened.mode.startswith("RGB") and ";16" in str(opened.tile)
+            pixels = _deep_colours(file) if deep else _pixels(frame, keep_indices)
+            # Pillow turns a TIFF as it loads it, and then drops the tag.
+            orientation = frame.getexif().get(ORIENTATION, 1)
             # Programs write a resolution whether they know one or not, so only its aspect counts.
-            sides = (across, down) if frame.getexif().get(ORIENTATION, 1) > 4 else (down, across)
-            yield Page(pixels, scale=as_scale(*sides, PIXELS))
+            sides = (across, down) if orientation in (5, 6, 7, 8) else (down, across)
+            yield Page(upright(pixels, orientation), scale=as_scale(*sides, PIXELS))
 
 
 def image_size(path: Path) -> tuple[int, int]:

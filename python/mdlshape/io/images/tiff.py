@@ -30,7 +30,9 @@ def pages(path: Path, keep_indices: IndexTest = None) -> Iterator[Page]:
     with tifffile.TiffFile(path) as tiff:
         first = tiff.pages.first
         if first.photometric not in _OURS or first.compression not in tifffile.TIFF.DECOMPRESSORS:
-            yield from (replace(page, scale=_scale(tiff, 0)) for page in pictures.pages(path, keep_indices))
+            # Given a path, Pillow maps the file, and then garbles an image that is turned.
+            with path.open("rb") as file:
+                yield from (replace(p, scale=_scale(tiff, 0)) for p in pictures.pages(file, keep_indices))
             return
         for number, series in enumerate(tiff.series):
             tags, scale = series.keyframe, _scale(tiff, number)

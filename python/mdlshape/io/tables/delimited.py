@@ -25,6 +25,7 @@ from .titles import role, words
 _LARGE_BYTES = 2_000_000
 # Fewer in the first _LARGE_BYTES are too few to show where the header ends.
 _FEWEST_LINES = 20
+_CODE = re.compile(r"0\d")
 # Folders hold thousands of files that are only x and y, all with decimal points or all whole. These leave
 # nothing to work out, unless they begin with the 0,1 that pandas writes for a header.
 _POINT_ROWS = r"(?: *+-?\d++\.\d++(?:e[-+]\d+)?[,; \t] *+-?\d++\.\d++(?:e[-+]\d+)? *+(?:\n|\Z))++"
@@ -131,4 +132,4 @@ def _holds_measures(header: Header, top: list[Row], column: int, options: Option
         return False
     if column == 0 and (len(header.titles) > 5 or 3 * len(set(cells)) < len(cells)):
         return False
-    return 2 * sum(is_number(cell) and not re.match(r"0\d", cell) for cell in cells) > len(cells)
+    return 2 * sum(is_number(cell) and not _CODE.match(cell) for cell in cells) > len(cells)

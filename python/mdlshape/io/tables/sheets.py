@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError, listed
-from ..files import check_unpacked_size, reading
+from ..files import opened_zip, reading
 from ..options import Options, option
 from ..records import Record
 from . import table_outlines
@@ -38,8 +38,12 @@ def read_sheets(path: Path) -> dict[str, list[Row]]:
     from openpyxl import load_workbook
 
     sheets: dict[str, list[Row]] = {}
-    with reading(path, "an Excel workbook"), path.open("rb") as file, warnings.catch_warnings():
-        check_unpacked_size(path)
+    with (
+        reading(path, "an Excel workbook"),
+        opened_zip(path),
+        path.open("rb") as file,
+        warnings.catch_warnings(),
+    ):
         # openpyxl warns of styles and extensions that it could not write back.
         warnings.simplefilter("ignore", UserWarning)
         for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
