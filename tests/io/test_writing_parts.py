@@ -47,7 +47,7 @@ def test_tables_give_back_the_parts_and_their_ends(model, tmp_path):
 
 def test_scores_have_the_users_columns_and_every_flag(model, tmp_path):
     write_tables(model, tmp_path, ["csv", "xlsx"])
-    titles = ["name", "=mass", "site", "size", "PC1", "PC2", *FLAG_COLUMNS]
+    titles = ["name", "=mass", "site", "size", "PC1", "PC2", *model.correspondence_.measures, *FLAG_COLUMNS]
     header, *rows = load_workbook(tmp_path / "scores.xlsx").active.rows
     assert [(cell.value, cell.data_type) for cell in header] == [(title, "s") for title in titles]
     assert [[cell.value for cell in row[1:3]] for row in rows[:3]] == [[None, None], [0, "=1+1"], [1, "007"]]

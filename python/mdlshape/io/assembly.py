@@ -45,15 +45,15 @@ def assemble(
     factors, scales = (np.where(turned[:, None], array * [1, -1], array) for array in (factors, scales))
     parts = by_part(whole)
     pieces = _pieces(records, list(parts))
-    counts = np.array([len(piece.points) for piece in pieces], np.int64).reshape(len(records), -1)
-    points = np.concatenate([piece.points for piece in pieces])
+    curves = [piece.points for piece in pieces]
+    counts, points = np.fromiter(map(len, curves), np.int64).reshape(len(records), -1), np.concatenate(curves)
     offsets, landmarks = np.append(0, counts.cumsum()), _landmarks(records, whole)
     origins = {part.corner_origin for some in parts.values() for part in some}
     if origins == {True}:
         known["pixel_centres"] = np.full(len(records), 0.5)
     elif True in origins:
         points -= np.repeat([0.5 * piece.corner_origin for piece in pieces], counts.ravel())[:, None]
-    for row in (row for row, record in enumerate(records) if record.scale == DEGREES):
+    for row in (row for row, r in enumerate(records) if r.scale == DEGREES) if known["unit"] else ():
         own = slice(offsets[row * len(parts)], offsets[(row + 1) * len(parts)])
         points[own] = flattened(points[own])
     if (factors != 1).any():

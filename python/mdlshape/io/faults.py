@@ -14,6 +14,7 @@ from .options import Options
 from .records import Record, by_part, sound
 
 _SPECIMENS_JUDGED = 200
+_LARGEST_SQUARE = limits.COORDINATE**2
 _IF_LANDMARKS = ". If the points are landmarks, of which some may be missing, set ends (--ends) to 'points'"
 
 
@@ -22,7 +23,7 @@ def find_faults(records: list[Record], options: Options) -> None:
     specimens = [r for r in records if r.is_outline and (not r.problem or r.with_gaps is not None)]
     parts = by_part(specimens)
     for name, some in parts.items():
-        most = max((len(record.points) for record in some), default=0)
+        most = max([len(record.points) for record in some], default=0)
         # A wide table has room for the longest of all parts.
         for record in some:
             if record.with_gaps is not None and len(record.with_gaps) > most:
@@ -54,7 +55,7 @@ def check_points(record: Record, loose: bool) -> None:
         record.problem = "it has only one point" if count else "it has no points"
     elif count > limits.VERTICES:
         record.problem = f"it has {count:,} vertices; the limit is {limits.VERTICES:,}"
-    elif not np.vdot(points, points) < limits.COORDINATE**2:
+    elif not np.vdot(points, points) < _LARGEST_SQUARE:
         row = np.argmin((abs(points) < limits.COORDINATE).all(1))
         record.problem = f"point {row + 1} is {tuple(points[row].tolist())}: missing, infinite or too large"
         if record.with_gaps is None and np.isnan(points).any():

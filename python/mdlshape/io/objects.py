@@ -24,7 +24,7 @@ def scenes_of(records: Iterable[Record]) -> list[Scene]:
     """Return the objects of each image, page or drawing."""
     scenes: dict[object, Scene] = {}
     for record in filter(is_object, records):
-        scenes.setdefault((record.file, record.scene, record.image), []).append(record)
+        scenes.setdefault((id(record.file), record.scene, record.image), []).append(record)
     return list(scenes.values())
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import InputError, listed, notify
 from ..specimens.packing import Floats
 from .options import Options, option
-from .records import NO_POINTS, Record, Scale
+from .records import Record, Scale
 
 METRES = {"nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "in": 0.0254, "m": 1.0, "km": 1e3}
 PIXELS = "px"
@@ -103,8 +103,9 @@ def scaling(
 
 def take_as_degrees(records: list[Record], options: Options) -> None:
     """Mark records as longitude and latitude, unless their numbers are whole or too large for that."""
-    points = np.nan_to_num(np.concatenate([NO_POINTS, *(record.points for record in records)]))
-    if options.scale and not options.spacing and (abs(points) <= (360, 90)).all() and (points % 1).any():
+    if not options.scale or options.spacing or any((abs(r.points) > (360, 90)).any() for r in records):
+        return
+    if any((record.points % 1 > 0).any() for record in records):
         note = "longitude and latitude became kilometres, which scale=False (--no-scale) prevents"
         for record in records:
             record.scale, record.y_down, record.notes = DEGREES, False, (*record.notes, note)

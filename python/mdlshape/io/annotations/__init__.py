@@ -3,7 +3,9 @@
 import json
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import orjson
 
 from ...errors import InputError
@@ -37,7 +39,12 @@ def read(path: Path, options: Options) -> list[Record]:
         data = (json if "NaN" in text or "Infinity" in text else orjson).loads(text)
     except (RecursionError, ValueError) as error:
         raise InputError(f"it is not valid JSON: {error}") from None
-    ours = isinstance(data, dict) and {"shapes", "images", "features", "markups"} & data.keys()
+    with np.errstate(all="ignore"):
+        return _outlines(data, text, path, options)
+
+
+def _outlines(data: Any, text: str, path: Path, options: Options) -> list[Record]:
+    ours = isinstance(data, dict) and {"shapes", "annotations", "features", "markups"} & data.keys()
     for keys, tool in () if ours else _EXPORTS.items():
         if any(f'"{key}"' in text for key in keys):
             raise InputError(f"it cannot be read, since it comes from {tool}")

@@ -1,5 +1,6 @@
 """COCO's annotations, as polygons or as runs of pixels."""
 
+import math
 from collections import Counter
 from typing import Any
 
@@ -24,7 +25,10 @@ def coco_outlines(data: dict[str, Any]) -> list[Record]:
         return {as_text(item.get("id")) or "": item.get(field) for item in items if isinstance(item, dict)}
 
     images, categories = by_id("images", "file_name"), by_id("categories", "name")
-    heights, widths = by_id("images", "height"), by_id("images", "width")
+    heights, widths = (
+        {k: as_height(v) for k, v in by_id("images", side).items()} for side in ("height", "width")
+    )
+    sizes = {image: as_size(widths[image], height) for image, height in heights.items()}
     # CVAT and others call every mask a crowd, since COCO's own masks were. CVAT adds `attributes`.
     annotations = data["annotations"] if isinstance(data["annotations"], list) else []
     has_singles = any(isinstance(item, dict) and not _is_crowd(item) for item in annotations)
@@ -42,17 +46,17 @@ def coco_outlines(data: dict[str, Any]) -> list[Record]:
         elif isinstance(pieces, dict):
             outline = _traced(_runs(pieces["counts"]), *pieces["size"])
         else:
-            rings = [np.array(piece, float) for piece in (pieces if _is_nested(pieces) else [pieces])]
-            size = as_size(widths.get(image or ""), heights.get(image or ""))
-            outline = drawn_area(
-                [ring.reshape(-1, 2) for ring in rings], size, y_down=True, corner_origin=True
-            )
+            rings = [
+                np.array(piece, float).reshape(-1, 2)
+                for piece in (pieces if _is_nested(pieces) else [pieces])
+            ]
+            outline = drawn_area(rings, sizes.get(image or ""), y_down=True, corner_origin=True)
             outline = without_staircase(outline)
         outline.is_one = True
         outline.label = as_text(categories.get(category or "")) or category
         outline.name = image and image_stem(as_text(images.get(image)) or image)
-        if np.isnan(outline.image_height):
-            outline.image_height = as_height(heights.get(image or ""))
+        if math.isnan(outline.image_height):
+            outline.image_height = heights.get(image or "", math.nan)
         outline.scene, outline.category = outline.name or "", outline.label
         outline.image, outline.instance = as_text(images.get(image or "")), as_text(annotation.get("id"))
         if annotation.get("keypoints") and not crowd:

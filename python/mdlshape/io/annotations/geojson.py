@@ -37,26 +37,16 @@ def geojson_outlines(data: dict[str, Any], options: Options) -> list[Record]:
             outline = loose_points(np.concatenate(points), **known) if points else left_out()
         outline.y_down = in_pixels or options.y_axis == "down"
         outline.notes += ("the nuclei of QuPath's cells were left out",) * ("nucleusGeometry" in feature)
-        plain = {key.lower(): value for key, value in facts.items()}
-        if isinstance(kind := plain.get("classification"), dict):
-            plain["classification"] = kind.get("name") or ": ".join(kind.get("names", ()))
-
-        def joined(name: str, keys: tuple[str, ...]) -> str | None:
-            for key in (key for key in keys if key.lower() not in plain):
-                raise InputError(
-                    f"{option(name)} names {key!r}, but its properties are {listed([*facts], 10)}"
-                )
-            return "_".join(as_text(plain[key.lower()]) or "" for key in keys) or None
-
+        plain = _plain(facts)
         chosen, own_id = (
-            joined("name_column", options.name_column),
+            _joined(facts, options.name_column, "name_column"),
             as_text(feature.get("id", plain.get("id"))),
         )
         outline.name = chosen or as_text(plain.get("name"))
         outline.name = outline.name or (None if _QUPATH_ID.fullmatch(own_id or "") else own_id)
         outline.label = as_text(plain.get("label") or plain.get("classification"))
         outline.category = outline.label or as_text(plain.get("name"))
-        outline.label = joined("label", options.label) if options.label else outline.label
+        outline.label = _joined(facts, options.label, "label") if options.label else outline.label
         if (part := as_text(plain.get("part"))) and (rings or lines or points):
             outline.name = chosen or as_text(plain.get("specimen") or plain.get("name"))
             outline.part, outline.specimen, outline.is_outline = part, outline.name, True
@@ -67,6 +57,24 @@ def geojson_outlines(data: dict[str, Any], options: Options) -> list[Record]:
     if not (in_pixels or options.y_axis == "down") and _DEGREES_CRS.search(str(data.get("crs") or "CRS84")):
         take_as_degrees(records, options)
     return records
+
+
+def _joined(facts: dict[str, Any], keys: tuple[str, ...], name: str) -> str | None:
+    """Return the properties that an option names, as one text."""
+    if not keys:
+        return None
+    plain = _plain(facts)
+    for key in (key for key in keys if key.lower() not in plain):
+        raise InputError(f"{option(name)} names {key!r}, but its properties are {listed([*facts], 10)}")
+    return "_".join(as_text(plain[key.lower()]) or "" for key in keys) or None
+
+
+def _plain(facts: dict[str, Any]) -> dict[str, Any]:
+    """Return properties by their keys in lower case, with QuPath's class as its name."""
+    plain = {key.lower(): value for key, value in facts.items()}
+    if isinstance(kind := plain.get("classification"), dict):
+        plain["classification"] = kind.get("name") or ": ".join(kind.get("names", ()))
+    return plain
 
 
 def _is_from_qupath(feature: Any) -> bool:

@@ -16,8 +16,7 @@ def each(items: Any, noun: str, convert: Callable[[Any], Record]) -> Iterator[Re
         raise InputError(f"it has no list of {noun}s")
     for number, item in enumerate(items, 1):
         try:
-            with np.errstate(all="ignore"):
-                outline = convert(item)
+            outline = convert(item)
         except KeyError as error:
             outline = Record(problem=f"it has no {error}")
         except (

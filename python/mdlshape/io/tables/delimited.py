@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -88,9 +89,9 @@ def _large_table(path: Path, options: Options) -> Table | None:
     with path.open("rb") as file:
         top = file.read(_LARGE_BYTES)
     encoding = options.encoding or encoding_of(top)
-    head = io.StringIO(top.decode(encoding, "ignore").removeprefix("\ufeff"), None).readlines()[:-1][
-        :HEAD_ROWS
-    ]
+    head = list(
+        islice(io.StringIO(top.decode(encoding, "ignore").removeprefix("\ufeff"), None), HEAD_ROWS + 1)
+    )[:-1]
     if len(head) < _FEWEST_LINES or format_of("".join(head), path, options):
         return None
     import pandas as pd
