@@ -111,6 +111,12 @@ def test_pairs_differ_where_a_difference_was_planted(fish):
     assert holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])
 
 
+def test_means_are_not_adjusted_for_what_is_nested_in_their_groups(fish):
+    fit = linear_model(fish, "site + pond", {"pond": [f"p{i // 3}" for i in range(36)]})
+    assert np.allclose(fit.effect("site")["bay"], fish.aligned[:9].mean(0))
+    assert np.allclose(fit.effect("pond")["p1"], fish.aligned[3:6].mean(0))
+
+
 def test_disparity_finds_the_group_that_varies_more(kites):
     stretches = np.random.default_rng(1).normal(0, 1, 90) * np.repeat([0.01, 0.01, 0.05], 30)
     found = linear_model(kites(stretches, g=np.repeat(list("abc"), 30)), "g").disparity("g")

@@ -1,3 +1,9 @@
+from .analyses import canonical_variates as canonical_variates
+from .analyses import confusion as confusion
+from .analyses import covariation as covariation
+from .analyses import effect as effect
+from .analyses import effects as effects
+from .analyses import phylomorphospace as phylomorphospace
 from .correspondence import aligned as aligned
 from .correspondence import marks as marks
 from .finding import overlay as overlay

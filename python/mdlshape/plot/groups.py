@@ -1,26 +1,25 @@
 """Figures of the population: where the specimens lie, how groups differ, and how shape follows size."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogFormatter, MaxNLocator
 
-from .._support.arguments import real_number, whole_number
-from .._support.palette import BLUE, FAINT, GREY, INK, PALETTE, SEQUENTIAL, VERMILION
+from .._support.arguments import one_of, real_number, whole_number
+from .._support.palette import BLUE, FAINT, GREY, INK, SEQUENTIAL, VERMILION
 from ..errors import InputError, listed
-from ..model.groups import Groups, group_numbers, has_groups, holds_amounts, table_column
+from ..model import PointDistributionModel
+from ..model.groups import Groups
 from ..model.results import Fitted, Result, aligned_y_down, as_model, configurations_of
 from ..population.statistics import SizeRegression, chosen_groups, group_means, size_regression
+from ..population.study import AUTO, Study
 from ..specimens.packing import Floats
+from .scatter import draw_scores
 from .shapes import draw_cards, draw_moves, draw_shapes, fill_shapes
-from .style import add_legend, chart_axes, draw_outlines, literal, shape_axes
+from .style import add_legend, chart_axes, draw_outlines, shape_axes
 from .variation import mode_title
-
-_MARKERS = "o^sD"
 
 
 def morphospace(
@@ -28,27 +27,54 @@ def morphospace(
     which: tuple[int, int] = (1, 2),
     groups: Groups = None,
     ax: Axes | None = None,
+    *,
+    regions: str | None = None,
+    shapes: str = "grid",
+    individual: Groups = AUTO,
 ) -> Axes:
-    """Draw each specimen at its scores on two modes, over the shapes that the model has at such scores.
+    """Draw each specimen at its scores on two modes, with the shapes that the model has at such scores.
 
-    Modes are numbered from 1. `groups` is the title of a column of the table, a Series or a mapping by name,
-    or a list in order. It defaults to the specimens' labels. A column of measurements gets a colour scale.
+    Args:
+        model: A fitted model or a correspondence.
+        which: The modes, numbered from 1.
+        groups: The title of a column of the table, a Series or a mapping by name, or a list in order. It
+            defaults to the specimens' labels. A column of measurements gets a colour scale.
+        ax: Where to draw.
+        regions: What to draw round each group: "hulls", "ellipses" that hold 95% of it, or "confidence"
+            ellipses of 95% for its mean.
+        shapes: "grid" to draw them behind the specimens, or "axes" to draw them along the two axes.
+        individual: As in `linear_model`. Confidence counts each once.
     """
     model = as_model(model)
+    ax, places = shape_space(model, model.scores_, which, shapes, ax)
+    owners = Study(model, None, individual).owners if regions == "confidence" else None
+    draw_scores(ax, places, model, groups, regions, owners)
+    return ax
+
+
+def shape_space(
+    model: PointDistributionModel, scores: Floats, which: tuple[int, int], layout: str, ax: Axes | None
+) -> tuple[Axes, Floats]:
+    """Return Axes with the model's shapes over the range of (n, modes) scores, and the (n, 2) places."""
+    one_of("shapes", layout, ("grid", "axes"))
     if len(model.components_) < 2 or np.shape(which) != (2,):
         raise InputError(
             f"a morphospace needs two modes, not {which!r} of a model with {len(model.components_)}"
         )
     columns = [whole_number("a mode", number, 1, len(model.components_)) - 1 for number in which]
-    scores = model.scores_[:, columns]
+    scores = scores[:, columns]
     ax = chart_axes(ax, *(mode_title(model, column + 1) for column in columns))
     ax.set_aspect("equal", adjustable="datalim")
 
     spans = np.maximum(np.ptp(scores, axis=0), max(0.4 * np.ptp(scores, axis=0).max(), 1e-6))
     step, middle = spans.max() / 6, (scores.min(0) + scores.max(0)) / 2
-    ticks = (step * (np.arange(n) - (n - 1) / 2) for n in np.round(spans / step).astype(int) + 1)
-    places = middle + np.stack(np.meshgrid(*ticks), -1).reshape(-1, 2)
-    shapes = model.mean_ + np.tensordot(places, model.components_[columns], 1)
+    counts = np.round(spans / step).astype(int) + 1
+    x, y = (centre + step * (np.arange(n) - (n - 1) / 2) for centre, n in zip(middle, counts, strict=True))
+    places = shown = np.stack(np.meshgrid(x, y), -1).reshape(-1, 2)
+    if layout == "axes":
+        shown = np.r_[np.c_[x, 0 * x], np.c_[0 * y, y]]
+        places = np.r_[np.c_[x, 0 * x + y[0] - step], np.c_[0 * y + x[0] - step, y]]
+    shapes = model.mean_ + np.tensordot(shown, model.components_[columns], 1)
     scale = np.multiply([1, -1] if aligned_y_down(model) else 1, 0.85 * step / np.ptp(shapes, axis=1).max())
     shifts = places[:, None] - scale * (shapes.min(1, keepdims=True) + shapes.max(1, keepdims=True)) / 2
     shapes, parts = scale * shapes + shifts, model.parts_
@@ -56,11 +82,10 @@ def morphospace(
     if not parts.curves:
         draw_cards(ax, places, np.ptp(shapes, axis=1).max(0) + 0.07 * step)
     draw_moves(ax, scale * model.mean_ + shifts, shapes, parts, colors=FAINT, linewidths=0.7, zorder=1)
-    draw_shapes(ax, shapes, parts, "#b0b0b0", 0.7, zorder=1)
+    draw_shapes(ax, shapes, parts, "#b0b0b0" if layout == "grid" else "#606060", 0.7, zorder=1)
     ax.margins(0.02)
     ax.locator_params(nbins=6)
-    _draw_scores(ax, scores, model, groups)
-    return ax
+    return ax, scores
 
 
 def group_difference(
@@ -143,41 +168,6 @@ def allometry(
     logs = np.log(regression.sizes)
     ends = np.array([np.nanmin(logs), np.nanmax(logs)])
     ax.plot(np.exp(ends), (ends - np.nanmean(logs)) * np.linalg.norm(regression.slope), color=INK, lw=1)
-    _draw_scores(ax, np.column_stack([regression.sizes, regression.scores]), result, groups)
+    draw_scores(ax, np.column_stack([regression.sizes, regression.scores]), result, groups)
     ax.set_title(f"R² = {regression.r_squared:.3f}, p = {regression.p_value:.3g}", size="medium")
     return ax
-
-
-def _draw_scores(ax: Axes, places: Floats, result: Result, groups: Groups) -> None:
-    size = float(np.clip(18 / len(places) ** 0.28, 1.2, 6))
-    look: dict[str, Any] = {"alpha": 0.85, "rasterized": len(places) > 5000}
-    if isinstance(groups, str) and holds_amounts(amounts := table_column(result, groups)):
-        scale = colormaps[SEQUENTIAL].with_extremes(bad=FAINT)
-        x, y = places.T
-        dots = ax.scatter(x, y, size**2, amounts, cmap=scale, plotnonfinite=True, lw=0, zorder=2, **look)
-        ax.figure.colorbar(dots, ax=ax, shrink=0.6, label=literal(groups))
-        return
-    grouped = groups is not None or has_groups(configurations_of(result).outlines)
-    grouping = group_numbers(result, groups) if grouped else None
-    names, numbers = grouping or ([], np.zeros(len(places), np.int64))
-    # Colours and markers repeat at different rates, so neighbours in the legend differ in both.
-    styles = len(PALETTE) * len(_MARKERS)
-    handles = [
-        ax.plot(
-            *places[(numbers >= 0) & (numbers % styles == style)].T,
-            _MARKERS[style % len(_MARKERS)],
-            color=PALETTE[style % len(PALETTE)],
-            ms=size,
-            mec="white",
-            mew=0.3 * (len(places) < 2000),
-            **look,
-        )[0]
-        for style in range(min(max(len(names), 1), styles))
-    ]
-    labels = list(names)
-    if (numbers < 0).any():
-        handles += ax.plot(*places[numbers < 0].T, "o", ms=size, mfc="none", mec=GREY, zorder=1.5, **look)
-        labels.append("no group")
-    if len(labels) > 1 and len(names) <= styles:
-        beside = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "ncols": 1 + len(names) // 17}
-        add_legend(ax, handles, labels, markerscale=6 / size, **beside)

@@ -12,7 +12,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from .._support.arguments import one_of
+from .._support.arguments import one_of, real_number
 from .._support.atomic import PathLike, output_file
 from .._support.palette import INK
 from ..specimens.packing import Floats
@@ -105,13 +105,27 @@ def add_legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[object], **
         text.set_text(literal(label))
 
 
-def save(figure: Figure | Axes, path: PathLike, dpi: float = 150, inputs: Iterable[PathLike] = ()) -> None:
+def save(
+    figure: Figure | Axes,
+    path: PathLike,
+    dpi: float = 150,
+    inputs: Iterable[PathLike] = (),
+    *,
+    width_mm: float | None = None,
+) -> None:
     """Save a figure, or that of an Axes, in the format of the path's suffix, with text that can be edited.
 
-    The file is written whole or not at all, and never over one of `inputs`.
+    `width_mm` gives it that width, at which its text keeps its size in points. The file is written whole or
+    not at all, and never over one of `inputs`.
     """
     whole: Any = figure.figure.figure
     one_of("the figure's format", Path(path).suffix[1:].lower(), whole.canvas.get_supported_filetypes())
     editable_text: Any = {"svg.fonttype": "none", "pdf.fonttype": 42, "ps.fonttype": 42}
-    with output_file(path, inputs) as scratch, matplotlib.rc_context(editable_text):
-        whole.savefig(scratch, dpi=dpi)
+    size = whole.get_size_inches().copy()
+    scale = 1 if width_mm is None else real_number("width_mm", width_mm, 20, 2000) / 25.4 / size[0]
+    try:
+        whole.set_size_inches(scale * size, forward=False)
+        with output_file(path, inputs) as scratch, matplotlib.rc_context(editable_text):
+            whole.savefig(scratch, dpi=dpi)
+    finally:
+        whole.set_size_inches(size, forward=False)

@@ -51,6 +51,10 @@ class Anova:
         rows = {title(term): rows[title(term)] for term in design.terms} | rows
         return rows | {"Total": Row(whole.freedom, squares(whole.values))}
 
+    def random_terms(self, design: Design) -> list[Term]:
+        """Return the terms whose groups are a random sample: individuals, and error terms."""
+        return [t for t in design.terms if t in self.errors.values() or design.naming_individuals & set(t)]
+
     def _split_rows(self, design: Design, individuals: np.ndarray) -> dict[str, Row]:
         """Test some terms on the individuals' means, and those that vary within individuals on the rest."""
         inner = [term for term in design.terms if design.within.intersection(term)]

@@ -140,6 +140,15 @@ def title(term: Term) -> str:
     return ":".join(term)
 
 
+def interaction(factors: list[Variable]) -> Variable:
+    """Return the factor whose levels are the combinations of others', such as "female:lake"."""
+    known = ~np.any([factor.missing for factor in factors], axis=0)
+    cells = crossed([known.astype(np.int64), *(factor.values + 1 for factor in factors)], len(known))
+    rows = firsts(cells)
+    levels = [":".join((f.levels or [])[f.values[row]] for f in factors) for row in rows[known[rows]]]
+    return Variable(np.where(known, cells - (len(rows) - len(levels)), -1), levels)
+
+
 def crossed(factors: Iterable[Rows], count: int) -> Rows:
     """Return (count,) numbers from 0 for the combinations of some factors' codes, in sorted order."""
     cells = np.zeros(count, np.int64)

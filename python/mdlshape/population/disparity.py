@@ -10,7 +10,6 @@ from .anova import Anova
 from .design import Design, Term, cell_means, title
 from .means import Means
 from .spans import Stratum
-from .study import Study
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -29,13 +28,13 @@ class Disparity:
     pairs: "DataFrame"
 
 
-def disparity_of(design: Design, anova: Anova, term: Term, study: Study) -> Disparity:
+def disparity_of(design: Design, anova: Anova, term: Term) -> Disparity:
     """Compare the squared residuals of a term's groups. Random terms count as variation within them."""
     from pandas import Series
 
     if design.factors(term) != term:
         raise InputError(f"only groups have a disparity, and {title(term)!r} has a covariate")
-    random = [t for t in design.terms if t in anova.errors.values() or design.naming_individuals & set(t)]
+    random = anova.random_terms(design)
     stratum = Stratum(design, whitening=anova.whitening)
     residuals = stratum.span(t for t in design.terms if t == term or t not in random).residuals(
         stratum.values
@@ -45,5 +44,5 @@ def disparity_of(design: Design, anova: Anova, term: Term, study: Study) -> Disp
     variances = cell_means(distances, design.cells(term))[:, 0]
     return Disparity(
         Series(variances, means.grid(term)[0], name="variance").rename_axis(title(term)),
-        means.pairwise(term, study).rename(columns={"distance": "difference"}),
+        means.pairwise(term).rename(columns={"distance": "difference"}),
     )

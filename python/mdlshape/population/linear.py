@@ -1,6 +1,7 @@
 """The linear model of shape: Procrustes analysis of variance, for any design that a formula can state."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from ..errors import InputError, listed
 from ..model.groups import Groups
 from ..model.results import Result
 from ..specimens.packing import Floats
+from ..specimens.parts import Parts
 from ..specimens.table import as_column
 from . import methods
 from .anova import Anova, Row, individual_errors, without_replicates
@@ -22,11 +24,14 @@ from .disparity import Disparity, disparity_of
 from .formula import Expression, parse
 from .means import Means
 from .permutations import PERMUTATIONS, Dealer, RandomState
+from .replicates import Repeatability, repeatability_of
 from .study import AUTO, Study
 from .trees import on_tree
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+_MOST_DRAWN = 12
 
 
 def linear_model(
@@ -99,7 +104,9 @@ def fitted(
     rows = anova.table(design)
     for doubt in [*check_design(design, errors), *anova.doubts]:
         study.tell(doubt)
-    return LinearModel(formula, study, design, anova, expressions or {}, rows)
+    return LinearModel(
+        formula, study, design, anova, expressions or {}, rows, study.specimens.parts, repeatability_of(given)
+    )
 
 
 def find_term(terms: list[Term], written: str) -> Term:
@@ -114,7 +121,12 @@ def find_term(terms: list[Term], written: str) -> Term:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LinearModel:
-    """What `linear_model` returns."""
+    """What `linear_model` returns.
+
+    Attributes:
+        parts: Those of the shapes that it predicts.
+        repeatability: Of the specimens that agree in their individual and in every factor, or None.
+    """
 
     formula: str
     study: Study
@@ -122,6 +134,8 @@ class LinearModel:
     anova: Anova
     expressions: dict[str, Expression]
     rows: dict[str, Row]
+    parts: Parts
+    repeatability: Repeatability | None
 
     @cached_property
     def table(self) -> "DataFrame":
@@ -137,6 +151,20 @@ class LinearModel:
     def terms(self) -> list[str]:
         """The terms, in the order in which they were fitted."""
         return [title(term) for term in self.design.terms]
+
+    @cached_property
+    def fixed_terms(self) -> list[str]:
+        """Those that have an `effect` to draw: not individuals or error terms, and of at most 12 groups."""
+        design, random, found = self.design, self.anova.random_terms(self.design), []
+        for term in (t for t in design.terms if t not in random and design.cells(t).max() < _MOST_DRAWN):
+            with suppress(InputError):  # a group of one has no slope
+                self.effect(title(term))
+                found.append(title(term))
+        return found
+
+    def term(self, written: str) -> str:
+        """Return the name in `table` of a term that is written in any order."""
+        return title(find_term(self.design.terms, written))
 
     @property
     def notes(self) -> list[str]:
@@ -175,11 +203,15 @@ class LinearModel:
 
         The columns are first, second, distance, Z, p and p_adjusted, which is Holm's.
         """
-        return self._means.pairwise(find_term(self.design.terms, term), self.study)
+        pairs = self._means.pairwise(find_term(self.design.terms, term))
+        self.study.steps.append(methods.PAIRS)
+        return pairs
 
     def disparity(self, term: str) -> Disparity:
         """Compare a term's groups in their Procrustes variance about the shapes that the model expects."""
-        return disparity_of(self.design, self.anova, find_term(self.design.terms, term), self.study)
+        found = disparity_of(self.design, self.anova, find_term(self.design.terms, term))
+        self.study.steps.append(methods.DISPARITY)
+        return found
 
     @cached_property
     def _means(self) -> Means:

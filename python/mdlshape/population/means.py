@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .._support import limits
-from ..errors import InputError, listed
+from ..errors import InputError, listed, notify
 from ..specimens.packing import Floats
 from .anova import Anova
 from .design import Design, Term, Variable, cell_means, firsts, indicators, is_constant, title
 from .permutations import effect_size, narrowed, p_value
 from .spans import Stratum
-from .study import Study
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -49,25 +48,42 @@ class Means:
 
     def weights(self, at: Mapping[str, Variable]) -> Floats:
         """Return (points, rows): the weights that give the expected values where some variables are set."""
-        design, count = self.design, max(len(variable.values) for variable in at.values())
+        return self._adjusted(at)[1]
+
+    def _adjusted(self, at: Mapping[str, Variable]) -> tuple[list[Term], Floats]:
+        """Return the terms that the means rest on, and the weights.
+
+        Besides those that are set, they are all that can stand at their average. A factor that is nested in
+        those or is random cannot, and is left to the residuals.
+        """
+        design, random = self.design, self.anova.random_terms(self.design)
         settings = {name: self._setting(name, at.get(name)) for name in design.variables}
-        terms = [term for term in design.terms if not self._is_averaged_out(term, set(at))]
+        count = max(len(variable.values) for variable in at.values())
+        terms = [term for term in design.terms if set(term) <= set(at)]
+        if (weights := self._solved(terms, settings, count)) is None:
+            raise InputError(
+                f"no specimen has such a combination of {listed(list(at))}, so no shape is expected"
+            )
+        for term in (t for t in design.terms if t not in random and not set(t) <= set(at)):
+            if (better := self._solved([*terms, term], settings, count)) is not None:
+                terms, weights = [*terms, term], better
+        return terms, weights
+
+    def _solved(self, terms: list[Term], settings: dict[str, Floats], count: int) -> Floats | None:
+        """Return the weights under some terms, or None if the data do not decide them."""
+        design, whitening = self.design, self.anova.whitening
         columns = np.hstack([np.ones((len(design), 1)), *map(design.columns, terms)])
         pieces = [np.ones((1, 1)), *(design.columns(term, settings) for term in terms)]
         points = np.hstack([np.broadcast_to(piece, (count, piece.shape[1])) for piece in pieces])
-        lengths, whitening = np.linalg.norm(columns, axis=0).clip(1e-300), self.anova.whitening
+        lengths = np.linalg.norm(columns, axis=0).clip(1e-300)
         columns, points = columns / lengths, points / lengths
         if whitening is None:
             weights = points @ np.linalg.pinv(columns, 1e-9)
         else:
             weights = points @ np.linalg.pinv(whitening @ columns, 1e-9) @ whitening
-        if not np.allclose(weights @ columns, points, atol=1e-6 * abs(points).max()):
-            raise InputError(
-                f"no specimen has such a combination of {listed(list(at))}, so no shape is expected"
-            )
-        return weights
+        return weights if np.allclose(weights @ columns, points, atol=1e-6 * abs(points).max()) else None
 
-    def pairwise(self, term: Term, study: Study) -> "DataFrame":
+    def pairwise(self, term: Term) -> "DataFrame":
         """Test each distance between a term's groups, on the residuals of the model without its factors."""
         from pandas import DataFrame
 
@@ -75,7 +91,7 @@ class Means:
         if design.factors(term) != term:
             raise InputError(f"only groups can be compared in pairs, and {title(term)!r} has a covariate")
         labels, at = self.grid(term)
-        weights, values = self.weights(at), narrowed(design.values - design.values.mean(0))
+        (terms, weights), values = self._adjusted(at), narrowed(design.values - design.values.mean(0))
         first, second = np.triu_indices(len(labels), 1)
 
         def distances(means: Floats) -> Floats:
@@ -86,9 +102,7 @@ class Means:
 
         found = [distances((weights @ values)[None])]
         null = Stratum(design, whitening=self.anova.whitening)
-        others = [
-            t for t in design.terms if not set(t) & set(term) and not self._is_averaged_out(t, set(term))
-        ]
+        others = [other for other in terms if set(other).isdisjoint(term)]
         residuals = null.span(others).residuals(null.stripped(values))
         if null.whitening is not None:
             weights = np.asarray(np.linalg.solve(null.whitening, weights.T).T, float)
@@ -103,7 +117,7 @@ class Means:
             found.append(distances(deal.products(weights, residuals)))
         each = np.concatenate(found).T
         if len(each) > 0.05 * (dealer.permutations + 1):
-            study.tell(f"{len(each):,} pairs need {20 * len(each):,} permutations for an adjusted p of 0.05")
+            notify(f"{len(each):,} pairs need {20 * len(each):,} permutations for an adjusted p of 0.05")
         p = np.array([p_value(pair) for pair in each])
         pairs = {"first": np.array(labels)[first], "second": np.array(labels)[second], "distance": each[:, 0]}
         return DataFrame(pairs | {"Z": [effect_size(pair) for pair in each], "p": p, "p_adjusted": holm(p)})
@@ -128,15 +142,6 @@ class Means:
             raise InputError(f"{name!r} has no group {listed(unknown)}; it has {listed(own.levels, 12)}")
         codes = np.array([own.levels.index(level) for level in given.levels])[given.values]
         return indicators(codes, np.arange(len(own.levels)))
-
-    def _is_averaged_out(self, term: Term, given: set[str]) -> bool:
-        """Return whether a term is left to the residuals: it is random, or lacks levels for some groups."""
-        design = self.design
-        if not (free := set(design.factors(term)) - given):
-            return False
-        nested = any(design.contains(term, (name,)) for name in design.factors(given - set(term)))
-        random = term in self.anova.errors.values() or design.naming_individuals & free
-        return bool(nested or random or not design.is_complete(term))
 
 
 def holm(p_values: Floats) -> Floats:

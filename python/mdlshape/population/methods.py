@@ -22,8 +22,14 @@ _REFERENCES = {
     "Thodberg 2003": "Thodberg HH (2003) Information Processing in Medical Imaging, LNCS 2732: 51–62",
 }
 
+PAIRS = (
+    "Groups were compared in pairs by the distance between their least-squares means, against the model"
+    " without their factors, and the p-values of each term's pairs were adjusted by Holm's method."
+)
+DISPARITY = "Disparity was measured as the Procrustes variance about the model, and compared by permutation."
 
-def paragraph(study: Study, analysis: str) -> str:
+
+def paragraph(study: Study, analysis: str = "") -> str:
     """Return the paragraph round the sentences on one analysis, and then the works that it cites."""
     specimens = study.specimens
     sliding = sum(part.size for part in specimens.parts.curves)
@@ -43,7 +49,8 @@ def paragraph(study: Study, analysis: str) -> str:
         text += f" Missing points of {estimated:,} specimens were estimated from the others."
     text += " Position, size and orientation were removed by Procrustes analysis (Rohlf and Slice 1990)."
     text += "".join(f" {note[0].upper()}{note[1:]}." for note in study.notes)
-    text += f" The analysis had {len(study.rows):,} specimens. {analysis}"
+    text += f" The analysis had {len(study.rows):,} specimens."
+    text += "".join(f" {sentences}" for sentences in dict.fromkeys([analysis, *study.steps]) if sentences)
     return "\n".join([text, "", *(f"{work}." for key, work in _REFERENCES.items() if key in text)])
 
 
@@ -60,7 +67,7 @@ def of_anova(formula: str, design: Design, anova: Anova) -> str:
         text += (
             f" The term {title(term)} was tested against {title(error)}, whose groups were permuted whole."
         )
-    return text
+    return text if design.terms else ""
 
 
 def treatment_of_replicates(given: Design, tested: Design) -> str:
@@ -75,7 +82,7 @@ def treatment_of_replicates(given: Design, tested: Design) -> str:
     if tested.naming_individuals:
         steps.append("individuals were taken as a random sample")
     elif inner:
-        who = f"{' and '.join(inner)} {'was' if len(inner) == 1 else 'were'}"
+        who = f"{', '.join(inner)} {'was' if len(inner) == 1 else 'were'}"
         steps.append(f"{who} tested within individuals, by random signs of their residuals")
         steps += ["the other terms were tested between them"] * (len(inner) < len(tested.terms))
     else:

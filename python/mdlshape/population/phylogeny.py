@@ -22,7 +22,6 @@ class PhylogeneticSignal:
     Attributes:
         tree: The `parents` and `lengths` of its nodes, and the nodes that are the `tips` of its `species`.
         shapes: (nodes, marks, 2): the species' means at the tips, and the most likely ancestors elsewhere.
-        methods: A paragraph for a paper.
     """
 
     K: float
@@ -30,7 +29,12 @@ class PhylogeneticSignal:
     p_value: float
     tree: Tree = field(repr=False)
     shapes: Floats = field(repr=False)
-    methods: str = field(repr=False)
+    study: Study = field(repr=False)
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper."""
+        return methods.paragraph(self.study)
 
 
 def phylogenetic_signal(
@@ -63,10 +67,10 @@ def phylogenetic_signal(
 
     dealt = (ratio(order) for deal in dealer.deals(count, count) for order in deal.table)
     ratios = np.array([ratio(np.arange(count)), *dealt])
-    text = (
+    study.steps.append(
         "Phylogenetic signal was measured by multivariate K (Adams 2014b), and tested by"
         f" {dealer.permutations:,} permutations of the shapes of {count:,} species among the tips."
     )
     shapes = phylogeny.ancestors(design.values).reshape(len(phylogeny.parents), -1, 2)
     outcome = float(ratios[0]), effect_size(ratios), p_value(ratios)
-    return PhylogeneticSignal(*outcome, phylogeny, shapes, methods.paragraph(study, text))
+    return PhylogeneticSignal(*outcome, phylogeny, shapes, study)

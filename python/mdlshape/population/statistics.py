@@ -91,7 +91,8 @@ def group_test(
     """
     dealer, study = Dealer.of(permutations, random_state, threads), Study(result, None, individual)
     design = _grouped(study, groups, between)
-    names, numbers = design.variables["group"].levels or [], design.variables["group"].values
+    (factor,) = design.variables.values()
+    names, numbers = factor.levels or [], factor.values
     if len(names) == len(design):
         raise InputError("every outline is in a group of its own, so there is no variation within groups")
     means = cell_means(design.values, numbers).reshape(len(names), -1, 2)
@@ -145,7 +146,7 @@ def chosen_groups(
 ) -> tuple[list[str], Rows, Floats]:
     """Return the names of two or more groups, and the group number and aligned marks of their outlines."""
     design = _grouped(Study(result, None, None), groups, between)
-    factor = design.variables["group"]
+    (factor,) = design.variables.values()
     return factor.levels or [], factor.values, design.values.reshape(len(design), -1, 2)
 
 
@@ -166,7 +167,8 @@ def _grouped(study: Study, groups: Groups, between: Iterable[object] | None) -> 
         study.kept &= ~factor.missing
     if len(found := factor.only(np.flatnonzero(study.kept & ~factor.missing)).levels or []) < 2:
         raise InputError(f"at least two groups are needed, but there is only {listed(found) or 'none'}")
-    return study.design({"group": factor}, [("group",)])
+    name = groups if isinstance(groups, str) else "group"
+    return study.design({name: factor}, [(name,)])
 
 
 def _sizes(study: Study, sizes: Groups) -> tuple[Floats, Floats]:

@@ -9,11 +9,12 @@ import numpy as np
 from .._support.rows import Rows
 from ..correspondence.positions import Mask
 from ..errors import InputError, listed, notify
+from ..model import Sample
 from ..model.groups import Groups, group_numbers
 from ..model.results import Result, configurations_of
 from ..specimens.packing import Floats
 from ..specimens.table import as_column, as_labels, by_specimen, frame_rows
-from .design import Design, Term, Variable, repeating
+from .design import Design, Term, Variable, interaction, repeating
 from .formula import as_factor
 
 AUTO = "auto"
@@ -27,12 +28,14 @@ class Study:
         individual: The title of the column that tells replicates, or None.
         kept: (specimens,): those that are analysed.
         notes: What the user was told, and what the methods paragraph says of the specimens.
+        steps: Its sentences on further analyses, as they are made.
     """
 
     def __init__(self, result: Result, table: Any = None, individual: Groups = AUTO) -> None:
         self.result, self.specimens = result, configurations_of(result)
         self.names = self.specimens.outlines.names
         self.notes: list[str] = []
+        self.steps: list[str] = []
         self.kept = np.ones(len(self.names), bool)
         self._columns = self.specimens.outlines.table_columns() | {"size": self.specimens.sizes}
         self._columns |= _joined(table, self.names)
@@ -41,8 +44,10 @@ class Study:
             individual = "individual"
         if individual == AUTO:
             titles = (t for wanted in _INDIVIDUAL_TITLES for t in self._columns if t.lower() == wanted)
-            individual = next((t for t in titles if self._owners(t) is not None), None)
+            individual = next((t for t in titles if repeating(self._owners(t)) is not None), None)
         self.individual = individual
+        if isinstance(self.specimens, Sample) and self.specimens.whole_count > len(self.names):
+            self.tell(f"only a sample of the {self.specimens.whole_count:,} fitted specimens was analysed")
         self.leave_out(self.specimens.left_out, "as outliers that would dominate the rest")
 
     def has(self, title: str) -> bool:
@@ -62,9 +67,10 @@ class Study:
         return column if isinstance(column, np.ndarray) else np.array(column, object)
 
     def groups(self, groups: Groups) -> Variable:
-        """Return groups as a factor. They default to the labels."""
+        """Return groups as a factor. They default to the labels, and "a:b" crosses two columns."""
         if isinstance(groups, str):
-            return as_factor(self.column(groups))
+            titles = [groups] if self.has(groups) else groups.split(":")
+            return interaction([as_factor(self.column(title)) for title in titles])
         if not (grouping := group_numbers(self.specimens, groups)):
             raise InputError("the specimens have no labels; give groups, as the title of a column or a list")
         return Variable(grouping[1], grouping[0])
@@ -89,6 +95,11 @@ class Study:
         """The rows of the specimens that are analysed."""
         return np.flatnonzero(self.kept)
 
+    @property
+    def owners(self) -> Rows:
+        """(specimens,): a number for each one's individual. Those that have none stand alone."""
+        return np.arange(len(self.names)) if self.individual is None else self._owners(self.individual)
+
     def design(
         self, variables: Mapping[str, Variable], terms: list[Term], values: Floats | None = None
     ) -> Design:
@@ -105,7 +116,7 @@ class Study:
             values if self.kept.all() else values[rows],
             {name: variable.only(rows) for name, variable in variables.items()},
             terms,
-            None if self.individual is None else self._owners(self.individual),
+            None if self.individual is None else repeating(self.owners[rows]),
         )
 
     def tell_of_replicates(self, design: Design, treatment: str) -> None:
@@ -116,10 +127,9 @@ class Study:
                 f" column {self.individual!r}, so {treatment}"
             )
 
-    def _owners(self, title: str) -> Rows | None:
-        """Return a number for each kept specimen's individual, if any repeat. Unnamed ones stand alone."""
-        codes = as_factor(self.column(title)).values[self.kept]
-        return repeating(np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes))
+    def _owners(self, title: str) -> Rows:
+        codes = as_factor(self.column(title)).values
+        return np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)
 
 
 def _joined(table: Any, names: list[str]) -> dict[str, np.ndarray]:

@@ -36,7 +36,6 @@ class Asymmetry:
     Attributes:
         fit: The linear model. Its term `side` is directional asymmetry. Fluctuating asymmetry is
             `individual:side`, which needs replicates to be told from error, and is else the residuals.
-        parts: Those of the shapes below.
         sides: The (marks, 2) mean shape of each side, by name. An object's are "original" and "mirrored".
         symmetric: (individuals, marks, 2): the mean of each one's sides.
         asymmetric: (individuals, marks, 2): each one's first side less its second.
@@ -44,7 +43,6 @@ class Asymmetry:
     """
 
     fit: LinearModel
-    parts: Parts = field(repr=False)
     sides: dict[str, Floats] = field(repr=False)
     symmetric: Floats = field(repr=False)
     asymmetric: Floats = field(repr=False)
@@ -110,7 +108,7 @@ def asymmetry(
     spread = np.linalg.norm(differences - differences.mean(0), axis=(1, 2))
     means = dict(zip(sides.levels or [], shapes.mean(0), strict=True))
     scores = Series(spread, owners.levels, name="fluctuating").rename_axis("individual")
-    return Asymmetry(fit, parts, means, shapes.mean(1), differences, scores)
+    return Asymmetry(replace(fit, parts=parts), means, shapes.mean(1), differences, scores)
 
 
 def _matched(study: Study, who: Variable, side: Variable) -> Design:

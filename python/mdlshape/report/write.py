@@ -28,6 +28,17 @@ def write_report(
     The figures are drawn by the browser, and each can be saved as SVG. The file's size is bounded: of a large
     set it holds a sample, with the specimens that need a look. It shows the run's `notices` too.
     """
+    model = as_model(model)
+    with collected_notices() as own:
+        findings = _findings(model, threads)
+    texts = [*dict.fromkeys(map(str, [*notices, *own]))]
+    page = templates().get_template("report.html").render(findings, notices=texts, most_listed=_MOST_LISTED)
+    with output_file(path, model.correspondence_.outlines.sources) as scratch:
+        scratch.write_text(page, "utf-8", errors="backslashreplace")
+
+
+def templates() -> Any:
+    """Return the Jinja environment of the page, which escapes all that it is given."""
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
     from markupsafe import Markup
 
@@ -40,13 +51,7 @@ def write_report(
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.globals["source"] = lambda name: Markup((_PAGE / name).read_text("utf-8"))
-    model = as_model(model)
-    with collected_notices() as own:
-        findings = _findings(model, threads)
-    texts = [*dict.fromkeys(map(str, [*notices, *own]))]
-    page = environment.get_template("report.html").render(findings, notices=texts, most_listed=_MOST_LISTED)
-    with output_file(path, model.correspondence_.outlines.sources) as scratch:
-        scratch.write_text(page, "utf-8", errors="backslashreplace")
+    return environment
 
 
 def _findings(model: PointDistributionModel, threads: int | None) -> dict[str, Any]:

@@ -1,0 +1,43 @@
+"""mdlshape asymmetry: directional and fluctuating asymmetry in a fitted folder."""
+
+from typing import Any
+
+import click
+
+from ..analysis import Analysis, analysis_options, folder_argument, permutations_option
+from ..common import given, threads_option
+from .test import add_fit
+
+
+@click.command()
+@folder_argument
+@click.option("--side", metavar="COLUMN", help="The column that tells left from right.  [default: side]")
+@click.option(
+    "--pair",
+    nargs=2,
+    multiple=True,
+    metavar="A B",
+    help="In a symmetric object, two parts or two marks, as marks.csv numbers them, that mirror each other.",
+)
+@permutations_option
+@threads_option
+@analysis_options
+def asymmetry(run: Analysis, pair: tuple[tuple[str, str], ...], **options: Any) -> None:
+    """Test for asymmetry, in a folder that fit wrote.
+
+    Left and right sides are paired by the columns individual and side, and must have been fitted with
+    --reflect. With no column of sides, each object is compared with its own mirror image.
+    """
+    from ... import population
+
+    pairs: Any = [
+        [int(a) if a.isdecimal() and a not in run.model.parts_ else a for a in both] for both in pair
+    ]
+    found = population.asymmetry(run.model, pairs=pairs or None, **given(options), **run.options)
+    add_fit(run, found.fit)
+    run.tables["individuals"] = found.fluctuating.reset_index()
+    fluctuating = (
+        "individual:side is" if "individual:side" in found.fit.terms else "the residuals are error and"
+    )
+    run.findings.append(f"The term side is directional asymmetry, and {fluctuating} fluctuating asymmetry.")
+    run.write("Asymmetry", "asymmetry", found.methods)

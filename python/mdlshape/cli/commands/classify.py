@@ -1,0 +1,60 @@
+"""mdlshape classify: how well shape tells groups apart, and the groups of unknown specimens."""
+
+from typing import Any
+
+import click
+
+from ..analysis import Analysis, analysis_options, folder_argument
+from ..common import given
+from ..reading import reading_options
+
+
+@click.command()
+@folder_argument
+@click.argument("column", required=False)
+@click.option(
+    "--unknown",
+    metavar="INPUT",
+    multiple=True,
+    help="A file, folder or glob of specimens to classify. Repeatable.",
+)
+@click.option("--folds", type=int, help="Of the cross-validation.  [default: 10]")
+@analysis_options
+@reading_options
+def classify(
+    run: Analysis, column: str | None, unknown: tuple[str, ...], reading: dict[str, Any], **options: Any
+) -> None:
+    """Tell groups apart by shape, in a folder that fit wrote.
+
+    COLUMN holds the groups, and defaults to the labels; a:b crosses two. Fitted specimens that have no group
+    are classified as unknown ones. The options for reading are for --unknown.
+    """
+    from pandas import concat
+
+    from ... import io, plot, population
+
+    if reading and not unknown:
+        raise click.UsageError(
+            "The options for reading are for --unknown. Give the column of groups after DIR."
+        )
+    found = population.classify(run.model, column, **given(options), **run.options)
+    run.tables["confusion"] = found.confusion.reset_index(allow_duplicates=True, names="true group")
+    run.tables["held_out"] = found.table.reset_index()
+    largest = found.confusion.sum(axis=1).max() / len(found.table)
+    run.findings.append(
+        f"{found.accuracy:.1%} of {len(found.table):,} specimens are classified correctly in"
+        f" cross-validation, and {found.balanced_accuracy:.1%} as a mean over the groups. Always naming the"
+        f" largest group gives {largest:.1%}."
+    )
+    answers = [] if found.study.kept.all() else [found.predict(run.model)[~found.study.kept]]
+    if unknown:
+        outlines = io.read_outlines(unknown, **reading | {"ends": run.model.parts_.ends_as_given})
+        run.inputs += outlines.sources
+        answers.append(found.predict(outlines))
+    if answers:
+        run.tables["unknown"] = table = concat(answers).reset_index()
+        counts = ", ".join(f"{count:,} {group}" for group, count in table["predicted"].value_counts().items())
+        run.findings.append(f"The unknown specimens: {counts}.")
+    run.draw("confusion", plot.confusion, found)
+    run.draw("canonical_variates", plot.canonical_variates, found)
+    run.write(f"Classification by {column or 'label'}", f"classify {column or ''}", found.methods)

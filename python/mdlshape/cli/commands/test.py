@@ -1,0 +1,115 @@
+"""mdlshape test: the linear model of a fitted folder."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..analysis import (
+    Analysis,
+    analysis_options,
+    folder_argument,
+    permutations_option,
+    species_option,
+    tree_option,
+)
+from ..common import given, threads_option
+
+if TYPE_CHECKING:
+    from ...population import LinearModel
+
+
+@click.command()
+@folder_argument
+@click.argument("formula", default="1")
+@click.option(
+    "--ss-type",
+    type=click.IntRange(1, 2),
+    help="Adjust each term for those before it (1), or for all that do not contain it (2).  [default: 1]",
+)
+@click.option("--error", metavar="TERM=TERM", multiple=True, help="Test a term against another. Repeatable.")
+@click.option(
+    "--regions",
+    type=click.Choice(["hulls", "ellipses", "confidence"]),
+    default="hulls",
+    show_default=True,
+    help="What the morphospace draws round each group.",
+)
+@tree_option
+@species_option
+@permutations_option
+@threads_option
+@analysis_options
+def test(
+    run: Analysis, formula: str, error: tuple[str, ...], regions: str, tree: Path | None, **options: Any
+) -> None:
+    """Test what explains shape, in a folder that fit wrote.
+
+    FORMULA is in the columns of the specimens' table, such as "log(size) + sex * site". A folder in
+    DIR/analyses gets the tables, the figures and a methods paragraph, and so does the report.
+    """
+    from pandas import DataFrame
+
+    from ... import plot, population
+
+    if not all(text.count("=") == 1 for text in error):
+        raise click.BadParameter("write the term, = and its error term", param_hint="--error")
+    if formula == "1" and tree is None:
+        raise click.UsageError("Give a FORMULA, such as 'log(size) + sex * site'.")
+    errors, options = dict(text.split("=") for text in error), given(options) | run.options
+    fit = population.linear_model(run.model, formula, error=errors, tree=tree, **options)
+    add_fit(run, fit)
+    _add_groups(run, fit, regions)
+    if tree is not None:
+        shared = {name: value for name, value in options.items() if name not in ("ss_type", "individual")}
+        signal = population.phylogenetic_signal(run.model, tree, **shared)
+        run.tables["signal"] = DataFrame([{"K": signal.K, "Z": signal.Z, "p": signal.p_value}])
+        run.findings.append(f"Phylogenetic signal: K = {signal.K:.4g}, p = {signal.p_value:.3g}.")
+        run.draw("phylomorphospace", plot.phylomorphospace, run.model, signal)
+        fit.study.steps += signal.study.steps
+    run.write(f"Shape by {formula}" if fit.terms else "Phylogenetic signal", f"test {formula}", fit.methods)
+
+
+def add_fit(run: Analysis, fit: "LinearModel") -> None:
+    """Keep a model's table, its effects and its measurement error."""
+    from ... import plot
+
+    if fit.terms:
+        run.tables["anova"] = fit.table.reset_index()
+    if fit.fixed_terms:
+        run.figures["effects"] = plot.effects(fit)
+    if found := fit.repeatability:
+        run.findings.append(
+            f"Repeatability is {found.repeatability:.3f}: {found.measurement_error:.1%} of the variance is"
+            f" among replicates, at a Procrustes distance of {found.error_distance:.3g} from the truth."
+        )
+
+
+def _add_groups(run: Analysis, fit: "LinearModel", regions: str) -> None:
+    """Keep the pairs and the disparity of each term of groups, and the morphospace of the finest."""
+    import numpy as np
+    from pandas import concat
+
+    from ... import plot
+    from ...population.design import interaction
+
+    terms = {
+        name: term for name, term in zip(fit.terms, fit.design.terms, strict=True) if name in fit.fixed_terms
+    }
+    if not (grouped := [name for name, term in terms.items() if fit.design.factors(term) == term]):
+        return
+    disparities = {term: fit.disparity(term) for term in grouped}
+    for stem, tables in {
+        "pairs": {term: fit.pairwise(term) for term in grouped},
+        "disparity": {
+            term: each.variances.rename_axis("group").reset_index() for term, each in disparities.items()
+        },
+        "disparity_pairs": {term: each.pairs for term, each in disparities.items()},
+    }.items():
+        run.tables[stem] = concat(tables, names=["term"]).reset_index(0)
+    if len(run.model.components_) > 1:
+        study = fit.study
+        factor = interaction([fit.expressions[name].variable(study.column) for name in terms[grouped[-1]]])
+        groups = np.array([*(factor.levels or []), ""])[np.where(study.kept, factor.values, -1)]
+        options = {"regions": regions, "shapes": "axes", "individual": study.owners}
+        run.draw("morphospace", plot.morphospace, run.model, groups=groups, **options)
