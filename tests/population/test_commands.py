@@ -58,7 +58,7 @@ def test_a_test_writes_what_python_gives_and_joins_the_report(run, folder):
     assert float(re.search(r'width="([\d.]+)pt"', svg)[1]) == pytest.approx(85 / 25.4 * 72)
     assert ">=$stout_$</text>" in svg
 
-    assert run("test", folder, "site", "--name", own.name, "--figure-format", "svg").exit_code == 0
+    assert run("test", folder, "site", "-o", own, "--figure-format", "svg").exit_code == 0
     assert not list(own.glob("*.pdf"))
     assert run("test", folder, "kind", "--individual", "none", "--figure-format", "svg").exit_code == 0
     page = (folder / "report.html").read_text("utf-8")
@@ -95,6 +95,8 @@ def test_a_failed_run_writes_nothing_and_a_foreign_page_is_left_alone(run, folde
     (folder / "report.html").write_text("mine")
     assert run("test", folder, "log(size)", "--figure-format", "svg").exit_code == 0
     assert (folder / "report.html").read_text() == "mine"
+    (folder / "pairs.csv").write_text("mine")
+    assert "not from an earlier analysis" in run("test", folder, "log(size)", "-o", folder).output
 
 
 def test_regions_hold_what_they_say(kites):

@@ -3,7 +3,9 @@
 import functools
 import re
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,15 +13,16 @@ import click
 
 from ..errors import InputError
 from .common import FILE
+from .summary import file_names
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 _FORMATS = ("pdf", "svg", "png")
-_TABLES = "anova pairs disparity disparity_pairs signal unknown"
+_TABLES = "anova pairs disparity disparity_pairs signal individuals covariation confusion held_out unknown"
 _FIGURES = "effects morphospace phylomorphospace scores confusion canonical_variates"
-# What an earlier run of the same name may have written, and this one may not.
-_FILES = [f"{t}.csv" for t in _TABLES.split()] + [f"{f}.{end}" for f in _FIGURES.split() for end in _FORMATS]
+_FILES = ["methods.txt", *(f"{stem}.csv" for stem in _TABLES.split())]
+_FILES += [f"{stem}.{suffix}" for stem in _FIGURES.split() for suffix in _FORMATS]
 _SPOKEN = {"*": " x ", ":": " by ", "/": " over "}
 
 permutations_option = click.option("--permutations", type=int, help="How many to make.  [default: 999]")
@@ -38,14 +41,14 @@ class Analysis:
         inputs: Files that were read, and must not be written over.
         findings: Sentences to print, and to begin the report's section with.
         tables: By the names of their files. The first is printed.
-        figures: Likewise, what draws each on an Axes that it is given, or returns a whole figure.
+        figures: Likewise, each an Axes or a whole figure.
     """
 
     folder: Path
     model: Any
     options: dict[str, Any]
     inputs: list[Path]
-    name: str | None
+    output: Path | None
     figure_format: str
     width: float
     findings: list[str] = field(default_factory=list)
@@ -63,39 +66,57 @@ class Analysis:
 
     def write(self, title: str, usual_name: str, methods: str) -> None:
         """Write the results to a folder of their own, add them to the report, and print the gist."""
-        from .. import io, plot
-        from .._support.atomic import output_folder
+        from .._support.atomic import output_file, output_folder
         from ..report.analyses import with_analysis
 
-        words = re.findall(r"\w+", (self.name or usual_name).translate(str.maketrans(_SPOKEN)))
-        name, report = "-".join(words)[:60] or "analysis", self.folder / "report.html"
-        earlier = [f"analyses/{name}/{file}" for file in _FILES]
-        with output_folder(self.folder, self.inputs, earlier) as scratch:
-            (own := scratch / "analyses" / name).mkdir(parents=True)
-            (own / "methods.txt").write_text(methods + "\n", "utf-8", errors="backslashreplace")
-            for stem, table in self.tables.items():
-                columns = {
-                    str(t): c.to_numpy() if c.dtype.kind in "biuf" else c.tolist() for t, c in table.items()
-                }
-                io.write_csv(own / f"{stem}.csv", columns)
-            pictures = {}
-            for stem, figure in self.figures.items():
-                for suffix in dict.fromkeys(["svg", self.figure_format]):
-                    plot.save(figure, own / f"{stem}.{suffix}", dpi=300, width_mm=self.width)
-                pictures[stem] = (own / f"{stem}.svg").read_bytes()
-            page = report.read_text("utf-8", errors="replace") if report.is_file() else ""
+        output, report = (
+            self.output or self.folder / "analyses" / _slug(usual_name),
+            self.folder / "report.html",
+        )
+        methods = methods.replace("\n", f" The random seed was {self.options['random_state']}.\n", 1)
+        page = report.read_text("utf-8", errors="replace") if report.is_file() else ""
+        with ExitStack() as stack:
+            scratch = stack.enter_context(output_folder(output, self.inputs, _earlier_files(output)))
+            pictures = self._write_files(scratch, methods)
             tables = {f"{stem}.csv": table for stem, table in self.tables.items()}
+            name = _slug(output.resolve().name)
             if added := with_analysis(page, name, title, self.findings, tables, pictures, methods):
-                (scratch / report.name).write_text(added, "utf-8", errors="backslashreplace")
-            written = ", ".join(sorted(path.name for path in own.iterdir()))
-        shown = next(iter(self.tables.values()))
-        click.echo(
-            shown.to_string(index=False, na_rep="", float_format="{:.4g}".format, max_rows=40, max_cols=14)
-        )
-        click.echo("".join(f"{finding}\n" for finding in self.findings), nl=False)
-        click.echo(
-            f"Wrote {self.folder / 'analyses' / name}: {written}" + f"\nAdded to {report}" * bool(added)
-        )
+                stack.enter_context(output_file(report)).write_text(added, "utf-8", errors="backslashreplace")
+            written = file_names(scratch)
+        first, number = next(iter(self.tables.values())), "{:.4g}".format
+        lines = [first.to_string(index=False, na_rep="", float_format=number, max_rows=40, max_cols=14)]
+        lines += [*self.findings, f"Wrote {output}: {written}"] + [f"Added to {report}"] * bool(added)
+        click.echo("\n".join(lines))
+
+    def _write_files(self, folder: Path, methods: str) -> dict[str, bytes]:
+        """Write them all, and return each figure as SVG."""
+        from .. import io, plot
+
+        (folder / "methods.txt").write_text(methods + "\n", "utf-8", errors="backslashreplace")
+        for stem, table in self.tables.items():
+            columns = {
+                str(t): c.to_numpy() if c.dtype.kind in "biuf" else c.tolist() for t, c in table.items()
+            }
+            io.write_csv(folder / f"{stem}.csv", columns)
+        for (stem, figure), suffix in product(self.figures.items(), {"svg", self.figure_format}):
+            plot.save(figure, folder / f"{stem}.{suffix}", dpi=300, width_mm=self.width)
+        return {stem: (folder / f"{stem}.svg").read_bytes() for stem in self.figures}
+
+
+def _slug(text: str) -> str:
+    return "-".join(re.findall(r"\w+", text.translate(str.maketrans(_SPOKEN))))[:60]
+
+
+def _earlier_files(output: Path) -> list[str]:
+    """Return the files of an earlier analysis, which must go. Others of their names are refused."""
+    from ..population.methods import OPENING
+
+    found = [name for name in _FILES if (output / name).is_file()]
+    if found and not (
+        found[0] == _FILES[0] and (output / found[0]).read_bytes().startswith(OPENING.encode())
+    ):
+        raise InputError(f"{output / found[0]} is not from an earlier analysis; choose another folder")
+    return found
 
 
 _OPTIONS = [
@@ -106,7 +127,12 @@ _OPTIONS = [
         help="The column that tells replicates, or 'none'.  [default: individual or subject]",
     ),
     click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Of the random deals."),
-    click.option("--name", help="Of the results' folder in DIR/analyses.  [default: after the analysis]"),
+    click.option(
+        "-o",
+        "--output",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Folder to write to.  [default: one in DIR/analyses]",
+    ),
     click.option(
         "--figure-format", type=click.Choice(_FORMATS), default="pdf", show_default=True, help="Besides SVG."
     ),
@@ -135,7 +161,7 @@ def analysis_options(command: Callable[..., Any]) -> Callable[..., Any]:
             "random_state": seed,
         }
         inputs = [path for path in (table, options.get("tree")) if path]
-        output = [options.pop(name) for name in ("name", "figure_format", "width")]
+        output = [options.pop(name) for name in ("output", "figure_format", "width")]
         with matplotlib.rc_context({"font.size": 9 if output[-1] > 110 else 7}):
             command(run=Analysis(*_fitted(folder), shared, inputs, *output), **options)
 

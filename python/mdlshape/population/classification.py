@@ -9,7 +9,6 @@ import numpy as np
 from .._support.arguments import real_number, whole_number
 from .._support.rows import Rows
 from ..correspondence import Correspondence
-from ..correspondence.configurations import Configurations
 from ..errors import InputError, listed
 from ..estimator import ShapeModel
 from ..model.groups import Groups
@@ -18,6 +17,7 @@ from ..specimens.outlines import OutlinesLike
 from ..specimens.packing import Floats
 from . import methods
 from .design import crossed, firsts
+from .features import feature_weights, features_of
 from .permutations import Dealer, RandomState
 from .study import AUTO, Study
 
@@ -32,7 +32,6 @@ LEAST_TYPICALITY = 0.01
 
 _MOST_GROUPS = 2000
 _MOST_VARIATES = 10  # in the table
-_SPACING_WEIGHT = 0.5  # the spread of the spacings, beside that of the marks
 
 
 def classify(
@@ -65,10 +64,8 @@ def classify(
         study.tell(f"{listed(lone)} had one individual, which cross-validation can only get wrong")
     study.tell_of_replicates(design, "no individual was ever used both to learn and to test")
 
-    shapes = study.specimens.aligned[study.rows]
-    spread = np.sqrt(_spacings(study.specimens)[study.rows].var(0).sum())
-    weight = _SPACING_WEIGHT * np.sqrt(shapes.var(0).sum()) / spread if spread > 1e-9 else 0
-    features = _features(study.specimens, weight)[study.rows]
+    weights = feature_weights(study.specimens, study.rows)
+    features = features_of(study.specimens, weights)[study.rows]
     whole = Discriminant().fit(features, numbers)
     fold_of = deal_folds(numbers, owners, whole_number("folds", folds, 2), seed)
     evidence, nearest = np.full((len(design), len(names)), -np.inf), np.empty(len(design))
@@ -83,7 +80,7 @@ def classify(
         left, _, right = np.linalg.svd(own[~held].T @ fitted_variates[~held], full_matrices=False)
         variates[held] = own[held] @ left @ right + fitted_variates[~held].mean(0)
     return Classification(
-        names, variates, study, whole, weight, numbers, evidence, nearest, fold_of.max() + 1
+        names, variates, study, whole, weights, numbers, evidence, nearest, fold_of.max() + 1
     )
 
 
@@ -100,7 +97,7 @@ class Classification:
     variates: Floats = field(repr=False)
     study: Study = field(repr=False)
     discriminant: "Discriminant" = field(repr=False)
-    spacing_weight: float = field(repr=False)
+    weights: list[float] = field(repr=False)
     numbers: Rows = field(repr=False)
     evidence: Floats = field(repr=False)
     nearest: Floats = field(repr=False)
@@ -136,11 +133,11 @@ class Classification:
     @property
     def methods(self) -> str:
         """A paragraph for a paper."""
-        spacing = " and the distances between neighbouring semilandmarks" * bool(self.spacing_weight)
+        more = ", distances between marks and the bending of the curves" * (len(self.weights) > 1)
         return methods.paragraph(
             self.study,
             f"They were classified into {len(self.groups):,} groups by linear discriminant analysis of the"
-            f" aligned coordinates{spacing}, with a shrunk covariance (Ledoit and Wolf 2004; Pedregosa et al."
+            f" aligned coordinates{more}, with a shrunk covariance (Ledoit and Wolf 2004; Pedregosa et al."
             f" 2011). In stratified {self.folds}-fold cross-validation, {self.accuracy:.1%} were classified"
             f" correctly ({self.balanced_accuracy:.1%} as a mean over the groups).",
         )
@@ -170,7 +167,7 @@ class Classification:
             raise InputError(
                 "these marks were placed by another model, and do not correspond; give the outlines"
             )
-        features, rule = _features(specimens, self.spacing_weight), self.discriminant
+        features, rule = features_of(specimens, self.weights), self.discriminant
         nearest = rule.squared_distances(features).min(1)
         return self._answers(specimens.outlines.names, rule.decision_function(features), nearest, least)
 
@@ -209,14 +206,3 @@ def deal_folds(groups: Rows, owners: Rows, folds: int, seed: int) -> Rows:
     """Return each specimen's fold. The individuals of each group are shuffled, and dealt round in turn."""
     order = np.lexsort((np.random.default_rng(seed).random(owners.max() + 1), groups[firsts(owners)]))
     return (np.argsort(order) % folds)[owners]
-
-
-def _spacings(specimens: Configurations) -> Floats:
-    """Return (specimens, edges). They show how far the marks slid, which is no linear function of them."""
-    lines = specimens.parts.lines(specimens.aligned)
-    lengths = (np.linalg.norm(np.diff(line, axis=1), axis=2) for line in lines)
-    return np.hstack([np.empty((len(specimens.marks), 0)), *lengths])
-
-
-def _features(specimens: Configurations, weight: float) -> Floats:
-    return np.hstack([specimens.aligned.reshape(len(specimens.marks), -1), weight * _spacings(specimens)])
