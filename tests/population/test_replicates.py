@@ -65,6 +65,15 @@ def test_an_effect_within_individuals_does_not_leak_to_a_term_between_them(kites
     assert linear_model(result, "sex + side").rows["sex"].p > 0.05
 
 
+def test_growth_within_individuals_is_no_replication(kites):
+    age = np.tile([1.0, 2.5, 3, 7], 12)
+    fit = linear_model(
+        kites(quirks(0, WHO) + np.multiply.outer(age, quirks(1, WHO, 0.002)[0]), age=age, subject=WHO), "age"
+    )
+    assert (fit.rows["Residuals"].df, fit.repeatability) == (35, None)
+    assert fit.rows["age"].p < 0.01
+
+
 def test_repeatability_is_the_planted_share(kites):
     who = np.repeat(np.arange(150), [2, 3, 1] * 50)
     found = repeatability(kites(quirks(0, who, 0.02), noise=0.01, individual=who))

@@ -59,10 +59,12 @@ class Analysis:
         """Keep the figure that a function of `mdlshape.plot` draws on one Axes."""
         from ..plot.style import new_figure
 
-        figure = new_figure(6.4, 4.4)
+        inches = self.width / 25.4
+        figure = new_figure(inches, 0.7 * inches)
         self.figures[name] = ax = plot(*arguments, **options, ax=figure.add_subplot())
         if ax.get_aspect() == 1:
-            figure.set_figheight(min(max(4.8 * ax.dataLim.height / ax.dataLim.width + 0.7, 2.6), 5))
+            tallness = min(max(ax.dataLim.height / ax.dataLim.width, 0.4), 0.9)
+            figure.set_figheight(0.75 * inches * tallness + 0.7)
 
     def write(self, title: str, usual_name: str, methods: str) -> None:
         """Write the results to a folder of their own, add them to the report, and print the gist."""
@@ -99,7 +101,7 @@ class Analysis:
             }
             io.write_csv(folder / f"{stem}.csv", columns)
         for (stem, figure), suffix in product(self.figures.items(), {"svg", self.figure_format}):
-            plot.save(figure, folder / f"{stem}.{suffix}", dpi=300, width_mm=self.width)
+            plot.save(figure, folder / f"{stem}.{suffix}", dpi=300)
         return {stem: (folder / f"{stem}.svg").read_bytes() for stem in self.figures}
 
 

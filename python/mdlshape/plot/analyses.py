@@ -38,7 +38,7 @@ def effect(fit: LinearModel, term: str, magnify: float | None = None, ax: Axes |
         draw_shapes(ax, shape[None], parts, colour, 1.2, linestyles=dashes)
         marker = "." if len(parts.loose) else ""
         handles.append(Line2D([], [], color=colour, ls=dashes if parts.curves else "", marker=marker))
-    columns = 1 if max(map(len, expected)) > 20 else 2 if len(handles) == 4 else 3
+    columns = int(np.clip(40 // (max(map(len, expected)) + 5), 1, 2 if len(handles) == 4 else 3))
     add_legend(ax, handles, [*expected], loc="upper center", bbox_to_anchor=(0.5, 0), ncols=columns)
     row = fit.table.loc[fit.term(term)]
     enlarged = f", drawn ×{magnify:g}" * bool(magnify != 1)
@@ -46,14 +46,15 @@ def effect(fit: LinearModel, term: str, magnify: float | None = None, ax: Axes |
     return ax
 
 
-def effects(fit: LinearModel, magnify: float | None = None) -> Figure:
-    """Return a figure with the `effect` of each of a model's `fixed_terms`."""
+def effects(fit: LinearModel, magnify: float | None = None, width_mm: float = 170) -> Figure:
+    """Return a figure with the `effect` of each of a model's `fixed_terms`, laid out for a width."""
     if not (terms := fit.fixed_terms):
         raise InputError("the model has no term with few enough groups to draw")
     width, height = np.ptp(fit.design.values[0].reshape(-1, 2), axis=0)
-    columns = min(len(terms), 2 if width > 1.3 * height or len(terms) == 4 else 3)
+    room = real_number("width_mm", width_mm, 20, 2000) / 25.4
+    columns = int(np.clip(room // (3 if width > 1.3 * height or len(terms) == 4 else 2.1), 1, len(terms)))
     rows = -(-len(terms) // columns)
-    figure = new_figure(6.4, rows * (min(6.4 / columns * height / width, 2.6) + 1.1))
+    figure = new_figure(room, rows * (min(room / columns * height / width, 2.6) + 1.1))
     for place, term in enumerate(terms):
         effect(fit, term, magnify, figure.add_subplot(rows, columns, place + 1))
     return figure

@@ -36,7 +36,7 @@ def draw_scores(
     """Draw a result's specimens at (specimens, 2) places, by groups or by a column of measurements."""
     if isinstance(groups, str) and holds_amounts(amounts := table_column(result, groups)):
         scale, (x, y) = colormaps[SEQUENTIAL].with_extremes(bad=FAINT), places.T
-        size, look = _look(places)
+        size, look = _look(ax, places)
         dots = ax.scatter(x, y, size**2, amounts, cmap=scale, plotnonfinite=True, lw=0, zorder=2, **look)
         ax.figure.colorbar(dots, ax=ax, shrink=0.6, label=literal(groups))
         return
@@ -50,7 +50,7 @@ def draw_groups(
 ) -> None:
     """Draw (specimens, 2) places by group. An ellipse counts each of the (specimens,) `owners` once."""
     one_of("regions", regions, _REGIONS)
-    (names, numbers), (size, look) = grouping, _look(places)
+    (names, numbers), (size, look) = grouping, _look(ax, places)
     # Colours and markers repeat at different rates, so neighbours in the legend differ in both.
     styles = len(PALETTE) * len(_MARKERS)
     handles = [
@@ -82,8 +82,13 @@ def draw_groups(
         add_legend(ax, handles, labels, markerscale=6 / size, **beside | title)
 
 
-def _look(places: Floats) -> tuple[float, dict[str, Any]]:
-    return float(np.clip(18 / len(places) ** 0.28, 1.2, 6)), {"alpha": 0.85, "rasterized": len(places) > 5000}
+def _look(ax: Axes, places: Floats) -> tuple[float, dict[str, Any]]:
+    """Return the size of the points, which is less where they are many or the figure is narrow."""
+    room = min(ax.figure.bbox.width / ax.figure.dpi / 5.5, 1)
+    return float(np.clip(18 * room / len(places) ** 0.28, 1.2, 6)), {
+        "alpha": 0.85,
+        "rasterized": len(places) > 5000,
+    }
 
 
 def _hull(points: Floats) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import InputError, listed
 from ..specimens.packing import Floats
-from .design import Design, Term, crossed, title
+from .design import Design, Term, title
 from .permutations import TIE, Dealer, dealt_squares, effect_size, p_value
 from .spans import Stratum, squares
 
@@ -140,12 +140,7 @@ def without_replicates(design: Design) -> Design:
     """Return the design with the mean of the rows that an individual has under the same conditions."""
     if design.individuals is None:
         return design
-    conditions = [
-        np.unique(variable.values, axis=0, return_inverse=True)[1].ravel()
-        for name, variable in design.variables.items()
-        if variable.levels is not None or name in design.within
-    ]
-    cells = crossed([design.individuals, *conditions], len(design))
+    cells = design.replicates
     named = [term for term in design.terms if design.naming_individuals.intersection(term)]
     return (
         design if any(design.cells(term).max() == cells.max() for term in named) else design.averaged(cells)

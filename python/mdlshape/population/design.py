@@ -121,6 +121,20 @@ class Design:
         return {name for name, variable in self.variables.items() if variable.varies_within(owners)}
 
     @cached_property
+    def replicates(self) -> Rows:
+        """(rows,) numbers, which are alike for the rows that an individual has under the same conditions."""
+        conditions = [
+            np.unique(own.values, axis=0, return_inverse=True)[1].ravel()
+            if own.levels is None
+            else own.values
+            for name, own in self.variables.items()
+            if own.levels is not None or name in self.within
+        ]
+        return crossed(
+            [np.arange(len(self)) if self.individuals is None else self.individuals, *conditions], len(self)
+        )
+
+    @cached_property
     def naming_individuals(self) -> set[str]:
         """The factors that have a level for each individual."""
         if (owners := self.individuals) is None:

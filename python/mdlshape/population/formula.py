@@ -15,19 +15,12 @@ from .design import Term, Variable
 Lookup = Callable[[str], np.ndarray]
 """Gives the column with a title."""
 
-_FUNCTIONS = {
-    "log": np.log,
-    "log2": np.log2,
-    "log10": np.log10,
-    "exp": np.exp,
-    "sqrt": np.sqrt,
-    "abs": np.abs,
-}
-_FUNCTIONS |= {"I": np.positive}
+_FUNCTIONS = {name: getattr(np, name) for name in ("log", "log2", "log10", "exp", "sqrt", "abs")}
+_FUNCTIONS["I"] = np.positive
 _OPERATORS: dict[type, Any] = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply}
 _OPERATORS |= {ast.Div: np.divide, ast.Pow: np.power, ast.USub: np.negative, ast.UAdd: np.positive}
 _ALLOWED = ", ".join([*_FUNCTIONS, "center", "scale", "poly", "C", "factor"])
-_MOST_VARIABLES = 16  # a product of n has 2^n terms
+_MOST_PRODUCTS = 8  # each doubles the terms
 
 
 def parse(formula: str) -> tuple[list[Term], dict[str, "Expression"]]:
@@ -45,7 +38,7 @@ def parse(formula: str) -> tuple[list[Term], dict[str, "Expression"]]:
             " Replicates and random terms are given with individual= and error="
         )
     powers = [int(power) for power in re.findall(r"\)\s*(?:\*\*|\^)\s*(\d{1,9})", bare)]
-    if bare.count("*") > _MOST_VARIABLES / 2 or max(powers, default=0) > 4 or len(formula) > 1000:
+    if bare.count("*") > _MOST_PRODUCTS or max(powers, default=0) > 4 or len(formula) > 1000:
         raise InputError(f"the formula {formula!r:.60} has too many terms")
     try:
         parsed: Any = Formula(right)
@@ -75,8 +68,8 @@ class Expression:
         titles: The columns that it uses.
     """
 
-    def __init__(self, text: str, is_title: bool = True, is_factor: bool = False) -> None:
-        self.text, self.is_title, self.is_factor = text, is_title, is_factor
+    def __init__(self, text: str, is_title: bool) -> None:
+        self.text, self.is_title, self.is_factor = text, is_title, False
         self._quoted = [text] if is_title else re.findall(r"`([^`]*)`", text)
         source = re.sub(
             r"`([^`]*)`", lambda m: f"_quoted_{self._quoted.index(m[1])}", "" if is_title else text
@@ -89,7 +82,9 @@ class Expression:
             case ast.Call(ast.Name("C" | "factor"), [inner], []):
                 self._tree, self.is_factor = inner, True
         self.titles: list[str] = []
-        self._value(self._tree, self._note_title, self._note_title)
+        self._value(self._tree, self._note_title, self._note_title)  # a dry run, which refuses other code
+        if not self.titles:
+            raise self._refusal()
 
     def variable(self, column: Lookup, fitted: Lookup | None = None) -> Variable:
         """Return the variable on a table. Centring and scaling follow the `fitted` table, if given."""
@@ -139,9 +134,8 @@ class Expression:
                 values = np.power.outer(standard(operand), np.arange(1, degree + 1))
             case _:
                 raise self._refusal()
-        if not values.ndim == 1 + (node is self._tree and self.text.startswith("poly(")) and values.ndim:
-            raise self._refusal()
-        if node is self._tree and not values.ndim:
+        # A polynomial has several columns, of which nothing more can be made.
+        if values.ndim > 1 and (node is not self._tree or self.is_factor):
             raise self._refusal()
         return values
 

@@ -112,9 +112,7 @@ def fitted(
 def find_term(terms: list[Term], written: str) -> Term:
     """Return the term that is written so, in any order and with any spaces."""
     for term in terms:
-        if sorted(title(term).replace(" ", "").split(":")) == sorted(
-            str(written).replace(" ", "").split(":")
-        ):
+        if set(title(term).replace(" ", "").split(":")) == set(str(written).replace(" ", "").split(":")):
             return term
     raise InputError(f"the model has no term {written!r}; its terms are {listed([*map(title, terms)], 20)}")
 
@@ -125,7 +123,7 @@ class LinearModel:
 
     Attributes:
         parts: Those of the shapes that it predicts.
-        repeatability: Of the specimens that agree in their individual and in every factor, or None.
+        repeatability: Of the specimens that an individual has under the same conditions, or None.
     """
 
     formula: str

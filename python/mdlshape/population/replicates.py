@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..model.groups import Groups
 from ..model.results import Result
-from .design import Design, crossed, is_constant
+from .design import Design
 from .spans import squares, without_means
 from .study import AUTO, Study
 
@@ -53,12 +53,12 @@ def repeatability(
 
 
 def repeatability_of(design: Design) -> Repeatability | None:
-    """Return the repeatability, if some rows of a design agree in their individual and in every factor."""
+    """Return the repeatability, if a design has replicates."""
     if design.individuals is None:
         return None
-    cells = crossed([design.individuals, design.cells(design.variables)], len(design))
+    cells = design.replicates
     counts = np.bincount(cells)
-    if len(counts) == len(design) or is_constant(cells, np.zeros_like(cells)):
+    if len(counts) == len(design) or len(counts) == 1:
         return None
     within = squares(without_means(design.values, cells))
     error = within / (len(design) - len(counts))

@@ -77,7 +77,7 @@ def add_fit(run: Analysis, fit: "LinearModel") -> None:
     if fit.terms:
         run.tables["anova"] = fit.table.reset_index()
     if fit.fixed_terms:
-        run.figures["effects"] = plot.effects(fit)
+        run.figures["effects"] = plot.effects(fit, width_mm=run.width)
     if found := fit.repeatability:
         run.findings.append(
             f"Repeatability is {found.repeatability:.3f}: {found.measurement_error:.1%} of the variance is"
