@@ -192,7 +192,7 @@ def _read_table(path: Path) -> "DataFrame":
 
     from ..io.groups import read_groups
 
-    table = read_groups(path, None, None, None)
+    table = read_groups(path, (), None, None)
     columns = ({} if table.labels is None else {"label": table.labels}) | table.columns
     return (
         DataFrame(columns, dtype=object)
