@@ -143,7 +143,7 @@ def writing(folder: Path) -> None:
     frame = pd.DataFrame(
         {"name": rows // 64, "mark": rows % 64, "x": shapes[..., 0].flat, "y": shapes[..., 1].flat}
     )
-    theirs, _ = timed(lambda: frame.to_csv(path, index=False), 1)
+    theirs, _ = timed(lambda: frame.to_csv(folder / "pandas.csv", index=False), 1)
     ours, _ = timed(lambda: write_marks(path, shapes))
     error = abs(np.loadtxt(path, delimiter=",", skiprows=1, usecols=(2, 3)) - shapes.reshape(-1, 2)).max()
     print_ratio("writing 10,000 × 64 marks", ours, "DataFrame.to_csv", theirs, f"largest error {error:.0e}")

@@ -1,7 +1,22 @@
+"""What a run may replace, in the one place that decides it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mdlshape import InputError
-from mdlshape._support.atomic import UNFINISHED, output_folder
+from mdlshape._support import record
+from mdlshape._support.atomic import UNFINISHED, check_file, check_folder, output_file, output_folder
+from mdlshape._support.record import RECORDS
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs modes, links and locks")
 
 
 def write(folder, *names, text="new"):
@@ -10,31 +25,260 @@ def write(folder, *names, text="new"):
         (folder / name).write_text(text)
 
 
+def run(folder, *names, text="new", writer="fit", **options):
+    with output_folder(folder, writer, **options) as scratch:
+        write(scratch, *names, text=text)
+
+
+def save(path, text="new", writer="save"):
+    with output_file(path, writer) as scratch:
+        scratch.write_text(text)
+
+
 def contents(folder):
-    return {p.relative_to(folder).as_posix(): p.read_text() for p in folder.rglob("*") if p.is_file()}
+    files = (path for path in folder.rglob("*") if path.is_file() and RECORDS not in path.parts)
+    return {path.relative_to(folder).as_posix(): path.read_text() for path in files}
 
 
-def test_new_files_join_the_others_and_superseded_ones_go(tmp_path):
-    write(tmp_path, "a", "notes", "joined/old", "swapped/old", "stale", text="old")
-    with output_folder(tmp_path, superseded=["swapped", "stale", "absent"]) as scratch:
-        write(scratch, "a", "joined/new", "swapped/new", f"{UNFINISHED}1/half")
-    new = dict.fromkeys(["a", "joined/new", "swapped/new"], "new")
-    assert contents(tmp_path) == new | dict.fromkeys(["notes", "joined/old"], "old")
+def assert_refused(folder, names, cause, writer="fit", inputs=()):
+    """Both ahead of the work and after it, with nothing changed."""
+    before = contents(folder)
+    with pytest.raises(InputError, match=cause):
+        check_folder(folder, writer, names, inputs)
+    with pytest.raises(InputError, match=cause):
+        run(folder, *names, writer=writer, inputs=inputs)
+    assert contents(folder) == before
 
 
-@pytest.mark.parametrize("source", ["b", "swapped/old"])
-def test_nothing_moves_if_an_input_would_be_lost(tmp_path, source):
-    write(tmp_path, "a", "b", "swapped/old", text="old")
-    with (
-        pytest.raises(InputError, match="overwrite an input"),
-        output_folder(tmp_path, [tmp_path / source], ["swapped"]) as scratch,
-    ):
-        write(scratch, "a", "b")
-    assert contents(tmp_path) == dict.fromkeys(["a", "b", "swapped/old"], "old")
+def test_a_rerun_replaces_its_results_and_removes_those_that_it_no_longer_writes(tmp_path):
+    run(tmp_path, "a", "stale", "kept/old", "emptied/deep/old", "deleted", text="old")
+    write(tmp_path, "notes", "kept/notes", text="mine")
+    (tmp_path / "deleted").unlink()
+    run(tmp_path, "a", "kept/new", "deleted", f"{UNFINISHED}worker/half")
+    assert contents(tmp_path) == {"notes": "mine", "kept/notes": "mine"} | dict.fromkeys(
+        ["a", "kept/new", "deleted"], "new"
+    )
+    assert not (tmp_path / "emptied").exists()
 
 
-def test_nothing_moves_if_a_folder_is_in_the_way(tmp_path):
-    write(tmp_path, "a", "b/old", text="old")
-    with pytest.raises(InputError, match="it is a folder"), output_folder(tmp_path) as scratch:
-        write(scratch, "a", "b")
-    assert contents(tmp_path) == {"a": "old", "b/old": "old"}
+@pytest.mark.parametrize("text", ["mine", ""])
+def test_a_file_that_is_on_no_record_stays(tmp_path, text):
+    write(tmp_path, "b", text=text)
+    assert_refused(tmp_path, ["a", "b"], r"b: there is no record that fit wrote it.*move or delete")
+
+
+def test_results_do_not_join_a_subfolder_of_the_users(tmp_path):
+    write(tmp_path, "masks/traced", "overlays/.DS_Store")
+    assert_refused(tmp_path, ["masks/found"], "masks: it holds files")
+    run(tmp_path, "overlays/found")
+
+
+def test_another_writers_results_stay(tmp_path):
+    run(tmp_path, "a", "b")
+    assert_refused(tmp_path, ["a"], "a result of fit, not of project", "project")
+    run(tmp_path, "c", writer="project")
+    run(tmp_path, "a")
+    assert set(contents(tmp_path)) == {"a", "c"}
+
+
+@pytest.mark.parametrize("names", [["a", "b"], ["a"]])
+def test_an_edited_result_stays_even_if_its_size_and_time_do(tmp_path, names):
+    run(tmp_path, "a", "b", text="old")
+    status = (tmp_path / "b").stat()
+    write(tmp_path, "b", text="odd")
+    os.utime(tmp_path / "b", ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert_refused(tmp_path, names, "b: it has been changed since fit wrote it")
+
+
+def test_a_result_that_is_edited_during_the_work_stays(tmp_path):
+    run(tmp_path, "a", text="old")
+    with pytest.raises(InputError, match="changed since"), output_folder(tmp_path, "fit") as scratch:
+        write(scratch, "a")
+        write(tmp_path, "a", text="mine")
+    assert contents(tmp_path) == {"a": "mine"}
+
+
+@pytest.mark.parametrize("source", ["a", "sub/stale", "sub/../a"])
+def test_an_earlier_result_that_is_an_input_stays(tmp_path, source):
+    run(tmp_path, "a", "sub/stale", text="old")
+    assert_refused(tmp_path, ["a"], "overwrite an input", inputs=[tmp_path / source])
+
+
+def test_a_folder_or_a_file_in_the_way_stays(tmp_path):
+    write(tmp_path, "a/mine", "b")
+    assert_refused(tmp_path, ["a"], "it is a folder")
+    assert_refused(tmp_path, ["b/c"], "it is not a folder")
+
+
+def test_a_confined_run_adds_to_the_results_and_the_next_whole_one_supersedes_all(tmp_path):
+    run(tmp_path, "model", "report", text="old")
+    run(tmp_path, "x/1", "x/2", only=["x/"])
+    run(tmp_path, "y/1", only=["y/"])
+    write(tmp_path, "y/1", text="mine")
+    run(tmp_path, "x/1", "report", only=["x/", "report"])
+    assert contents(tmp_path) == {"model": "old", "report": "new", "x/1": "new", "y/1": "mine"}
+    (tmp_path / "y/1").unlink()
+    run(tmp_path, "model")
+    assert contents(tmp_path) == {"model": "new"}
+
+
+def test_a_copy_of_a_folder_is_its_own(tmp_path):
+    run(tmp_path / "one", "a", "sub/b", text="old")
+    shutil.copytree(tmp_path / "one", tmp_path / "two", copy_function=shutil.copyfile)
+    run(tmp_path / "two", "a")
+    assert contents(tmp_path) == {"one/a": "old", "one/sub/b": "old", "two/a": "new"}
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"writer": "fit", "files": 3}', '{"files": {"a": 1}}', "\x00"])
+def test_a_damaged_record_vouches_for_nothing(tmp_path, text):
+    run(tmp_path, "a", text="old")
+    next((tmp_path / RECORDS).iterdir()).write_text(text)
+    assert_refused(tmp_path, ["a"], "no record")
+
+
+def test_a_record_does_not_reach_outside_its_folder(tmp_path):
+    run(tmp_path / "out", "sub/a")
+    write(tmp_path, "a")
+    path = next((tmp_path / "out" / RECORDS).iterdir())
+    path.write_text(path.read_text().replace("sub/", "../"))
+    run(tmp_path / "out", "b")
+    assert (tmp_path / "a").exists()
+
+
+@posix
+def test_links_stay_and_linked_folders_are_written_through(tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "disk").mkdir()
+    (out := tmp_path / "out").symlink_to("real")
+    (out / "sub").symlink_to(tmp_path / "disk")
+    run(out, "a", "sub/old")
+    run(tmp_path / "real", "a", "sub/b")
+    assert contents(tmp_path / "disk") == {"b": "new"} and (out / "sub").is_symlink()
+    (out / "a").symlink_to((out / "a").rename(tmp_path / "moved"))
+    assert_refused(out, ["a"], "it is a link")
+    (tmp_path / "moved").unlink()
+    assert_refused(out, ["a"], "it is a link")
+
+
+@posix
+def test_what_was_made_private_stays_so(tmp_path):
+    run(out := tmp_path / "out", "a", "b", "sub/secret-1", text="old")
+    save(out / "lone", "old")
+    modes = {out: 0o750, out / "a": 0o600, out / "b": 0o440, out / "sub": 0o700, out / "lone": 0o640}
+    for path, mode in modes.items():
+        os.utime(path, (0, 0))
+        path.chmod(mode)
+    run(out, "a", "b", "sub/secret-2")
+    save(out / "lone")
+    assert {path: path.stat().st_mode & 0o777 for path in modes} == modes
+    assert set(contents(out).values()) == {"new"} and (out / "a").stat().st_mtime > 0
+    assert not any("secret" in path.name + path.read_text() for path in (out / RECORDS).iterdir())
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt(), PermissionError(13, "It is open elsewhere")])
+@pytest.mark.parametrize("step", range(6))
+def test_a_failure_while_files_move_leaves_the_earlier_ones(tmp_path, monkeypatch, step, error):
+    run(tmp_path, "a", "b", "sub/c", text="old")
+    before, steps, move = contents(tmp_path), iter(range(99)), shutil.move
+
+    def failing(*paths):
+        if next(steps) == step:
+            raise error
+        move(*paths)
+
+    monkeypatch.setattr(shutil, "move", failing)
+    with pytest.raises((KeyboardInterrupt, InputError)):
+        run(tmp_path, "a", "d", "sub/c")
+    assert contents(tmp_path) == before
+    run(tmp_path, "a")
+    assert contents(tmp_path) == {"a": "new"}
+
+
+@posix
+@pytest.mark.parametrize("step", [0, 1, 3])
+def test_a_rerun_clears_up_after_a_crash(tmp_path, step):
+    run(tmp_path, "a", "b", text="old")
+    program = f"""
+import os, shutil
+from mdlshape._support.atomic import output_folder
+steps, move = iter(range(9)), shutil.move
+shutil.move = lambda *paths: os._exit(9) if next(steps) == {step} else move(*paths)
+with output_folder({str(tmp_path)!r}, "fit") as scratch:
+    for name in "ac":
+        (scratch / name).write_text("crashed")
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 9
+    assert len({path.read_text() for path in tmp_path.glob("?")}) == 1
+    run(tmp_path, "b")
+    assert contents(tmp_path) == {"b": "new"}
+
+
+@posix
+def test_runs_at_once_take_turns(tmp_path):
+    def count(number):
+        with output_folder(tmp_path, "fit", only=["count", f"{number}/"]) as scratch:
+            write(scratch, "count", f"{number}/own", text=(tmp_path / "count").read_text() + "1")
+        save(tmp_path / f"lone{number % 3}", str(number))
+
+    run(tmp_path, "count", text="")
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(count, range(18)))
+    assert (tmp_path / "count").read_text() == "1" * 18
+    run(tmp_path, "count")
+    assert set(contents(tmp_path)) == {"count", "lone0", "lone1", "lone2"}
+
+
+def test_a_lone_file_follows_the_same_rule_but_may_replace_an_empty_one(tmp_path):
+    write(tmp_path, "reserved", text="")
+    write(tmp_path, "mine", text="mine")
+    for name in ("a", "b", "a", "reserved"):
+        save(tmp_path / name)
+    write(tmp_path, "b", text="mine")
+    for name, writer, cause in [
+        ("mine", "save", "no record"),
+        ("b", "save", "changed"),
+        ("a", "x", "of save"),
+    ]:
+        for job in (check_file, lambda path, writer: save(path, "lost", writer)):
+            with pytest.raises(InputError, match=cause):
+                job(tmp_path / name, writer)
+    assert contents(tmp_path) == {"a": "new", "reserved": "new", "b": "mine", "mine": "mine"}
+
+
+def test_a_lone_file_reads_only_its_own_record(tmp_path, monkeypatch):
+    for name in "abc":
+        save(tmp_path / name)
+    read, reader = [], record._read
+    monkeypatch.setattr(record, "_read", lambda path: read.append(path) or reader(path))
+    save(tmp_path / "b", "again")
+    assert len(read) == 1
+
+
+@pytest.mark.parametrize("place", ["x" * 300, "absent/" + "x" * 300, "file/below", "."])
+def test_a_place_that_cannot_be_written_is_refused_ahead_and_without_a_trace(tmp_path, monkeypatch, place):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path, "file")
+    for job in (check_file, lambda path, writer: check_folder(path, writer, ["file"])):
+        with pytest.raises(InputError, match=r"cannot write|will not write"):
+            job(place, "fit")
+    assert list(Path().iterdir()) == [Path("file")]
+
+
+NAMES = st.sampled_from(["a", "b", "sub/a", "sub/b"])
+
+
+@given(st.lists(st.tuples(st.sampled_from(["fit", "find", "user"]), st.sets(NAMES, min_size=1)), max_size=12))
+def test_no_run_touches_what_another_wrote_last(tmp_path_factory, steps):
+    folder = tmp_path_factory.mktemp("shared")
+    for number, (who, names) in enumerate(steps):
+        expected, text = contents(folder), f"{who} {number}"
+        if who == "user":
+            write(folder, *names, text=text)
+            continue
+        try:
+            run(folder, *names, text=text, writer=who)
+        except InputError:
+            assert contents(folder) == expected
+        else:
+            others = {name: old for name, old in expected.items() if not old.startswith(who)}
+            assert contents(folder) == dict.fromkeys(names, text) | others

@@ -63,14 +63,6 @@ def test_options_reach_the_model(run, inside, tmp_path):
     assert not (tmp_path / "report.html").exists()
 
 
-@pytest.mark.parametrize(("name", "stays"), [("scores-00000.csv", False), ("notes.txt", True)])
-def test_fit_clears_away_earlier_parts_and_nothing_else(run, inside, tmp_path, name, stays):
-    (tmp_path / "parts").mkdir()
-    (tmp_path / "parts" / name).touch()
-    assert run("fit", "bumps.csv", "-o", tmp_path, "--no-report").exit_code == 0
-    assert (tmp_path / "parts" / name).exists() == stays
-
-
 def test_version(run):
     assert run("--version").output == f"mdlshape, version {mdlshape.__version__}\n"
 
@@ -128,7 +120,7 @@ def test_bad_input_gives_one_line_and_writes_nothing(run, inside, tmp_path, argu
     ("arguments", "cause"),
     [
         ("fit out/marks.csv -o out --no-report", "would overwrite an input"),
-        ("project out/model.npz bumps.csv -o out", "the model's own"),
+        ("project out/model.npz bumps.csv -o out", "a result of mdlshape fit"),
         ("fit bumps.csv -o bumps.csv/out", "cannot write"),
     ],
 )

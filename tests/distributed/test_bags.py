@@ -103,9 +103,11 @@ def test_parts_replace_only_earlier_parts(arrays, tmp_path):
     with pytest.raises(InputError, match="cannot hold coordinates"):
         far.write(tmp_path, "imagej")
     (parts / "notes.txt").touch()
-    with pytest.raises(InputError, match="did not write"):
+    far.write(tmp_path)
+    assert len(list(parts.iterdir())) == 1 + 3 * 2 and not list(parts.glob("*.tps"))
+    (parts / "scores-00001.csv").write_text("edited")
+    with pytest.raises(InputError, match="changed since"):
         far.write(tmp_path)
-    assert len(list(tmp_path.rglob("*"))) == 6
 
 
 def test_mirror_images_anywhere_are_named():

@@ -116,5 +116,5 @@ def test_a_worker_may_be_killed_midway(cluster, arrays, assert_same_model, tmp_p
         assert_allclose(
             scores_in(tmp_path).filter(like="PC"), np.asarray(model.partitions_.scores), atol=1e-15
         )
-    assert list(tmp_path.iterdir()) == [parts]
+    assert set(tmp_path.iterdir()) == {parts, tmp_path / ".mdlshape"}
     assert len(list(parts.iterdir())) == 3 * 12

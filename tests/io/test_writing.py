@@ -103,7 +103,7 @@ def test_an_interrupted_run_leaves_earlier_files_whole(tmp_path, blobs, monkeypa
     monkeypatch.setattr(writing, "write_rois", interrupt)
     with pytest.raises(KeyboardInterrupt):
         write_tables(model_of(2 * blobs), tmp_path, OUTPUT_FORMATS)
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    assert {path: path.read_bytes() for path in tmp_path.iterdir() if path.name != ".mdlshape"} == before
 
 
 def test_no_output_replaces_an_input(write, tmp_path, blobs):

@@ -15,9 +15,11 @@ import numpy as np
 
 from ..errors import InputError, notify
 from . import limits
-from .atomic import PathLike, output_folder
+from .atomic import PathLike, check_file, output_file
 
 FORMAT_VERSION = 2
+
+_WRITERS = {"model": "ShapeModel.save", "finder": "mdlshape train"}
 
 Contents = dict[str, Any]
 """A tree of dicts and lists whose leaves are arrays, or anything that JSON holds."""
@@ -34,24 +36,25 @@ class Archive(NamedTuple):
 
 def specimens_path(path: PathLike) -> Path:
     """Return where the specimens of a model or a finder are kept: model.specimens.npz beside model.npz."""
-    return Path(path).with_name(f"{Path(path).stem}.specimens{Path(path).suffix}")
+    return Path(path).parent / f"{Path(path).stem}.specimens{Path(path).suffix}"
+
+
+def check_archive(path: PathLike, kind: str, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse now what `write_archive` would refuse after the work."""
+    check_file(path, _WRITERS[kind], inputs, [specimens_path(path).name])
 
 
 def write_archive(path: PathLike, archive: Archive, inputs: Iterable[PathLike] = ()) -> None:
     """Save an archive under exactly this path, and any specimens beside it. Both appear, or neither."""
     path, members = Path(path), _members(archive.contents)
     digest = hashlib.sha256(b"".join(array.tobytes() for array in members.values())).hexdigest()
-    files: dict[Path, Any] = {path: members | {"kind": archive.kind}}
+    beside = specimens_path(path).name
+    files: dict[str, Any] = {path.name: members | {"kind": archive.kind}}
     if archive.specimens is not None:
-        beside = specimens_path(path)
-        if beside.exists() and not _holds_specimens(beside):
-            raise InputError(
-                f"{beside} was not written by mdlshape, and would be replaced; choose another name"
-            )
         files[beside] = _members(archive.specimens) | {"kind": "specimens"}
-    with output_folder(path.parent, inputs) as scratch:
-        for target, arrays in files.items():
-            with (scratch / target.name).open("wb") as file:
+    with output_file(path, _WRITERS[archive.kind], inputs, [beside]) as scratch:
+        for name, arrays in files.items():
+            with scratch.with_name(name).open("wb") as file:
                 np.savez(file, **arrays, format_version=archive.version, digest=digest)
 
 
@@ -111,14 +114,6 @@ def _read(path: PathLike) -> tuple[Archive, str]:
                     tree = tree[int(key) if isinstance(tree, list) else key]
                 tree[int(last) if isinstance(tree, list) else last] = file[name]
         return Archive(str(file["kind"]), contents, None, version), str(file.get("digest"))
-
-
-def _holds_specimens(path: Path) -> bool:
-    try:
-        with _loading(path), np.load(path, allow_pickle=False) as file:
-            return str(file["kind"]) == "specimens"
-    except InputError:
-        return False
 
 
 def _members(contents: Contents) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 import functools
 import re
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
@@ -11,18 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import InputError
-from .common import FILE
+from ..errors import InputError, notify
+from .common import FILE, FIT
 from .summary import file_names
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 _FORMATS = ("pdf", "svg", "png")
-_TABLES = "anova pairs disparity disparity_pairs signal individuals covariation confusion held_out unknown"
-_FIGURES = "effects morphospace phylomorphospace scores confusion canonical_variates"
-_FILES = ["methods.txt", *(f"{stem}.csv" for stem in _TABLES.split())]
-_FILES += [f"{stem}.{suffix}" for stem in _FIGURES.split() for suffix in _FORMATS]
 _SPOKEN = {"*": " x ", ":": " by ", "/": " over "}
 
 permutations_option = click.option("--permutations", type=int, help="How many to make.  [default: 999]")
@@ -34,7 +29,7 @@ species_option = click.option(
 
 @dataclass
 class Analysis:
-    """One run on a fitted folder. A command fills in its results, and then calls `write`.
+    """One run on a fitted folder. A command calls `begin`, fills in its results, and then calls `write`.
 
     Attributes:
         options: The `table`, `individual` and `random_state` that the library's functions take.
@@ -55,6 +50,15 @@ class Analysis:
     tables: "dict[str, DataFrame]" = field(default_factory=dict)
     figures: dict[str, Any] = field(default_factory=dict)
 
+    def begin(self, usual_name: str, *tables: str) -> None:
+        """Settle where these tables and the rest go, and refuse if anything there would be lost."""
+        from .._support.atomic import check_folder
+
+        self.output = self.output or self.folder / "analyses" / _slug(usual_name)
+        folder, writer, place = self._destination()
+        names = [f"{place}methods.txt", *(f"{place}{stem}.csv" for stem in tables)]
+        check_folder(folder, writer, names, self.inputs, [place] if place else None)
+
     def draw(self, name: str, plot: Callable[..., Any], *arguments: Any, **options: Any) -> None:
         """Keep the figure that a function of `mdlshape.plot` draws on one Axes."""
         from ..plot.style import new_figure
@@ -66,29 +70,45 @@ class Analysis:
             tallness = min(max(ax.dataLim.height / ax.dataLim.width, 0.4), 0.9)
             figure.set_figheight(0.75 * inches * tallness + 0.7)
 
-    def write(self, title: str, usual_name: str, methods: str) -> None:
+    def write(self, title: str, methods: str) -> None:
         """Write the results to a folder of their own, add them to the report, and print the gist."""
-        from .._support.atomic import output_file, output_folder
-        from ..report.analyses import with_analysis
+        from .._support.atomic import output_folder
 
-        output, report = (
-            self.output or self.folder / "analyses" / _slug(usual_name),
-            self.folder / "report.html",
-        )
+        folder, writer, place = self._destination()
         methods = methods.replace("\n", f" The random seed was {self.options['random_state']}.\n", 1)
-        page = report.read_text("utf-8", errors="replace") if report.is_file() else ""
-        with ExitStack() as stack:
-            scratch = stack.enter_context(output_folder(output, self.inputs, _earlier_files(output)))
-            pictures = self._write_files(scratch, methods)
-            tables = {f"{stem}.csv": table for stem, table in self.tables.items()}
-            name = _slug(output.resolve().name)
-            if added := with_analysis(page, name, title, self.findings, tables, pictures, methods):
-                stack.enter_context(output_file(report)).write_text(added, "utf-8", errors="backslashreplace")
-            written = file_names(scratch)
+        with output_folder(folder, writer, self.inputs, [place] if place else None) as scratch:
+            (scratch / place).mkdir(parents=True, exist_ok=True)
+            pictures = self._write_files(scratch / place, methods)
+            written = file_names(scratch / place)
+        output, report = folder / place, self.folder / "report.html"
+        added = report.exists() and self._add_to(
+            report, _slug(output.resolve().name), title, pictures, methods
+        )
         first, number = next(iter(self.tables.values())), "{:.4g}".format
         lines = [first.to_string(index=False, na_rep="", float_format=number, max_rows=40, max_cols=14)]
         lines += [*self.findings, f"Wrote {output}: {written}"] + [f"Added to {report}"] * bool(added)
         click.echo("\n".join(lines))
+
+    def _destination(self) -> tuple[Path, str, str]:
+        """Return the folder with the record, the writer, and the place in it: a subfolder, or "" for all."""
+        if self.output and self.output.resolve().parent == (self.folder / "analyses").resolve():
+            return self.folder, FIT, f"analyses/{self.output.resolve().name}/"
+        return self.output or self.folder, f"mdlshape {click.get_current_context().command.name}", ""
+
+    def _add_to(self, report: Path, name: str, title: str, pictures: dict[str, bytes], methods: str) -> bool:
+        from .._support.atomic import output_folder
+        from .._support.record import Record
+        from ..report.analyses import with_analysis
+
+        tables = {f"{stem}.csv": table for stem, table in self.tables.items()}
+        if Record(self.folder, FIT).is_unchanged(report.name):
+            with output_folder(self.folder, FIT, only=[report.name]) as scratch:
+                page = report.read_text("utf-8", errors="replace")
+                added = with_analysis(page, name, title, self.findings, tables, pictures, methods)
+                (scratch / report.name).write_text(added or page, "utf-8", errors="backslashreplace")
+                return bool(added)
+        notify(f"{report} is not as {FIT} wrote it, so it was left alone")
+        return False
 
     def _write_files(self, folder: Path, methods: str) -> dict[str, bytes]:
         """Write them all, and return each figure as SVG."""
@@ -107,18 +127,6 @@ class Analysis:
 
 def _slug(text: str) -> str:
     return "-".join(re.findall(r"\w+", text.translate(str.maketrans(_SPOKEN))))[:60]
-
-
-def _earlier_files(output: Path) -> list[str]:
-    """Return the files of an earlier analysis, which must go. Others of their names are refused."""
-    from ..population.methods import OPENING
-
-    found = [name for name in _FILES if (output / name).is_file()]
-    if found and not (
-        found[0] == _FILES[0] and (output / found[0]).read_bytes().startswith(OPENING.encode())
-    ):
-        raise InputError(f"{output / found[0]} is not from an earlier analysis; choose another folder")
-    return found
 
 
 _OPTIONS = [

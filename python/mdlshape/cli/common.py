@@ -12,6 +12,9 @@ import click
 if TYPE_CHECKING:
     from .._support.arguments import Progress
 
+FIT = "mdlshape fit"
+"""The writer of a fitted folder. Analyses count among its results, since they hold for that model alone."""
+
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 folder_option = click.option(

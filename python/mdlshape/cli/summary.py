@@ -1,7 +1,7 @@
 """What the fit and project commands read, write and print."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import InputError, listed
+from ..io.constants import FORMAT_FILES, PARTS
 from .common import progress_bar
 
 if TYPE_CHECKING:
@@ -47,12 +48,12 @@ def outlines_on(scheduler: str | None, inputs: tuple[str, ...], reading: dict[st
         yield read_bag(inputs, **reading)
 
 
-def results_folder(output: Path, inputs: Iterable[Path], partitioned: bool) -> AbstractContextManager[Path]:
-    """Return an `output_folder` that clears away the marks and scores of a run of the other kind."""
-    from .._support.atomic import output_folder
-    from ..io.partitions import OUTLINE_TABLES, earlier_parts
-
-    return output_folder(output, inputs, earlier_parts(output, partitioned) + OUTLINE_TABLES * partitioned)
+def result_names(formats: tuple[str, ...], partitioned: bool, landmarks: bool) -> list[str]:
+    """Return the files that `write_results` writes for a model and a projection alike."""
+    if partitioned:
+        return [f"{PARTS}/", "overview.png"]
+    tables = ["marks.csv", "aligned.csv", "scores.csv", *["landmarks.csv"] * landmarks]
+    return [*tables, "overview.png", *(name for kind in formats for name in FORMAT_FILES[kind])]
 
 
 def write_results(result: Any, folder: Path, formats: tuple[str, ...]) -> None:

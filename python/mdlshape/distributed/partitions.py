@@ -12,10 +12,10 @@ from dask.delayed import Delayed, delayed
 from dask.sizeof import sizeof
 
 from .._support.arguments import Progress, whole_number
-from .._support.atomic import UNFINISHED, PathLike, output_folder
+from .._support.atomic import UNFINISHED, PathLike, check_folder, output_folder
 from ..errors import InputError, listed, notify
 from ..io import write_tables
-from ..io.partitions import PARTS, earlier_parts, part_name
+from ..io.constants import PARTS
 from ..model import Projection
 from ..model.modes import Modes
 from .pieces import Pieces
@@ -96,7 +96,8 @@ class Partitions:
         in place of any earlier parts. The workers must see the folder at the same path.
         """
         folder, chosen = Path(folder).absolute(), [formats] if isinstance(formats, str) else list(formats)
-        with output_folder(folder, self.sources, earlier_parts(folder, needed=True)) as scratch:
+        check_folder(folder, "Partitions.write", [f"{PARTS}/"], self.sources)
+        with output_folder(folder, "Partitions.write", self.sources) as scratch:
             (scratch / PARTS).mkdir()
             place = len(self.tasks), scratch / PARTS
             writing = [delayed(_write)(task, i, *place, chosen) for i, task in enumerate(self.tasks)]
@@ -148,7 +149,8 @@ def _write(
     with TemporaryDirectory(dir=folder.parent, prefix=UNFINISHED) as scratch:
         tables, notices = with_notices(write_tables, replace(part), scratch, formats)
         for table in tables:
-            table.replace(folder / part_name(table, number, count))
+            # The names sort in the order of the parts.
+            table.replace(folder / f"{table.stem}-{number:0{max(5, len(str(count)))}}{table.suffix}")
     return None, notices
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._support.arguments import one_of, thread_count
-from .._support.atomic import PathLike, output_folder
+from .._support.atomic import PathLike, check_folder, output_folder
 from ..errors import InputError
 from ..estimator import ShapeModel
 from ..specimens.outlines import Outlines
@@ -21,7 +21,28 @@ from .drawing import coverage, draw_overlay
 from .pictures import Picture
 from .search import DOUBTFUL, FOUND
 
+_WRITER = "mdlshape find"
 _MARK_FILES = {"csv": "marks.csv", "tps": "marks.tps", "imagej": "marks_RoiSet.zip"}
+
+
+def check_findings_folder(
+    folder: PathLike,
+    names: list[str],
+    formats: Iterable[str],
+    masks: bool,
+    overlays: bool,
+    inputs: Iterable[PathLike],
+) -> None:
+    """Refuse now what `Findings.write` would refuse for images of these names."""
+    files = ["scores.csv"]
+    for kind in formats:
+        one_of("formats", kind, _MARK_FILES)
+        files.append(_MARK_FILES[kind])
+    for name in names if masks or overlays else ():
+        if Path(name).anchor or ".." in Path(name).parts:
+            raise InputError(f"the image name {name!r} cannot be a file's")
+        files += [f"masks/{name}.png"] * masks + [f"overlays/{name}.jpg"] * overlays
+    check_folder(folder, _WRITER, files, inputs)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -121,8 +142,9 @@ class Findings:
         from ..io import write_csv
 
         chosen = [formats] if isinstance(formats, str) else list(formats)
-        for name in chosen:
-            one_of("formats", name, _MARK_FILES)
+        masks = masks and bool(self.model.parts_.curves)
+        sources = [*inputs, *(picture.path for picture in self.pictures if picture.path)]
+        check_findings_folder(folder, self.names, chosen, masks, overlays, sources)
         table: dict[str, Any] = {
             "name": self.names,
             **({"label": self.labels} if self.labels else {}),
@@ -131,12 +153,13 @@ class Findings:
             "size": self.sizes,
             **dict(zip(self.model.get_feature_names_out(), self.scores.T, strict=True)),
         }
-        sources = [*inputs, *(picture.path for picture in self.pictures if picture.path)]
-        with output_folder(folder, sources) as scratch, ThreadPoolExecutor(thread_count(threads)) as pool:
+        with (
+            output_folder(folder, _WRITER, sources) as scratch,
+            ThreadPoolExecutor(thread_count(threads)) as pool,
+        ):
             write_csv(scratch / "scores.csv", table)
             for name in chosen:
                 self._write_marks(scratch / _MARK_FILES[name])
-            masks = masks and bool(self.model.parts_.curves)
             readable = np.flatnonzero(self.status != "unreadable")
             list(pool.map(lambda i: self._write_pictures(i, scratch, masks, overlays), readable))
 
@@ -176,14 +199,12 @@ class Findings:
                 image_heights=found.image_heights,
             )
         else:
-            path.touch()  # so that an earlier run's marks do not stay beside these scores
+            path.touch()
 
     def _write_pictures(self, which: int, folder: Path, mask: bool, overlay: bool) -> None:
         from ..io.images import write_image
 
         name = self.pictures[which].name
-        if (mask or overlay) and not (folder / name).resolve().is_relative_to(folder.resolve()):
-            raise InputError(f"the image name {name!r} cannot be a file's")
         if mask:
             write_image(folder / "masks" / f"{name}.png", self.mask(which).view(np.uint8) * np.uint8(255))
         if overlay:

@@ -31,7 +31,7 @@ def unguarded(text: str) -> str:
 
 def write_csv(path: PathLike, columns: Columns, inputs: Iterable[PathLike] = ()) -> None:
     """Write a table atomically. Each column is a list of text, or a one-dimensional array."""
-    with output_file(path, inputs) as scratch, scratch.open("wb") as file:
+    with output_file(path, "write_csv", inputs) as scratch, scratch.open("wb") as file:
         file.write(_header(columns))
         for start in range(0, len(next(iter(columns.values()))), _ROWS_AT_ONCE):
             cells: list[list[bytes]] = []

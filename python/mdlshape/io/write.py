@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import ENDS, UNNAMED, EndsLike, Parts
-from .constants import OUTPUT_FORMATS
+from .constants import FORMAT_FILES, OUTPUT_FORMATS
 from .csv_writing import write_csv
 from .results import PointTable, mark_table, specimens_of, tables_of
 from .write_other import sliders, write_rois, write_tps, write_workbook
@@ -22,7 +22,8 @@ from .write_other import sliders, write_rois, write_tps, write_workbook
 def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "csv") -> list[Path]:
     """Write a fitted `ShapeModel`, a `Projection` or a `Correspondence` to a folder, and return the paths.
 
-    Either all the files are written or none, and none replaces a file that the outlines were read from.
+    Either all the files are written or none. They supersede what this function wrote there for the same kind
+    of result, and replace nothing else. Without "csv", they are added to that.
 
     Args:
         result: What to write.
@@ -41,7 +42,9 @@ def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "
             else "the model was loaded without its specimens, so it has no marks or scores; write only 'csv'"
         )
     fitted = result.correspondence_ if specimens is None and result.has_specimens else specimens
-    with output_folder(folder, () if fitted is None else fitted.outlines.sources) as scratch:
+    writer = f"write_tables for a {'model' if 'modes' in tables else type(result).__name__.lower()}"
+    only = None if "csv" in chosen else [name for kind in chosen for name in FORMAT_FILES[kind]]
+    with output_folder(folder, writer, () if fitted is None else fitted.outlines.sources, only) as scratch:
         for name, table in tables.items() if "csv" in chosen else ():
             if isinstance(table, PointTable):
                 table.write(scratch / f"{name}.csv")
@@ -91,7 +94,7 @@ def write_marks(
     groups = None if labels is None else [str(label) for label in labels]
     if groups is not None and len(groups) != len(points):
         raise InputError(f"there are {len(points)} outlines but {len(groups)} labels")
-    with output_file(path, inputs) as scratch:
+    with output_file(path, "write_marks", inputs) as scratch:
         if suffix == ".csv":
             who = {"name": texts} | ({} if groups is None else {"label": groups})
             mark_table(points, parts, who, y_down, stated=stated).write(scratch)

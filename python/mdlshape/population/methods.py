@@ -22,7 +22,6 @@ _REFERENCES = {
     "Thodberg 2003": "Thodberg HH (2003) Information Processing in Medical Imaging, LNCS 2732: 51–62",
 }
 
-OPENING = "Shapes were analysed with mdlshape"
 PAIRS = (
     "Groups were compared in pairs by the distance between their least-squares means, against the model"
     " without their factors, and the p-values of each term's pairs were adjusted by Holm's method."
@@ -36,7 +35,7 @@ def paragraph(study: Study, analysis: str = "") -> str:
     sliding = sum(part.size for part in specimens.parts.curves)
     pieces = [f"{sliding} semilandmarks"] * bool(sliding)
     pieces += [f"{len(specimens.parts.loose)} landmarks"] * bool(len(specimens.parts.loose))
-    text = f"{OPENING} {__version__}. Each of {len(study.names):,} specimens"
+    text = f"Shapes were analysed with mdlshape {__version__}. Each of {len(study.names):,} specimens"
     text += f" was described by {' and '.join(pieces)}."
     if not isinstance(specimens, Correspondence):
         text += " They were placed by a model that had been fitted to other specimens."

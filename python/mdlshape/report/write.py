@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .._support.atomic import PathLike, output_file
+from .._support.atomic import PathLike, check_file, output_file
 from ..errors import InputError, collected_notices
 from ..model import PointDistributionModel
 from ..model.results import Fitted, as_model
@@ -29,11 +29,12 @@ def write_report(
     set it holds a sample, with the specimens that need a look. It shows the run's `notices` too.
     """
     model = as_model(model)
+    check_file(path, "write_report", model.correspondence_.outlines.sources)
     with collected_notices() as own:
         findings = _findings(model, threads)
     texts = [*dict.fromkeys(map(str, [*notices, *own]))]
     page = templates().get_template("report.html").render(findings, notices=texts, most_listed=_MOST_LISTED)
-    with output_file(path, model.correspondence_.outlines.sources) as scratch:
+    with output_file(path, "write_report", model.correspondence_.outlines.sources) as scratch:
         scratch.write_text(page, "utf-8", errors="backslashreplace")
 
 

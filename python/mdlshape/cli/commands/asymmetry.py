@@ -30,6 +30,7 @@ def asymmetry(run: Analysis, pair: tuple[tuple[str, str], ...], **options: Any) 
     """
     from ... import population
 
+    run.begin("asymmetry", "anova", "individuals")
     pairs: Any = [
         [int(a) if a.isdecimal() and a not in run.model.parts_ else a for a in both] for both in pair
     ]
@@ -40,4 +41,4 @@ def asymmetry(run: Analysis, pair: tuple[tuple[str, str], ...], **options: Any) 
         "individual:side is" if "individual:side" in found.fit.terms else "the residuals are error and"
     )
     run.findings.append(f"The term side is directional asymmetry, and {fluctuating} fluctuating asymmetry.")
-    run.write("Asymmetry", "asymmetry", found.methods)
+    run.write("Asymmetry", found.methods)

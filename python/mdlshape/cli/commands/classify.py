@@ -37,6 +37,7 @@ def classify(
         raise click.UsageError(
             "The options for reading are for --unknown. Give the column of groups after DIR."
         )
+    run.begin(f"classify {column or ''}", "confusion", "held_out", *["unknown"] * bool(unknown))
     found = population.classify(run.model, column, **given(options), **run.options)
     run.tables["confusion"] = found.confusion.reset_index(allow_duplicates=True, names="true group")
     run.tables["held_out"] = found.table.reset_index()
@@ -57,4 +58,4 @@ def classify(
         run.findings.append(f"The unknown specimens: {counts}.")
     run.draw("confusion", plot.confusion, found)
     run.draw("canonical_variates", plot.canonical_variates, found)
-    run.write(f"Classification by {column or 'label'}", f"classify {column or ''}", found.methods)
+    run.write(f"Classification by {column or 'label'}", found.methods)

@@ -35,12 +35,13 @@ def covary(run: Analysis, first: str, second: str, **options: Any) -> None:
 
     from ... import plot, population
 
+    run.begin(f"covary {first} with {second}", "covariation")
     a, b = (_block(text, run.model.parts_) for text in (first, second))
     found = population.covariation(run.model, a, b, **given(options), **run.options)
     outcome = {"r": found.r, "share": found.share, "Z": found.Z, "p": found.p_value}
     run.tables["covariation"] = DataFrame([{"first": first, "second": second} | outcome])
     run.draw("scores", plot.covariation, found)
-    run.write(f"Covariation of {first} with {second}", f"covary {first} with {second}", found.methods)
+    run.write(f"Covariation of {first} with {second}", found.methods)
 
 
 def _block(text: str, parts: Container[str]) -> list[Any]:

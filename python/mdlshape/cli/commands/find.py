@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..common import folder_option, given, progress_bar, threads_option
+from ..common import folder_option, progress_bar, threads_option
 
 
 @click.command()
@@ -21,12 +21,13 @@ from ..common import folder_option, given, progress_bar, threads_option
     "--format",
     "formats",
     multiple=True,
+    default=["csv"],
     type=click.Choice(["csv", "tps", "imagej"]),
     help="Of the marks. Repeatable.  [default: csv]",
 )
-@click.option("--masks/--no-masks", default=None, help="Write a mask for each image.  [default: masks]")
+@click.option("--masks/--no-masks", default=True, help="Write a mask for each image.  [default: masks]")
 @click.option(
-    "--overlays/--no-overlays", default=None, help="Write each image with its outline.  [default: overlays]"
+    "--overlays/--no-overlays", default=True, help="Write each image with its outline.  [default: overlays]"
 )
 @threads_option
 def find(
@@ -36,8 +37,8 @@ def find(
     start: str | None,
     near: str | None,
     formats: tuple[str, ...],
-    masks: bool | None,
-    overlays: bool | None,
+    masks: bool,
+    overlays: bool,
     threads: int | None,
 ) -> None:
     """Outline an object in new images.
@@ -47,6 +48,8 @@ def find(
     """
     from ...errors import listed
     from ...find import Finder
+    from ...find.findings import check_findings_folder
+    from ...find.pictures import as_pictures
     from ...find.tracings import read_tracings
     from ...io import find_files
     from ...io.images import SUFFIXES
@@ -56,12 +59,12 @@ def find(
     finder = loaded if isinstance(loaded, Finder) else Finder.from_model(loaded)
     finder.threads = threads
     starts = None if start is None else read_tracings(start)
+    files, inputs = find_files(images, SUFFIXES), [finder_file, *(starts.sources if starts else ())]
+    masks, names = masks and bool(finder.model_.parts_.curves), [each.name for each in as_pictures(files)]
+    check_findings_folder(output, names, formats, masks, overlays, [*inputs, *files])
     with progress_bar("Finding") as progress:
-        findings = finder.locate(find_files(images, SUFFIXES), starts, near=near, progress=progress)
-    wanted = given({"formats": formats or None, "masks": masks, "overlays": overlays})
-    findings.write(
-        output, **wanted, threads=threads, inputs=[finder_file, *(starts.sources if starts else ())]
-    )
+        findings = finder.locate(files, starts, near=near, progress=progress)
+    findings.write(output, formats, masks=masks, overlays=overlays, threads=threads, inputs=inputs)
     click.echo(f"{findings.summary()}; written to {output}")
     for status, words in (("doubtful", "Worth a look"), ("absent", "No object in")):
         if names := [

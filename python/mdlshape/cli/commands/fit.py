@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from ..._support import defaults
-from ..common import by_part_option, folder_option, given, progress_bar, threads_option
+from ...errors import listed, notify
+from ..common import FIT, by_part_option, folder_option, given, progress_bar, threads_option
 from ..reading import reading_options
 from ..summary import (
     echo_doubts,
@@ -14,10 +15,12 @@ from ..summary import (
     file_names,
     format_option,
     outlines_on,
-    results_folder,
+    result_names,
     scheduler_option,
     write_results,
 )
+
+_MODEL_FILES = ["model.npz", "model.specimens.npz", "mean.csv", "modes.csv", "variance.csv"]
 
 
 @click.command()
@@ -78,14 +81,21 @@ def fit(
     overview.png, report.html and the model: model.npz, which is safe to share, and model.specimens.npz, which
     holds the specimens.
     """
+    from ..._support.atomic import check_folder, output_folder
     from ...estimator import ShapeModel
     from ...plot.layout import specimens_in_words
 
+    names = result_names(formats, scheduler is not None, options["landmarks"]) + _MODEL_FILES
+    names += [] if no_report else ["report.html"]
+    check_folder(output, FIT, names, inputs)
+    analyses = {*output.glob("analyses/*")}
     with outlines_on(scheduler, inputs, reading | {"ends": options["ends"]}) as outlines:
+        if scheduler is None:  # Only now is it known which files a folder or a pattern stands for.
+            check_folder(output, FIT, names, outlines.sources)
         with progress_bar("Placing marks") as progress:
             model = ShapeModel(**given(options)).fit(outlines, progress=progress)
         result, partitions = model.correspondence_, model.partitions_
-        with results_folder(output, result.outlines.sources, partitions is not None) as scratch:
+        with output_folder(output, FIT, result.outlines.sources) as scratch:
             model.save(scratch / "model.npz")
             write_results(model, scratch, formats)
             if not no_report:
@@ -94,6 +104,8 @@ def fit(
                 write_report(model, scratch / "report.html", model.threads, notices=notices or ())
             written = file_names(scratch)
 
+    if gone := sorted(path.name for path in analyses if not path.exists()):
+        notify(f"the earlier model's analyses went with it, so run them again: {listed(gone)}")
     whole = specimens_in_words(len(partitions or outlines), result.parts)
     click.echo(f"{whole}, {result.parts.mark_count} marks each. {' '.join(result.decisions)}")
     echo_parts(result)

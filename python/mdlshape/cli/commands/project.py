@@ -14,10 +14,12 @@ from ..summary import (
     file_names,
     format_option,
     outlines_on,
-    results_folder,
+    result_names,
     scheduler_option,
     write_results,
 )
+
+_WRITER = "mdlshape project"
 
 
 @click.command()
@@ -42,6 +44,7 @@ def project(
     MODEL is the model.npz that fit wrote, and needs no other file. INPUT is any number of files, folders or
     globs.
     """
+    from ..._support.atomic import check_folder, output_folder
     from ...estimator import ShapeModel
     from ...loading import load
     from ...plot.layout import specimens_in_words
@@ -49,13 +52,15 @@ def project(
     model = load(model_path)
     if not isinstance(model, ShapeModel):
         raise InputError(f"{model_path} holds a finder, not a shape model; it is for mdlshape find")
-    if output.exists() and output.samefile(model_path.parent) and (output / "modes.csv").exists():
-        raise InputError(f"{output} holds the model's own marks and scores; choose another folder")
+    names = result_names(formats, scheduler is not None, bool(model.atlas_.landmark_marks))
+    check_folder(output, _WRITER, names, (model_path, *inputs))
     with outlines_on(scheduler, inputs, reading | {"ends": model.parts_.ends_as_given}) as outlines:
+        if scheduler is None:  # Only now is it known which files a folder or a pattern stands for.
+            check_folder(output, _WRITER, names, outlines.sources)
         with progress_bar("Placing marks") as progress:
             projection: Any = model.set_params(threads=threads).project(outlines, progress=progress)
         sources = (projection if scheduler else outlines).sources
-        with results_folder(output, (model_path, *sources), scheduler is not None) as scratch:
+        with output_folder(output, _WRITER, (model_path, *sources)) as scratch:
             write_results(projection, scratch, formats)
             written = file_names(scratch)
         whole = specimens_in_words(len(projection if scheduler else outlines), model.parts_)

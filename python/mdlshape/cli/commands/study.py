@@ -7,6 +7,8 @@ import click
 
 from ..common import given, progress_bar
 
+_WRITER = "mdlshape study"
+
 
 @click.command()
 @click.argument("names", metavar="NAME...", nargs=-1)
@@ -22,7 +24,7 @@ def study(names: tuple[str, ...], output: Path | None, listing: bool, **options:
     folder of its name in the output folder.
     """
     from ..._support.arguments import one_of
-    from ..._support.atomic import output_folder
+    from ..._support.atomic import check_folder, output_folder
     from ...studies import STUDIES, run_study
 
     if listing:
@@ -38,12 +40,16 @@ def study(names: tuple[str, ...], output: Path | None, listing: bool, **options:
 
     from ...plot import save
 
-    for name in STUDIES if "all" in names else dict.fromkeys(names):
+    chosen = STUDIES if "all" in names else dict.fromkeys(names)
+    places = [f"{name}/" for name in chosen]
+    check_folder(output, _WRITER, places, only=places)
+    for name in chosen:
         with progress_bar(name) as progress:
             outcome = run_study(name, **given(options), progress=progress)
         text = f"{name}. {outcome.study.about}\n{outcome.table()}\n"
-        with output_folder(output / name) as scratch:
-            (scratch / "quantities.txt").write_text(text, encoding="utf-8")
+        with output_folder(output, _WRITER, only=[f"{name}/"]) as scratch:
+            (own := scratch / name).mkdir()
+            (own / "quantities.txt").write_text(text, encoding="utf-8")
             for number, (kind, figure) in enumerate(outcome.figures().items(), 1):
-                save(figure, scratch / f"{number}_{kind}.png", dpi=120)
+                save(figure, own / f"{number}_{kind}.png", dpi=120)
         click.echo(f"{text}  Wrote {output / name}\n")

@@ -56,6 +56,7 @@ def test(
         raise click.BadParameter("write the term, = and its error term", param_hint="--error")
     if formula == "1" and tree is None:
         raise click.UsageError("Give a FORMULA, such as 'log(size) + sex * site'.")
+    run.begin(f"test {formula}", "anova" if formula != "1" else "signal")
     errors, options = dict(text.split("=") for text in error), given(options) | run.options
     fit = population.linear_model(run.model, formula, error=errors, tree=tree, **options)
     add_fit(run, fit)
@@ -67,7 +68,7 @@ def test(
         run.findings.append(f"Phylogenetic signal: K = {signal.K:.4g}, p = {signal.p_value:.3g}.")
         run.draw("phylomorphospace", plot.phylomorphospace, run.model, signal)
         fit.study.steps += signal.study.steps
-    run.write(f"Shape by {formula}" if fit.terms else "Phylogenetic signal", f"test {formula}", fit.methods)
+    run.write(f"Shape by {formula}" if fit.terms else "Phylogenetic signal", fit.methods)
 
 
 def add_fit(run: Analysis, fit: "LinearModel") -> None:

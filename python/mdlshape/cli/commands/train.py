@@ -54,9 +54,11 @@ def train(
     goes with the image whose name is within its own: a1.png with a1, a1.roi or a1_mask.png. Images that have
     no outline are passed over.
     """
+    from ..._support.archive import check_archive
     from ...find import Finder
     from ...find.tracings import read_tracings
 
+    check_archive(output, "finder", outlines)
     traced = read_tracings(outlines, **reading)
     with progress_bar("Training") as progress:
         finder = Finder(**given(options)).fit(
