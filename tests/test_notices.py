@@ -1,8 +1,13 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from threading import Barrier
 
+import pandas as pd
 import pytest
+from scipy.io import savemat
 
+import mdlshape
 from mdlshape.errors import Notice, collected_notices, notify
 
 
@@ -32,3 +37,21 @@ def test_the_innermost_collector_takes_a_notice():
             notify("muted")
         notify("kept")
     assert (inner, outer, heard) == (["muted"], ["kept"], ["kept"])
+
+
+def test_nothing_in_the_package_swaps_the_filters_that_all_threads_share():
+    sources = Path(mdlshape.__file__).parent.rglob("*.py")
+    swaps = re.compile(r"(catch_warnings|simplefilter|resetwarnings)\(")
+    assert [path.name for path in sources if swaps.search(path.read_text("utf-8"))] == []
+
+
+def test_notices_are_heard_after_reading_and_assessing_in_threads(tmp_path):
+    outlines = mdlshape.synthetic.box_bumps(6).outlines
+    pd.DataFrame(outlines[0], columns=["x", "y"]).to_excel(tmp_path / "a.xlsx", index=False)
+    savemat(tmp_path / "a.mat", {"outline": outlines[0]})
+    model = mdlshape.ShapeModel(n_marks=16).fit(outlines)
+    jobs = [(mdlshape.read_outlines, tmp_path / name) for name in ("a.xlsx", "a.mat")]
+    with pytest.warns(Notice, match="still heard"):
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda job: job[0](job[1]), [*jobs, (mdlshape.quality.assess, model)] * 4))
+        notify("still heard")

@@ -15,6 +15,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from mdlshape import ShapeModel, load, read_outlines
 from mdlshape.distributed import read_bag
 from mdlshape.io import write_marks
+from tests.leaves import ENDS, leaves
 
 
 @pytest.fixture(scope="module")
@@ -118,3 +119,35 @@ def test_a_worker_may_be_killed_midway(cluster, arrays, assert_same_model, tmp_p
         )
     assert set(tmp_path.iterdir()) == {parts, tmp_path / ".mdlshape"}
     assert len(list(parts.iterdir())) == 3 * 12
+
+
+@pytest.mark.filterwarnings("ignore::mdlshape.Notice")
+def test_specimens_of_several_parts_give_the_local_results(run, cluster, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in").mkdir()
+    for i, leaf in enumerate(leaves(40)):
+        rows = [f"leaf{i},{part},{x},{y}\n" for part in leaf for x, y in leaf[part]]
+        with (tmp_path / "in" / f"{i // 10}.csv").open("a") as file:
+            file.write("name,part,x,y\n" * (i % 10 == 0) + "".join(rows).replace("nan", ""))
+    fit = [
+        "fit",
+        "in",
+        "-o",
+        "out",
+        "--no-report",
+        "--n-marks=32",
+        *(f"--ends={p}={e}" for p, e in ENDS.items()),
+    ]
+    on_cluster = ("--scheduler", cluster.scheduler_address)
+    result = run(*fit, *on_cluster)
+    assert result.exit_code == 0 and "  tips:  3 marks" in result.output, result.output
+    spread, marks = scores_in(tmp_path / "out"), read_outlines("out/parts/marks-*.csv")
+    assert run("project", "out/model.npz", "in", "-o", "new", *on_cluster).exit_code == 0
+    expected = load("out/model.npz").transform(read_outlines("in", ends=ENDS))
+    assert_allclose(scores_in(tmp_path / "new").filter(like="PC"), expected, atol=1e-10)
+
+    assert run(*fit).exit_code == 0 and not (tmp_path / "out/parts").exists()
+    local = pd.read_csv("out/scores.csv")
+    assert list(spread.name[spread.estimated]) == ["leaf1", "leaf2"] and marks.parts == ENDS
+    assert_allclose(spread[["size", "PC1", "PC2"]], local[["size", "PC1", "PC2"]], atol=1e-8)
+    assert_allclose(marks.points, read_outlines("out/marks.csv").points, atol=1e-8)

@@ -52,7 +52,7 @@ def test_the_finder_alone_tells_of_no_image_and_still_finds(unseen, tmp_path, se
 
 
 @pytest.mark.parametrize("y_down", [True, False])
-def test_a_model_without_its_specimens_finds_the_same(traced, unseen, errors, tmp_path, y_down):
+def test_a_model_without_its_specimens_finds_much_the_same(traced, unseen, errors, tmp_path, y_down):
     signs = [1, 1 if y_down else -1]
     model = mdlshape.ShapeModel.from_marks(mdlshape.Outlines.from_arrays(traced.marks * signs, y_down=y_down))
     model.save(tmp_path / "model.npz")
@@ -61,7 +61,7 @@ def test_a_model_without_its_specimens_finds_the_same(traced, unseen, errors, tm
         Finder.from_model(own).locate(unseen.images[:3], unseen.marks[:3] + 2)
         for own in (model, mdlshape.load(tmp_path / "model.npz"))
     )
-    np.testing.assert_array_equal(alone.marks, whole.marks)
+    np.testing.assert_allclose(alone.marks, whole.marks, atol=0.2)
     assert np.median(errors(alone.marks, unseen.marks[:3])) < 1.5
     np.testing.assert_allclose(
         alone.scores[alone.found], model.transform(alone.marks[alone.found] * signs), atol=1e-9
@@ -115,3 +115,15 @@ def test_random_damage_is_refused_or_harmless(unseen, seed):
             .confidence[0]
             <= 1
         )
+
+
+def test_a_models_specimens_make_up_for_the_modes_that_it_dropped(traced, unseen, tmp_path):
+    few, every = (mdlshape.ShapeModel(n_marks=32, n_modes=count).fit(traced.marks) for count in (2, None))
+    Finder.from_model(few).save(tmp_path / "finder.npz")
+    finder = mdlshape.load(tmp_path / "finder.npz")
+    start = few.project(unseen.marks[:3]).marks + 2
+    np.testing.assert_allclose(
+        finder.locate(unseen.images[:3], start).marks,
+        Finder.from_model(every).locate(unseen.images[:3], start).marks,
+    )
+    np.testing.assert_allclose(finder.model_.scores_, few.scores_, atol=1e-12)

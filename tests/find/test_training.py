@@ -1,14 +1,16 @@
 import numpy as np
 import pytest
 from scipy.spatial import KDTree
+from skimage.draw import polygon2mask
 
-from mdlshape import InputError, Notice, Outlines, ShapeModel, read_outlines
+from mdlshape import InputError, Notice, Outlines, ShapeModel, load, read_outlines
 from mdlshape.find import Finder, fish_scenes
 from mdlshape.find.drawing import coverage
 from mdlshape.find.pictures import as_pictures
 from mdlshape.find.prior import learn_prior
 from mdlshape.find.tracings import as_tracings, corresponding, pair
 from mdlshape.io import write_marks
+from mdlshape.io.images import write_image
 
 
 @pytest.fixture(scope="module")
@@ -153,3 +155,48 @@ def test_the_scale_of_a_tps_file_is_undone(traced, tmp_path):
     path.write_text(path.read_text().replace("SCALE=1", "SCALE=0.5"))
     finder = Finder("edges").fit(images, read_outlines(path), "closed")
     np.testing.assert_allclose(finder.model_.correspondence_.marks, marks)
+
+
+@pytest.mark.parametrize("kind", [".csv", ".png"])
+def test_tracings_whose_names_match_no_image_are_refused_unless_told(run, traced, tmp_path, kind):
+    for name, image, marks in zip("abc", traced.images, traced.marks, strict=False):
+        write_image(tmp_path / "photos" / f"img_{name}.png", image)
+        if kind == ".png":
+            write_image(tmp_path / "traced" / f"t_{name}.png", polygon2mask(image.shape, marks[:, ::-1]))
+    if kind == ".csv":
+        write_marks(tmp_path / "traced" / "all.csv", traced.marks[:3], ["t_a", "t_b", "t_c"])
+    line = ["train", tmp_path / "photos", tmp_path / "traced", "-o", tmp_path / "f.npz", "--n-copies", 8]
+    assert "no image is named like 't_a', 't_b', 't_c'" in run(*line).output
+    assert "from 3 traced images" in run(*line, "--in-order").output
+
+
+def test_a_side_without_names_goes_in_order(traced, tmp_path):
+    np.save(tmp_path / "traced.npy", traced.marks[:3])
+    with pytest.warns(Notice, match="paired in order"):
+        assert pair(as_pictures(["a.png", "b.png", "c.png"]), as_tracings(tmp_path / "traced.npy")) == [
+            0,
+            1,
+            2,
+        ]
+    assert pair(as_pictures(traced.images[:2]), Outlines.from_arrays(traced.marks[:2], "xy")) == [0, 1]
+    assert pair(
+        as_pictures(["a-1.png", "a_1.png"]), Outlines.from_arrays(traced.marks[:2], ["a_1", "a-1"])
+    ) == [1, 0]
+
+
+def test_masks_of_another_size_than_their_images_are_refused(finder, traced):
+    masks = [polygon2mask((160, 160), marks[:, ::-1]) for marks in traced.marks[:3]]
+    doubled = [np.kron(image, np.ones((2, 2))) for image in traced.images[:3]]
+    with pytest.raises(InputError, match="160 pixels high, but image '0' is 320"):
+        Finder().fit(doubled, masks)
+    with pytest.raises(InputError, match="160 pixels high, but image '0' is 320"):
+        finder.locate(doubled, Outlines.from_arrays(traced.marks[:3], image_heights=np.full(3, 160.0)))
+
+
+def test_train_takes_landmarks(run, traced, tmp_path):
+    for i, image in enumerate(traced.images[:3]):
+        write_image(tmp_path / "photos" / f"{i}.png", image)
+    write_marks(tmp_path / "marks.csv", traced.marks[:3])
+    saved = tmp_path / "f.npz"
+    run("train", tmp_path / "photos", tmp_path / "marks.csv", "-o", saved, "--ends=points", "--n-copies=8")
+    assert load(saved).model_.parts_.ends_as_given == "points"

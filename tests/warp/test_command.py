@@ -89,3 +89,15 @@ def test_a_fields_picture_shows_its_values(field):
     assert warps.warp_field(fitted, field, ax) is ax
     left, _, low, _ = fitted.bounds()
     assert ax.collections[0].get_array()[0, 0] == pytest.approx(getattr(fitted.fields([left, low]), field))
+
+
+def test_a_mask_stays_a_mask(run):
+    write_image("mask.png", read_image("one.png") > 9)
+    assert run("warp", "mask.png", "marks.csv", "--from", "one", "-o", "out.png").exit_code == 0
+    assert np.unique(read_image("out.png")).tolist() == [0, 255]
+
+
+def test_marks_from_an_image_of_another_size_are_refused(run):
+    marks = mdlshape.Outlines.from_arrays(MARKS.values(), MARKS, y_down=True, image_heights=np.full(2, 100.0))
+    mdlshape.ShapeModel.from_marks(marks, "closed").save("model.npz")
+    assert "100 pixels high, but one.png is 50" in run("warp", "one.png", "model.npz", "-o", "out.png").output

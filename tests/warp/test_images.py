@@ -54,3 +54,31 @@ def test_cubic_overshoot_is_clipped_and_nearest_invents_no_labels():
 def test_bad_images_and_options_are_refused(image, options, message):
     with pytest.raises(InputError, match=message):
         SHIFT.image(image, **options)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.uint8([0, 255, 255]),
+        np.uint8([255, 0, 0]),
+        np.float32([0, 1, 1]),
+        np.uint16([0, 7, 900]),
+        np.int32([1, 2, 5]),
+        np.uint8([[255, 255, 255], [255, 0, 0], [0, 0, 255]]),
+    ],
+)
+def test_a_mask_stays_a_mask_on_its_own_ground(values):
+    y, x = np.indices((40, 50))
+    mask = values[(np.hypot(x - 25, y - 20) < 12) * (1 + (x > y + 5))]
+    corners = np.array([[0, 0], [40, 0], [0, 30]])
+    fitted = warp.affine(corners, corners @ [[0.9, 0.1], [-0.1, 0.9]] + 3.3)
+    warped = fitted.image(mask)
+    assert (np.unique(warped.reshape(2000, -1), axis=0) == np.unique(mask.reshape(2000, -1), axis=0)).all()
+    assert (warped[0, 0] == values[0]).all()
+    assert len(np.unique(fitted.image(mask, order=1))) > len(np.unique(mask))
+
+
+def test_a_photograph_on_a_plain_ground_is_still_interpolated():
+    image = np.pad(np.random.default_rng(0).integers(0, 256, (12, 12), np.uint8), 30, constant_values=9)
+    fitted = warp.translation([[0, 0]], [[2.5, 0.5]])
+    assert (fitted.image(image) == fitted.image(image, order=1, fill=0)).all()

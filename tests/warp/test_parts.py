@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from mdlshape import InputError, Outlines, ShapeModel, synthetic, warp
+from mdlshape import InputError, Outlines, ShapeModel, read_outlines, synthetic, warp
+from mdlshape.cli.warp_marks import read_marks
 from mdlshape.io import write_tables
 from mdlshape.io.images import read_image, write_image
 
@@ -104,3 +105,25 @@ def test_a_model_without_its_specimens_says_where_they_are(run, specimens, tmp_p
     (tmp_path / "model.specimens.npz").unlink()
     write_image("0.png", np.zeros((9, 9)))
     assert "model.specimens.npz" in run("warp", "0.png", "model.npz", "-o", "out.png").output
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_a_table_warps_by_observed_marks_alone(run, specimens, tmp_path, separator):
+    write_tables(ShapeModel(ENDS).fit(Outlines.from_arrays(specimens, ends=ENDS, y_down=True)), ".")
+    table = tmp_path / "marks.csv"
+    table.write_text(table.read_text().replace(",", separator).replace("true", "TRUE"))
+    fitted = read_outlines(table)
+    estimate = fitted[2]["spots"][0]
+    points = read_marks(str(table), {})[0].points
+    assert np.isnan(points[:, 0]).sum() == 1
+    assert (fitted.points[np.isnan(points[:, 0])] == estimate).all()
+    write_image("2.png", np.zeros((140, 140)))
+    assert "estimated marks" in run("warp", "2.png", table, "--part", "spots", "-o", "out.png").output
+
+
+def test_the_mean_of_a_table_of_both_sides_is_refused(run, specimens):
+    specimens[5] = {name: abs([139, 0] - points) for name, points in specimens[5].items()}
+    write_tables(ShapeModel(ENDS, reflect=True).fit(specimens), ".")
+    write_image("0.png", np.zeros((140, 140)))
+    assert "'5' look like mirror images of '0'" in run("warp", "0.png", "marks.csv", "-o", "out.png").output
+    assert run("warp", "0.png", "marks.csv", "--to", 1, "-o", "out.png").exit_code == 0

@@ -2,8 +2,12 @@
 
 import atexit
 import gc
+import io
+import os
 import pkgutil
+import sys
 import warnings
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -22,16 +26,31 @@ class _Commands(click.Group):
             return None
         return getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack the letters of a name.
+            sys.stdout.reconfigure(errors="backslashreplace")
+        try:
+            return super().main(*arguments, **options)
+        except OSError as error:  # Readers and writers name their own errors, which leaves those of printing.
+            place = error.filename or ("cannot write to standard output" if error.errno else "the system")
+            with suppress(OSError):
+                click.echo(f"Error: {place}: {error.strerror or error}", err=True)
+            with suppress(OSError):  # Python would try to print the rest at exit.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(1)
+
     def invoke(self, ctx: click.Context) -> Any:
         # A command finds the run's notices in `ctx.obj`. Other libraries' warnings are printed alike.
-        with collected_notices(_echo_note) as ctx.obj, warnings.catch_warnings():
-            warnings.showwarning = _echo_note
+        with collected_notices(_echo_note) as ctx.obj:
+            usual, warnings.showwarning = warnings.showwarning, _echo_note
             try:
                 return super().invoke(ctx)
             except InputError as error:
                 raise click.ClickException(" ".join(str(error).splitlines())) from None
             except MemoryError:
                 raise click.ClickException("there is not enough memory for this job") from None
+            finally:
+                warnings.showwarning = usual
 
 
 def _echo_note(message: object, *_: object, **__: object) -> None:

@@ -1,13 +1,16 @@
 """Options and the progress bar that the commands share."""
 
+import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from ..errors import InputError
 
 if TYPE_CHECKING:
     from .._support.arguments import Progress
@@ -27,12 +30,6 @@ folder_option = click.option(
 threads_option = click.option(
     "--threads", type=int, help="Use at most this many threads.  [default: all cores]"
 )
-ends_option = click.option(
-    "--ends",
-    type=click.Choice(["closed", "fixed", "free"], case_sensitive=False),
-    help="Closed outlines, open ones whose ends correspond, or open ones whose ends are to be found."
-    "  [default: from the input]",
-)
 
 
 def by_part_option(flag: str, kind: click.ParamType, word: str, help: str) -> Callable[..., Any]:
@@ -51,9 +48,45 @@ def _by_part(
     return values.get(None, values or None)
 
 
+ends_option = by_part_option(
+    "--ends",
+    click.Choice(["closed", "fixed", "free", "points"], case_sensitive=False),
+    "ENDS",
+    "One of closed, fixed (open, the ends correspond), free (open, the ends are to be found) and points"
+    " (landmarks, which do not slide). Repeatable with PART=.  [default: from the input]",
+)
+
+
 def given(options: dict[str, Any]) -> dict[str, Any]:
     """Return the options that the user set, so that the library's defaults hold for the rest."""
     return {name: value for name, value in options.items() if value is not None}
+
+
+def check_files(writer: str, output: Path | None, figure: Path | None, inputs: Sequence[str | Path]) -> None:
+    """Refuse now the names after -o and --figure, if `output_files` would after the work."""
+    from .._support.arguments import one_of
+    from .._support.atomic import check_file
+
+    # Many disks take no notice of case.
+    if output and figure and os.path.realpath(output).casefold() == os.path.realpath(figure).casefold():
+        raise InputError(f"-o and --figure both name {output}; give each a file of its own")
+    if figure:
+        from matplotlib.backend_bases import FigureCanvasBase
+
+        one_of("the figure's format", figure.suffix[1:].lower(), FigureCanvasBase.get_supported_filetypes())
+    for path in filter(None, (output, figure)):
+        check_file(path, writer, inputs)
+
+
+@contextmanager
+def output_files(
+    writer: str, output: Path | None, figure: Path | None, inputs: Sequence[str | Path]
+) -> Iterator[list[Any]]:
+    """Yield where to write each that was asked for. Neither appears before both are written."""
+    from .._support.atomic import output_file
+
+    with ExitStack() as stack:
+        yield [path and stack.enter_context(output_file(path, writer, inputs)) for path in (output, figure)]
 
 
 @contextmanager

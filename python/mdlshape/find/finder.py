@@ -58,6 +58,7 @@ class Finder:
         ends: EndsLike = None,
         *,
         corresponds: bool | None = None,
+        in_order: bool = False,
         progress: Progress | None = None,
     ) -> Self:
         """Learn from traced images.
@@ -70,6 +71,7 @@ class Finder:
             ends: As in `correspond`. There must be one part: a curve, or loose landmarks.
             corresponds: Whether the points correspond already. By default they are taken to if all outlines
                 have equally many, in step with each other. If not, `correspond` places marks on them.
+            in_order: Whether to pair images and outlines in order even if they have names.
             progress: Called with the fraction done.
         """
         one_of("objective", self.objective, ("learned", "edges"))
@@ -83,7 +85,7 @@ class Finder:
 
         pictures, outlines = as_pictures(images), as_tracings(marks, ends)
         limits.at_most(MOST_TRAINING_IMAGES, len(outlines), "outlines", "the training set")
-        pictures = [pictures[i] for i in pair(pictures, outlines)]
+        pictures = [pictures[i] for i in pair(pictures, outlines, in_order)]
         if len(pictures) < 2:
             raise InputError(f"training needs at least 2 traced images, but has {len(pictures)}")
         outlines, kind = corresponding(outlines, ends, n_marks, corresponds, threads)

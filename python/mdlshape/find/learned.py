@@ -52,16 +52,23 @@ class Learned:
 
     @classmethod
     def from_model(cls, given: ShapeModel) -> Self:
-        """Take a model of one part. Its specimens play no part, so it serves as well without them."""
+        """Take a model of one part. Its specimens, if at hand, also show the modes that it dropped."""
         ends = given.parts_.each[0].ends
         limits.at_most(MOST_MARKS, given.parts_.mark_count, "marks", "the model")
         # What is found has its marks already, so they are scored as they are.
         atlas = replace(given.atlas_, placer=Given(), landmark_marks=(), closed=None)
-        options = {"n_modes": given.n_modes, "own_landmarks": False}
+        options, specimens = {"n_modes": given.n_modes, "own_landmarks": False}, None
+        if given.has_specimens:
+            result = given.correspondence_
+            marked = result.outlines.with_marks(result.marks, result.parts)
+            specimens = saving.specimen_contents(replace(result, outlines=marked, method=Given()))
+            shapes = result.aligned[~result.left_out]
+        else:
+            shapes = _typical_shapes(given)
         model = ShapeModel.from_archive(
-            Archive("model", saving.model_contents(atlas, given.modes_) | {"options": options})
+            Archive("model", saving.model_contents(atlas, given.modes_) | {"options": options}, specimens)
         )
-        shapes = _typical_shapes(model) * (1, -1 if atlas.y_down is False else 1)
+        shapes = shapes * (1, -1 if atlas.y_down is False else 1)
         prior, cells = learn_prior(shapes, _is_ring(ends)), cell_sizes(learned=False)
         search = Search(_core_finder(prior, ends, cells), prior.mean, EDGE_HABITS, has_detector=False)
         return cls(model, prior, cells, EVEN_MIX, search)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .._support.arguments import Progress, one_of
 from ..errors import InputError, notify
-from ..specimens.frames import on_image
+from ..specimens.frames import check_image_size, on_image
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats, as_points
 from .pictures import Picture, as_grey, cut_round
@@ -74,6 +74,7 @@ class Job:
     def _fit(self, which: int, image: NDArray[Any]) -> Fit:
         habits = self.search.habits
         if self.starts is not None and which in self.start_of:
+            check_image_size(self.starts, self.start_of[which], len(image), self.pictures[which])
             start = as_complex(on_image(self.starts, self.start_of[which], len(image)))
             part, corner = cut_round(image, start.mean(), 5 * max(start.std(), habits.largest))
             shape, support = self.search.from_start(as_grey(part, self.mix), start - corner)

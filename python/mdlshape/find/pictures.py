@@ -36,11 +36,14 @@ class Picture:
         """The file, if it is one."""
         return self.source if isinstance(self.source, Path) else None
 
+    def __str__(self) -> str:
+        return str(self.path or f"image {self.name!r}")
+
     def pixels(self) -> NDArray[Any]:
         """Return a grey (h, w) or RGB (h, w, 3) array of numbers."""
         from ..io.images import read_image
 
-        what = str(self.path or f"image {self.name!r}")
+        what = str(self)
         try:
             image = read_image(self.path) if self.path else np.asarray(self.source)
         except ValueError as error:

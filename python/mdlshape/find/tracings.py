@@ -59,31 +59,46 @@ def _tracings_in(source: Any, ends: EndsLike) -> Outlines:
     return as_outlines(source, ends)
 
 
-def pair(pictures: Sequence[Picture], outlines: Outlines) -> list[int]:
-    """Return the picture of each outline: the one whose name is within its own, or else the next in order.
+def pair(pictures: Sequence[Picture], outlines: Outlines, in_order: bool = False) -> list[int]:
+    """Return the picture of each outline: the one whose name is within its own.
 
-    So `a1.png` goes with `a1`, `a1_mask` and `mask_a1`, and not with `a12`.
+    So `a1.png` goes with `a1`, `a1_mask` and `mask_a1`, and not with `a12`. They go in order only if asked
+    to, or if one side has no names.
     """
-    in_order = list(range(len(pictures)))
-    unnamed = outlines.names == list(map(str, range(len(outlines))))
-    if unnamed and len(outlines) == len(pictures):
-        return in_order
-    index = {_words(picture.name): i for i, picture in enumerate(pictures)}
-    matches = [None if unnamed else _longest_within(_words(name), index) for name in outlines.names]
-    if len(index) == len(pictures) and None not in matches:
+    names, order = [picture.name for picture in pictures], list(range(len(pictures)))
+    as_many, unnamed = len(outlines) == len(pictures), _are_counted(outlines.names, "", 0)
+    if as_many and (in_order or unnamed):
+        return order
+    words = [_words(name) for name in names]
+    index = {own: i for i, own in enumerate(words)}
+    if len(index) < len(pictures):  # Only whole names can tell such images apart.
+        matches = list(map(dict(zip(names, order, strict=True)).get, outlines.names))
+    else:
+        matches = [_longest_within(_words(name), index) for name in outlines.names]
+    if None not in matches and not (in_order or unnamed):
         return [match for match in matches if match is not None]
-    if len(outlines) == len(pictures) and (len(index) < len(pictures) or set(matches) == {None}):
-        if any(picture.path for picture in pictures):
+    # Readers count the outlines of a file that names none, as in traced_1, traced_2.
+    prefixes = ["", *(f"{source.stem}_" for source in outlines.sources[:1])]
+    if as_many and set(matches) == {None}:
+        if _are_counted(names, "", 0) and not any(picture.path for picture in pictures):
+            return order
+        if len(outlines.sources) < 2 and any(_are_counted(outlines.names, prefix, 1) for prefix in prefixes):
             notify(
                 "images and outlines are paired in order, not by name:"
-                f" {pictures[0].name!r} with {outlines.names[0]!r}, and so on"
+                f" {names[0]!r} with {outlines.names[0]!r}, and so on"
             )
-        return in_order
+            return order
     lost = [name for name, match in zip(outlines.names, matches, strict=True) if match is None]
     raise InputError(
         f"there are {len(pictures)} images and {len(outlines)} outlines"
-        + ("" if unnamed or not lost else f", and no image is named like {listed(lost)}")
+        + ("" if unnamed or in_order else f", and no image is named like {listed(lost)}")
+        + f"; the images are {listed(names, 3)}. Put each image's name within its outline's"
+        + ", or train with in_order=True (--in-order)" * as_many
     )
+
+
+def _are_counted(names: list[str], prefix: str, first: int) -> bool:
+    return names == [f"{prefix}{first + i}" for i in range(len(names))]
 
 
 def corresponding(

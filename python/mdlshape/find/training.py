@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .._core import find as core
 from ..errors import InputError, notify
-from ..specimens.frames import on_image
+from ..specimens.frames import check_image_size, on_image
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from .pictures import Grey, Picture, as_grey, best_mix, colour_steps, cut_round
@@ -64,6 +64,7 @@ def read_training_set(pictures: Sequence[Picture], marks: Outlines) -> TrainingS
                 raise
             notify(f"left out {error}")
             continue
+        check_image_size(marks, i, len(image), picture)
         shape = as_complex(on_image(marks, i, len(image)))
         _check_placing(shape, image.shape, marks.describe(i))
         names.append(marks.names[i])

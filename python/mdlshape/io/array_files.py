@@ -74,7 +74,6 @@ def _load_matlab(path: Path) -> dict[str, Any]:
     else:
         sizes = [8 * math.prod(shape) for _, shape, _ in whosmat(path)]
     limits.at_most(limits.UNPACKED_BYTES, sum(sizes), "bytes when unpacked", "it")
-    with warnings.catch_warnings():
-        # It warns of Matlab objects, which hold no outlines.
-        warnings.simplefilter("ignore", UserWarning)
-        return {name: value for name, value in read_mat(path).items() if not name.startswith("__")}
+    # It warns of Matlab objects, which hold no outlines.
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"pymatreader|scipy\.io\.matlab")
+    return {name: value for name, value in read_mat(path).items() if not name.startswith("__")}

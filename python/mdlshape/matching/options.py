@@ -1,6 +1,7 @@
 """The checks and choices that all matching starts with."""
 
 from dataclasses import replace
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -77,6 +78,8 @@ def set_up(
     else:
         for shapes in sets:
             _check_loose(shapes)
+    if not (reflect and rotate):
+        _check_direction(sets)
     if are_upside_down(sets):
         sets = [sets[0], replace(sets[1], points=sets[1].points * [1, -1])]
     return Setup(sets, parts, counts, bool(reflect), bool(rotate), n_points)
@@ -85,6 +88,18 @@ def set_up(
 def are_upside_down(sets: list[Outlines]) -> bool:
     """Return whether y is known to point up in one set and down in the other."""
     return {shapes.y_down for shapes in sets} == {True, False}
+
+
+def _check_direction(sets: list[Outlines]) -> None:
+    """Ask which way y points in files that do not say, if the other set does. Arrays are not in doubt."""
+    for silent, known in permutations(sets, 2):
+        if silent.y_down is None and silent.sources and known.y_down is not None:
+            where = known.sources[0] if known.sources else "the other set"
+            raise InputError(
+                f"y points {'down' if known.y_down else 'up'} in {where}, but {silent.sources[0]} does not"
+                " say, so they might be matched as mirror images; give 'up' or 'down' for it with y_axis="
+                " (--y-axis)"
+            )
 
 
 def _check_loose(shapes: Outlines) -> None:

@@ -21,9 +21,13 @@ def matched_pair(
     links = np.stack([match.source, pose(match.target * flip)], axis=1)
     draw_outlines(ax, links, colors=GREY, linewidths=0.6)
     handles = []
-    for shape, colour in ((match.a, BLUE), (pose(match.b * flip), VERMILION)):
-        points = np.vstack([shape, shape[:1]]) if match.ends == "closed" else shape
-        handles += ax.plot(*points.T, "-" if match.ends else ".", color=colour)
+    for side, colour in enumerate((BLUE, VERMILION)):
+        for part in match.parts.values() or [match]:
+            shape = pose(part.b[np.isfinite(part.b[:, 0])] * flip) if side else part.a
+            points = np.vstack([shape, shape[:1]]) if part.ends == "closed" else shape
+            ax.plot(*points.T, "-" if part.ends else ".", color=colour)
+        has_curves = any(part.ends for part in (match, *match.parts.values()))
+        handles += ax.plot([], [], "-" if has_curves else ".", color=colour)
     labels = [names[0], f"{names[1]}{' (mirrored)' * match.mirrored}"]
     add_legend(ax, handles, labels, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2)
     ax.set_title(f"distance {match.distance:.3f}")

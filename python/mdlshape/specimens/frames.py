@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..errors import listed, notify
+from ..errors import InputError, listed, notify
 from .outlines import Outlines
 from .packing import Floats
 
@@ -32,6 +32,16 @@ def on_image(outlines: Outlines, which: int, height: int) -> Floats:
     """Return one outline as (n, 2) columns and rows of an image of this height."""
     one = replace(outlines[which : which + 1], image_heights=np.array([height], float))
     return in_pixels(one, y_down=True).points
+
+
+def check_image_size(outlines: Outlines, which: int, height: int, image: object) -> None:
+    """Refuse an outline whose source says that it was traced on an image of another height."""
+    traced = np.nan if outlines.image_heights is None else outlines.image_heights[which]
+    if abs(traced - height) >= 1:
+        raise InputError(
+            f"{outlines.describe(which)} was traced on an image {traced:g} pixels high, but {image} is"
+            f" {height} high, so it would not lie on the object; bring them to one size"
+        )
 
 
 def _top_rows(outlines: Outlines, turned: np.ndarray, highest: float) -> Floats:

@@ -13,6 +13,7 @@ from ..errors import InputError
 
 # The result is made in bands of rows, since a pixel's coordinates take far more memory than the pixel.
 _BAND = 256
+_SAMPLE = 4_000_000
 
 
 def resample(
@@ -20,7 +21,7 @@ def resample(
     image: ArrayLike,
     shape: tuple[int, int] | None,
     order: int | None,
-    fill: float,
+    fill: float | None,
     threads: int,
 ) -> NDArray[Any]:
     """Return the image as `Warp.image` describes it."""
@@ -29,8 +30,11 @@ def resample(
     image = _as_image(image)
     height, width = image.shape[:2] if shape is None else _as_shape(shape)
     one_of("order", order, (None, 0, 1, 3))
-    order = int(image.dtype != bool) if order is None else order
-    _check_fill(fill, image.dtype)
+    is_mask = (order is None or fill is None) and _is_mask(image)
+    order = int(not is_mask) if order is None else order
+    if fill is not None:
+        _check_fill(fill, image.dtype)
+    outer = fill if fill is not None else _ground(image) if is_mask else 0
 
     # SciPy takes neither half floats nor foreign byte orders.
     native = image.astype(
@@ -59,8 +63,25 @@ def resample(
                 prefilter=False,
             )
             band[:, index] = values > 0.5 if image.dtype == bool else values
-        band[outside] = fill
+        band[outside] = outer
     return result.reshape(height, width, *image.shape[2:])
+
+
+def _is_mask(image: NDArray[Any]) -> bool:
+    """Whether it has two values, or patches that meet with no blended pixels between, as labels do."""
+    pixels, steps, in_a_row = np.atleast_3d(image), 0, 0
+    for rows in (pixels, pixels.swapaxes(0, 1)):
+        rows = rows[:: 1 + rows.size // _SAMPLE]
+        changes = (rows[:, 1:] != rows[:, :-1]).any(2)
+        steps, in_a_row = steps + changes.sum(), in_a_row + (changes[:, 1:] & changes[:, :-1]).sum()
+    # A line one pixel wide gives a half, and photographs and soft edges give more.
+    return 0 < steps >= 2 * in_a_row or bool(((image == image.min()) | (image == image.max())).all())
+
+
+def _ground(mask: NDArray[Any]) -> Any:
+    """Return the value that runs all round a mask, or else 0."""
+    rim = np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
+    return rim[0] if (rim == rim[0]).all() and (mask != rim[0]).any() else 0
 
 
 def _as_image(image: ArrayLike) -> NDArray[Any]:

@@ -79,7 +79,7 @@ class Warp:
         image: ArrayLike,
         shape: tuple[int, int] | None = None,
         order: int | None = None,
-        fill: float = 0,
+        fill: float | None = None,
         threads: int | None = None,
     ) -> NDArray[Any]:
         """Return the warped image, of the same type: what lay at a point p now lies at `warp(p)`.
@@ -88,8 +88,9 @@ class Warp:
             image: (height, width) or (height, width, channels). A pixel is at x = column, y = row.
             shape: The result's height and width, by default the image's.
             order: 0 takes the nearest pixel, as labels need; 1 is bilinear and 3 cubic. By default 1, and
-                0 for a boolean mask.
-            fill: The value of pixels that come from outside the image.
+                0 for a mask or a label image, which thus stays one.
+            fill: The value of pixels that come from outside the image. By default 0, or the value that
+                runs all round a mask.
             threads: At most this many, by default all cores.
         """
         if not self._undoes:

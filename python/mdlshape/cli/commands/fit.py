@@ -7,7 +7,7 @@ import click
 
 from ..._support import defaults
 from ...errors import listed, notify
-from ..common import FIT, by_part_option, folder_option, given, progress_bar, threads_option
+from ..common import FIT, by_part_option, ends_option, folder_option, given, progress_bar, threads_option
 from ..reading import reading_options
 from ..summary import (
     echo_doubts,
@@ -26,13 +26,7 @@ _MODEL_FILES = ["model.npz", "model.specimens.npz", "mean.csv", "modes.csv", "va
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @folder_option
-@by_part_option(
-    "--ends",
-    click.Choice(["closed", "fixed", "free", "points"], case_sensitive=False),
-    "ENDS",
-    "One of closed, fixed (open, the ends correspond), free (open, the ends are to be found) and points"
-    " (landmarks, which do not slide). Repeatable with PART=.  [default: from the input]",
-)
+@ends_option
 @by_part_option(
     "--n-marks",
     click.INT,

@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..common import FILE, ends_option, given, progress_bar, threads_option
+from ..common import FILE, check_files, ends_option, given, output_files, progress_bar, threads_option
 from ..reading import reading_options
 
 if TYPE_CHECKING:
     from ...matching import Nearest
     from ...specimens.outlines import Outlines
+
+_WRITER = "mdlshape match"
 
 
 @click.command()
@@ -51,8 +53,12 @@ def match(
     from ...io import read_outlines, write_csv
     from ...matching.options import set_up
 
+    check_files(_WRITER, output, figure, [queries, library or queries])
+    reading |= {"ends": options["ends"]}
     asked = read_outlines(queries, **reading)
     known = asked if library is None else read_outlines(library, **reading)
+    inputs = (*asked.sources, *known.sources)
+    check_files(_WRITER, output, figure, inputs)
     rows = [asked.names.index(name) for name in _existing(names, asked, queries)]
     if rows and library is None:
         known = asked[sorted(set(range(len(asked))) - set(rows))]
@@ -66,21 +72,21 @@ def match(
         found = matching.nearest(
             asked, None if known is asked else known, progress=progress, **search, **options
         )
-    inputs = (*asked.sources, *known.sources)
 
     table = _table(asked, known, found)
-    if output:
-        write_csv(output, table, inputs)
-    else:
-        click.echo(_aligned(table))
-    if figure:
-        from ...plot import matches, style
+    with output_files(_WRITER, output, figure, inputs) as (table_file, figure_file):
+        if output:
+            write_csv(table_file, table)
+        if figure:
+            from ...plot import matches, style
 
-        best = found.indices[0, 0]
-        pair = matching.match(asked[:1], known[[best]], **options)
-        ax = style.new_figure(6, 6).add_subplot()
-        matches.matched_pair(pair, ax, (asked.names[0], known.names[best]), asked.y_down)
-        style.save(ax, figure, inputs=inputs)
+            best = found.indices[0, 0]
+            pair = matching.match(asked[:1], known[[best]], **options)
+            ax = style.new_figure(6, 6).add_subplot()
+            matches.matched_pair(pair, ax, (asked.names[0], known.names[best]), asked.y_down)
+            style.save(ax, figure_file)
+    if not output:
+        click.echo(_aligned(table))
 
 
 def _existing(names: tuple[str, ...], outlines: "Outlines", source: str) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ from ..reading import reading_options
     help="File to save the finder in, such as finder.npz.",
 )
 @ends_option
+@click.option("--in-order", is_flag=True, help="Pair images and outlines in order, whatever their names.")
 @click.option(
     "--corresponds/--no-corresponds",
     default=None,
@@ -43,7 +44,8 @@ def train(
     images: str,
     outlines: tuple[str, ...],
     output: Path,
-    ends: str | None,
+    ends: Any,
+    in_order: bool,
     corresponds: bool | None,
     reading: dict[str, Any],
     **options: Any,
@@ -59,10 +61,10 @@ def train(
     from ...find.tracings import read_tracings
 
     check_archive(output, "finder", outlines)
-    traced = read_tracings(outlines, **reading)
+    traced = read_tracings(outlines, ends=ends, **reading)
     with progress_bar("Training") as progress:
         finder = Finder(**given(options)).fit(
-            images, traced, ends, corresponds=corresponds, progress=progress
+            images, traced, ends, corresponds=corresponds, in_order=in_order, progress=progress
         )
     finder.save(output)
     count, marks = finder.model_.correspondence_.marks.shape[:2]

@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...errors import InputError, collected_notices, listed
-from ..common import FILE, given, threads_option
+from ...errors import InputError, listed
+from ..common import FILE, check_files, given, output_files, threads_option
 from ..reading import reading_options
 
 if TYPE_CHECKING:
-    from ...estimator import ShapeModel
     from ...specimens.outlines import Outlines
     from ...specimens.packing import Floats
     from ...specimens.parts import Parts
 
+
+_WRITER = "mdlshape warp"
 
 # The option that loosens each method.
 _METHODS = {
@@ -44,9 +45,11 @@ _METHODS = {
     "--like", type=FILE, help="An image whose size the result gets, such as that of the --to specimen."
 )
 @click.option(
-    "--order", type=int, help="0: nearest pixel, for masks and labels. 1: bilinear. 3: cubic.  [default: 1]"
+    "--order", type=int, help="0: nearest pixel. 1: bilinear. 3: cubic.  [default: 1, or 0 for a mask]"
 )
-@click.option("--fill", type=float, help="The value of pixels from outside the image.  [default: 0]")
+@click.option(
+    "--fill", type=float, help="The value of pixels from outside the image.  [default: 0, or a mask's ground]"
+)
 @click.option("--figure", type=FILE, help="Also draw the deformation grid in this PNG, PDF or SVG file.")
 @threads_option
 @reading_options
@@ -69,20 +72,25 @@ def warp(
     """
     from ... import warp as warps
     from ...io.images import read_image, write_image
+    from ...specimens.frames import check_image_size
+    from ..warp_marks import mean_for, read_marks
 
     loosening = given({name: options.pop(name) for name in ("noise", "smoothing")})
     if loosening and not method:
         method = "brownian" if "noise" in loosening else "thin-plate"
     for name in loosening.keys() - {method and _METHODS[method]}:
         raise InputError(f"--{name} does not apply to --method {method}")
-    specimens, parts, model = _read_marks(marks, reading)
+    inputs: list[str | Path] = [image, marks, like or image]
+    check_files(_WRITER, output, figure, inputs)
+    specimens, parts, model = read_marks(marks, reading)
     pixels = read_image(image)
     shape = (read_image(like) if like else pixels).shape[:2]
 
     own = _find(specimens, [specimen] if specimen else [image.stem, image.name], marks, "--from")
+    check_image_size(specimens, own, len(pixels), image)
     source = _in_pixels(specimens, own, pixels.shape[:2], image)
     if to is None or (to == "mean" and to not in specimens.names):
-        mean = _mean(specimens, model, own)
+        mean = mean_for(specimens, model, own)
         target = warps.similarity(_by_part(mean, parts), _by_part(source, parts))(mean)
     else:
         target = _in_pixels(specimens, _find(specimens, [to], marks, "--to"), shape, like or image)
@@ -92,17 +100,13 @@ def warp(
         fitted = warps.brownian(*landmarks)
     result = fitted.image(pixels, shape, **given(options))
 
-    inputs = [image, *specimens.sources, *([like] if like else [])]
-    write_image(output, result, inputs)
-    if figure:
-        from ...plot import style
-        from ...plot import warps as pictures
+    with output_files(_WRITER, output, figure, [*inputs, *specimens.sources]) as (image_file, figure_file):
+        write_image(image_file, result)
+        if figure:
+            from ...plot import style
+            from ...plot.warps import warp_grid
 
-        style.save(
-            pictures.warp_grid(fitted, style.new_figure(6, 6).add_subplot(), y_down=True),
-            figure,
-            inputs=inputs,
-        )
+            style.save(warp_grid(fitted, style.new_figure(6, 6).add_subplot(), y_down=True), figure_file)
     count = len(fitted.source)
     click.echo(f"Wrote {output}: {fitted.kind} warp through {count} marks, energy {fitted.energy:.4g}")
 
@@ -133,54 +137,3 @@ def _in_pixels(specimens: "Outlines", index: int, shape: tuple[int, ...], image:
 def _by_part(marks: "Floats", parts: "Parts") -> "dict[str, Floats]":
     """Loose landmarks come first, so that they are the ones kept where a curve meets them."""
     return {part.name: marks[part.marks] for part in sorted(parts.each, key=lambda part: part.is_curve)}
-
-
-def _mean(specimens: "Outlines", model: "ShapeModel | None", own: int) -> "Floats":
-    """Return the mean shape, of the same hand as one specimen's image."""
-    import numpy as np
-
-    from ...correspondence.given import given_marks
-
-    if model is not None:
-        mean = model.mean_ * [-1 if model.correspondence_.flipped[own] else 1, 1]
-    elif len(specimens) == 1:
-        mean = np.nan_to_num(specimens.points)
-    else:
-        with collected_notices():  # of estimates, which the warp does not use
-            mean = given_marks(specimens, "points").procrustes_mean
-    return mean * [1, -1 if specimens.y_down is False else 1]
-
-
-def _read_marks(source: str, reading: dict[str, Any]) -> "tuple[Outlines, Parts, ShapeModel | None]":
-    """Return the marks as loose points, with NaN where none was observed; their parts; and any model."""
-    import zipfile
-    from dataclasses import replace
-
-    import numpy as np
-
-    from ...correspondence.positions import observed_marks
-    from ...estimator import ShapeModel
-    from ...io import read_outlines
-    from ...loading import load
-    from ...specimens.parts import UNNAMED, Parts
-
-    model = None
-    if zipfile.is_zipfile(source) and zipfile.Path(source, "format_version.npy").exists():
-        if not isinstance(model := load(source), ShapeModel):
-            raise InputError(f"{source} is a finder; give the model.npz that `mdlshape fit` wrote")
-        fitted = model.correspondence_
-        specimens, parts = replace(fitted.outlines, sources=(Path(source),)), fitted.parts
-        points = np.where(fitted.missing[..., None], np.nan, fitted.marks)
-    elif (specimens := read_outlines(source, **reading)).landmarks is not None:
-        points = specimens.landmarks[:, np.isfinite(specimens.landmarks).any((0, 2))]
-        parts = Parts({UNNAMED: "points"}, [points.shape[1]])
-    else:
-        ends = {name: kind or "fixed" for name, kind in specimens.parts.items()}
-        parts = Parts(ends, map(specimens.point_count, ends))
-        if (specimens.counts != [part.size for part in parts.each])[specimens.counts > 0].any():
-            raise InputError(
-                f"the outlines of {source} differ in their number of points, so these do not correspond;"
-                " run `mdlshape fit` on them, and give its model.npz"
-            )
-        points = observed_marks(specimens, parts, None)
-    return specimens.with_marks(points, Parts({UNNAMED: "points"}, [parts.mark_count])), parts, model

@@ -101,9 +101,10 @@ def _large_table(path: Path, options: Options) -> Table | None:
     header = find_header(rows, options.decimal, separator == ",")
     columns = range(len(header.titles))
     measures = [c for c in columns if _holds_measures(header, rows[header.start :], c, options)]
-    with warnings.catch_warnings(), suppress(pd.errors.ParserError, pd.errors.ParserWarning, UnicodeError):
-        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-        warnings.simplefilter("error", pd.errors.ParserWarning)
+    # Filters that are undone afterwards would be undone for other threads too.
+    warnings.filterwarnings("ignore", category=pd.errors.DtypeWarning, module=__name__)
+    warnings.filterwarnings("error", category=pd.errors.ParserWarning, module=__name__)
+    with suppress(pd.errors.ParserError, pd.errors.ParserWarning, UnicodeError):
         frame = pd.read_csv(
             path,
             sep=separator.replace(" ", r"\s+"),

@@ -38,14 +38,9 @@ def read_sheets(path: Path) -> dict[str, list[Row]]:
     from openpyxl import load_workbook
 
     sheets: dict[str, list[Row]] = {}
-    with (
-        reading(path, "an Excel workbook"),
-        opened_zip(path),
-        path.open("rb") as file,
-        warnings.catch_warnings(),
-    ):
+    with reading(path, "an Excel workbook"), opened_zip(path), path.open("rb") as file:
         # openpyxl warns of styles and extensions that it could not write back.
-        warnings.simplefilter("ignore", UserWarning)
+        warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
         for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()
             sheets[sheet.title] = [["" if cell is None else cell for cell in row] for row in sheet.values]
