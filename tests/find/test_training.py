@@ -189,6 +189,8 @@ def test_masks_of_another_size_than_their_images_are_refused(finder, traced):
     doubled = [np.kron(image, np.ones((2, 2))) for image in traced.images[:3]]
     with pytest.raises(InputError, match="160 pixels high, but image '0' is 320"):
         Finder().fit(doubled, masks)
+    with pytest.raises(InputError, match="160 pixels wide, but image '0' is 320"):
+        Finder().fit([image[::2] for image in doubled], masks)
     with pytest.raises(InputError, match="160 pixels high, but image '0' is 320"):
         finder.locate(doubled, Outlines.from_arrays(traced.marks[:3], image_heights=np.full(3, 160.0)))
 

@@ -74,7 +74,7 @@ class Job:
     def _fit(self, which: int, image: NDArray[Any]) -> Fit:
         habits = self.search.habits
         if self.starts is not None and which in self.start_of:
-            check_image_size(self.starts, self.start_of[which], len(image), self.pictures[which])
+            check_image_size(self.starts, self.start_of[which], image.shape, self.pictures[which])
             start = as_complex(on_image(self.starts, self.start_of[which], len(image)))
             part, corner = cut_round(image, start.mean(), 5 * max(start.std(), habits.largest))
             shape, support = self.search.from_start(as_grey(part, self.mix), start - corner)

@@ -64,7 +64,7 @@ def read_training_set(pictures: Sequence[Picture], marks: Outlines) -> TrainingS
                 raise
             notify(f"left out {error}")
             continue
-        check_image_size(marks, i, len(image), picture)
+        check_image_size(marks, i, image.shape, picture)
         shape = as_complex(on_image(marks, i, len(image)))
         _check_placing(shape, image.shape, marks.describe(i))
         names.append(marks.names[i])

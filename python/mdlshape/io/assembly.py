@@ -62,6 +62,7 @@ def assemble(
             landmarks = None if landmarks is None else landmarks * factors[:, None]
     flags = [outline.at_border for outline in records]
     heights = np.array([outline.image_height for outline in records], float)
+    widths = np.array([outline.image_width for outline in records], float)
     return Outlines(
         points,
         offsets,
@@ -75,6 +76,7 @@ def assemble(
         at_border=None if all(outline.at_border is None for outline in whole) else np.array(flags, bool),
         scales=None if (scales == 1).all() else scales,
         image_heights=None if np.isnan(heights).all() else heights,
+        image_widths=None if np.isnan(widths).all() else widths,
         sources=sources,
         **known,
     )

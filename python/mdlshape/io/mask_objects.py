@@ -90,6 +90,14 @@ def _records(
     on_border = (x == 0) | (y == 0) | (x == size[1] - 1) | (y == size[0] - 1)
     cut = np.logical_or.reduceat(on_border, loops.offsets[:-1])[chosen].tolist()
     return [
-        Record(curve, closed=True, y_down=True, at_border=flag, by_value=True, image_height=size[0])
+        Record(
+            curve,
+            closed=True,
+            y_down=True,
+            at_border=flag,
+            by_value=True,
+            image_height=size[0],
+            image_width=size[1],
+        )
         for curve, flag in zip(curves, cut, strict=True)
     ]

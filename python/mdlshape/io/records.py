@@ -89,6 +89,7 @@ class Record:
     by_value: bool = False
     image: str | None = None
     image_height: float = np.nan
+    image_width: float = np.nan
     facts: dict[str, Any] | None = None
     table_row: int | None = None
     part: str | None = None

@@ -34,14 +34,15 @@ def on_image(outlines: Outlines, which: int, height: int) -> Floats:
     return in_pixels(one, y_down=True).points
 
 
-def check_image_size(outlines: Outlines, which: int, height: int, image: object) -> None:
-    """Refuse an outline whose source says that it was traced on an image of another height."""
-    traced = np.nan if outlines.image_heights is None else outlines.image_heights[which]
-    if abs(traced - height) >= 1:
-        raise InputError(
-            f"{outlines.describe(which)} was traced on an image {traced:g} pixels high, but {image} is"
-            f" {height} high, so it would not lie on the object; bring them to one size"
-        )
+def check_image_size(outlines: Outlines, which: int, shape: tuple[int, ...], image: object) -> None:
+    """Refuse an outline whose source says that it was traced on an image of another height or width."""
+    sides = {"high": outlines.image_heights, "wide": outlines.image_widths}
+    for (word, traced), size in zip(sides.items(), shape, strict=False):
+        if traced is not None and abs(traced[which] - size) >= 1:
+            raise InputError(
+                f"{outlines.describe(which)} was traced on an image {traced[which]:g} pixels {word}, but"
+                f" {image} is {size} {word}, so it would not lie on the object; bring them to one size"
+            )
 
 
 def _top_rows(outlines: Outlines, turned: np.ndarray, highest: float) -> Floats:

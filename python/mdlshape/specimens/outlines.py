@@ -24,7 +24,7 @@ OutlinesLike = Iterable[Specimen] | Mapping[Any, Specimen]
 
 ARRAYS_BY_OUTLINE = {
     **{"landmarks": np.nan, "at_border": False, "unscaled": False},
-    **{"scales": 1.0, "pixel_centres": 0.0, "image_heights": np.nan},
+    **{"scales": 1.0, "pixel_centres": 0.0, "image_heights": np.nan, "image_widths": np.nan},
 }
 """The optional arrays of `Outlines` that have a row for each specimen, and what stands for "not known"."""
 
@@ -54,6 +54,7 @@ class Outlines(Sequence[Any]):
             pixels' spacing, and negative for a y that was negated to match other inputs.
         pixel_centres: (specimens,): 0.5 where the source puts the first pixel's centre there, or None for 0.
         image_heights: (specimens,), in pixels, with NaN where the source does not say, or None.
+        image_widths: Likewise.
         sources: The files that were read.
     """
 
@@ -73,6 +74,7 @@ class Outlines(Sequence[Any]):
     scales: Floats | None = None
     pixel_centres: Floats | None = None
     image_heights: Floats | None = None
+    image_widths: Floats | None = None
     sources: tuple[Path, ...] = ()
 
     def __post_init__(self) -> None:
@@ -254,7 +256,7 @@ class Outlines(Sequence[Any]):
         for name, values in (*columns.items(), *self.facts.items()):
             if values is not None and len(values) != len(self):
                 raise InputError(f"there are {len(self)} outlines but {len(values)} {name}")
-        for name, shape in ("scales", (2,)), ("image_heights", ()):
+        for name, shape in ("scales", (2,)), ("image_heights", ()), ("image_widths", ()):
             values = columns[name]
             if values is not None and (
                 values.shape[1:] != shape or values.dtype.kind not in "iuf" or 0 in values

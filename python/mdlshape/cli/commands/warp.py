@@ -87,7 +87,7 @@ def warp(
     shape = (read_image(like) if like else pixels).shape[:2]
 
     own = _find(specimens, [specimen] if specimen else [image.stem, image.name], marks, "--from")
-    check_image_size(specimens, own, len(pixels), image)
+    check_image_size(specimens, own, pixels.shape, image)
     source = _in_pixels(specimens, own, pixels.shape[:2], image)
     if to is None or (to == "mean" and to not in specimens.names):
         mean = mean_for(specimens, model, own)

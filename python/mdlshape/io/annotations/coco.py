@@ -57,6 +57,7 @@ def coco_outlines(data: dict[str, Any]) -> list[Record]:
         outline.name = image and image_stem(as_text(images.get(image)) or image)
         if math.isnan(outline.image_height):
             outline.image_height = heights.get(image or "", math.nan)
+            outline.image_width = widths.get(image or "", math.nan)
         outline.scene, outline.category = outline.name or "", outline.label
         outline.image, outline.instance = as_text(images.get(image or "")), as_text(annotation.get("id"))
         if annotation.get("keypoints") and not crowd:

@@ -23,6 +23,7 @@ def labelme_outlines(data: dict[str, Any], options: Options) -> list[Record]:
         record = _shape(shape, as_size(data.get("imageWidth"), data.get("imageHeight")))
         record.scene, record.category, record.instance = "", record.label, as_text(shape.get("group_id"))
         record.image, record.image_height = as_text(data.get("imagePath")), as_height(data.get("imageHeight"))
+        record.image_width = as_height(data.get("imageWidth"))
         return record
 
     records = list(each(data["shapes"], "shape", convert))
