@@ -156,6 +156,22 @@ def test_records_are_not_read_as_input(shell):
     assert Path("masks/.mdlshape").is_dir() and notices == []
 
 
+@pytest.mark.parametrize("output", ["sets", "sets/out", "sets/a"])
+@pytest.mark.parametrize(("source", "line"), [("masks", "fit --no-report"), ("photos", "find finder.npz")])
+def test_results_among_the_inputs_are_not_read_on_a_rerun(shell, source, line, output):
+    shutil.copytree(source, "sets/a")
+    shell(f"{line} sets -o {output}")
+    first = Path(output, "scores.csv").read_text()
+    assert "results of an earlier run were not read" in shell(f"{line} sets -o {output}")
+    assert Path(output, "scores.csv").read_text() == first
+
+
+def test_results_are_read_when_they_are_all_that_was_asked_for(shell):
+    shell("find finder.npz photos -o out")
+    assert len(read_outlines("out/masks")) == len(read_outlines("o*/marks.csv")) == 6
+    assert io.find_files("out", [".jpg"]) == sorted(Path("out/overlays").iterdir())
+
+
 def test_one_name_for_two_files_is_refused_and_a_failure_writes_neither(shell, refusal):
     assert "both name" in refusal("warp photos/fish0.png fish.csv -o w.png --figure photos/../w.png")
     assert "both name" in refusal("match fish.csv -o m.svg --figure m.svg")

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from mdlshape import Outlines, ShapeModel, io, load, plot, population, synthetic, write_report
 from mdlshape._support.atomic import output_folder
-from mdlshape.cli.common import FIT
+from mdlshape._support.record import FIT
 
 KINDS = ["<b>slim</b>", "=$stout_$"]
 

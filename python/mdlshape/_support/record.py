@@ -16,6 +16,9 @@ PathLike = str | os.PathLike[str]
 RECORDS = ".mdlshape"
 """The hidden folder of records. Each writer and each lone file has its own, so no write reads them all."""
 
+# The writers whose folders may lie among their inputs. Analyses are fit's: they hold for one model.
+FIT, PROJECT, FIND = "mdlshape fit", "mdlshape project", "mdlshape find"
+
 
 class Record:
     """What one writer has put in a folder. Files go by their paths within it, such as "masks/a.png".
@@ -101,6 +104,12 @@ class Record:
             f"will not write over {self.folder / name}: {cause}. Choose another"
             f" {'name' if self.lone else 'folder'}, or move or delete what is in the way"
         )
+
+
+def results_in(folder: Path) -> set[Path]:
+    """Return the files that fit, project or find wrote to a folder, and that have not changed since."""
+    records = (Record(folder, writer) for writer in (FIT, PROJECT, FIND))
+    return {folder / name for record in records for name in record.earlier() if record.is_unchanged(name)}
 
 
 def digest_of(path: Path) -> str:

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from .._support.record import FIT, Record
 from ..errors import InputError, notify
-from .common import FILE, FIT
+from .common import FILE
 from .summary import file_names
 
 if TYPE_CHECKING:
@@ -97,7 +98,6 @@ class Analysis:
 
     def _add_to(self, report: Path, name: str, title: str, pictures: dict[str, bytes], methods: str) -> bool:
         from .._support.atomic import output_folder
-        from .._support.record import Record
         from ..report.analyses import with_analysis
 
         tables = {f"{stem}.csv": table for stem, table in self.tables.items()}

@@ -15,9 +15,6 @@ from ..errors import InputError
 if TYPE_CHECKING:
     from .._support.arguments import Progress
 
-FIT = "mdlshape fit"
-"""The writer of a fitted folder. Analyses count among its results, since they hold for that model alone."""
-
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 folder_option = click.option(

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from .._support.arguments import one_of, thread_count
 from .._support.atomic import PathLike, check_folder, output_folder
+from .._support.record import FIND
 from ..errors import InputError
 from ..estimator import ShapeModel
 from ..specimens.outlines import Outlines
@@ -21,7 +22,6 @@ from .drawing import coverage, draw_overlay
 from .pictures import Picture
 from .search import DOUBTFUL, FOUND
 
-_WRITER = "mdlshape find"
 _MARK_FILES = {"csv": "marks.csv", "tps": "marks.tps", "imagej": "marks_RoiSet.zip"}
 
 
@@ -42,7 +42,7 @@ def check_findings_folder(
         if Path(name).anchor or ".." in Path(name).parts:
             raise InputError(f"the image name {name!r} cannot be a file's")
         files += [f"masks/{name}.png"] * masks + [f"overlays/{name}.jpg"] * overlays
-    check_folder(folder, _WRITER, files, inputs)
+    check_folder(folder, FIND, files, inputs)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -154,7 +154,7 @@ class Findings:
             **dict(zip(self.model.get_feature_names_out(), self.scores.T, strict=True)),
         }
         with (
-            output_folder(folder, _WRITER, sources) as scratch,
+            output_folder(folder, FIND, sources) as scratch,
             ThreadPoolExecutor(thread_count(threads)) as pool,
         ):
             write_csv(scratch / "scores.csv", table)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from .._support import limits
 from .._support.atomic import PathLike
+from .._support.record import RECORDS, results_in
 from ..errors import InputError, listed, notify
 from .constants import EXPORTS, READERS
 
@@ -24,8 +25,8 @@ def find_files(
     Inputs keep their order, and the files of each are sorted with `2.png` before `10.png`. A folder gives
     its files that end in one of `suffixes` (lower case, with the dot) or, if it has none, those of its
     subfolders. A notice names the folders that this leaves out, and the files of formats that nothing here
-    reads. Hidden files are passed over, and so is the resolved path `besides` in a folder. An input that
-    gives no file is an error.
+    reads. Hidden files are passed over. So are, in a folder, the resolved path `besides` and an earlier run's
+    results among other files. An input that gives no file is an error.
     """
     found: dict[str, Path] = {}
     passed: list[Path] = []
@@ -137,17 +138,33 @@ def _expand(path: Path, wanted: Callable[[Path], bool]) -> tuple[list[Path], lis
 
 
 def _in_folder(folder: Path, wanted: Callable[[Path], bool]) -> tuple[list[Path], list[Path]]:
-    folders, files = next(_walk(folder, wanted), ([], []))
-    return (_sorted(files), _sorted(folders)) if files else (_sorted(_below(folder, wanted)), [])
+    results: set[Path] = set()
+    walk = _walk(folder, lambda path: path not in results and wanted(path), results)
+    folders, files = next(walk, ([], []))
+    if not files:
+        folders, files = [], [file for _, some in walk for file in some]
+    if results and not files:
+        levels = [some for _, some in _walk(folder, wanted)]
+        files = levels[0] or [file for some in levels for file in some]
+    elif results:
+        notify(f"the results of an earlier run were not read: {listed(_sorted(results), 3)}")
+    return _sorted(files), _sorted(folders)
 
 
 def _below(folder: Path, wanted: Callable[[Path], bool]) -> Iterator[Path]:
     return (file for _, files in _walk(folder, wanted) for file in files)
 
 
-def _walk(folder: Path, wanted: Callable[[Path], bool]) -> Iterator[tuple[list[Path], list[Path]]]:
-    """Yield the visible subfolders and wanted files of a folder, and then of each folder below it."""
+def _walk(
+    folder: Path, wanted: Callable[[Path], bool], results: set[Path] | None = None
+) -> Iterator[tuple[list[Path], list[Path]]]:
+    """Yield the visible subfolders and wanted files of a folder, and then of each folder below it.
+
+    `results` gains those that are on a folder's record, before its files are looked at.
+    """
     for parent, folders, names in os.walk(folder):
+        if results is not None and RECORDS in folders:
+            results |= results_in(Path(parent))
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
         visible = (Path(parent, name) for name in names if not is_hidden(name))
         yield [Path(parent, name) for name in folders], list(filter(wanted, visible))

@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 from ..._support import defaults
+from ..._support.record import FIT
 from ...errors import listed, notify
-from ..common import FIT, by_part_option, ends_option, folder_option, given, progress_bar, threads_option
+from ..common import by_part_option, ends_option, folder_option, given, progress_bar, threads_option
 from ..reading import reading_options
 from ..summary import (
     echo_doubts,

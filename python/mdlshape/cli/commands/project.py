@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ..._support.record import PROJECT
 from ...errors import InputError
 from ..common import folder_option, progress_bar, threads_option
 from ..reading import reading_options
@@ -18,8 +19,6 @@ from ..summary import (
     scheduler_option,
     write_results,
 )
-
-_WRITER = "mdlshape project"
 
 
 @click.command()
@@ -53,14 +52,14 @@ def project(
     if not isinstance(model, ShapeModel):
         raise InputError(f"{model_path} holds a finder, not a shape model; it is for mdlshape find")
     names = result_names(formats, scheduler is not None, bool(model.atlas_.landmark_marks))
-    check_folder(output, _WRITER, names, (model_path, *inputs))
+    check_folder(output, PROJECT, names, (model_path, *inputs))
     with outlines_on(scheduler, inputs, reading | {"ends": model.parts_.ends_as_given}) as outlines:
         if scheduler is None:  # Only now is it known which files a folder or a pattern stands for.
-            check_folder(output, _WRITER, names, outlines.sources)
+            check_folder(output, PROJECT, names, outlines.sources)
         with progress_bar("Placing marks") as progress:
             projection: Any = model.set_params(threads=threads).project(outlines, progress=progress)
         sources = (projection if scheduler else outlines).sources
-        with output_folder(output, _WRITER, (model_path, *sources)) as scratch:
+        with output_folder(output, PROJECT, (model_path, *sources)) as scratch:
             write_results(projection, scratch, formats)
             written = file_names(scratch)
         whole = specimens_in_words(len(projection if scheduler else outlines), model.parts_)
