@@ -133,6 +133,7 @@ def test_columns_of_size_are_no_point(write, blobs, sizes, stem):
     outlines = read_outlines(write("a.txt", lines([titles, *rows], "\t")))
     assert_array_equal(list(outlines), blobs)
     assert list(outlines.facts) == sizes
+    assert_array_equal(list(read_outlines(pd.DataFrame(rows, columns=titles).iloc[:, ::-1])), blobs)
 
 
 @pytest.mark.parametrize(

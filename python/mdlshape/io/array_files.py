@@ -32,7 +32,7 @@ def read(path: Path, options: Options) -> list[Record]:
 def _numpy(path: Path) -> Any:
     if path.suffix.lower() == ".npy":
         # Mapping the file checks its header's claim of size before anything is allocated.
-        return np.array(np.load(path, mmap_mode="r", allow_pickle=False))
+        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
     with opened_zip(path), np.load(path, allow_pickle=False) as file:
         if "format_version" in file and "header" in file:
             raise InputError("it is a saved model, not outlines; mdlshape.load reads it")

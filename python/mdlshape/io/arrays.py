@@ -13,7 +13,7 @@ from ..errors import InputError, listed
 from .layouts import matrix_shapes
 from .masks import is_flat
 from .options import Options, option
-from .records import EMPTY_MASK, NO_POINTS, Record, padded
+from .records import EMPTY_MASK, NO_POINTS, Record, check_count, padded
 from .stacks import are_shares, array_pages, page_outlines
 
 
@@ -48,7 +48,7 @@ def array_outlines(value: Any, stem: str, options: Options) -> list[Record]:
     if isinstance(value, Mapping) and value:
         return [_part(points, str(name), stem, options) for name, points in value.items()]
     if _is_list(value) and not np.isscalar(value[0]) and not _is_point(value[0]):
-        limits.at_most(limits.OUTLINES, len(value), "outlines", "the list")
+        check_count(len(value))
         return [outline for i, item in enumerate(value, 1) for outline in _item(item, i, stem, options)]
     array = _numeric(value)
     if options.layout == "mask" or (options.layout is None and _is_mask(array)):
@@ -56,7 +56,7 @@ def array_outlines(value: Any, stem: str, options: Options) -> list[Record]:
     if _is_one_outline(array) and options.layout is None:
         return [Record(_points(array))]
     shapes = _shapes(array, options)
-    limits.at_most(limits.OUTLINES, len(shapes), "outlines", "the array")
+    check_count(len(shapes))
     return [padded(shape, place=f"shape {i}") for i, shape in enumerate(shapes.astype(float), 1)]
 
 
@@ -100,7 +100,7 @@ def _shapes(array: NDArray[Any], options: Options) -> NDArray[Any]:
             axes = (0, 2, 1)
         return array.transpose(axes)
     if array.ndim == 2 and 3 not in array.shape[1:]:
-        return matrix_shapes(array.astype(float), options.layout)[1]
+        return matrix_shapes(array if options.layout else array.astype(float), options.layout)[1]
     cause = (
         "has three columns of coordinates, and outlines are 2D"
         if 3 in array.shape[1:]
@@ -158,6 +158,9 @@ def _is_mask(array: NDArray[Any]) -> bool:
         few_values = np.isin(sample, (0, sample.max())).all()
         return array.ndim == 3 and min(array.shape[:2]) >= 16 and bool(few_values or are_shares(sample))
     is_colour = array.ndim > 2 and array.shape[-1] in (3, 4)
+    # So many numbers are refused as a mask, and need not be looked at.
+    if array.size > limits.PIXELS:
+        return True
     return is_flat((array[..., 0] if is_colour else array).reshape(-1, array.shape[-1 - is_colour]))
 
 
@@ -198,7 +201,7 @@ def _packed(points: Any, offsets: Any) -> list[Record]:
     spans = whole and offsets[0] == 0 and offsets[-1:] == points.shape[:1]
     if points.shape[1:] != (2,) or not spans or (offsets[1:] < offsets[:-1]).any():
         raise InputError("points must have two columns, and offsets must rise from 0 to its length")
-    limits.at_most(limits.OUTLINES, len(offsets) - 1, "outlines", "it")
+    check_count(len(offsets) - 1)
     return [Record(part) for part in np.split(_points(points), offsets[1:-1].astype(int))]
 
 

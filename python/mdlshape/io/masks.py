@@ -1,21 +1,19 @@
 """Masks and label images: what is object, and what is ground."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._support import limits
 from ..errors import InputError
 from .mask_objects import class_name, labelled_objects, plain_objects
-from .options import Options, option
+from .options import Options
 from .polygons import area
 from .records import EMPTY_MASK, PHOTOGRAPH, PIECES, SEVERAL_OBJECTS, Record
+from .spoilt_masks import FRAMED, RESIZED, has_ramps, is_frame
 from .tracing import trace
 
 _SAMPLE_PIXELS = 4_000_000
-_LARGEST_STAIRCASE = 20_000_000  # pixels of its box; on a larger object the steps do not show
 
 
 def mask_outlines(image: NDArray[Any], options: Options, lossy: bool = False) -> list[Record]:
@@ -27,7 +25,6 @@ def mask_outlines(image: NDArray[Any], options: Options, lossy: bool = False) ->
         or not image.size
     ):
         raise InputError(f"a {image.shape} array of {image.dtype} is not a mask")
-    limits.at_most(limits.PIXELS, image.shape[0] * image.shape[1], "pixels", "the image")
     if image.dtype.kind == "f" and not (abs(image) < 1e30).all():
         return [Record(problem="the mask has pixels that are NaN or infinite")]
     given, image = image, _one_channel_if_grey(image)
@@ -42,63 +39,18 @@ def mask_outlines(image: NDArray[Any], options: Options, lossy: bool = False) ->
             record.category = class_name((low if ground == high else high).item(), image.ndim == 3)
     elif lossy or not is_flat(values):
         records = _soft(image)
-    elif _has_ramps(values) and not options.keep:
-        problem = (
-            "its labels have rims of values between theirs, as resizing with interpolation leaves; resize by"
-            f" nearest neighbour, or name the true values with {option('keep')}"
-        )
-        return [Record(problem=problem)]
+    elif has_ramps(values) and not options.keep:
+        return [Record(problem=RESIZED)]
     else:
         records = labelled_objects(values, _label_ground(values), colour=image.ndim == 3)
     if options.layout != "mask" and any(
-        _is_frame(record.points, given) for record in records[:3] if not record.problem
+        is_frame(record.points, given) for record in records[:3] if not record.problem
     ):
-        problem = (
-            "it has a frame round the picture, as a saved figure does; save the mask itself, as plt.imsave"
-            " does. If the frame is the object, give layout='mask' (--layout mask)"
-        )
-        return [Record(problem=problem)]
+        return [Record(problem=FRAMED)]
     if options.pieces == "largest" and SEVERAL_OBJECTS in records[0].notes:
         records = [max(records, key=lambda record: area(record.points))]
         records[0].notes = (PIECES,)
     return records
-
-
-def piece_outline(mask: NDArray[np.bool_], corner: NDArray[Any] | tuple[int, int]) -> Record:
-    """Return the outline of a mask that is true on one shape, and whose first pixel lies at `corner`."""
-    if not mask.any():
-        return Record(problem=EMPTY_MASK)
-    outline = labelled_objects(mask, False)[0]
-    outline.label, outline.category, outline.by_value = None, None, False
-    for piece in (outline, *outline.other_pieces):
-        piece.points, piece.holes = piece.points + corner, [hole + corner for hole in piece.holes]
-    return outline
-
-
-def without_staircase(shape: Record, surely_traced: bool = False) -> Record:
-    """Trace a drawn shape that follows the sides of pixels, as ImageJ's wand does, as its mask would be."""
-    points = shape.points
-    if not shape.corner_origin or len(points) < (4 if surely_traced else 20) or points.item(0) % 1:
-        return shape
-    rings = [ring for piece in (shape, *shape.other_pieces) for ring in (piece.points, *piece.holes)]
-    starts, ends = np.concatenate(rings), np.concatenate([np.roll(ring, -1, axis=0) for ring in rings])
-    steps, corner = abs(ends - starts), starts.min(0) - 1
-    stairs = surely_traced or np.mean(steps.sum(1) == 1) > 0.25
-    if (
-        (starts % 1).any()
-        or steps.min(1).any()
-        or not (stairs and np.ptp(starts, axis=0).prod() < _LARGEST_STAIRCASE)
-    ):
-        return shape
-    # Each upright side switches the pixels to its right between ground and object.
-    (x, y), end_y = (starts - corner).astype(int).T, (ends - corner).astype(int)[:, 1]
-    switches = np.zeros((y.max() + 1, x.max() + 1), bool)
-    np.logical_xor.at(switches, (np.append(y, end_y), np.tile(x, 2)), True)
-    traced = piece_outline(np.logical_xor.accumulate(np.logical_xor.accumulate(switches), axis=1), corner)
-    for piece in (traced, *traced.other_pieces):
-        piece.at_border = shape.at_border
-    same = {name: getattr(traced, name) for name in ("points", "holes", "other_pieces", "problem")}
-    return replace(shape, corner_origin=False, **same)
 
 
 def is_flat(values: NDArray[Any]) -> bool:
@@ -108,31 +60,6 @@ def is_flat(values: NDArray[Any]) -> bool:
     between = (here != values.min()) & (here != values.max())
     level = between & (here == values[rows, 1:]) & (here == values[rows + 1, :-1])
     return bool(np.count_nonzero(level) >= 0.4 * np.count_nonzero(between))
-
-
-def _has_ramps(values: NDArray[Any]) -> bool:
-    """Whether labels mostly meet through a pixel or a few whose values lie between theirs."""
-    sample = values[:: max(1, len(values) // 64)].ravel()
-    starts = np.flatnonzero(sample[1:] != sample[:-1]) + 1
-    rises, widths = sample[starts] > sample[starts - 1], np.diff(starts)
-    between = (rises[1:] == rises[:-1]) & (widths <= 3)
-    # One band of two or three pixels may be a true class, such as a wall.
-    ramps = between & ((widths == 1) | np.roll(between, 1) | np.roll(between, -1))
-    return bool(np.count_nonzero(ramps) > 0.2 * len(starts))
-
-
-def _is_frame(points: NDArray[Any], image: NDArray[Any]) -> bool:
-    """Whether an outline is a large upright rectangle with a picture inside it."""
-    if len(points) < 1.5 * min(image.shape[:2]):
-        return False
-    (left, top), (right, bottom) = points.min(0), points.max(0)
-    box = (right - left) * (bottom - top)
-    if not (0.2 * image.shape[0] * image.shape[1] < box and 0.94 * box < area(points) and min(left, top) > 0):
-        return False
-    margin = 0.05 * min(right - left, bottom - top) + 2
-    inside = image[int(top + margin) : int(bottom - margin), int(left + margin) : int(right - margin)] * 1.0
-    contrast = float(image.max()) - float(image.min())
-    return bool(inside.size and np.mean(abs(inside - inside[0, 0]) > contrast / 4) > 0.002)
 
 
 def _one_channel_if_grey(image: NDArray[Any]) -> NDArray[Any]:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from .._support import limits
 from ..errors import InputError
 from ..specimens.outlines import Outlines
 from ..specimens.parts import EndsLike
@@ -19,7 +18,7 @@ from .naming import name_after_file
 from .options import Choice, Options
 from .parts import gather_parts, line_up_points
 from .pieces import split_pieces
-from .records import Record
+from .records import Record, check_count
 from .sources import outline_files, read_file
 from .units import give_spacing
 
@@ -132,7 +131,7 @@ def read_items(items: Iterable[tuple[str | None, Any]], options: Options) -> lis
             if not options.skip_bad:
                 raise
             records.append(Record(problem=str(error)))
-        limits.at_most(limits.OUTLINES, len(records), "outlines", "the input")
+        check_count(len(records))
     line_up_points(records)
     records = gather_parts(resolve_objects(records, options), options)
     records = split_pieces(records, options)
@@ -157,6 +156,8 @@ def read_masks(masks: Any, **options: Any) -> Outlines:
 
 def _items(source: Any, options: Options) -> Iterator[tuple[str | None, Any]]:
     """Yield each file, table or array, with the name that a mapping gives it."""
+    if isinstance(source, Mapping | list | tuple):
+        check_count(len(source))
     if isinstance(source, Mapping):
         yield from ((str(name), Path(item) if _is_path(item) else item) for name, item in source.items())
         return

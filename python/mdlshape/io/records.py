@@ -130,6 +130,11 @@ def by_part(specimens: Sequence[Record]) -> dict[str, list[Record]]:
     return parts
 
 
+def check_count(outlines: int) -> None:
+    """Refuse too many outlines, before a record is made for any."""
+    limits.at_most(limits.OUTLINES, outlines, "outlines", "the input")
+
+
 def sound(records: Sequence[Record]) -> list[Record]:
     """Return the outlines that have no problem."""
     return [record for record in records if record.is_outline and not record.problem]

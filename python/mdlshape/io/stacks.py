@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .._support import limits
 from ..errors import InputError
 from .files import stem_of
 from .images import read_pages
@@ -49,6 +50,8 @@ def page_outlines(pages: Iterable[Page], stem: str, options: Options, lossy: boo
 
 def array_pages(array: Pixels) -> list[Page]:
     """Return the pages of an array: one image, or a stack of them along its first axis or its last."""
+    colours = array.shape[-1] if array.ndim > 2 and array.shape[-1] <= 4 else 1
+    limits.at_most(limits.PIXELS, array.size // colours, "pixels", "the image")
     if array.ndim == 4:
         return [Page(image, colour=image.shape[2] in (3, 4)) for image in array]
     if array.ndim != 3:

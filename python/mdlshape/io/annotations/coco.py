@@ -9,9 +9,9 @@ import numpy as np
 from ..._support import limits
 from ...errors import InputError
 from ...specimens.packing import Floats
-from ..masks import piece_outline, without_staircase
+from ..drawn_masks import piece_outline, without_staircase
 from ..pieces import drawn_area
-from ..records import Record, as_height, as_size, image_stem, left_out, loose_points
+from ..records import Record, as_height, as_size, check_count, image_stem, left_out, loose_points
 from .items import as_text, each
 
 _SHARED_WITH_KEYPOINTS = ("name", "place", "scene", "instance", "image", "image_height", "corner_origin")
@@ -31,6 +31,7 @@ def coco_outlines(data: dict[str, Any]) -> list[Record]:
     sizes = {image: as_size(widths[image], height) for image, height in heights.items()}
     # CVAT and others call every mask a crowd, since COCO's own masks were. CVAT adds `attributes`.
     annotations = data["annotations"] if isinstance(data["annotations"], list) else []
+    check_count(len(annotations))
     has_singles = any(isinstance(item, dict) and not _is_crowd(item) for item in annotations)
 
     keypoints: list[tuple[Record, Floats]] = []

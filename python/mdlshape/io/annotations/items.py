@@ -7,13 +7,14 @@ import numpy as np
 
 from ...errors import InputError
 from ...specimens.packing import Floats
-from ..records import Record
+from ..records import Record, check_count
 
 
 def each(items: Any, noun: str, convert: Callable[[Any], Record]) -> Iterator[Record]:
     """Convert each item, so that a malformed one is one bad outline."""
     if not isinstance(items, list):
         raise InputError(f"it has no list of {noun}s")
+    check_count(len(items))
     for number, item in enumerate(items, 1):
         try:
             outline = convert(item)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
+from ..drawn_masks import piece_outline
 from ..images import pictures
-from ..masks import piece_outline
 from ..options import Options
 from ..pieces import drawn_area
 from ..polygons import area, ellipse

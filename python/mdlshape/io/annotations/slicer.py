@@ -27,8 +27,10 @@ def slicer_outlines(markups: Any) -> list[Record]:
 
 
 def _markup(markup: Any) -> Record:
-    if markup["type"] not in ("ClosedCurve", "Curve", "Fiducial"):
+    if markup["type"] in ("Line", "Angle", "Plane", "ROI"):
         return left_out()
+    if markup["type"] not in ("ClosedCurve", "Curve", "Fiducial"):
+        raise InputError(f"its type is {markup['type']!r}, which 3D Slicer does not have")
     rows = [
         point["position"] if point.get("positionStatus", "defined") == "defined" else [np.nan] * 3
         for point in markup["controlPoints"]

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageSequence
 
 from ..._support import limits
+from ...errors import InputError
 from ..units import PIXELS, as_scale
 from .page import IndexTest, Page, Pixels
 
@@ -48,7 +49,10 @@ def upright(pixels: Pixels, orientation: int | None) -> Pixels:
 def _opened(file: Any) -> Any:
     # Pillow's own limit is below a slide scan; ours is checked in its place, before any pixel is decoded.
     Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, limits.PIXELS)
-    return Image.open(file, formats=_FORMATS)
+    try:
+        return Image.open(file, formats=_FORMATS)
+    except Image.DecompressionBombError:
+        raise InputError(f"the image has too many pixels; the limit is {limits.PIXELS:,}") from None
 
 
 def _pixels(image: Image.Image, keep_indices: IndexTest) -> Pixels:

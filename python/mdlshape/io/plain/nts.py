@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import InputError
 from ..options import Options
-from ..records import Record
+from ..records import Record, check_count
 from .numbers import numbers_in
 
 _COMMENT = re.compile(r"""^[ \t]*["'].*""", re.MULTILINE)
@@ -25,6 +25,7 @@ def outlines(text: str, path: Path, options: Options) -> list[Record]:
     rows, columns, labelled = int(header[1]), int(header[3]), header[2].upper()
     if columns % 2 or re.search(r"dim\s*=\s*3", header[6], re.IGNORECASE):
         raise InputError("its points are 3D, and outlines are 2D")
+    check_count(rows if columns > 2 else 1)
     words = text[header.end() :].split()
     first, width = rows * (labelled == "L") + columns * bool(header[4]), columns + (labelled in ("B", "E"))
     if len(words) != first + rows * width or not rows * columns:

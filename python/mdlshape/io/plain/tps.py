@@ -12,7 +12,7 @@ import numpy as np
 from ...errors import InputError
 from ...specimens.packing import Floats
 from ..options import Options
-from ..records import NO_POINTS, Record, Scale, image_stem
+from ..records import NO_POINTS, Record, Scale, check_count, image_stem
 from .missing_curves import renumber_curves
 from .numbers import numbers_by_line, numbers_in
 
@@ -39,6 +39,7 @@ class _Specimen:
 
 def outlines(text: str, path: Path, options: Options) -> list[Record]:
     """Return each specimen's landmarks as a part, and every curve as one more, numbered from 1."""
+    check_count(text.count("LM=") + text.count("lm="))
     specimens: list[_Specimen] = []
     for entry in _entries(text):
         if entry.keyword in ("LM", "LM3"):

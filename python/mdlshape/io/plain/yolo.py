@@ -8,7 +8,7 @@ from ..files import reading
 from ..images.pictures import image_size
 from ..options import Options, option
 from ..pieces import drawn_area
-from ..records import Record, left_out
+from ..records import Record, check_count, left_out
 from .numbers import numbers_in
 
 
@@ -23,6 +23,7 @@ def outlines(text: str, path: Path, options: Options) -> list[Record]:
             "it looks like YOLO labels, but their image is not beside them or in a folder 'images'; give its"
             f" width and height with {option('image_size')}, or {option('layout')} if this is a table"
         )
+    check_count(text.strip().count("\n") + 1)
     records = []
     for line, row in enumerate(text.split("\n"), 1):
         if not len(numbers := numbers_in(row, line)):

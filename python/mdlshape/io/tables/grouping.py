@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..._support import limits
 from ...errors import InputError
 from ...specimens.packing import Floats
 from ..options import Options
+from ..records import check_count
 from .table import Rows, Table
 
 
@@ -66,6 +68,8 @@ def fill_down(table: Table, column: int) -> None:
 
 def group_rows(table: Table, keys: list[int], counter: int | None) -> RowGroups:
     """Group the rows by the text in the `keys` columns, and put each group in the order of `counter`."""
+    for column in (column for column in keys if len(table.changes(column)) > limits.OUTLINES):
+        check_count(len(set(table.columns[column][table.changes(column)].tolist())))
     starts = np.unique(np.concatenate([[0], *map(table.changes, keys)]))
     lengths = np.diff(starts, append=len(table))
     seen: dict[tuple[str, ...], int] = {}

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from ..._support import limits
 from ...errors import listed, notify
 from ...specimens.packing import Floats
 from ..options import Options, option
-from ..records import Record
+from ..records import Record, check_count
 from .columns import describe, give_unit, joined_names, own_columns, part_columns, tell_specimens_apart
 from .grouping import (
     RowGroups,
@@ -49,7 +48,7 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Record
         fill_down(table, column)
     groups = group_rows(table, with_group_column(table, names + parts, counter), counter)
 
-    limits.at_most(limits.OUTLINES, len(groups.starts), "outlines", "it")
+    check_count(len(groups.starts))
     points = np.column_stack([table.numbers(x), table.numbers(y)])
     bad_rows = np.empty(0, int) if np.isfinite(points).all() else np.flatnonzero(~np.isfinite(points).all(1))
     ordered, firsts = points if groups.order is None else points[groups.order], groups.first_rows()

@@ -18,7 +18,12 @@ def napari_outlines(table: Table) -> list[Record]:
     records = []
     for rows, kind, start in zip(shapes, table.texts(1, starts), starts, strict=True):
         points = rows[:, :-3:-1].copy()
-        if not np.array_equal(rows[1:, :-2], rows[:-1, :-2]):
+        if len(bad := np.argwhere(~np.isfinite(rows))):
+            record = Record(
+                problem=f"at {table.place(start + bad[0, 0])} "
+                + table.bad_cell(start + bad[0, 0], axes[bad[0, 1]])
+            )
+        elif not np.array_equal(rows[1:, :-2], rows[:-1, :-2]):
             record = Record(problem="it runs through several slices, and outlines are 2D")
         elif kind == "ellipse" and len(points) == 4:
             # The points are the corners of its box, which may be turned.

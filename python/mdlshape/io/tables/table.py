@@ -81,8 +81,10 @@ class Table:
         if column not in self._changes:
             cells = self.columns[column]
             rows = np.append(0, np.flatnonzero(cells[1:] != cells[:-1]) + 1)
-            texts = np.array([comparable(text) for text in self.texts(column, rows)], object)
-            self._changes[column] = rows[np.append(True, texts[1:] != texts[:-1])]
+            if cells.dtype.kind not in "iu":
+                texts = np.array([comparable(text) for text in self.texts(column, rows)], object)
+                rows = rows[np.append(True, texts[1:] != texts[:-1])]
+            self._changes[column] = rows
         return self._changes[column]
 
     def replace(self, column: int, cells: NDArray[Any]) -> None:

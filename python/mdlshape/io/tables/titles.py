@@ -99,12 +99,16 @@ def numbered_pairs(titles: list[str]) -> list[tuple[int, int]]:
 
 
 def numbered_columns(titles: list[str], columns: list[int]) -> list[int]:
-    """Return those columns that number coordinates, as RawCoord1 does beside Centroid Size, if most do."""
-    numbered = [column for column in columns if titles[column][-1:].isdigit()]
-    stems = {column: words(titles[column])[:-1] for column in numbered}
-    if coordinates := [column for column in numbered if "coord" in stems[column]]:
-        return [column for column in coordinates if stems[column] == stems[coordinates[0]]]
-    return numbered if len(numbered) >= max(6, len(columns) / 2) and len({*stems.values()}) == 1 else columns
+    """Return the columns whose titles count coordinates, as RawCoord1 and on do, in order, if most do."""
+    families: dict[Words, dict[int, int]] = {}
+    for column in columns:
+        if (found := words(titles[column])) and found[-1].isdecimal():
+            families.setdefault(found[:-1], {})[int(found[-1])] = column
+    for stem, family in families.items():
+        most = "coord" in stem or (len(families) == 1 and 2 * len(family) >= len(columns))
+        if most and 6 <= len(family) == max(family) - min(family) + 1:
+            return [family[number] for number in sorted(family)]
+    return []
 
 
 def unit_of(title: str) -> str | None:

@@ -5,7 +5,7 @@ import numpy as np
 from ...errors import InputError
 from ..layouts import MATRIX_LAYOUTS, likeliest_layout, matrix_shapes
 from ..options import Options
-from ..records import Record, padded
+from ..records import Record, check_count, padded
 from .columns import describe, give_unit, joined_names, own_columns, part_columns, tell_specimens_apart
 from .table import Table
 from .titles import numbered_columns, role
@@ -26,14 +26,15 @@ def wide_outlines(table: Table, pairs: list[tuple[int, int]], options: Options) 
 
 def matrix_outlines(table: Table, columns: list[int], options: Options) -> list[Record]:
     """Return the outlines of a block of numbers whose titles, if it has any, say nothing of its layout."""
-    columns = numbered_columns(table.titles, [c for c in columns if role(table.titles[c]) is None])
+    columns = [column for column in columns if role(table.titles[column]) is None]
+    columns = (numbered := numbered_columns(table.titles, columns)) or columns
     if not columns:
         raise InputError("it has no columns of coordinates")
-    named = any(table.texts(column, slice(1)) != [""] for column in range(columns[0]))
+    named = any(table.texts(column, slice(1)) != [""] for column in range(min(columns)))
     first = table.numbers(columns[0])
     if len(columns) % 2 and np.all(first == np.floor(first)) and len(set(first.tolist())) == len(first):
         columns, named = columns[1:], named or not table.counts_rows(columns[0])
-    columns = list(range(columns[0], columns[-1] + 1)) if columns else []
+    columns = columns if numbered or not columns else list(range(columns[0], columns[-1] + 1))
     if len(columns) < 2:
         raise InputError("it has no columns of coordinates")
     matrix = np.column_stack([table.numbers(column) for column in columns])
@@ -53,6 +54,7 @@ def matrix_outlines(table: Table, columns: list[int], options: Options) -> list[
 
 
 def _by_rows(table: Table, pairs: list[tuple[int, int]], options: Options) -> list[Record]:
+    check_count(len(table))
     columns = [column for pair in pairs for column in pair]
     shapes = np.column_stack([table.numbers(column) for column in columns]).reshape(len(table), -1, 2)
     rows, free = np.arange(len(table)), sorted(set(table.everything) - {*columns, *own_columns(table)})
