@@ -5,8 +5,10 @@ import json
 import warnings
 from contextlib import suppress
 
+import nibabel
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -47,6 +49,21 @@ SAMPLES = {
     "geo.json": {
         "features": [{"properties": {"name": "a"}, "geometry": {"type": "Polygon", "coordinates": [ELL]}}]
     },
+    "a.mrk.json": {"markups": [{"type": "Curve", "controlPoints": [{"position": [*p, 1]} for p in ELL]}]},
+    "pieces.json": {
+        "images": [{"id": 1, "width": 4, "height": 3}],
+        "annotations": [{"image_id": 1, "segmentation": [FLAT, [1, 1, 2, 1, 1, 2], FLAT[:4] + FLAT]}],
+    },
+    "group.json": {"shapes": [{"label": "a", "points": ELL, "group_id": 1}] * 2},
+    "a.pts": "version: 1\nn_points: 6\n{\n" + lines("{x} {y}") + "}",
+    "a.nts": "1 2L 6 1 -9\na b\n" + lines("{x} {y}"),
+    "shapes.txt": "<shapes type=list><scaling type=vector>2</scaling>"
+    "<landmarks.pixel type=matrix rownames=TRUE ncol=2 >\n" + lines("p{i} {x} {y}") + "</landmarks.pixel>",
+    "yolo.txt": "0 0.1 0.1 0.9 0.1 0.5 0.8\n" * 2,
+    "napari.csv": "index,shape-type,vertex-index,axis-0,axis-1,axis-2\n" + lines("0,polygon,{i},1,{y},{x}"),
+    "degrees.csv": "lon,lat,units_per_pixel,length_unit\n" + lines("{x},{y},2,mm"),
+    "a.tif": saved(lambda file: tifffile.imwrite(file, np.pad(np.ones((5, 5), "u1"), 2), ome=True)),
+    "a.nii": nibabel.Nifti1Image(np.pad(np.ones((5, 5), "u1"), 2), np.eye(4)).to_bytes(),
     "lists.json": [ELL, ELL],
     "a.svg": '<svg viewBox="0 0 9 9"><path transform="scale(2)" d="M0 0C1 1 2 1 3 0A2 2 0 0 1 0 3z"/></svg>',
     "a.roi": ImagejRoi.frompoints(ELL, name="a").tobytes(),
@@ -86,7 +103,9 @@ def check(path, data):
     path.write_bytes(data)
     with warnings.catch_warnings(), suppress(InputError):
         warnings.simplefilter("ignore", UserWarning)
-        outlines = read_outlines(path, skip_bad=len(data) % 2 == 0, **OPTIONS[len(data) % 5])
+        outlines = read_outlines(
+            path, skip_bad=len(data) % 2 == 0, image_size=(9, 9), **OPTIONS[len(data) % 5]
+        )
         for name, ends in outlines.parts.items():
             points = outlines.part(name).points
             assert (np.isfinite(points) | (np.isnan(points) & (ends == "points"))).all()
