@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from numpy.testing import assert_array_equal
 
-from mdlshape import InputError, Notice
+from mdlshape import InputError, Notice, Outlines
 from mdlshape._support import limits
 from mdlshape.cli import reading
 from mdlshape.io import find_files, read_outlines
@@ -132,3 +132,21 @@ def test_commands_get_every_option_and_only_those_given():
         },
     ]
     assert {*reading._OPTIONS, "source", "ends"} == set(inspect.signature(read_outlines).parameters)
+
+
+def test_too_many_outlines_are_refused_before_any_is_read(write, monkeypatch):
+    huge = np.broadcast_to([(0.0, 0), (4, 0), (0, 3)], (limits.OUTLINES + 1, 3, 2))
+    for door in read_outlines, Outlines.from_arrays:
+        with pytest.raises(InputError, match="10,000,001 outlines"):
+            door(huge)
+    monkeypatch.setattr(limits, "OUTLINES", 2)
+    files = {
+        "a.tps": "LM=x\n" * 3,
+        "a.nts": "1 3 6 0\n",
+        "a.json": '{"shapes": [0, 0, 0]}',
+        "wide.csv": "id,x1,y1,x2,y2\n" + "a,1,2,3,4\n" * 3,
+        "long.csv": "id,x,y\n" + "".join(f"{i // 3},{i},2.5\n" for i in range(9)),
+    }
+    for source in dict.fromkeys("abc"), *(write(*item) for item in files.items()):
+        with pytest.raises(InputError, match="3 outlines; the limit is 2"):
+            read_outlines(source)

@@ -10,7 +10,7 @@ import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
-from mdlshape import InputError, Notice, ShapeModel, load, read_outlines
+from mdlshape import InputError, Notice, ShapeModel, load, plot, read_outlines
 from mdlshape.distributed import read_bag
 from mdlshape.io import write_tables
 from mdlshape.specimens.frames import on_image
@@ -82,6 +82,7 @@ def test_oblong_pixels_are_no_mode_of_shape_and_survive_every_way_out(tmp_path, 
     result = model.correspondence_
     assert model.explained_variance_.sum() < 2e-4
     assert np.ptp(result.sizes) < 0.01 * result.sizes[0]
+    assert plot.allometry(model).get_xlabel() == "Size (mm)"
     with pytest.warns(Notice, match="oblong"):
         write_tables(model, tmp_path / "out", ["csv", "tps", "imagej"])
     assert set(pd.read_csv(tmp_path / "out/scores.csv")["size_unit"]) == {"mm"}

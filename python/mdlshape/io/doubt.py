@@ -57,10 +57,10 @@ def refuse_doubt(records: Sequence[Record], options: Options) -> None:
 
 def _classes_lying_apart(records: Sequence[Record]) -> list[str]:
     """Return the classes that paths give to masks or ROIs, if each has its own place on the images."""
+    if not records or records[0].file == records[-1].file:
+        return []
     records = [record for record in records if not record.is_extra]
     counts = Counter(record.file for record in records if record.y_down)
-    if len(counts) < 2:
-        return []
     lone = [r for r in records if r.y_down and r.is_outline and len(r.points) and counts[r.file] == 1]
     files = classes_of_files([record.file for record in lone]) if 2 * len(lone) > len(counts) else {}
     judged = set([*dict.fromkeys(name for name, _ in files.values())][:SCENES_JUDGED])

@@ -17,10 +17,11 @@ from .pieces import drawn_area, drawn_lines
 from .polygons import ellipse
 from .records import Record, left_out, loose_points
 
-_CLOSED = (ROI_TYPE.POLYGON, ROI_TYPE.FREEHAND, ROI_TYPE.TRACED)
+_CLOSED = (ROI_TYPE.POLYGON, ROI_TYPE.FREEHAND, ROI_TYPE.TRACED, ROI_TYPE.OVAL)
 _OPEN = (ROI_TYPE.POLYLINE, ROI_TYPE.FREELINE)
 # ImageJ names a ROI after its slice and its place, and tells equal names apart by a count.
 _AUTOMATIC_NAME = re.compile(r"([0-9]{4,}-){1,2}[0-9]{4,}(-[0-9]+)?")
+_SPLINE_FIT = int(ROI_OPTIONS.SPLINE_FIT)
 _CHORDS = 32  # of one stretch of a curve
 
 
@@ -59,18 +60,18 @@ def _outline(data: bytes) -> Record:
     except Exception as error:  # roifile raises errors of many types at damage
         return Record(problem=f"it is damaged, or is not an ImageJ ROI ({error})")
     known: dict[str, Any] = {"name": roi.name, "label": str(roi.group) if roi.group else None, "y_down": True}
-    known["scene"] = "_".join(str(page) for page in (roi.position, roi.z_position, roi.t_position) if page)
-    said = dict(line.partition(": ")[::2] for line in roi.props.splitlines())
+    known["scene"] = "_".join(map(str, filter(None, (roi.position, roi.z_position, roi.t_position))))
+    said = dict(line.partition(": ")[::2] for line in roi.props.splitlines()) if roi.props else {}
     if said.get("shifted") == "0.5":
         pieces = [piece - 0.5 for piece in pieces]
     else:
-        known["corner_origin"] = roi.roitype not in (*_OPEN, ROI_TYPE.POINT)
+        known["corner_origin"] = roi.roitype in _CLOSED or roi.composite
     if {"specimen", "part"} <= said.keys():
         known |= {"name": said["specimen"], "specimen": said["specimen"], "part": said["part"]}
         if roi.roitype == ROI_TYPE.POINT:
             return Record(pieces[0], ends="points", **known)
         known["ends"] = "free" if said.get("ends") == "free" else None
-    if roi.composite or roi.roitype in (*_CLOSED, ROI_TYPE.OVAL):
+    if roi.roitype in _CLOSED or roi.composite:
         return without_staircase(drawn_area(pieces, **known), roi.roitype == ROI_TYPE.TRACED)
     if roi.roitype == ROI_TYPE.POINT:
         return loose_points(pieces[0], **known)
@@ -88,7 +89,7 @@ def _pieces(roi: ImagejRoi) -> list[Floats]:
         )
         return [ellipse(corner + size / 2, size / 2)]
     points = np.asarray(roi.coordinates(), float)
-    fitted = ROI_OPTIONS.SPLINE_FIT in roi.options and len(points) > 2
+    fitted = int(roi.options) & _SPLINE_FIT and len(points) > 2
     return [_spline(points, roi.roitype in _CLOSED) if fitted else points]
 
 

@@ -55,10 +55,10 @@ def mask_outlines(image: NDArray[Any], options: Options, lossy: bool = False) ->
 
 def is_flat(values: NDArray[Any]) -> bool:
     """Whether the values between the extremes form patches, as labels do and soft edges do not."""
-    rows = np.arange(0, len(values) - 1, max(1, values.size // _SAMPLE_PIXELS))
-    here = values[rows, :-1]
+    step = max(1, values.size // _SAMPLE_PIXELS)
+    here = values[:-1:step, :-1]
     between = (here != values.min()) & (here != values.max())
-    level = between & (here == values[rows, 1:]) & (here == values[rows + 1, :-1])
+    level = between & (here == values[:-1:step, 1:]) & (here == values[1::step, :-1])
     return bool(np.count_nonzero(level) >= 0.4 * np.count_nonzero(between))
 
 
@@ -95,9 +95,9 @@ def _rim(image: NDArray[Any]) -> NDArray[Any]:
 def _ground(values: NDArray[Any]) -> Any:
     """Return the value of the four corners or, if they differ, the commonest on the border."""
     corners = values[[0, 0, -1, -1], [0, -1, 0, -1]]
-    distinct, counts = np.unique(
-        corners if (corners == corners[0]).all() else _rim(values), return_counts=True
-    )
+    if (corners == corners[0]).all():
+        return corners[0]
+    distinct, counts = np.unique(_rim(values), return_counts=True)
     return distinct[counts.argmax()]
 
 

@@ -67,7 +67,7 @@ def facts_of(records: list[Record], whole: list[Record]) -> Facts:
     """Return the user's columns, and then each specimen's file and image, where they say something."""
     titles = dict.fromkeys(title for record in whole if record.facts for title in record.facts)
     columns = {title: [(record.facts or {}).get(title) for record in records] for title in titles}
-    if len({record.file for record in whole}) > 1:
+    if any(record.file is not whole[0].file and record.file != whole[0].file for record in whole):
         columns.setdefault("source", [record.file and record.file.name for record in records])
     if any(record.image for record in whole):
         columns.setdefault("image", [record.image for record in records])
@@ -76,7 +76,9 @@ def facts_of(records: list[Record], whole: list[Record]) -> Facts:
 
 def folder_names(records: list[Record]) -> dict[Path | None, str]:
     """Return the name of the folder of each file that the outlines are from."""
-    return {file: file.absolute().parent.name for file in {outline.file for outline in records} if file}
+    return {
+        file: file.absolute().parent.name for file in {id(o.file): o.file for o in records}.values() if file
+    }
 
 
 def _prefix(whole: list[Record]) -> Callable[[Path], str]:

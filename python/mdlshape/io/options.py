@@ -144,9 +144,10 @@ def as_texts(choices: Choice | Iterable[Choice] | None) -> tuple[str, ...]:
 
 
 def _numbers(text: str, name: str) -> range:
-    if not (match := re.fullmatch(r"all|([1-9][0-9]{0,8})(?:-([0-9]{1,9}))?", text)):
+    match = re.fullmatch(r"all|([1-9][0-9]{0,8})(?:-([0-9]{1,9}))?", text)
+    if not (numbers := match and range(int(match[1] or 1), int(match[2] or match[1] or 10**9) + 1)):
         raise InputError(f"{option(name)} is {text!r}, not a number from 1, a run such as 3-7, or 'all'")
-    return range(int(match[1] or 1), int(match[2] or match[1] or 10**9) + 1)
+    return numbers
 
 
 def _number_or_title(text: str) -> float | str:

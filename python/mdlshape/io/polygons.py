@@ -7,6 +7,8 @@ import numpy as np
 
 from ..specimens.packing import Floats
 
+_MIX = np.array([1, 1_000_003])
+
 
 def area(points: Floats) -> float:
     """Return the area that (n, 2) points enclose."""
@@ -34,7 +36,9 @@ def ellipse(centre: Floats, radii: Floats) -> Floats:
 
 def unslit(ring: Floats) -> list[Floats]:
     """Return the loops of a ring that reaches its holes or other pieces along a slit, there and back."""
-    if len(set(np.ascontiguousarray(ring).view(complex).ravel().tolist())) > len(ring) - 2:
+    # A slit repeats two points, and equal points have equal sums of their bits.
+    sums = np.sort(ring.view(np.int64).dot(_MIX))
+    if np.count_nonzero(sums[1:] == sums[:-1]) < 2:
         return [ring]
     points = list(map(tuple, ring.tolist()))
     sides = {side for side in pairwise([*points, points[0]]) if side[0] != side[1]}

@@ -33,7 +33,8 @@ def is_frame(points: NDArray[Any], image: NDArray[Any]) -> bool:
     """Whether an outline is a large upright rectangle with a picture inside it."""
     if len(points) < 1.5 * min(image.shape[:2]):
         return False
-    (left, top), (right, bottom) = points.min(0), points.max(0)
+    x, y = points.T
+    left, top, right, bottom = x.min(), y.min(), x.max(), y.max()
     box = (right - left) * (bottom - top)
     if not (0.2 * image.shape[0] * image.shape[1] < box and 0.94 * box < area(points) and min(left, top) > 0):
         return False

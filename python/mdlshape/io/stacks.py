@@ -34,9 +34,12 @@ def page_outlines(pages: Iterable[Page], stem: str, options: Options, lossy: boo
         if not options.slices or any(count in some for some in options.slices):
             for channel, image in _channels(page, options).items():
                 traced[count, channel] = mask_outlines(image, options, lossy)
-                for record in traced[count, channel]:
-                    record.scale, record.notes = page.scale, record.notes + page.notes * options.scale
-    if last := max((some.start for some in options.slices if some.start > count > 1), default=0):
+                for record in traced[count, channel] if page.scale else ():
+                    record.scale, record.notes = (
+                        page.scale,
+                        record.notes + page.notes * (options.scale and not options.spacing),
+                    )
+    if last := max((some.start for some in options.slices if some.start > count), default=0):
         raise InputError(f"it has {count} slices, and {option('slices')} asks for number {last}")
     several_channels = len({channel for _, channel in traced}) > 1
     for (number, channel), records in traced.items():

@@ -96,11 +96,10 @@ def _outline(shape: svg.Shape, transform: svg.Matrix) -> Record:
     lines: list[Floats] = []
     for piece in path.as_subpaths():
         if len(points := _flattened(list(piece))) > 1:
-            gap = length(points[[0, -1]]) / (length(points) or 1)
+            gap = 0 if isinstance(piece[-1], svg.Close) else length(points[[0, -1]]) / (length(points) or 1)
             # A fill closes a path. One that nobody chose does so only if the path comes most of the way back.
             filled = gap < (0.5 if fill == _UNSTATED_FILL else 1 - 1e-9) and shape.fill.alpha
-            closed = isinstance(piece[-1], svg.Close) or gap < 1e-9 or filled
-            (rings if closed else lines).append(points @ linear + (transform.e, transform.f))
+            (rings if gap < 1e-9 or filled else lines).append(points @ linear + (transform.e, transform.f))
     name = shape.values.get("attributes", {}).get(_INKSCAPE_LABEL) or shape.id
     outline = drawn_area(rings) if rings else drawn_lines(lines)
     outline.name, outline.y_down, outline.scene = name, True, ""

@@ -6,6 +6,7 @@ shares with another value is found at once, and each is linked to the next side 
 
 from array import array
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,8 @@ class Loops:
 
 def trace(labels: NDArray[Any], background: Any) -> Loops:
     """Return the boundaries of the regions of equal value, which hang together across corners."""
-    padded = np.pad(labels, 1, constant_values=background)
+    padded = np.full(np.add(labels.shape, 2), background, labels.dtype)
+    padded[1:-1, 1:-1] = labels
     width, pixels = padded.shape[1], padded.ravel()
     steps = _OUTWARD @ (1, width)
     across, down = pixels[:-1] != pixels[1:], pixels[:-width] != pixels[width:]
@@ -75,7 +77,7 @@ def smooth_outlines(loops: Loops, chosen: Indices) -> list[Floats]:
     # A small object is all corners, and is smoothed less.
     widths = np.clip(np.round(counts / 12) / 2, 0.5, 3.5)
     curves: dict[int, Floats] = {}
-    for width in np.unique(widths):
+    for width in set(widths.tolist()):
         members = np.flatnonzero(widths == width)
         smoothed = _smoothed(middles, loops.offsets[chosen[members]], counts[members], width)
         curves.update(zip(members.tolist(), smoothed, strict=True))
@@ -104,13 +106,20 @@ def _cycles(following: Indices, seeds: Indices) -> tuple[Indices, Indices]:
     return np.asarray(order), np.array(offsets)
 
 
-def _smoothed(points: Floats, starts: Indices, counts: Indices, width: float) -> list[Floats]:
-    """Smooth closed runs of points with a Gaussian that is corrected so as not to shrink them."""
+@cache
+def _kernel(width: float) -> Floats:
+    """Return a Gaussian that is corrected so as not to shrink a curve."""
     reach = int(4 * width + 1)
     gaussian = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
     gaussian /= gaussian.sum()
     kernel = 2 * gaussian - np.convolve(gaussian, gaussian, "same")
-    kernel /= kernel.sum()
+    return kernel / kernel.sum()
+
+
+def _smoothed(points: Floats, starts: Indices, counts: Indices, width: float) -> list[Floats]:
+    """Smooth closed runs of points."""
+    kernel = _kernel(width)
+    reach = len(kernel) // 2
     # All the runs are convolved as one, each wrapped round by the kernel's reach.
     lengths = counts + 2 * reach
     firsts = np.cumsum(lengths) - lengths

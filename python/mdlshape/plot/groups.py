@@ -161,7 +161,11 @@ def allometry(
     `regression` defaults to `size_regression(result)`, and `groups` to the outlines' labels.
     """
     regression = regression or size_regression(result)
-    ax = chart_axes(ax, "Size", "Shape, along the regression")
+    specimens = configurations_of(result)
+    in_unit = specimens.outlines.unit and np.array_equal(regression.sizes, specimens.sizes, equal_nan=True)
+    ax = chart_axes(
+        ax, f"Size ({specimens.outlines.unit})" if in_unit else "Size", "Shape, along the regression"
+    )
     ax.set_xscale("log")
     ax.xaxis.set_major_formatter(LogFormatter())
     ax.xaxis.set_minor_formatter(LogFormatter())

@@ -94,7 +94,7 @@ def table_of(result: Correspondence) -> Table:
             else Column(title, np.array(outlines.labels, object), grouping, True)
         )
         columns = [first, *(own for own in columns if own is not source)]
-    not_measured = outlines.table_columns() | result.flag_columns()
+    not_measured = {*outlines.table_columns(), *result.flag_columns(), "size_unit"}
     measures = [pair for pair in result.table_columns().items() if pair[0] not in not_measured]
     columns += [Column(title, cells, None, False) for title, cells in measures[:_MOST_COLUMNS]]
     for title, flags in result.flag_columns().items():

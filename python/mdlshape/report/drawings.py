@@ -69,6 +69,7 @@ def page_data(
         "modes": page.modes(shown),
         "quality": quality and _measures(quality),
         "groupMeans": [page.group_means(test, len(tests.groups)) for test in tests.groups.values()],
+        "unit": result.outlines.unit,
         "size": tests.size and _regression(tests.size, shown),
         "mapper": page.mapper(shown, threads),
     }

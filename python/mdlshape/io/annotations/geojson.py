@@ -24,6 +24,7 @@ def geojson_outlines(data: dict[str, Any], options: Options) -> list[Record]:
     """Return an outline for each feature: its largest outer ring, or its longest line."""
     features = data.get("features", [data])
     in_pixels = isinstance(features, list) and any(map(_is_from_qupath, features))
+    y_down = in_pixels or options.y_axis == "down"
 
     def convert(feature: Any) -> Record:
         facts = feature.get("properties") or {}
@@ -35,7 +36,7 @@ def geojson_outlines(data: dict[str, Any], options: Options) -> list[Record]:
             outline = drawn_lines(lines, **known)
         else:
             outline = loose_points(np.concatenate(points), **known) if points else left_out()
-        outline.y_down = in_pixels or options.y_axis == "down"
+        outline.y_down = y_down
         outline.notes += ("the nuclei of QuPath's cells were left out",) * ("nucleusGeometry" in feature)
         plain = _plain(facts)
         chosen, own_id = (
@@ -43,7 +44,7 @@ def geojson_outlines(data: dict[str, Any], options: Options) -> list[Record]:
             as_text(feature.get("id", plain.get("id"))),
         )
         outline.name = chosen or as_text(plain.get("name"))
-        outline.name = outline.name or (None if _QUPATH_ID.fullmatch(own_id or "") else own_id)
+        outline.name = outline.name or (None if in_pixels and _QUPATH_ID.fullmatch(own_id or "") else own_id)
         outline.label = as_text(plain.get("label") or plain.get("classification"))
         outline.category = outline.label or as_text(plain.get("name"))
         outline.label = _joined(facts, options.label, "label") if options.label else outline.label
@@ -54,7 +55,7 @@ def geojson_outlines(data: dict[str, Any], options: Options) -> list[Record]:
         return outline
 
     records = list(each(features, "feature", convert))
-    if not (in_pixels or options.y_axis == "down") and _DEGREES_CRS.search(str(data.get("crs") or "CRS84")):
+    if not y_down and _DEGREES_CRS.search(str(data.get("crs") or "CRS84")):
         take_as_degrees(records, options)
     return records
 

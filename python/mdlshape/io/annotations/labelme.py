@@ -30,7 +30,9 @@ def labelme_outlines(data: dict[str, Any], options: Options) -> list[Record]:
     # Areas with one label and one group_id are the pieces of one object.
     objects: dict[object, list[Record]] = {}
     for number, record in enumerate(records):
-        grouped = record.closed and record.instance and np.isfinite(record.points).all()
+        grouped = (
+            record.closed and record.instance and len(record.points) and (abs(record.points) < 1e100).all()
+        )
         objects.setdefault((record.label, record.instance) if grouped else number, []).append(record)
     records = []
     for pieces in objects.values():

@@ -60,7 +60,7 @@ def _pixels(image: Image.Image, keep_indices: IndexTest) -> Pixels:
     if image.mode in ("P", "LA", "PA", "CMYK", "YCbCr", "LAB") and not indexed:
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
     pixels = np.asarray(image.convert("L") if image.mode == "1" else image)
-    return pixels.astype(pixels.dtype.newbyteorder("="))
+    return pixels.astype(pixels.dtype.newbyteorder("="), copy=keep_indices is None)
 
 
 def _deep_colours(path: Path) -> Pixels:

@@ -12,7 +12,7 @@ from tifffile import EXTRASAMPLE, PHOTOMETRIC
 from ..._support import limits
 from ..options import option
 from ..records import Scale
-from ..units import PIXELS, as_scale, in_unit
+from ..units import PIXELS, as_scale, in_unit, unit_name
 from . import pictures
 from .page import IndexTest, Page, Pixels
 
@@ -78,8 +78,8 @@ def _scale(tiff: tifffile.TiffFile, series: int) -> Scale | None:
         across, down = page.resolution
         x, y = 1 / (across or np.inf), 1 / (down or np.inf)
         unit = _UNITS.get(page.resolutionunit, PIXELS)
-        unit = PIXELS if unit == "in" and round(across) in _SCREEN_DPI else unit
         unit = str((tiff.imagej_metadata or {}).get("unit", unit))
+        unit = PIXELS if unit_name(unit) == "in" and round(across) in _SCREEN_DPI else unit
         y_unit = str((tiff.imagej_metadata or {}).get("yunit", unit))
     y = in_unit(y, y_unit, unit)
     return as_scale(y, x, unit) if page.tags.valueof(pictures.ORIENTATION, 1) > 4 else as_scale(x, y, unit)

@@ -13,7 +13,7 @@ from .numbers import numbers_in
 _COMMENT = re.compile(r"""^[ \t]*["'].*""", re.MULTILINE)
 # The kind of matrix, its rows and columns with the places of their labels, and the code for a missing value.
 _HEADER = re.compile(
-    r"\s*1[ \t]+(\d{1,12})([LBE]?)[ \t]+(\d{1,12})(L?)[ \t]+(?:0|1[ \t]+([-+\d.]+))(.*)", re.IGNORECASE
+    r"\s*1[ \t]+(\d{1,12})([LBE]?)[ \t]+(\d{1,12})(L?)[ \t]+(?:0|1[ \t]+([-+]?\d+\.?\d*))(.*)", re.IGNORECASE
 )
 
 

@@ -41,7 +41,7 @@ def _matrix(match: re.Match[str]) -> tuple[list[str], Floats]:
     line, named = match.string.count("\n", 0, match.end(2)) + 2, "rownames=TRUE" in match[2]
     rows = [row.strip() for row in match[3].strip().split("\n") if row.strip()]["colnames=TRUE" in match[2] :]
     cells = [row.rsplit(maxsplit=2) for row in rows]
-    if not re.search(r"ncol=2\b", match[2]) or any(len(row) != 2 + named for row in cells):
+    numbers = numbers_in("\n".join(" ".join(row[named:]) for row in cells), line)
+    if not re.search(r"ncol=2\b", match[2]) or len(numbers) != 2 * len(rows):
         raise InputError(f"the rows of {match[1]} from line {line} are not x and y")
-    points = numbers_in("\n".join(" ".join(row[-2:]) for row in cells), line).reshape(-1, 2)
-    return [row[0] for row in cells] if named else [], points
+    return [row[0] for row in cells] if named else [], numbers.reshape(-1, 2)

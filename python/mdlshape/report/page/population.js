@@ -42,7 +42,7 @@ function showAllometry() {
   const entries = colourEntries().length <= 18 ? colourEntries() : [];
   const width = 550 - (entries.length ? LEGEND.width : 0);
   const svg = canvas("allometry", 550, 380);
-  const x = { span: padded(extent(logs)), title: "Natural logarithm of centroid size" };
+  const x = { span: padded(extent(logs)), title: `Natural logarithm of centroid size${data.unit ? ` in ${data.unit}` : ""}` };
   const ends = extent(logs).map((log) => [log, slope * (log - centre)]);
   const heights = [...scores, ...ends.map(([, score]) => score)];
   const y = { span: padded(extent(heights)), title: "Shape, along the regression" };
