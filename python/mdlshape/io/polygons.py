@@ -37,7 +37,8 @@ def ellipse(centre: Floats, radii: Floats) -> Floats:
 def unslit(ring: Floats) -> list[Floats]:
     """Return the loops of a ring that reaches its holes or other pieces along a slit, there and back."""
     # A slit repeats two points, and equal points have equal sums of their bits.
-    sums = np.sort(ring.view(np.int64).dot(_MIX))
+    sums = ring.view(np.int64).dot(_MIX)
+    sums.sort()
     if np.count_nonzero(sums[1:] == sums[:-1]) < 2:
         return [ring]
     points = list(map(tuple, ring.tolist()))

@@ -71,6 +71,7 @@ def warp(
     mean is laid where the specimen lies. Another specimen's marks stay where they are in its own image.
     """
     from ... import warp as warps
+    from ...io.files import stem_of
     from ...io.images import read_image, write_image
     from ...specimens.frames import check_image_size
     from ..warp_marks import mean_for, read_marks
@@ -86,7 +87,7 @@ def warp(
     pixels = read_image(image)
     shape = (read_image(like) if like else pixels).shape[:2]
 
-    own = _find(specimens, [specimen] if specimen else [image.stem, image.name], marks, "--from")
+    own = _find(specimens, [specimen] if specimen else [stem_of(image), image.name], marks, "--from")
     check_image_size(specimens, own, pixels.shape, image)
     source = _in_pixels(specimens, own, pixels.shape[:2], image)
     if to is None or (to == "mean" and to not in specimens.names):
