@@ -8,6 +8,7 @@ import numpy as np
 import pydicom
 import pytest
 import tifffile
+from matplotlib.image import imread, imsave
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image, ImageOps
 from scipy.io import savemat
@@ -91,14 +92,23 @@ def test_masks_may_lie_along_the_first_axis_or_the_last(tmp_path, disc, count, d
     masks = np.array([disc(60 + i / 2, width=20 + i % 7) for i in range(count)], dtype)
     expected = read_masks(list(masks)).points
     savemat(tmp_path / "a.mat", {"BW": np.moveaxis(masks, 0, 2)})
-    for source in masks, np.moveaxis(masks, 0, 2), tmp_path / "a.mat":
+    last = np.moveaxis(masks, 0, 2)
+    for source in masks, masks[:, None], last, last[:, :, None], tmp_path / "a.mat":
         assert_array_equal(read_outlines(source).points, expected)
 
 
 def test_three_masks_that_tifffile_called_colours(tmp_path, disc):
     masks = np.uint8([disc(x) for x in (60, 70, 80)]) * 255
     tifffile.imwrite(tmp_path / "a.tif", masks, photometric="rgb", planarconfig="separate")
-    assert_array_equal(read_outlines(tmp_path).points, read_masks(list(masks)).points)
+    for source in tmp_path, np.dstack(masks):
+        assert_array_equal(read_outlines(source).points, read_masks(list(masks)).points)
+    red, yellow = np.multiply.outer(disc(40), (255, 0, 0)), np.multiply.outer(disc(140), (255, 255, 0))
+    assert read_outlines(np.uint8(red + yellow)).labels == ["#ff0000", "#ffff00"]
+
+
+def test_a_mask_that_matplotlib_read_is_one_image(tmp_path, disc):
+    imsave(tmp_path / "a.png", disc(), cmap="gray")
+    assert_array_equal(list(read_outlines(imread(tmp_path / "a.png"))), list(read_outlines(disc())))
 
 
 def test_the_probabilities_of_object_and_ground_give_each_object_once(tmp_path, disc):
@@ -113,7 +123,8 @@ def test_the_probabilities_of_object_and_ground_give_each_object_once(tmp_path, 
 def test_channels_that_differ_are_asked_about(tmp_path, disc):
     cell, nucleus = disc(), disc(width=9)
     tifffile.imwrite(tmp_path / "a.tif", np.uint8([cell, nucleus]), ome=True, metadata={"axes": "CYX"})
-    for source in tmp_path, np.dstack([cell & ~nucleus, nucleus, ~cell]):
+    classes = np.dstack([cell & ~nucleus, nucleus, ~cell])
+    for source in tmp_path, classes, classes * 0.7 + 0.1:
         with pytest.raises(InputError, match=r"channels.*--channel"):
             read_outlines(source)
         assert_array_equal(list(read_outlines(source, channel=2)), list(read_outlines(nucleus)))

@@ -2,6 +2,7 @@
 
 import json
 
+import dask
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,6 +15,7 @@ from scipy.spatial.transform import Rotation
 
 from mdlshape import InputError, Notice, read_outlines
 from mdlshape.cli import main
+from mdlshape.distributed import read_bag
 from mdlshape.io import write_marks
 from mdlshape.io.polygons import area
 
@@ -69,6 +71,8 @@ def test_stereomorph_landmarks_are_matched_by_name(write, ells, tmp_path):
     outlines = read_outlines(tmp_path)
     assert (list(outlines.parts), outlines.unit) == (["landmarks", "jaw"], "cm")
     assert_array_equal(outlines[1]["jaw"], ells[1, :5] / 2)
+    with dask.config.set(scheduler="synchronous"), pytest.raises(InputError, match="in one order"):
+        read_bag(tmp_path)
     ells[2, 3] = np.nan
     assert_array_equal([specimen["landmarks"] for specimen in outlines], ells / 2)
 

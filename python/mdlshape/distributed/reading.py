@@ -53,6 +53,8 @@ def read_bag(source: PathLike | Iterable[PathLike], **options: Any) -> dask.bag.
     whole = merged(
         lambda parts: witnesses([o for part in parts for o in part], picked), each(witnesses, records, picked)
     )
+    if len({record.point_names for record in whole} - {()}) > 1:
+        raise InputError("workers read each file alone, so all must list the same landmarks in one order")
     check_choices(whole, checked, tuple(files))
     whole = _with_parts_in_one_order(whole)
     pairs = zip(records, groups, strict=True)
@@ -73,7 +75,7 @@ def witnesses(records: list[Record], picked_labels: tuple[str, ...]) -> list[Rec
         landmarks = None if o.landmarks is None else len(o.landmarks)
         known: tuple[object, ...] = (
             o.scale and (o.scale.unit, o.scale.applied),
-            (o.by_value, o.corner_origin, *(part.corner_origin for part in o.parts)),
+            (o.by_value, o.point_names, o.corner_origin, *(part.corner_origin for part in o.parts)),
             o.at_border is None,
             o.part,
             o.problem is None,

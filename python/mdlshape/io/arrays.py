@@ -51,6 +51,9 @@ def array_outlines(value: Any, stem: str, options: Options) -> list[Record]:
         check_count(len(value))
         return [outline for i, item in enumerate(value, 1) for outline in _item(item, i, stem, options)]
     array = _numeric(value)
+    # OpenCV, Matlab and neural networks each add an axis of one.
+    if array.ndim == 4 and 1 in array.shape[1:]:
+        array = array.squeeze(array.shape.index(1, 1))
     if options.layout == "mask" or (options.layout is None and _is_mask(array)):
         return page_outlines(array_pages(array), stem, options)
     if _is_one_outline(array) and options.layout is None:
@@ -91,8 +94,6 @@ def _shapes(array: NDArray[Any], options: Options) -> NDArray[Any]:
     if array.dtype.kind == "c" and array.ndim == 2:
         rows = array.T if (options.layout or "").startswith("column") else array
         return np.stack([rows.real, rows.imag], axis=2).astype(float)
-    if array.ndim == 4 and array.shape[2] == 1:
-        array = array[:, :, 0]
     if array.dtype.kind != "c" and array.ndim == 3 and 2 in array.shape:
         # NumPy's order, then that of R and Matlab (points, 2, outlines), then (2, points, outlines).
         axes = (0, 1, 2) if array.shape[2] == 2 else (2, 0, 1) if array.shape[1] == 2 else (2, 1, 0)

@@ -44,12 +44,13 @@ def line_up_points(records: list[Record]) -> None:
     """Put landmarks that have names in one order, with NaN for those that a specimen lacks."""
     named = [record for record in records if record.point_names]
     fullest_first = sorted(named, key=lambda record: -len(record.point_names))
-    order = dict.fromkeys(name for record in fullest_first for name in record.point_names)
+    order = (*dict.fromkeys(name for record in fullest_first for name in record.point_names),)
     for record in named:
         points = dict(zip(record.point_names, record.points, strict=True))
         if len(points) < len(record.points):
             record.problem = "two of its landmarks have one name"
         record.points = np.array([points.get(name, (np.nan, np.nan)) for name in order])
+        record.point_names = order
 
 
 def part_sizes(records: Sequence[Record]) -> dict[str, int]:

@@ -103,7 +103,7 @@ class Record:
     other_pieces: Sequence["Record"] = ()
     is_one: bool = False
     is_extra: bool = False
-    point_names: Sequence[str] = ()
+    point_names: tuple[str, ...] = ()
     holes: Sequence[Floats] = ()
     problem: str | None = None
     notes: tuple[str, ...] = ()

@@ -13,6 +13,7 @@ from .images.page import Page, Pixels
 from .masks import is_flat, mask_outlines
 from .options import Options, option
 from .records import EMPTY_MASK, Record
+from .tracing import trace
 
 
 def read(path: Path, options: Options) -> list[Record]:
@@ -59,13 +60,25 @@ def array_pages(array: Pixels) -> list[Page]:
         return [Page(image, colour=image.shape[2] in (3, 4)) for image in array]
     if array.ndim != 3:
         return [Page(array)]
-    # Colours run to 255, where masks that were stacked keep their 0 and 1.
-    if array.shape[2] in (3, 4) and not (np.isin(array, (0, 1)).all() and (array != array[..., :1]).any()):
+    if array.shape[2] in (3, 4) and not _are_masks(array):
         return [Page(array)]
     stack = np.moveaxis(array, 2, 0) if _stacked_last(array) else array
     if len(stack) > 1 and are_shares(np.moveaxis(stack, 0, 2)):
         return [Page(np.moveaxis(stack, 0, 2), colour=False)]
     return [Page(image) for image in stack]
+
+
+def _are_masks(planes: Pixels) -> bool:
+    """Whether three or four planes are masks, and no colours: all 0 and 1, or overlapping each other."""
+    inside = planes != 0
+    if (inside == inside[..., :1]).all() or (planes[inside] != planes.max()).any():
+        return False
+    # Matplotlib reads colours as 32-bit numbers from 0 to 1.
+    if planes.max() == 1 and planes.dtype != np.float32:
+        return True
+    # Read as colours, masks that overlap fall into more pieces than they are.
+    apart = sum(len(trace(plane, False).areas) for plane in np.moveaxis(inside, 2, 0))
+    return apart < int(np.sum(trace(inside @ 2 ** np.arange(planes.shape[2]), 0).areas > 0))
 
 
 def _stacked_last(array: Pixels) -> bool:
@@ -85,7 +98,13 @@ def are_shares(channels: Pixels) -> bool:
 
 def _channels(page: Page, options: Options) -> dict[int, Pixels]:
     """Return the images to trace, by their channels' numbers. Ask, unless all show the same objects."""
-    if page.pixels.ndim != 3 or (page.colour and not options.channel):
+    if page.pixels.ndim != 3:
+        return {1: page.pixels}
+    if (
+        page.colour
+        and not options.channel
+        and not (page.pixels.dtype.kind == "f" and are_shares(page.pixels))
+    ):
         return {1: page.pixels}
     planes = dict(enumerate(np.moveaxis(page.pixels, 2, 0), 1))
     if options.channel:

@@ -30,7 +30,7 @@ def outlines(text: str, path: Path, options: Options) -> list[Record]:
     for match in (match for match in _MATRIX.finditer(text) if match[1] == "landmarks.pixel"):
         names, points = _matrix(match)
         known |= {"part": "landmarks", "ends": "points"} if records else {}
-        records.insert(0, Record(points, point_names=names, **known))
+        records.insert(0, Record(points, point_names=(*names,), **known))
     if not records:
         raise InputError("it has no landmarks.pixel or curves.pixel; StereoMorph's 3D shapes cannot be read")
     return records
