@@ -62,17 +62,19 @@ def _outline(data: bytes) -> Record:
     known: dict[str, Any] = {"name": roi.name, "label": str(roi.group) if roi.group else None, "y_down": True}
     known["scene"] = "_".join(map(str, filter(None, (roi.position, roi.z_position, roi.t_position))))
     said = dict(line.partition(": ")[::2] for line in roi.props.splitlines()) if roi.props else {}
+    is_area = roi.roitype in _CLOSED or roi.composite
     if said.get("shifted") == "0.5":
         pieces = [piece - 0.5 for piece in pieces]
     else:
-        known["corner_origin"] = roi.roitype in _CLOSED or roi.composite
-    if {"specimen", "part"} <= said.keys():
+        known["corner_origin"] = is_area
+    if "specimen" in said and "part" in said:
         known |= {"name": said["specimen"], "specimen": said["specimen"], "part": said["part"]}
         if roi.roitype == ROI_TYPE.POINT:
             return Record(pieces[0], ends="points", **known)
         known["ends"] = "free" if said.get("ends") == "free" else None
-    if roi.roitype in _CLOSED or roi.composite:
-        return without_staircase(drawn_area(pieces, **known), roi.roitype == ROI_TYPE.TRACED)
+    if is_area:
+        outline = drawn_area(pieces, **known)
+        return without_staircase(outline, roi.roitype == ROI_TYPE.TRACED)
     if roi.roitype == ROI_TYPE.POINT:
         return loose_points(pieces[0], **known)
     return drawn_lines(pieces, **known) if roi.roitype in _OPEN else left_out(name=roi.name)
