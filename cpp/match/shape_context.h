@@ -16,6 +16,9 @@ using Contexts = Eigen::MatrixXf;
 // Angles count anticlockwise from each point's `directions`, (n, 2), which need not have unit length.
 Contexts shape_contexts(PointsView points, PointsView directions);
 
+// The same, but a point near the edge of a bin is shared with the next, so that they are continuous.
+Contexts blended_contexts(PointsView points, PointsView directions);
+
 // The directions along an outline of evenly spaced points.
 Points tangents_of(PointsView points, bool closed);
 

@@ -29,7 +29,7 @@ void check_template(const Template& pattern, const Atlas& atlas) {
     require_of_model(
         curve.ends == atlas.curves[c].ends && curve.contexts.cwiseAbs().maxCoeff() < 2 &&
         curve.shape.norm() < 2 && std::abs(curve.centre) < 1e30 && curve.radius > 1e-30 &&
-        curve.radius < 1e30 && curve.sharpness > 0 && curve.sharpness < 1e6 &&
+        curve.radius < 1e30 && curve.landmark_spread > 1e-6 && curve.sharpness > 0 && curve.sharpness < 1e6 &&
         (curve.landmarks.size() == 0 || curve.landmarks.size() == atlas.curves[c].landmark_knots.size()) &&
         !(curve.landmarks.array().abs() > 1e6).any());
     check_prior(curve.twist);

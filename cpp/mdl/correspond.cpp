@@ -9,9 +9,8 @@ namespace mdlshape {
 namespace {
 
 constexpr double kNodeWeight = 1000, kSpacingWeight = 60;
-constexpr int kJointIterations = 10, kMostHalvings = 2;
-// Of what one step promises, for each curve. A whole pass must gain ten times that.
-constexpr double kJointTolerance = 0.03;
+constexpr int kRoughPasses = 3, kMostHalvings = 2;
+constexpr double kJointTolerance = 0.4;
 
 using Members = std::vector<FittedSpecimen*>;
 
@@ -71,21 +70,6 @@ Cost joint_cost(const Members& members, const Matrix& knots, const Atlas& atlas,
   return {std::move(configurations), layout, weights, std::move(targets), work};
 }
 
-// `done` is the fraction of the work that is reported.
-Descent descend(Cost& cost, const Matrix& movable, int passes, Matrix& knots, double& done) {
-  const double tolerance = kJointTolerance * double(cost.layout().curves.size());
-  GradientSearch search(cost, movable);
-  Descent descent;
-  for (int pass = 0; pass < passes && descent.stop == Stop::kPasses; ++pass) {
-    done += (1 - done) / 4;
-    descent.stop = search.pass(knots, kJointIterations, tolerance);
-    if (pass == 0) descent.costs.push_back(search.first_value());
-    descent.costs.push_back(search.value());
-    if (search.first_value() - search.value() < 10 * tolerance) descent.stop = Stop::kConverged;
-  }
-  return descent;
-}
-
 // Minimises the joint cost, and adds what it learns to the atlas. A rough pass can come first.
 Descent optimise_jointly(const Members& members, int passes, bool roughly_first, Atlas& atlas,
                          const Work& work) {
@@ -97,9 +81,10 @@ Descent optimise_jointly(const Members& members, int passes, bool roughly_first,
   Cost cost = joint_cost(members, knots, atlas, atlas.weights, steady);
   if (roughly_first) {
     Cost rough = joint_cost(members, knots, atlas, atlas.rough_weights(), steady);
-    descend(rough, movable, 1, knots, done);
+    NewtonSearch(rough, movable).run(knots, kRoughPasses, kJointTolerance);
   }
-  const Descent descent = descend(cost, movable, passes, knots, done);
+  const Descent descent =
+      NewtonSearch(cost, movable).run(knots, passes, kJointTolerance, [&] { done += (1 - done) / 8; });
   atlas.statistics = cost.statistics();
   atlas.highest_cost = cost.costs_alone().maxCoeff();
   for (size_t i = 0; i < members.size(); ++i) members[i]->knots = knots.col(i);
@@ -134,7 +119,19 @@ Descent optimise_compactly(const Members& members, int passes, Atlas& atlas, con
   }
 }
 
-// Landmarks come in once the marks correspond, so that they bend no curve against the others.
+// Landmarks that most specimens have can lead the search. Others come in once the marks correspond, so that
+// they bend no curve against the rest.
+bool mostly_known(const Members& members) {
+  Index known = 0, all = 0;
+  for (const FittedSpecimen* member : members) {
+    for (const std::optional<Contour>& contour : member->specimen.curves) {
+      known += contour->landmarks().array().isFinite().count();
+      all += contour->landmarks().size();
+    }
+  }
+  return 2 * known > all;
+}
+
 void move_knots_onto_landmarks(const Members& members, size_t c, Atlas& atlas) {
   CurveAtlas& curve = atlas.curves[c];
   const CurveLayout layout = atlas.layout().curves[c];
@@ -184,15 +181,19 @@ Descent slide_marks(std::vector<FittedSpecimen>& all, int passes, Atlas& atlas, 
   }
   // Noise is a share of a curve's size, however large the specimen that it is part of.
   atlas.weights.sigma_cut *= std::sqrt(curve_share(atlas));
-  Descent descent = optimise_compactly(members, passes, atlas, work.part(0, 0.9));
-
+  const Layout layout = atlas.layout();
+  for (FittedSpecimen* member : members) member->knots = member->knots_on_paths(atlas, layout);
+  Descent descent;
+  const bool landmarks_lead = mostly_known(members);
+  if (!landmarks_lead) descent = optimise_compactly(members, passes, atlas, work.part(0, 0.9));
   bool has_landmarks = false;
   for (size_t c = 0; c < atlas.curves.size(); ++c) {
     if (atlas.starts.pattern.curves[c].landmarks.size() == 0) continue;
     move_knots_onto_landmarks(members, c, atlas);
     has_landmarks = true;
   }
-  if (has_landmarks) descent = optimise_jointly(members, passes, false, atlas, work.part(0.9, 1));
+  if (has_landmarks)
+    descent = optimise_jointly(members, passes, landmarks_lead, atlas, work.part(0.9 * !landmarks_lead, 1));
   keep_warm_starts(members, atlas);
 
   work.part(1, 1).for_blocks(Index(strangers.size()), kSpecimensPerBlock, [&](Index begin, Index end) {

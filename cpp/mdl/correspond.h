@@ -4,7 +4,7 @@
 // (cost.h) over smooth copies of their curves. Outliers take no part in that, and are fitted to its result.
 #pragma once
 
-#include "mdl/gradient_search.h"
+#include "mdl/newton_search.h"
 #include "mdl/placement.h"
 
 namespace mdlshape {
@@ -14,11 +14,6 @@ struct CorrespondOptions {
   std::vector<Index> steps;  // between the marks of each curve. An open curve has one mark more
   double sigma_cut, curvature, elastic;
   int passes;
-};
-
-struct Descent {
-  std::vector<double> costs;  // at the start, then after each pass. Empty where nothing can slide
-  Stop stop = Stop::kPasses;
 };
 
 struct Correspondence {

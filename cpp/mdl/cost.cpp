@@ -104,7 +104,7 @@ Cost::Cost(std::vector<Configuration> specimens, Layout layout, const Weights& w
   for (const CurveLayout& curve : layout_.curves) {
     const Index edges = curve.hierarchy.size(), elastic_edges = weights.elastic > 0 ? edges : 0;
     samples_.push_back({Matrix(edges + 1, count()), std::vector(specimens_.size(), CurveSample(edges + 1)),
-                        Matrix(2 * elastic_edges, count()), Matrix(elastic_edges, count())});
+                        Matrix(2 * elastic_edges, count()), Matrix(elastic_edges, count()), Vector(count())});
   }
   fitted_.shape.cut = weights.sigma_cut * weights.sigma_cut;
   fitted_.curves.resize(samples_.size());

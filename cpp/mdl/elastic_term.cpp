@@ -9,6 +9,9 @@ namespace {
 
 // Directions that agree within about three degrees count as equal.
 constexpr double kElasticFloor = 3e-3;
+// An edge across a cusp has no direction to speak of. Below this share of the usual length, its velocity
+// fades.
+constexpr double kShortEdge = 0.3;
 
 }  // namespace
 
@@ -19,8 +22,8 @@ void ElasticTerm::prepare(CurveSamples& samples, Index i) {
   auto lengths = samples.lengths.col(i).array();
   x = curve.x.tail(n) - curve.x.head(n);
   y = curve.y.tail(n) - curve.y.head(n);
-  lengths = (x.square() + y.square() + 1e-30).sqrt();
-  const double total = lengths.sum();
+  lengths = (x.square() + y.square() + std::pow(kShortEdge / double(n), 2)).sqrt();
+  const double total = samples.totals[i] = ((x.square() + y.square()) / lengths).sum() + 1e-30;
   for (Index edge = 0; edge < n; ++edge) {
     const double scale = 1 / std::sqrt(lengths[edge] * total);
     x[edge] *= scale;
@@ -45,7 +48,7 @@ double ElasticTerm::evaluate(const CurveSamples& samples, Index i, VectorRef gra
   scratch.col(0) = velocity * squared(agreement);
   add_multiple(scratch.col(0), -agreement, mean);
 
-  const double total = samples.lengths.col(i).sum();
+  const double total = samples.totals[i];
   const double per_total = 1 / total;
   const double *x = velocity.data(), *y = x + n, *lengths = samples.lengths.col(i).data();
   double *by_x = scratch.data(), *by_y = by_x + n;
@@ -66,19 +69,32 @@ double ElasticTerm::evaluate(const CurveSamples& samples, Index i, VectorRef gra
 void ElasticTerm::add_hessian(const CurveSamples& samples, Index i, CurveHessian& hessian) const {
   const CurveSample& curve = samples.curves[i];
   const Index n = samples.lengths.rows();
-  for (Index edge = 0; edge < n; ++edge) {
-    const double length = samples.lengths(edge, i), scale = 2 * slope / (length * length);
-    const double x = samples.velocities(edge, i), y = samples.velocities(n + edge, i);
-    // The parts of the tangent along the edge, halved, and across it.
-    const auto parts = [&](Index at) {
-      return Eigen::Vector2d(0.5 * (x * curve.x_slope[at] + y * curve.y_slope[at]),
-                             x * curve.y_slope[at] - y * curve.x_slope[at]);
-    };
-    const Eigen::Vector2d from = parts(edge), to = parts(edge + 1);
-    hessian.diagonal[edge] += scale * from.squaredNorm();
-    hessian.diagonal[edge + 1] += scale * to.squaredNorm();
-    hessian.off_diagonal[edge] -= scale * from.dot(to);
-  }
+  const auto x = samples.velocities.col(i).head(n).array(), y = samples.velocities.col(i).tail(n).array();
+  const Eigen::ArrayXd scales = 2 * slope / samples.lengths.col(i).array().square();
+  // The parts of the tangent at each end of an edge along it, halved, and across it.
+  const auto along = [&](Index end) {
+    return 0.5 * (x * curve.x_slope.segment(end, n) + y * curve.y_slope.segment(end, n));
+  };
+  const auto across = [&](Index end) {
+    return x * curve.y_slope.segment(end, n) - y * curve.x_slope.segment(end, n);
+  };
+  for (Index end : {0, 1})
+    hessian.diagonal.segment(end, n) += scales * (along(end).square() + across(end).square());
+  hessian.off_diagonal -= scales * (along(0) * along(1) + across(0) * across(1));
+
+  // What Gauss-Newton leaves out is large where an edge is far from the mean's and the curve wavers, as at
+  // pixel steps and at cusps. Its size is added whatever its sign, so that steps do not roll off small
+  // ridges.
+  const Complex turn = inner(mean, samples.velocities.col(i));
+  const auto mean_x = mean.head(n).array(), mean_y = mean.tail(n).array();
+  const auto misses = (x - turn.real() * mean_x + turn.imag() * mean_y).square() +
+                      (y - turn.real() * mean_y - turn.imag() * mean_x).square();
+  const auto second_differences = [&](const Eigen::ArrayXd& values) {
+    return values.head(n - 1) - 2 * values.segment(1, n - 1) + values.tail(n - 1);
+  };
+  const auto wavers = second_differences(curve.x_slope).square() + second_differences(curve.y_slope).square();
+  hessian.diagonal.segment(1, n - 1) +=
+      scales.head(n - 1) * (misses.head(n - 1) * wavers * (1 / double(n))).sqrt();
 }
 
 }  // namespace mdlshape

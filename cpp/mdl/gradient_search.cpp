@@ -2,47 +2,24 @@
 
 #include <algorithm>
 
+#include "mdl/bounds.h"
+
 namespace mdlshape {
 namespace {
 
-constexpr double kLongestStep = 0.05;   // of any knot, as a fraction of the outline
-constexpr double kClosestKnots = 0.02;  // as a fraction of their even distance
-constexpr double kAtEnd = 3e-4;         // an end this near its bound would cut any step short
+constexpr double kLongestStep = 0.05;  // of any knot, as a fraction of the outline
 constexpr int kMostBacktracks = 8;
 
 double dot(const Matrix& a, const Matrix& b) { return a.cwiseProduct(b).sum(); }
 
-void keep_in_order(const Hierarchy& hierarchy, VectorView movable, VectorRef knots) {
-  const Index arcs = hierarchy.arc_count();
-  const double per_mark = kClosestKnots / double(hierarchy.size());
-  const auto gap = [&](Index k) {
-    return per_mark * double(hierarchy.mark_at(k + 1) - hierarchy.mark_at(k));
-  };
-  const auto raise = [&](Index k, double low) { knots[k] += movable[k] * std::max(low - knots[k], 0.0); };
-  const auto lower = [&](Index k, double high) { knots[k] -= movable[k] * std::max(knots[k] - high, 0.0); };
-  if (!hierarchy.closed()) raise(0, 0);
-  for (Index k = 1; k < knots.size(); ++k) {
-    if (knots[k] < knots[k - 1] + gap(k - 1)) raise(k, knots[k - 1] + gap(k - 1));
-  }
-  lower(knots.size() - 1, hierarchy.closed() ? knots[0] + 1 - gap(arcs - 1) : 1);
-  for (Index k = knots.size() - 2; k >= 0; --k) {
-    if (knots[k] > knots[k + 1] - gap(k)) lower(k, knots[k + 1] - gap(k));
-  }
-}
-
 }  // namespace
 
-GradientSearch::GradientSearch(Cost& cost, Matrix movable) : cost_(cost), movable_(std::move(movable)) {
-  for (const CurveLayout& curve : cost.layout().curves) {
-    if (curve.hierarchy.ends() != Ends::kFixed) continue;
-    curve.rows_of(movable_).topRows(1).setZero();
-    curve.rows_of(movable_).bottomRows(1).setZero();
-  }
-}
+GradientSearch::GradientSearch(Cost& cost, Matrix movable)
+    : cost_(cost), movable_(without_fixed_ends(cost.layout(), std::move(movable))) {}
 
 Stop GradientSearch::pass(Matrix& knots, int iterations, double tolerance) {
   first_value_ = value_ = cost_.evaluate(knots, gradient_);
-  find_free_knots(knots);
+  free_ = free_knots(cost_.layout(), movable_, knots, gradient_);
   preconditioner_.build(cost_, knots, free_);
   moves_.resize(iterations);
   changes_.resize(iterations);
@@ -54,24 +31,13 @@ Stop GradientSearch::pass(Matrix& knots, int iterations, double tolerance) {
       cost_.evaluate(knots, gradient_);
       return iteration == 0 ? Stop::kNoDescent : Stop::kPasses;
     }
-    find_free_knots(knots);
+    free_ = free_knots(cost_.layout(), movable_, knots, gradient_);
   }
   return Stop::kPasses;
 }
 
 void GradientSearch::run(Matrix& knots, int passes, int iterations, double tolerance) {
   for (int made = 0; made < passes && pass(knots, iterations, tolerance) == Stop::kPasses;) ++made;
-}
-
-void GradientSearch::find_free_knots(const Matrix& knots) {
-  free_ = movable_;
-  for (const CurveLayout& curve : cost_.layout().curves) {
-    const Index first = curve.first_knot, last = first + curve.hierarchy.knot_count() - 1;
-    for (Index i = 0; curve.hierarchy.ends() == Ends::kFree && i < knots.cols(); ++i) {
-      if (knots(first, i) < kAtEnd && gradient_(first, i) > 0) free_(first, i) = 0;
-      if (knots(last, i) > 1 - kAtEnd && gradient_(last, i) < 0) free_(last, i) = 0;
-    }
-  }
 }
 
 void GradientSearch::find_direction() {
@@ -101,8 +67,7 @@ bool GradientSearch::take_step(Matrix& knots) {
           std::min(length, kLongestStep / (direction_.col(i).cwiseAbs().maxCoeff() + 1e-300));
       longest = std::max(longest, allowed);
       trial_.col(i) = knots.col(i) + allowed * direction_.col(i);
-      for (const CurveLayout& curve : cost_.layout().curves)
-        keep_in_order(curve.hierarchy, curve.rows_of(movable_.col(i)), curve.rows_of(trial_.col(i)));
+      keep_in_order(cost_.layout(), movable_.col(i), trial_.col(i));
     }
     if (!trial_.allFinite()) return false;
     move = trial_ - knots;

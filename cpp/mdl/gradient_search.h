@@ -1,11 +1,9 @@
 // Preconditioned L-BFGS over the knots of every specimen at once, keeping them in order and on their curves.
 #pragma once
 
-#include "mdl/preconditioner.h"
+#include "mdl/newton_search.h"
 
 namespace mdlshape {
-
-enum class Stop { kPasses, kConverged, kNoDescent };
 
 class GradientSearch {
  public:
@@ -24,7 +22,6 @@ class GradientSearch {
   double value() const { return value_; }
 
  private:
-  void find_free_knots(const Matrix& knots);
   void find_direction();
   bool take_step(Matrix& knots);
 

@@ -6,7 +6,7 @@ namespace mdlshape {
 namespace {
 
 constexpr Index kFewestArcs = 8, kUsualArcs = 32, kMostArcs = 128, kSamplesPerArc = 8;
-constexpr Index kLeastStride = 4, kMostModelSteps = 128, kFewestModelSteps = 4;
+constexpr Index kLeastStride = 4, kMostModelSteps = 64, kFewestModelSteps = 4;
 
 // The median over the specimens, in turns, of a polygon coarse enough to pass over pixel steps.
 double bending_of(const SpecimenSet& set, Index part) {
@@ -54,7 +54,8 @@ std::vector<CurveAtlas> lay_out_curves(const SpecimenSet& set, const Annotations
     CurveAtlas curve{set.parts()[parts[c]], steps[c], kFewestArcs, 0, kLeastStride};
     while (curve.arcs * Index(parts.size()) < kUsualArcs) curve.arcs *= 2;
     const double wanted = curve.arcs < kUsualArcs ? kUsualArcs * std::min(bending_of(set, parts[c]), 1.0) : 0;
-    while (double(curve.arcs) < wanted || curve.arcs < std::min(2 * landmarks, kMostArcs)) curve.arcs *= 2;
+    while (std::sqrt(2) * double(curve.arcs) < wanted || curve.arcs < std::min(2 * landmarks, kMostArcs))
+      curve.arcs *= 2;
     curve.samples = std::min(kSamplesPerArc * curve.arcs, SmoothCurve::kMostSpans);
     curve.clockwise = rules.given && curve.closed() && mostly_clockwise(set, parts[c]);
     curve.places = Vector::LinSpaced(curve.arcs + 1, 0, 1).head(curve.arcs + !curve.closed());

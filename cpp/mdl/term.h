@@ -25,6 +25,7 @@ struct CurveSamples {
   std::vector<CurveSample> curves;
   Matrix velocities;  // (2 n, specimens): the edges, each over the root of its length, of unit norm together
   Matrix lengths;     // (n, specimens): of the edges
+  Vector totals;      // the squared norms that the velocities had
 
   Index count() const { return positions.cols(); }
 };

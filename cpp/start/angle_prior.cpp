@@ -47,7 +47,8 @@ AnglePrior fit_angle_prior(const std::vector<double>& angles, double by_chance, 
   return length < 0 ? prior : AnglePrior{};
 }
 
-double densest(const std::vector<double>& values, bool cyclic) {
+double densest(std::vector<double> values, bool cyclic) {
+  std::sort(values.begin(), values.end());
   double best = 0, most = -1;
   for (size_t i = 0; i < values.size(); i += 1 + (values.size() - 1) / kMostPeaksTried) {
     double near = 0;

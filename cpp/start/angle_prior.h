@@ -18,8 +18,8 @@ struct AnglePrior {
 // `by_chance` for each angle besides. It allows for so many more strays than there are.
 AnglePrior fit_angle_prior(const std::vector<double>& angles, double by_chance, double more_strays = 0.5);
 
-// The one of some values that has the most others near it; of equals, the first. They go round if `cyclic`.
-double densest(const std::vector<double>& values, bool cyclic);
+// The one of some values that has the most others near it. They go round if `cyclic`.
+double densest(std::vector<double> values, bool cyclic);
 
 // The share of ones to expect after `ones` of `count` (Krichevsky and Trofimov).
 inline double expected_share(double ones, double count) { return (ones + 0.5) / (count + 1); }

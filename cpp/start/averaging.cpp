@@ -4,6 +4,7 @@
 
 #include "geometry/procrustes.h"
 #include "geometry/smoothing.h"
+#include "support/spread.h"
 
 namespace mdlshape {
 namespace {
@@ -13,6 +14,7 @@ constexpr AnglePrior kFirstTwist{0, 0.05, 0.01};
 // A specimen may well be laid down askew, but its parts hardly ever turn round in it.
 constexpr double kStrayPartsExpected = 0.002;
 constexpr double kFirstLayoutSharpness = 8;
+constexpr double kLeastLandmarkSpread = 0.005, kMostLandmarkSpread = 0.08;
 
 // One specimen's curve, as it was matched.
 struct MatchedCurve {
@@ -103,7 +105,10 @@ Contexts mean_contexts(const MatchedCurves& curves, const Work& work) {
       const Vector& path = curves[i].match->path;
       for (Index j = 0; j < sum.cols(); ++j) {
         const double place = closed ? path[j] - std::floor(path[j]) : std::clamp(path[j], 0.0, 1.0);
-        sum.col(j) += own.col(std::lround(kMatchSteps * place) % own.cols());
+        const Index before = std::min(Index(kMatchSteps * place), kMatchSteps - 1);
+        const float past = float(kMatchSteps * place - double(before));
+        sum.col(j).head<kContextRows>() += (1 - past) * own.col(before).head<kContextRows>() +
+                                           past * own.col((before + 1) % own.cols()).head<kContextRows>();
       }
     }
   });
@@ -152,41 +157,28 @@ void place_in_frame(const MatchedCurves& curves, CurveTemplate& pattern) {
   for (const MatchedCurve& curve : curves) curve.match->factor /= turn;
 }
 
+// By the median, as of a Laplace distribution, since up to half of the curves may yet be the wrong way round.
+double landmark_spread(const MatchedCurves& curves, const CurveTemplate& pattern) {
+  std::vector<double> misses;
+  for (const auto& [contour, match, pose] : curves) {
+    if (const Index known = (contour->landmarks() + pattern.landmarks).array().isFinite().count())
+      misses.push_back(match->landmark_miss / double(known));
+  }
+  return std::clamp(misses.empty() ? 0 : median_spread(misses).centre / std::log(2), kLeastLandmarkSpread,
+                    kMostLandmarkSpread);
+}
+
 void average(const MatchedCurves& curves, bool given, CurveTemplate& pattern, const Work& work) {
   const MatchedCurves kept = respace(curves, pattern.ends, given);
   pattern.contexts = mean_contexts(kept, work);
   pattern.shape = mean_shape(kept);
   pattern.landmarks = landmark_places(curves);
   place_in_frame(curves, pattern);
+  pattern.landmark_spread = landmark_spread(curves, pattern);
   std::vector<double> twists;
   for (const auto& [contour, match, pose] : curves) twists.push_back(turn_of(match->factor / pose.factor));
   // A few specimens cannot pay for a prior of their own, and yet do not show that the parts turn freely.
   pattern.twist = curves.size() < 8 ? kFirstTwist : fit_angle_prior(twists, 0, kStrayPartsExpected);
-}
-
-// Sums round each point's rings do not depend on the direction, and sorting them takes out the start.
-Vector distances_from_usual(const Specimens& specimens, size_t c, Ends ends, const Work& work) {
-  const Index count = Index(specimens.size()), points = kMatchSteps + (ends != Ends::kClosed);
-  Eigen::MatrixXf profiles = Eigen::MatrixXf::Zero(kRadiusBins * points, count);
-  work.for_blocks(count, kSpecimensPerBlock, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) {
-      for (Index ring = 0; specimens[i]->curves[c] && ring < kRadiusBins; ++ring) {
-        auto sums = profiles.col(i).segment(ring * points, points);
-        sums = specimens[i]
-                   ->curves[c]
-                   ->contexts(0)
-                   .middleRows<kAngleBins>(ring * kAngleBins)
-                   .colwise()
-                   .sum()
-                   .transpose();
-        std::sort(sums.begin(), sums.end());
-      }
-    }
-  });
-  const auto present = std::count_if(specimens.begin(), specimens.end(),
-                                     [&](auto* one) { return one->curves[c].has_value(); });
-  const Eigen::VectorXf mean = profiles.rowwise().sum() / float(std::max<Index>(present, 1));
-  return (profiles.colwise() - mean).colwise().squaredNorm().cast<double>();
 }
 
 // That of its first curve, which follows from the shape, or else one in which its points are of about unit
@@ -211,35 +203,25 @@ double follow(const VectorView& path, double place, bool closed) {
   return closed ? cyclic_value_at(path, place) : value_at(path, place);
 }
 
-Template typical_template(const Specimens& specimens, const std::vector<Ends>& ends, const Work& work) {
-  // A specimen whose side is known comes first, since the template must be of the side that is not flipped.
-  Vector oddness(specimens.size());
-  for (size_t i = 0; i < specimens.size(); ++i)
-    oddness[i] = 1e9 * !specimens[i]->flipped + 1e3 * double(specimens[i]->points.real().isNaN().count());
-  for (size_t c = 0; c < ends.size(); ++c) oddness += distances_from_usual(specimens, c, ends[c], work);
-  Index least;
-  oddness.minCoeff(&least);
-  Specimen& typical = *specimens[least];
-
-  const Similarity frame = frame_of(typical);
-  Template pattern{{}, (typical.points - frame.shift) / frame.factor};
+Template template_of(Specimen& specimen, const Specimens& others, const std::vector<Ends>& ends) {
+  const Similarity frame = frame_of(specimen);
+  Template pattern{{}, (specimen.points - frame.shift) / frame.factor};
   for (size_t c = 0; c < ends.size(); ++c) {
-    const auto other = std::find_if(specimens.begin(), specimens.end(),
-                                    [&](auto* one) { return one->curves[c].has_value(); });
-    require(other != specimens.end(),
-            "a curve is missing on every specimen that the model can be learned from");
-    Contour& contour = typical.curves[c] ? *typical.curves[c] : *(*other)->curves[c];
+    const auto other =
+        std::find_if(others.begin(), others.end(), [&](auto* one) { return one->curves[c].has_value(); });
+    require(other != others.end(), "a curve is missing on every specimen that the model can be learned from");
+    Contour& contour = specimen.curves[c] ? *specimen.curves[c] : *(*other)->curves[c];
     CurveMatch itself{0, 0, Vector::LinSpaced(kMatchSteps + 1, 0, 1)};
     CurveTemplate curve{ends[c], contour.contexts(0), shape_along(contour, itself)};
     normalise(curve.shape);
-    if (typical.curves[c]) {
+    if (specimen.curves[c]) {
       place_in_frame({{&contour, &itself, frame}}, curve);
       curve.twist = kFirstTwist;
     }
     pattern.curves.push_back(std::move(curve));
   }
   pattern.sharpness = pattern.has_layout() ? kFirstLayoutSharpness : 0;
-  return typical.flipped.value_or(false) ? mirrored_template(std::move(pattern)) : pattern;
+  return specimen.flipped.value_or(false) ? mirrored_template(std::move(pattern)) : pattern;
 }
 
 Template mean_template(const Specimens& specimens, std::vector<Registration>& registrations,

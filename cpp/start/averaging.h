@@ -6,9 +6,8 @@
 
 namespace mdlshape {
 
-// Of the fullest specimens, the one whose shape contexts are most like those of all the others, wherever on
-// the curves they lie. `ends` has one for each curve.
-Template typical_template(const Specimens& specimens, const std::vector<Ends>& ends, const Work& work);
+// One specimen as a template. Curves that it lacks come from the others. `ends` has one for each curve.
+Template template_of(Specimen& specimen, const Specimens& others, const std::vector<Ends>& ends);
 
 // The mean of the specimens as they are registered to `pattern`, in its frame. The registrations' paths are
 // respaced to be even on average, and so become matches to the result. With free ends it is of the stretch

@@ -9,12 +9,10 @@ namespace mdlshape {
 namespace {
 
 constexpr OrderRules kOrderRules{10, 0.02f};
-constexpr OrderRules kHeldInPlace{2, kOrderRules.penalty};
+constexpr OrderRules kHeldInPlace{kHeldReach, kOrderRules.penalty};
 constexpr double kPathSmoothing = 1;  // in steps
 constexpr size_t kMostShifts = 6;
 constexpr double kSameMatch = 3.0 / kMatchSteps;
-
-int cyclic_step(long step) { return int((step % kMatchSteps + kMatchSteps) % kMatchSteps); }
 
 MatchCosts costs_against(const Contexts& contexts, const CurveTemplate& pattern) {
   MatchCosts costs(contexts.cols(), contexts.cols());
@@ -24,32 +22,27 @@ MatchCosts costs_against(const Contexts& contexts, const CurveTemplate& pattern)
   return costs;
 }
 
-// The same, set only within a narrow band round one shift.
-MatchCosts costs_near(const Contexts& contexts, const CurveTemplate& pattern, int shift) {
-  MatchCosts costs(kMatchSteps, kMatchSteps);
-  for (Index j = 0; j < kMatchSteps; ++j) {
-    const auto wanted = pattern.contexts.col(j).head<kContextRows>();
-    const float constant = 0.5f + 0.5f * wanted.squaredNorm();
-    for (int offset = -kHeldInPlace.band; offset <= kHeldInPlace.band; ++offset) {
-      const int k = cyclic_step(long(j) + shift + offset);
-      costs(k, j) = constant - contexts.col(k).head<kContextRows>().dot(wanted);
-    }
-  }
-  return costs;
-}
-
-// A match's staircase, smoothed and made to rise all the way.
-Vector path_from(const Eigen::ArrayXd& places, bool closed) {
-  const Eigen::ArrayXd smooth =
-      smoothed(places, kPathSmoothing, closed ? Beyond::kPeriodic : Beyond::kStraight);
-  return 0.95 * smooth + 0.05 * Eigen::ArrayXd::LinSpaced(kMatchSteps + 1, smooth[0], smooth[kMatchSteps]);
-}
-
 CurveMatch match_from(const OrderedMatch& ordered, int orientation, bool closed) {
   Eigen::ArrayXd steps(kMatchSteps + 1);
   std::copy(ordered.partners.begin(), ordered.partners.end(), steps.begin());
   if (closed) steps[kMatchSteps] = steps[0] + kMatchSteps;
   return {orientation, std::max(ordered.cost, 0.f), path_from(steps / kMatchSteps, closed)};
+}
+
+CurveMatch held_match(Contour& contour, int orientation, const CurveTemplate& pattern, int shift) {
+  const Contexts& contexts = contour.contexts(orientation);
+  MatchCosts costs(kMatchSteps, kMatchSteps);  // set only within the band
+  for (int j = 0; j < kMatchSteps; ++j) {
+    const auto wanted = pattern.contexts.col(j).head<kContextRows>();
+    const float constant = 0.5f + 0.5f * wanted.squaredNorm();
+    for (int offset = -kHeldReach; offset <= kHeldReach; ++offset) {
+      const int k = cyclic_step(j + shift + offset);
+      costs(k, j) = constant - contexts.col(k).head<kContextRows>().dot(wanted);
+    }
+  }
+  CurveMatch match = match_from(match_closed(costs, kHeldInPlace, shift), orientation, true);
+  match.held = true;
+  return match;
 }
 
 CurveMatch open_match(Contour& contour, int orientation, const CurveTemplate& pattern) {
@@ -111,8 +104,7 @@ void CurveMatches::find_closed(const CurveTemplate& pattern, bool given) {
   while (std::isnan(contour_->landmarks()[l] + pattern.landmarks[l])) ++l;
   const double shift =
       contour_->curve(orientation_).from_outline(contour_->landmarks()[l]) - pattern.landmarks[l];
-  add(pattern, match_from(match_closed(costs, kHeldInPlace, cyclic_step(std::lround(shift * kMatchSteps))),
-                          orientation_, true));
+  add(pattern, held_match(*contour_, orientation_, pattern, cyclic_step(std::lround(shift * kMatchSteps))));
 }
 
 void CurveMatches::add_turned(const CurveTemplate& pattern, double turn, double most_cost) {
@@ -125,8 +117,7 @@ void CurveMatches::add_turned(const CurveTemplate& pattern, double turn, double 
   // The curve runs anticlockwise, so on a round one a step along it is a step of the turn.
   const int shift = cyclic_step(std::lround((nearest.path.mean() - 0.5 + miss(nearest)) * kMatchSteps));
   if (costs_by_shift_[shift] > most_cost) return;
-  const MatchCosts costs = costs_near(contour_->contexts(orientation_), pattern, shift);
-  add(pattern, match_from(match_closed(costs, kHeldInPlace, shift), orientation_, true));
+  add(pattern, held_match(*contour_, orientation_, pattern, shift));
 }
 
 void CurveMatches::add(const CurveTemplate& pattern, CurveMatch match) {
@@ -138,6 +129,12 @@ void CurveMatches::add(const CurveTemplate& pattern, CurveMatch match) {
   matches_.push_back(std::move(match));
 }
 
+Vector path_from(const Eigen::ArrayXd& places, bool closed) {
+  const Eigen::ArrayXd smooth =
+      smoothed(places, kPathSmoothing, closed ? Beyond::kPeriodic : Beyond::kStraight);
+  return 0.95 * smooth + 0.05 * Eigen::ArrayXd::LinSpaced(kMatchSteps + 1, smooth[0], smooth[kMatchSteps]);
+}
+
 void describe_match(Contour& contour, const CurveTemplate& pattern, CurveMatch& match) {
   const SmoothCurve& curve = contour.curve(match.orientation);
   Vector shape = shape_along(contour, match);
@@ -147,6 +144,8 @@ void describe_match(Contour& contour, const CurveTemplate& pattern, CurveMatch& 
   match.radius = std::abs(scale);
   match.factor = scale * inner(pattern.shape, shape);
   match.start = curve.closed() ? place_along(curve, match.path, 0) : 0;
+  const Index first = cyclic_step(std::lround(match.start * kMatchSteps));
+  match.bearing = turn_of(scale * Complex(shape[first], shape[points + first]));
   match.backwards = curve.backwards();
   match.landmark_miss = 0;
   for (Index l = 0; l < pattern.landmarks.size(); ++l) {

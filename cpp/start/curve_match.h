@@ -6,16 +6,24 @@
 
 namespace mdlshape {
 
+// How many steps a match may stray from a shift that it is held to.
+inline constexpr int kHeldReach = 2;
+
+inline int cyclic_step(long step) { return int((step % kMatchSteps + kMatchSteps) % kMatchSteps); }
+
 struct CurveMatch {
   int orientation = 0;
   double cost = 0;   // of the shape contexts, from 0 to about 1
   Vector path = {};  // the position on curve(orientation) of each of the template's kMatchSteps + 1 points
+
+  bool held = false;  // whether it was kept near a given shift
 
   // What follows from the path. Places are in the specimen's coordinates, mirrored if the curve is.
   Complex centre = 0;
   double radius = 0;
   Complex factor = 0;        // turns and scales the template's shape, at radius 1, onto the curve
   double start = 0;          // the place along the template of a closed outline's first vertex
+  double bearing = 0;        // of that vertex from the centre
   bool backwards = false;    // whether the outline was traced against the template
   double landmark_miss = 0;  // summed over the landmarks that both know, as a fraction of the length
 
@@ -55,6 +63,9 @@ class CurveMatches {
   std::vector<CurveMatch> matches_;
   size_t found_ = 0;
 };
+
+// A path from the kMatchSteps + 1 positions of a match, smoothed and made to rise all the way.
+Vector path_from(const Eigen::ArrayXd& places, bool closed);
 
 // Works out what follows from a match's path.
 void describe_match(Contour& contour, const CurveTemplate& pattern, CurveMatch& match);

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "start/soft_path.h"
+
 namespace mdlshape {
 namespace {
 
 constexpr double kPointWeight = 0.125;  // in a pose, beside a whole curve
-constexpr double kLandmarkNats = 300;   // for missing a landmark by the whole length: they outweigh all else
 
 // The sums of a Procrustes fit of the template to a specimen, over the parts that both have.
 struct PoseSums {
@@ -65,8 +66,8 @@ double shape_length_of(const CurveMatch& match, const CurveTemplate& pattern) {
 
 double length_of(const CurveMatch& match, const CurveTemplate& pattern, const TracingConvention& tracing,
                  double turn) {
-  return shape_length_of(match, pattern) + kLandmarkNats * match.landmark_miss + tracing.length(match) +
-         pattern.twist.length(turn_of(match.factor) - turn);
+  return shape_length_of(match, pattern) + match.landmark_miss / pattern.landmark_spread +
+         tracing.length(match) + pattern.twist.length(turn_of(match.factor) - turn);
 }
 
 // The curve that tells most of the pose: the one that matches in the fewest ways, and of those the largest.
@@ -87,8 +88,7 @@ std::optional<size_t> leading_curve(const std::vector<CurveMatches>& curves, con
 SpecimenMatches::SpecimenMatches(Specimen& specimen, const Template& pattern, MatchRules rules)
     : specimen_(&specimen) {
   for (bool flipped : {false, true}) {
-    allowed_[flipped] = specimen.flipped ? *specimen.flipped == flipped : rules.reflect || !flipped;
-    if (!allowed_[flipped]) continue;
+    if (!may_take(flipped, rules)) continue;
     sides_[flipped].resize(pattern.curves.size());
     for (size_t c = 0; c < pattern.curves.size(); ++c) {
       if (specimen.curves[c])
@@ -97,10 +97,11 @@ SpecimenMatches::SpecimenMatches(Specimen& specimen, const Template& pattern, Ma
   }
 }
 
-Registrations SpecimenMatches::rank(const Template& pattern, const Conventions& conventions) {
+Registrations SpecimenMatches::rank(const Template& pattern, const Conventions& conventions,
+                                    MatchRules rules) {
   Registrations found;
   for (bool flipped : {false, true}) {
-    if (allowed_[flipped]) rank_side(pattern, conventions[flipped], flipped, found);
+    if (may_take(flipped, rules)) rank_side(pattern, conventions[flipped], flipped, found);
   }
   std::stable_sort(found.begin(), found.end(),
                    [](const Registration& a, const Registration& b) { return a.length < b.length; });
@@ -177,6 +178,17 @@ Registration SpecimenMatches::at_turn(const Template& pattern, const SideConvent
   return result;
 }
 
+void soften_paths(Specimen& specimen, const Template& pattern, const Conventions& conventions,
+                  Registration& registration) {
+  for (size_t c = 0; c < pattern.curves.size(); ++c) {
+    AnglePrior turns =
+        pattern.has_layout() ? pattern.curves[c].twist : conventions[registration.flipped].turn;
+    turns.centre += pattern.has_layout() * turn_of(registration.pose.factor);
+    if (registration.curves[c])
+      soften_path(*specimen.curves[c], pattern.curves[c], turns, *registration.curves[c]);
+  }
+}
+
 bool differ(const Registration& a, const Registration& b) {
   for (size_t c = 0; c < a.curves.size(); ++c) {
     if (a.curves[c] && distance_between(*a.curves[c], *b.curves[c]) > kDistinctMatch) return true;
@@ -184,10 +196,9 @@ bool differ(const Registration& a, const Registration& b) {
   return a.flipped != b.flipped;
 }
 
-double sureness(const Registrations& ranked, bool between_sides) {
+double sureness(const Registrations& ranked) {
   for (const Registration& other : ranked) {
-    if ((between_sides || other.flipped == ranked[0].flipped) && differ(ranked[0], other))
-      return std::min(other.length - ranked[0].length, ranked[0].margin);
+    if (differ(ranked[0], other)) return std::min(other.length - ranked[0].length, ranked[0].margin);
   }
   return ranked[0].margin;
 }

@@ -28,26 +28,33 @@ class SpecimenMatches {
   // `specimen` must outlive them.
   SpecimenMatches(Specimen& specimen, const Template& pattern, MatchRules rules);
 
-  Registrations rank(const Template& pattern, const Conventions& conventions);
+  // `rules` may allow less than those that it was made with.
+  Registrations rank(const Template& pattern, const Conventions& conventions, MatchRules rules);
 
   // Empty on a side that was not matched.
   const std::vector<CurveMatches>& curves(bool flipped) const { return sides_[flipped]; }
 
  private:
+  bool may_take(bool flipped, MatchRules rules) const {
+    return specimen_->flipped ? *specimen_->flipped == flipped : rules.reflect || !flipped;
+  }
   void rank_side(const Template& pattern, const SideConventions& conventions, bool flipped,
                  Registrations& found);
   Registration at_turn(const Template& pattern, const SideConventions& conventions, bool flipped, double turn,
                        std::optional<std::pair<size_t, size_t>> held);
 
   Specimen* specimen_ = nullptr;
-  std::array<bool, 2> allowed_ = {};
   std::array<std::vector<CurveMatches>, 2> sides_;
 };
+
+// Softens the path of each of its curves.
+void soften_paths(Specimen& specimen, const Template& pattern, const Conventions& conventions,
+                  Registration& registration);
 
 // Whether the marks would come out otherwise, and not merely start from a little further on.
 bool differ(const Registration& a, const Registration& b);
 
-// The log odds of the best over its nearest rival. The other side counts as a rival only on request.
-double sureness(const Registrations& ranked, bool between_sides);
+// The log odds of the best over its nearest rival.
+double sureness(const Registrations& ranked);
 
 }  // namespace mdlshape

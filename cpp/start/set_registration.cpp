@@ -9,7 +9,11 @@ namespace mdlshape {
 namespace {
 
 constexpr double kLeastSharpness = 4, kMostSharpness = 30, kMostRigidSharpness = 8;
-constexpr double kNearlyNever = 1e-6;
+constexpr double kImposedSpread = 0.04, kNearlyNever = 1e-6;
+// Where a curve matches in m ways, one lies within 1 / m of any angle, which saves ln m nats by chance.
+constexpr double kSavedByChance = 1;
+// A template that shape alone has made overrates the matches that made it, so its odds count for this much.
+constexpr double kCautiousShare = 1.0 / 3;
 
 std::vector<Registration> best_of(const std::vector<Registrations>& rankings) {
   std::vector<Registration> best;
@@ -20,33 +24,36 @@ std::vector<Registration> best_of(const std::vector<Registrations>& rankings) {
 // The turns of one side's specimens, and for each curve their starts and how many run backwards.
 struct Cues {
   std::vector<double> turns;
-  std::vector<std::vector<double>> starts;
+  std::vector<std::vector<double>> starts, bearings;
   std::vector<double> backwards;
 
   Cues(const std::vector<Registration>& registrations, bool flipped)
-      : starts(registrations[0].curves.size()), backwards(starts.size()) {
+      : starts(registrations[0].curves.size()), bearings(starts.size()), backwards(starts.size()) {
     for (const Registration& one : registrations) {
       if (one.flipped != flipped) continue;
       turns.push_back(turn_of(one.pose.factor));
       for (size_t c = 0; c < starts.size(); ++c) {
         if (!one.curves[c]) continue;
         starts[c].push_back(one.curves[c]->start);
+        bearings[c].push_back(one.curves[c]->bearing);
         backwards[c] += one.curves[c]->backwards;
       }
     }
   }
+
+  // A start that lies the same way from the centre on every specimen, as at the top of a mask, tells nothing
+  // that the pose does not.
+  bool starts_tell(const Template& pattern, size_t c) const {
+    return pattern.curves[c].closed() && !starts[c].empty() && fit_angle_prior(bearings[c], 0).is_uniform();
+  }
 };
 
-// Where a curve matches in m ways, one lies within 1 / m of any angle, which saves ln m by chance.
-double saved_by_chance(const SetRegistration& set, size_t c) {
-  double sum = 0, count = 0;
-  for (size_t i = 0; i < set.matches.size(); ++i) {
-    if (const size_t found = set.matches[i].curves(set.rankings[i][0].flipped)[c].found()) {
-      sum += std::log(double(found));
-      ++count;
-    }
+double length_under(const Conventions& conventions, const Registration& one) {
+  double length = conventions[one.flipped].length(turn_of(one.pose.factor));
+  for (size_t c = 0; c < one.curves.size(); ++c) {
+    if (one.curves[c]) length += conventions[one.flipped].curves[c].length(*one.curves[c]);
   }
-  return sum / std::max(count, 1.0);
+  return length;
 }
 
 double fit_share(double ones, double count) {
@@ -61,14 +68,12 @@ Conventions fit_conventions(const SetRegistration& set, const std::vector<Regist
   for (bool flipped : {false, true}) {
     const Cues cues(registrations, flipped);
     SideConventions& side = conventions[flipped];
-    double least_chance = curves > 0 ? INFINITY : 0;
     for (size_t c = 0; c < curves; ++c) {
-      const double chance = saved_by_chance(set, c);
-      least_chance = std::min(least_chance, chance);
-      if (set.pattern.curves[c].closed()) side.curves[c].start = fit_angle_prior(cues.starts[c], chance);
+      if (cues.starts_tell(set.pattern, c))
+        side.curves[c].start = fit_angle_prior(cues.starts[c], kSavedByChance);
       side.curves[c].backwards_share = fit_share(cues.backwards[c], double(cues.starts[c].size()));
     }
-    side.turn = fit_angle_prior(cues.turns, least_chance);
+    side.turn = fit_angle_prior(cues.turns, kSavedByChance);
     side.share = expected_share(double(cues.turns.size()), double(registrations.size()));
   }
   return conventions;
@@ -105,7 +110,7 @@ double fit_sharpness(const SetRegistration& set, size_t c) {
       break;
     }
   }
-  return std::clamp(sharpness_of(margins, 0, set.pattern.curves[c].sharpness), kLeastSharpness,
+  return std::clamp(sharpness_of(margins, 0.5, set.pattern.curves[c].sharpness), kLeastSharpness,
                     kMostSharpness);
 }
 
@@ -148,49 +153,79 @@ void SetRegistration::match() {
   work->for_blocks(Index(specimens.size()), kSpecimensPerBlock, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
       matches[i] = {*specimens[i], pattern, rules};
-      rankings[i] = matches[i].rank(pattern, conventions);
+      rankings[i] = matches[i].rank(pattern, conventions, rules);
     }
   });
 }
 
 void SetRegistration::rank() {
   work->for_blocks(Index(specimens.size()), 4 * kSpecimensPerBlock, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) rankings[i] = matches[i].rank(pattern, conventions);
+    for (Index i = begin; i < end; ++i) rankings[i] = matches[i].rank(pattern, conventions, rules);
   });
 }
 
-void SetRegistration::refine(bool with_conventions) {
+void SetRegistration::average(bool with_conventions) {
   std::vector<Registration> best = best_of(rankings);
+  work->for_blocks(Index(specimens.size()), kSpecimensPerBlock, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) soften_paths(*specimens[i], pattern, conventions, best[i]);
+  });
   pattern = mean_template(specimens, best, pattern, rules.given, *work);
   conventions = with_conventions ? fit_conventions(*this, best) : no_conventions(pattern.curves.size());
   for (size_t c = 0; with_conventions && c < pattern.curves.size(); ++c)
     pattern.curves[c].sharpness = fit_sharpness(*this, c);
   if (with_conventions) pattern.sharpness = fit_rigid_sharpness(*this);
-  match();
 }
 
 Conventions SetRegistration::as_they_lie() const {
-  Conventions proposed = no_conventions(pattern.curves.size());
+  Conventions proposed = conventions;
   for (bool flipped : {false, true}) {
     const Cues cues(best_of(rankings), flipped);
-    if (!cues.turns.empty()) proposed[flipped].turn = {densest(cues.turns, true), 0.04, kNearlyNever};
+    if (!cues.turns.empty())
+      proposed[flipped].turn = {densest(cues.turns, true), kImposedSpread, kNearlyNever};
+    for (TracingConvention& tracing : proposed[flipped].curves) tracing.start = {};
   }
   return proposed;
 }
 
+// Both sides are taken to run the same way against the template, as when a program has mirrored some.
 Conventions SetRegistration::as_they_were_traced() const {
   Conventions proposed = no_conventions(pattern.curves.size());
-  for (bool flipped : {false, true}) {
-    const Cues cues(best_of(rankings), flipped);
-    for (size_t c = 0; c < pattern.curves.size(); ++c) {
-      if (cues.starts[c].empty()) continue;
+  const std::array<Cues, 2> cues{Cues(best_of(rankings), false), Cues(best_of(rankings), true)};
+  for (size_t c = 0; c < pattern.curves.size(); ++c) {
+    const bool backwards = 2 * (cues[0].backwards[c] + cues[1].backwards[c]) >
+                           double(cues[0].starts[c].size() + cues[1].starts[c].size());
+    for (bool flipped : {false, true}) {
       TracingConvention& tracing = proposed[flipped].curves[c];
-      if (pattern.curves[c].closed()) tracing.start = {densest(cues.starts[c], true), 0.04, kNearlyNever};
-      tracing.backwards_share =
-          2 * cues.backwards[c] > double(cues.starts[c].size()) ? 1 - kNearlyNever : kNearlyNever;
+      if (cues[flipped].starts_tell(pattern, c))
+        tracing.start = {densest(cues[flipped].starts[c], true), kImposedSpread, kNearlyNever};
+      tracing.backwards_share = backwards ? 1 - kNearlyNever : kNearlyNever;
     }
   }
   return proposed;
+}
+
+double SetRegistration::evidence_for(Conventions proposed) const {
+  const auto widen = [](AnglePrior& prior) {
+    if (!prior.is_uniform()) prior = {prior.centre, 0.07, 0.1};
+  };
+  for (SideConventions& side : proposed) {
+    widen(side.turn);
+    for (TracingConvention& tracing : side.curves) {
+      widen(tracing.start);
+      tracing.backwards_share = 0.5;
+    }
+  }
+  double evidence = 0;
+  for (const Registrations& ranked : rankings) {
+    double with = 0, without = 0;
+    for (const Registration& one : ranked) {
+      const double weight = std::exp(kCautiousShare * (ranked[0].length - one.length));
+      with += weight * std::exp(-length_under(proposed, one));
+      without += weight;
+    }
+    evidence += std::log(with / without);
+  }
+  return evidence;
 }
 
 double SetRegistration::shape_variance() const {
@@ -211,12 +246,7 @@ double SetRegistration::convention_length() const {
   const std::vector<Registration> best = best_of(rankings);
   const Conventions fitted = fit_conventions(*this, best);
   double length = 0;
-  for (const Registration& one : best) {
-    length += fitted[one.flipped].length(turn_of(one.pose.factor));
-    for (size_t c = 0; c < one.curves.size(); ++c) {
-      if (one.curves[c]) length += fitted[one.flipped].curves[c].length(*one.curves[c]);
-    }
-  }
+  for (const Registration& one : best) length += length_under(fitted, one);
   return length;
 }
 

@@ -21,12 +21,23 @@ struct SetRegistration {
   // Ranks the same matches again, as after a change of the conventions.
   void rank();
 
-  // One round. Without `with_conventions`, shape and landmarks alone decide.
-  void refine(bool with_conventions);
+  // Makes `pattern` the mean of the best registrations, and learns their conventions on request. The matches
+  // are then out of date.
+  void average(bool with_conventions);
+
+  // One round.
+  void refine() {
+    average(true);
+    match();
+  }
 
   // Each proposes that all specimens follow one convention, whatever their shapes say short of certainty.
   Conventions as_they_lie() const;
   Conventions as_they_were_traced() const;
+
+  // The log odds that the set follows a convention, roughly, rather than none. It averages over the ways in
+  // which each specimen may lie, so that the freedom to choose among them earns nothing.
+  double evidence_for(Conventions proposed) const;
 
   // In nats: the best registrations' shapes under a normal distribution whose variances are at least `cut`,
   // and their sides, turns, starts and directions under the conventions that suit them best.

@@ -1,5 +1,7 @@
 #include "start/specimen.h"
 
+#include <algorithm>
+
 namespace mdlshape {
 
 Contour::Contour(SmoothCurve curve, Vector landmarks) : landmarks_(std::move(landmarks)) {
@@ -13,12 +15,17 @@ const SmoothCurve& Contour::curve(int orientation) {
 }
 
 const Contexts& Contour::contexts(int orientation) {
-  if (contexts_[orientation].size() == 0) {
-    const Points points =
-        curve(orientation).at(Vector::LinSpaced(kMatchSteps + 1, 0, 1).head(kMatchSteps + !closed()));
-    contexts_[orientation] = shape_contexts(points, tangents_of(points, closed())).cwiseSqrt();
+  Contexts& own = contexts_[orientation];
+  if (own.size() > 0) return own;
+  if (orientation == 0) {
+    const Points points = curve(0).at(Vector::LinSpaced(kMatchSteps + 1, 0, 1).head(kMatchSteps + !closed()));
+    return own = blended_contexts(points, tangents_of(points, closed())).cwiseSqrt();
   }
-  return contexts_[orientation];
+  if (orientation == kMirrored) return own = reversed_mirror_contexts(contexts(kReversed));
+  own = orientation == kReversed ? reversed_contexts(contexts(0)) : reversed_mirror_contexts(contexts(0));
+  // A closed curve keeps its start when it is reversed.
+  if (closed()) std::rotate(own.data(), own.data() + own.size() - kContextRows, own.data() + own.size());
+  return own;
 }
 
 }  // namespace mdlshape

@@ -3,28 +3,41 @@
 #include <unordered_map>
 #include <utility>
 
+#include "start/typical.h"
 #include "support/spread.h"
 
 namespace mdlshape {
 namespace {
 
 constexpr double kSureOdds = 2;  // in nats
-constexpr size_t kFewestForOutliers = 8;
+constexpr size_t kFewestForOutliers = 8, kSeeds = 48;
 // Sets are compared by their leading modes: those with over this share of the variance count as modes.
 constexpr double kCutShare = 0.05;
 // No convention saves a specimen more nats than this, so one that costs its shape more is not tried.
 constexpr double kMostSaved = 6;
+// In nats. Specimens are mostly laid out alike, so a few round ones that cannot show it are taken to be.
+constexpr double kOddsOfCommonPose = 6;
 
-// Keeps the specimens whose rankings pass, if they are at least two. Returns whether any went.
+// Keeps the specimens whose rankings pass, if they are at least two and have every curve among them.
 template <class Predicate>
-bool keep_if(SetRegistration& set, Predicate passes) {
-  Specimens kept;
+void keep_if(SetRegistration& set, Predicate passes) {
+  std::vector<size_t> rows;
   for (size_t i = 0; i < set.specimens.size(); ++i) {
-    if (passes(set.rankings[i])) kept.push_back(set.specimens[i]);
+    if (passes(set.rankings[i])) rows.push_back(i);
   }
-  if (kept.size() < 2 || kept.size() == set.specimens.size()) return false;
-  set.specimens = std::move(kept);
-  return true;
+  for (size_t c = 0; c < set.pattern.curves.size(); ++c) {
+    if (std::none_of(rows.begin(), rows.end(),
+                     [&](size_t i) { return set.specimens[i]->curves[c].has_value(); }))
+      return;
+  }
+  if (rows.size() < 2) return;
+  const auto keep = [&](auto& all) {
+    for (size_t k = 0; k < rows.size(); ++k) std::swap(all[k], all[rows[k]]);
+    all.resize(rows.size());
+  };
+  keep(set.specimens);
+  keep(set.matches);
+  keep(set.rankings);
 }
 
 void register_to(Template pattern, SetRegistration& set) {
@@ -53,46 +66,60 @@ void learn_misfits(const SetRegistration& set, StartModel& model) {
     model.outlier_misfit += *std::max_element(misfits.begin(), misfits.end());
 }
 
-// Shape alone has the first rounds, with mirror images allowed, to see whether there are any.
-void register_by_shape(SetRegistration& set, const std::vector<Ends>& ends, StartModel& model) {
-  const Template typical = typical_template(set.specimens, ends, *set.work);
+Template mean_of(SetRegistration set, bool reflect) {
+  set.rules.reflect = reflect;
+  set.rank();
+  set.average(false);
+  return set.pattern;
+}
+
+// Shape alone has the first round, with mirror images allowed, to see whether there are any. Its template is
+// the mean of the most typical specimens. Returns those that the set's template was made from.
+Specimens register_by_shape(SetRegistration& set, const std::vector<Ends>& ends, StartModel& model) {
   const bool reflect = std::exchange(set.rules.reflect, true);
-  register_to(typical, set);
-  set.refine(false);
+  SetRegistration seeds{most_typical(set.specimens, ends, kSeeds, *set.work), set.rules, set.work};
+  register_to(template_of(*seeds.specimens[0], seeds.specimens, ends), seeds);
+  register_to(mean_of(seeds, true), set);
   side_with_majority(set);
   model.one_hand = set.pattern;
   model.handedness = find_handedness(set.rankings);
   set.rules.reflect = reflect;
   if (!reflect && model.handedness.handed && !model.handedness.mixed()) {
     keep_if(set, [&](const Registrations& ranked) { return !model.handedness.is_mirror_image(ranked); });
-    set.match();
+    set.rank();
   } else if (!reflect) {
     // The template is to suit all of the specimens as they are, so flipping some has only bent it.
-    register_to(typical, set);
-    set.refine(false);
+    if (seeds.specimens.size() < set.specimens.size()) register_to(seeds.pattern, set);
+    register_to(mean_of(seeds.specimens.size() < set.specimens.size() ? set : seeds, false), set);
+    seeds.specimens = set.specimens;
   }
   learn_misfits(set, model);
+  return seeds.specimens;
 }
 
 // A set that shape has split between two ways round stays split, since its template suits the split. So each
 // convention is imposed on it for a round, and kept if the whole then has a shorter description.
 void try_conventions(SetRegistration& set) {
-  const SetRegistration by_shape = set;
+  const auto proposals = {
+      std::pair(&SetRegistration::as_they_were_traced, set.evidence_for(set.as_they_were_traced()) + 1),
+      std::pair(&SetRegistration::as_they_lie, set.evidence_for(set.as_they_lie()) + kOddsOfCommonPose)};
   const double count = double(set.specimens.size());
-  set.refine(true);
-  for (const Conventions& proposed : {by_shape.as_they_lie(), by_shape.as_they_were_traced()}) {
-    SetRegistration trial = by_shape;
-    trial.conventions = proposed;
+  set.refine();
+  for (const auto& [propose, odds] : proposals) {
+    if (odds < 0) continue;
+    SetRegistration trial = set;
+    trial.conventions = (set.*propose)();
     trial.rank();
     double shapes_pay = 0;
     for (size_t i = 0; i < trial.rankings.size(); ++i)
-      shapes_pay += trial.rankings[i][0].shape_length - by_shape.rankings[i][0].shape_length;
-    if (shapes_pay == 0 || shapes_pay > kMostSaved * count ||
-        trial.convention_length() > set.convention_length() - 1)
-      continue;
-    trial.refine(true);
+      shapes_pay += trial.rankings[i][0].shape_length - set.rankings[i][0].shape_length;
+    const double saved = set.convention_length() - trial.convention_length();
+    if (shapes_pay == 0 || shapes_pay > kMostSaved * count || saved < 1) continue;
+    trial.refine();
+    // If it does not pay even against the old template, the two are compared each with its own.
     const double cut = kCutShare * set.shape_variance() + 1e-6;
-    if (trial.shape_length(cut) + trial.convention_length() < set.shape_length(cut) + set.convention_length())
+    if (saved > shapes_pay ||
+        trial.shape_length(cut) + trial.convention_length() < set.shape_length(cut) + set.convention_length())
       set = std::move(trial);
   }
 }
@@ -100,14 +127,14 @@ void try_conventions(SetRegistration& set) {
 RegisteredStart judged(Specimen& specimen, Registrations ranked, const StartModel& model, MatchRules rules) {
   const Handedness& hands = model.handedness;
   RegisteredStart start{std::move(ranked)};
+  soften_paths(specimen, model.pattern, model.conventions, start.ranked[0]);
   const double misfit = start.ranked[0].misfit;
   start.outlier = misfit > model.outlier_misfit;
-  // Which way a symmetric shape is flipped is no ambiguity worth telling of.
-  start.ambiguous = sureness(start.ranked, hands.handed) < kSureOdds;
+  start.ambiguous = sureness(start.ranked) < kSureOdds;
   if (hands.handed && !rules.reflect && (hands.mixed() || misfit > 1.3 * model.typical_misfit)) {
     SpecimenMatches both_sides(specimen, model.one_hand, {true, rules.given});
-    start.mirrored =
-        hands.is_mirror_image(both_sides.rank(model.one_hand, no_conventions(specimen.curves.size())));
+    start.mirrored = hands.is_mirror_image(
+        both_sides.rank(model.one_hand, no_conventions(specimen.curves.size()), {true, rules.given}));
   }
   return start;
 }
@@ -119,12 +146,17 @@ std::pair<StartModel, std::vector<RegisteredStart>> search_starts(const Specimen
                                                                   MatchRules rules, const Work& work) {
   SetRegistration set{specimens, rules, &work};
   StartModel model;
-  register_by_shape(set, ends, model);
-  // Beginning again without the outliers leaves no trace of them.
-  if (keep_if(set, [&](const Registrations& ranked) { return ranked[0].misfit <= model.outlier_misfit; }))
+  const Specimens seeds = register_by_shape(set, ends, model);
+  const Specimens before = set.specimens;
+  keep_if(set, [&](const Registrations& ranked) { return ranked[0].misfit <= model.outlier_misfit; });
+  // Where an outlier went into the template, beginning again leaves no trace of it.
+  const auto is_among = [](const Specimens& some, Specimen* one) {
+    return std::count(some.begin(), some.end(), one) > 0;
+  };
+  if (std::any_of(seeds.begin(), seeds.end(),
+                  [&](Specimen* one) { return is_among(before, one) && !is_among(set.specimens, one); }))
     register_by_shape(set, ends, model);
   try_conventions(set);
-  set.refine(true);
   model.pattern = set.pattern;
   model.conventions = set.conventions;
 
@@ -143,8 +175,8 @@ std::pair<StartModel, std::vector<RegisteredStart>> search_starts(const Specimen
 
 RegisteredStart find_start(Specimen& specimen, const StartModel& model, MatchRules rules) {
   return judged(specimen,
-                SpecimenMatches(specimen, model.pattern, rules).rank(model.pattern, model.conventions), model,
-                rules);
+                SpecimenMatches(specimen, model.pattern, rules).rank(model.pattern, model.conventions, rules),
+                model, rules);
 }
 
 }  // namespace mdlshape

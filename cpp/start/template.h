@@ -16,8 +16,9 @@ struct CurveTemplate {
   Complex centre = 0;
   double radius = 0;  // root mean square. Zero while it is not known where the curve lies
 
-  Vector landmarks = {};  // their places along the curve; NaN where no specimen has them
-  AnglePrior twist = {};  // how far the curve turns against its specimen
+  Vector landmarks = {};           // their places along the curve; NaN where no specimen has them
+  double landmark_spread = 0.005;  // how far from those places they lie on average
+  AnglePrior twist = {};           // how far the curve turns against its specimen
   double sharpness = 12;  // the log odds between two matches, over the log of the ratio of their costs
 
   bool closed() const { return ends == Ends::kClosed; }

@@ -10,16 +10,17 @@ from ..specimens.outlines import Outlines
 from ..specimens.survey import packed
 
 JOINT_OUTLINES = 1000
-"""The most curves to optimise jointly. The other specimens are fitted to that one by one."""
+"""The most specimens to optimise jointly. The others are fitted to that one by one."""
 
-_FEWEST_SPECIMENS = 256  # however many curves each has
+_JOINT_CURVES = 4000  # which take some 140 kB each
+_FEWEST_SPECIMENS = 50  # however many curves each has
 _SPECIMENS_PER_FEATURE = 5
 
 
 def sample_size(ends: Mapping[str, str]) -> int:
     """Return how many specimens of these parts are optimised jointly, at most."""
     curves = sum(kind != "points" for kind in ends.values())
-    return max(JOINT_OUTLINES // max(curves, 1), min(_FEWEST_SPECIMENS, JOINT_OUTLINES))
+    return min(JOINT_OUTLINES, max(_JOINT_CURVES // max(curves, 1), _FEWEST_SPECIMENS))
 
 
 def sampling_keys(

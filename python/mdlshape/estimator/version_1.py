@@ -106,7 +106,7 @@ def _template(guide: Contents, name: str, ends: str, landmarks: np.ndarray) -> C
     curve = {"ends": ends, "contexts": guide[f"{name}_contexts"], "shape": guide[f"{name}_shape"]}
     placing = {"centre": [0.0, 0.0], "radius": 1.0, "twist": _UNIFORM, "sharpness": _SHARPNESS}
     return {
-        "curves": [curve | placing | {"landmarks": landmarks}],
+        "curves": [curve | placing | {"landmarks": landmarks, "landmark_spread": 0.005}],
         "points": np.empty(0, complex),
         "sharpness": 0.0,
     }

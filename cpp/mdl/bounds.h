@@ -1,0 +1,17 @@
+// What the knots may not do: pass each other, leave an open curve, or move from a fixed end.
+#pragma once
+
+#include "mdl/layout.h"
+
+namespace mdlshape {
+
+// All are (knots, specimens). `movable` is of ones and zeros.
+Matrix without_fixed_ends(const Layout& layout, Matrix movable);
+
+// Also leaves out free ends that the gradient presses against the end of their curve.
+Matrix free_knots(const Layout& layout, Matrix movable, const Matrix& knots, const Matrix& gradient);
+
+// Pushes one specimen's movable knots back into order.
+void keep_in_order(const Layout& layout, VectorView movable, VectorRef knots);
+
+}  // namespace mdlshape

@@ -1,0 +1,69 @@
+#include "mdl/newton_search.h"
+
+#include "mdl/bounds.h"
+
+namespace mdlshape {
+namespace {
+
+constexpr int kStepsPerPass = 2;
+constexpr double kRate = 0.8, kMomentum = 0.4;
+constexpr double kLongestMove = 0.03, kNegligibleMove = 1e-4;  // as fractions of a curve's length
+constexpr double kMostShrinking = 0.7;                         // as a fraction of an arc
+
+// Shortens a curve's move, smoothly, where it would take a knot far or shrink an arc by much.
+void restrain(const Hierarchy& hierarchy, VectorView knots, VectorRef move) {
+  double excess = move.cwiseAbs().maxCoeff() / kLongestMove;
+  for (Index k = 0; k < hierarchy.arc_count(); ++k) {
+    const double arc = hierarchy.position_at(knots, k + 1) - knots[k];
+    excess = std::max(excess, (move[k] - move[hierarchy.knot_at(k + 1)]) / (kMostShrinking * arc));
+  }
+  move *= 1 / std::sqrt(1 + excess * excess);
+}
+
+}  // namespace
+
+NewtonSearch::NewtonSearch(Cost& cost, Matrix movable)
+    : cost_(cost), movable_(without_fixed_ends(cost.layout(), std::move(movable))) {}
+
+Descent NewtonSearch::run(Matrix& knots, int most_passes, double tolerance,
+                          const std::function<void()>& after_pass) {
+  tolerance *= double(cost_.layout().curves.size());
+  move_.setZero(knots.rows(), knots.cols());
+  rates_.setConstant(knots.rows(), knots.cols(), kRate);
+  Descent descent{{cost_.evaluate(knots, gradient_)}};
+  double pace = 1;
+  for (int pass = 0; pass < most_passes && descent.stop == Stop::kPasses; ++pass) {
+    free_ = free_knots(cost_.layout(), movable_, knots, gradient_);
+    preconditioner_.build(cost_, knots, free_);
+    descent.costs.push_back(descent.costs.back());
+    for (int step = 0; step < kStepsPerPass && descent.stop == Stop::kPasses; ++step) {
+      step_ = gradient_.cwiseProduct(free_);
+      preconditioner_.apply(cost_, step_);
+      const double promised = (gradient_.array() * rates_.array() * step_.array()).sum();
+      pace -= std::max(2 * (1 - promised / tolerance), 0.0);
+      if (!step_.allFinite()) descent.stop = Stop::kNoDescent;
+      if (pace <= 0) descent.stop = Stop::kConverged;
+      if (descent.stop != Stop::kPasses) break;
+      take_step(knots, pace);
+      descent.costs.back() = cost_.evaluate(knots, gradient_);
+    }
+    if (after_pass) after_pass();
+  }
+  return descent;
+}
+
+void NewtonSearch::take_step(Matrix& knots, double pace) {
+  // A knot that is sent back the way that it came overshot, and takes shorter steps from then on.
+  const auto step = step_.array(), last = move_.array();
+  rates_.array() /=
+      1 + (step * last / (step.square() + last.square() + kNegligibleMove * kNegligibleMove)).max(0.0);
+  move_ = pace * (kMomentum * move_ - rates_.cwiseProduct(step_)).cwiseProduct(free_);
+  for (Index i = 0; i < knots.cols(); ++i) {
+    for (const CurveLayout& curve : cost_.layout().curves)
+      restrain(curve.hierarchy, curve.rows_of(knots.col(i)), curve.rows_of(move_.col(i)));
+    knots.col(i) += move_.col(i);
+    keep_in_order(cost_.layout(), movable_.col(i), knots.col(i));
+  }
+}
+
+}  // namespace mdlshape

@@ -1,0 +1,16 @@
+// The mean of the likely paths near a match, in place of its best one.
+//
+// Paths of nearly equal cost can lie far apart, and the best jumps between them when the template changes a
+// little. Their mean under a hidden Markov model does not. The model compares tangents as well as shape
+// contexts, each scaled by how well it can be matched at all, so a small feature on a clean curve is followed
+// far.
+#pragma once
+
+#include "start/curve_match.h"
+
+namespace mdlshape {
+
+// `turns` is where the curve is expected to turn its template. A round one is not let drift away from there.
+void soften_path(Contour& contour, const CurveTemplate& pattern, const AnglePrior& turns, CurveMatch& match);
+
+}  // namespace mdlshape
