@@ -1,6 +1,5 @@
 #include "bindings/bindings.h"
 #include "cluster/linkage.h"
-#include "cluster/permutations.h"
 
 namespace mdlshape {
 
@@ -21,14 +20,6 @@ void bind_cluster(py::module_ module) {
       },
       "table"_a, "holds_distances"_a, "members"_a, "offsets"_a, "reach"_a, "slack"_a, "threads"_a,
       ReleaseGil());
-  module.def(
-      "explained_by_chance",
-      [](TableView values, RowsView groups, VectorView weights, Index permutations, std::uint64_t seed,
-         int threads) {
-        return explained_by_chance(values, groups, weights, permutations, seed,
-                                   python_work(threads, Py_None));
-      },
-      "values"_a, "groups"_a, "weights"_a, "permutations"_a, "seed"_a, "threads"_a, ReleaseGil());
 }
 
 }  // namespace mdlshape

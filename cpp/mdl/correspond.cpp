@@ -1,6 +1,7 @@
 #include "mdl/correspond.h"
 
 #include "geometry/smoothing.h"
+#include "mdl/corrections.h"
 #include "mdl/landmarks.h"
 #include "mdl/resolution.h"
 #include "support/spread.h"
@@ -21,10 +22,7 @@ void find_starts(std::vector<FittedSpecimen>& all, Atlas& atlas, const Work& wor
   for (const CurveAtlas& curve : atlas.curves) ends.push_back(curve.ends);
   std::vector<RegisteredStart> starts;
   std::tie(atlas.starts, starts) = search_starts(specimens, ends, atlas.rules, work);
-  for (size_t i = 0; i < all.size(); ++i) {
-    all[i].start = std::move(starts[i]);
-    all[i].complete(atlas);
-  }
+  for (size_t i = 0; i < all.size(); ++i) all[i].start = std::move(starts[i]);
 }
 
 // Those that are optimised jointly, and the rest. Curves that stand in for missing ones would bias the local
@@ -32,8 +30,7 @@ void find_starts(std::vector<FittedSpecimen>& all, Atlas& atlas, const Work& wor
 std::pair<Members, Members> choose_members(std::vector<FittedSpecimen>& all, const Atlas& atlas) {
   Members members, incomplete, strangers;
   for (FittedSpecimen& fitted : all) {
-    const bool strange = fitted.start.outlier || (fitted.start.mirrored && !atlas.starts.handedness.mixed());
-    (strange ? strangers : fitted.lacks_curves ? incomplete : members).push_back(&fitted);
+    (fitted.is_stranger(atlas) ? strangers : fitted.lacks_curves ? incomplete : members).push_back(&fitted);
   }
   for (FittedSpecimen* fitted : incomplete)
     (2 * members.size() < all.size() ? members : strangers).push_back(fitted);
@@ -71,8 +68,8 @@ Cost joint_cost(const Members& members, const Matrix& knots, const Atlas& atlas,
 }
 
 // Minimises the joint cost, and adds what it learns to the atlas. A rough pass can come first.
-Descent optimise_jointly(const Members& members, int passes, bool roughly_first, Atlas& atlas,
-                         const Work& work) {
+Descent optimise_jointly(const Members& members, int passes, double tolerance, bool roughly_first,
+                         Atlas& atlas, const Work& work) {
   const Layout layout = atlas.layout();
   Matrix knots = knots_of(members), movable(knots.rows(), knots.cols());
   for (size_t i = 0; i < members.size(); ++i) movable.col(i) = members[i]->pin(atlas, layout, knots.col(i));
@@ -84,7 +81,7 @@ Descent optimise_jointly(const Members& members, int passes, bool roughly_first,
     NewtonSearch(rough, movable).run(knots, kRoughPasses, kJointTolerance);
   }
   const Descent descent =
-      NewtonSearch(cost, movable).run(knots, passes, kJointTolerance, [&] { done += (1 - done) / 8; });
+      NewtonSearch(cost, movable).run(knots, passes, tolerance, [&] { done += (1 - done) / 8; });
   atlas.statistics = cost.statistics();
   atlas.highest_cost = cost.costs_alone().maxCoeff();
   for (size_t i = 0; i < members.size(); ++i) members[i]->knots = knots.col(i);
@@ -109,13 +106,14 @@ bool is_compact(const Members& members, const Atlas& atlas, const Work& work) {
 // On smooth curves that differ little, following every faint bend can cost more than the model saves. The
 // local terms then give way.
 Descent optimise_compactly(const Members& members, int passes, Atlas& atlas, const Work& work) {
-  const Layout layout = atlas.layout();
+  double tolerance = kJointTolerance;
   for (int halvings = 0;; ++halvings) {
-    for (FittedSpecimen* member : members) member->knots = member->knots_on_paths(atlas, layout);
-    const Descent descent = optimise_jointly(members, passes, true, atlas, work.part(halvings > 0, 1));
+    const Descent descent =
+        optimise_jointly(members, passes, tolerance, halvings == 0, atlas, work.part(halvings > 0, 1));
     if (halvings == kMostHalvings || is_compact(members, atlas, work.part(1, 1))) return descent;
     atlas.weights.curvature /= 2;
     atlas.weights.elastic /= 2;
+    tolerance /= 4;
   }
 }
 
@@ -193,7 +191,8 @@ Descent slide_marks(std::vector<FittedSpecimen>& all, int passes, Atlas& atlas, 
     has_landmarks = true;
   }
   if (has_landmarks)
-    descent = optimise_jointly(members, passes, landmarks_lead, atlas, work.part(0.9 * !landmarks_lead, 1));
+    descent = optimise_jointly(members, passes, kJointTolerance, landmarks_lead, atlas,
+                               work.part(0.9 * !landmarks_lead, 1));
   keep_warm_starts(members, atlas);
 
   work.part(1, 1).for_blocks(Index(strangers.size()), kSpecimensPerBlock, [&](Index begin, Index end) {
@@ -231,8 +230,10 @@ Correspondence correspond(const SpecimenSet& set, const Annotations& annotations
     for (Index i = begin; i < end; ++i) all[i].specimen = make_specimen(set, annotations, i, atlas);
   });
   find_starts(all, atlas, work.part(0.05, 0.05));
-  if (!atlas.curves.empty()) result.descent = slide_marks(all, options.passes, atlas, work.part(0.3, 1));
   choose_directions(set, all, atlas);
+  apply_corrections(annotations.corrections, all, atlas, work.part(0.2, 0.2));
+  for (FittedSpecimen& fitted : all) fitted.complete(atlas);
+  if (!atlas.curves.empty()) result.descent = slide_marks(all, options.passes, atlas, work.part(0.3, 1));
   result.placement = Placement(set.size(), atlas);
   for (Index i = 0; i < set.size(); ++i) result.placement.record(set, i, all[i], atlas);
   return result;

@@ -1,5 +1,6 @@
 #include "mdl/fitter.h"
 
+#include "mdl/bounds.h"
 #include "mdl/gradient_search.h"
 #include "mdl/landmarks.h"
 
@@ -71,6 +72,14 @@ Vector FittedSpecimen::pin(const Atlas& atlas, const Layout& layout, VectorRef a
   for (size_t c = 0; c < atlas.curves.size(); ++c) {
     disordered |= !pin_landmarks(curve(c), specimen.curves[c]->landmarks(), atlas.curves[c].landmark_knots,
                                  layout.curves[c].rows_of(all), layout.curves[c].rows_of(movable));
+    // Marks have their last places only once the landmarks have their knots.
+    if (atlas.curves[c].landmark_knots.size() < specimen.curves[c]->landmarks().size()) continue;
+    for (const Anchor& anchor : specimen.curves[c]->anchors) {
+      if (!anchor.exact) continue;
+      pin_mark(curve(c), atlas.curves[c].mark_places()[anchor.mark], anchor.position,
+               layout.curves[c].rows_of(all), layout.curves[c].rows_of(movable));
+      keep_in_order(layout, movable, all);
+    }
   }
   return movable;
 }

@@ -12,11 +12,17 @@ struct FittedSpecimen {
   RegisteredStart start = {};
   Vector knots = {};
   bool disordered = false;    // its landmarks lie in another order than the atlas's, and were let go
+  bool left_out = false;      // by the user
   bool lacks_curves = false;  // the template's stand in for some
 
   const Registration& registration() const { return start.ranked[0]; }
   const CurveMatch& match(size_t c) const { return *registration().curves[c]; }
   const SmoothCurve& curve(size_t c) { return specimen.curves[c]->curve(match(c).orientation); }
+
+  // Whether it is to have no say in where the others' marks go.
+  bool is_stranger(const Atlas& atlas) const {
+    return left_out || start.outlier || (start.mirrored && !atlas.starts.handedness.mixed());
+  }
 
   // Puts the template's curves, in the specimen's pose, in place of those that it lacks.
   void complete(const Atlas& atlas);
@@ -27,7 +33,8 @@ struct FittedSpecimen {
   // The knots where its matches put the template's.
   Vector knots_on_paths(const Atlas& atlas, const Layout& layout) const;
 
-  // Moves `knots` onto its landmarks, and returns which can still move. It sets `disordered`.
+  // Moves `knots` onto its landmarks and exact anchors, and returns which can still move. It sets
+  // `disordered`.
   Vector pin(const Atlas& atlas, const Layout& layout, VectorRef knots);
 };
 

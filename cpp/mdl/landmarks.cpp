@@ -5,43 +5,43 @@
 #include <numeric>
 #include <vector>
 
+#include "geometry/smoothing.h"
+
 namespace mdlshape {
 namespace {
 
 constexpr double kCoinciding = 0.03;  // as a fraction of the length
 
-struct Anchor {
+struct Pair {
   double from, to;
-  bool operator<(const Anchor& other) const { return from < other.from; }
+  bool operator<(const Pair& other) const { return from < other.from; }
 };
 
-// Maps rising values piecewise linearly through sorted anchors: round if closed, else fixing `low` and
-// `high`. Returns false if the anchors do not rise.
-bool bend(std::vector<Anchor> anchors, bool closed, Anchor low, Anchor high, VectorRef values) {
+// Maps rising values piecewise linearly through sorted pairs: round if closed, else fixing `low` and
+// `high`. Returns false if the pairs do not rise.
+bool bend(std::vector<Pair> pairs, bool closed, Pair low, Pair high, VectorRef values) {
   if (closed) {
-    low = {anchors.back().from - 1, anchors.back().to - 1};
-    high = {anchors.front().from + 1, anchors.front().to + 1};
+    low = {pairs.back().from - 1, pairs.back().to - 1};
+    high = {pairs.front().from + 1, pairs.front().to + 1};
   }
-  if (low < anchors.front()) anchors.insert(anchors.begin(), low);
-  if (anchors.back() < high) anchors.push_back(high);
-  for (size_t i = 1; i < anchors.size(); ++i) {
-    if (!(anchors[i].to > anchors[i - 1].to + 1e-9)) return false;
+  if (low < pairs.front()) pairs.insert(pairs.begin(), low);
+  if (pairs.back() < high) pairs.push_back(high);
+  for (size_t i = 1; i < pairs.size(); ++i) {
+    if (!(pairs[i].to > pairs[i - 1].to + 1e-9)) return false;
   }
   for (double& value : values) {
-    const auto next = std::upper_bound(anchors.begin() + 1, anchors.end() - 1, Anchor{value, 0}),
-               last = next - 1;
+    const auto next = std::upper_bound(pairs.begin() + 1, pairs.end() - 1, Pair{value, 0}), last = next - 1;
     value = last->to + (value - last->from) / (next->from - last->from) * (next->to - last->to);
   }
   return true;
 }
 
-// Where an anchor lies on the one before it, or just short of it, it is moved a little way beyond.
-void separate(std::vector<Anchor>& anchors, bool closed) {
-  for (size_t i = 1; i < anchors.size(); ++i) {
-    const double least = anchors[i - 1].to + 0.02 * (anchors[i].from - anchors[i - 1].from);
-    if (anchors[i].to < anchors[i - 1].to + 1e-6 && anchors[i].to > least - kCoinciding &&
-        (closed || least < 0.98))
-      anchors[i].to = least;
+// Where a landmark lies on the one before it, or just short of it, it is moved a little way beyond.
+void separate(std::vector<Pair>& pairs, bool closed) {
+  for (size_t i = 1; i < pairs.size(); ++i) {
+    const double least = pairs[i - 1].to + 0.02 * (pairs[i].from - pairs[i - 1].from);
+    if (pairs[i].to < pairs[i - 1].to + 1e-6 && pairs[i].to > least - kCoinciding && (closed || least < 0.98))
+      pairs[i].to = least;
   }
 }
 
@@ -75,56 +75,75 @@ LandmarkGrid grid_through(Vector places, Ends ends, Index arcs, Index steps) {
   }
 
   LandmarkGrid grid{Eigen::VectorXi(count), Vector::LinSpaced(arcs + 1, 0, 1).head(arcs + !closed)};
-  std::vector<Anchor> anchors;
+  std::vector<Pair> pairs;
   for (Index i = 0; i < count; ++i) {
     grid.knots[order[i]] = int(slot[i] * spacing);
-    anchors.push_back({double(slot[i]) / double(slots), places[order[i]]});
+    pairs.push_back({double(slot[i]) / double(slots), places[order[i]]});
   }
   const double beyond = 0.5 / double(slots);
-  const Anchor low{0, first ? 0 : std::min(0.0, anchors.front().to - beyond)};
-  const Anchor high{1, last < slots ? 1 : std::max(1.0, anchors.back().to + beyond)};
-  require(bend(anchors, closed, low, high, grid.places),
-          "two landmarks lie at the same place on the outlines");
+  const Pair low{0, first ? 0 : std::min(0.0, pairs.front().to - beyond)};
+  const Pair high{1, last < slots ? 1 : std::max(1.0, pairs.back().to + beyond)};
+  require(bend(pairs, closed, low, high, grid.places), "two landmarks lie at the same place on the outlines");
   return grid;
 }
 
 void bend_through(const Vector& from, const Vector& to, VectorRef values) {
   if (from == to) return;
-  std::vector<Anchor> anchors;
-  for (Index l = 0; l < from.size(); ++l) anchors.push_back({from[l], to[l]});
-  std::sort(anchors.begin(), anchors.end());
-  require(bend(anchors, false, {0, 0}, {1, 1}, values), "two landmarks share a mark");
+  std::vector<Pair> pairs;
+  for (Index l = 0; l < from.size(); ++l) pairs.push_back({from[l], to[l]});
+  std::sort(pairs.begin(), pairs.end());
+  require(bend(pairs, false, {0, 0}, {1, 1}, values), "two landmarks share a mark");
 }
 
 bool pin_landmarks(const SmoothCurve& curve, const Vector& landmarks, const Eigen::VectorXi& landmark_knots,
                    VectorRef knots, VectorRef movable) {
-  std::vector<Anchor> anchors;
+  std::vector<Pair> pairs;
   for (Index l = 0; l < landmark_knots.size(); ++l) {
     if (std::isnan(landmarks[l])) continue;
     // At the very end of an open curve, room is left for the knots that lie beyond the landmark's.
     const Index knot = landmark_knots[l], beyond = knots.size() - 1 - knot;
     const double position = curve.from_outline(landmarks[l]), room = 0.02 / double(knots.size() - 1);
-    anchors.push_back(
+    pairs.push_back(
         {knots[knot],
          curve.closed() ? position : std::clamp(position, room * double(knot), 1 - room * double(beyond))});
   }
-  if (anchors.empty()) return true;
-  std::sort(anchors.begin(), anchors.end());
+  if (pairs.empty()) return true;
+  std::sort(pairs.begin(), pairs.end());
   if (curve.closed()) {
-    anchors[0].to += std::round(anchors[0].from - anchors[0].to);
-    for (size_t i = 1; i < anchors.size(); ++i)
-      anchors[i].to += std::ceil(anchors[i - 1].to - anchors[i].to - kCoinciding);
+    pairs[0].to += std::round(pairs[0].from - pairs[0].to);
+    for (size_t i = 1; i < pairs.size(); ++i)
+      pairs[i].to += std::ceil(pairs[i - 1].to - pairs[i].to - kCoinciding);
   }
-  separate(anchors, curve.closed());
+  separate(pairs, curve.closed());
   // Free ends give way to a landmark that lies beyond them.
   const double first = knots[0], last = knots[knots.size() - 1];
-  const Anchor low{first, first < anchors.front().to ? first : anchors.front().to / 2};
-  const Anchor high{last, last > anchors.back().to ? last : (1 + anchors.back().to) / 2};
-  if (!bend(anchors, curve.closed(), low, high, knots)) return false;
+  const Pair low{first, first < pairs.front().to ? first : pairs.front().to / 2};
+  const Pair high{last, last > pairs.back().to ? last : (1 + pairs.back().to) / 2};
+  if (!bend(pairs, curve.closed(), low, high, knots)) return false;
   for (Index l = 0; l < landmark_knots.size(); ++l) {
     if (!std::isnan(landmarks[l])) movable[landmark_knots[l]] = 0;
   }
   return true;
+}
+
+void pin_mark(const SmoothCurve& curve, double place, double position, VectorRef knots, VectorRef movable) {
+  const bool closed = curve.closed();
+  const Index arcs = knots.size() - !closed, before = std::min(Index(place * double(arcs) + 1e-9), arcs - 1);
+  const double past = place * double(arcs) - double(before), now = value_at(with_end(knots, closed), place);
+  const auto apart = [&](double a, double b) { return closed ? wrapped(a - b) : a - b; };
+  const double distance = apart(curve.from_outline(position), now),
+               reach = 2 * std::abs(distance) + 3 / double(arcs);
+  Vector shares =
+      knots.unaryExpr([&](double knot) { return std::max(1 - std::abs(apart(knot, now)) / reach, 0.0); });
+  shares.array() *= movable.array();
+  if (!closed && place > 0) shares[0] = 0;
+  if (!closed && place < 1) shares[arcs] = 0;
+  const Index after = (before + 1) % knots.size();
+  const double share = (1 - past) * shares[before] + past * shares[after];
+  if (share < 0.05) return;
+  knots += shares * (distance / share);
+  if (past < 1 - 1e-9) movable[before] = 0;
+  if (past > 1e-9) movable[after] = 0;
 }
 
 }  // namespace mdlshape

@@ -27,4 +27,9 @@ void bend_through(const Vector& from, const Vector& to, VectorRef values);
 bool pin_landmarks(const SmoothCurve& curve, const Vector& landmarks, const Eigen::VectorXi& landmark_knots,
                    VectorRef knots, VectorRef movable);
 
+// Bends the knots near a fraction `place` of the way along them, so that it falls on a position on the
+// outline, and marks the one or two that it lies between as not movable. The ends of an open curve stay where
+// they are.
+void pin_mark(const SmoothCurve& curve, double place, double position, VectorRef knots, VectorRef movable);
+
 }  // namespace mdlshape

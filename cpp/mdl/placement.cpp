@@ -33,7 +33,7 @@ void Placement::record(const SpecimenSet& set, Index i, FittedSpecimen& fitted, 
   const RegisteredStart& start = fitted.start;
   flags[i] = kIsReversed * reversed | kIsFlipped * fitted.registration().flipped |
              kIsMirrored * start.mirrored | kIsAmbiguous * start.ambiguous | kIsOutlier * start.outlier |
-             kIsDisordered * fitted.disordered;
+             kIsDisordered * fitted.disordered | kIsLeftOut * fitted.left_out;
 }
 
 std::vector<Index> curve_parts(const SpecimenSet& set) {

@@ -13,7 +13,20 @@ enum Flag {
   kIsMirrored = 4,
   kIsAmbiguous = 8,
   kIsOutlier = 16,
-  kIsDisordered = 32
+  kIsDisordered = 32,
+  kIsLeftOut = 64
+};
+
+// Something to change in the result that the set would have had. It leaves the numbering of the marks as it
+// was.
+struct Correction {
+  enum Action { kLeaveOut, kFlip, kUnflip, kTurn, kPlace };
+
+  Action action;
+  Index specimen;
+  // To turn a curve so that this mark is near this position, or to place it just there.
+  Index curve = 0, mark = 0;
+  double position = 0;
 };
 
 // What the user knows of a set.
@@ -22,6 +35,7 @@ struct Annotations {
   std::vector<RowMatrix> landmarks;
   // For each specimen 1 to model its mirror image, 0 not to, and NaN where unknown. Or empty.
   Vector flipped = {};
+  std::vector<Correction> corrections = {};
 };
 
 struct Placement {
@@ -41,7 +55,8 @@ struct Placement {
 // resolutions.
 Specimen make_specimen(const SpecimenSet& set, const Annotations& annotations, Index i, const Atlas& atlas);
 
-// Specimens whose landmarks lie in another order than the atlas's are flagged kIsDisordered.
+// It takes no corrections. Specimens whose landmarks lie in another order than the atlas's are flagged
+// kIsDisordered.
 Placement place_marks(const SpecimenSet& set, const Annotations& annotations, const Atlas& atlas,
                       const Work& work);
 

@@ -98,13 +98,19 @@ void CurveMatches::find_closed(const CurveTemplate& pattern, bool given) {
   for (int shift : shifts)
     add(pattern, match_from(match_closed(costs, kOrderRules, shift), orientation_, true));
 
+  if (given) return;
+  const auto hold = [&](double position, double place) {
+    const double shift = contour_->curve(orientation_).from_outline(position) - place;
+    add(pattern, held_match(*contour_, orientation_, pattern, cyclic_step(std::lround(shift * kMatchSteps))));
+  };
+  const auto meets_anchors = [](const CurveMatch& match) { return match.anchor_miss == 0; };
+  if (std::none_of(matches_.begin(), matches_.end(), meets_anchors))
+    hold(contour_->anchors[0].position, contour_->anchors[0].place);
   const auto meets_landmarks = [](const CurveMatch& match) { return match.landmark_miss < kSameMatch; };
-  if (given || std::any_of(matches_.begin(), matches_.end(), meets_landmarks)) return;
+  if (std::any_of(matches_.begin(), matches_.end(), meets_landmarks)) return;
   Index l = 0;
   while (std::isnan(contour_->landmarks()[l] + pattern.landmarks[l])) ++l;
-  const double shift =
-      contour_->curve(orientation_).from_outline(contour_->landmarks()[l]) - pattern.landmarks[l];
-  add(pattern, held_match(*contour_, orientation_, pattern, cyclic_step(std::lround(shift * kMatchSteps))));
+  hold(contour_->landmarks()[l], pattern.landmarks[l]);
 }
 
 void CurveMatches::add_turned(const CurveTemplate& pattern, double turn, double most_cost) {
@@ -147,12 +153,18 @@ void describe_match(Contour& contour, const CurveTemplate& pattern, CurveMatch& 
   const Index first = cyclic_step(std::lround(match.start * kMatchSteps));
   match.bearing = turn_of(scale * Complex(shape[first], shape[points + first]));
   match.backwards = curve.backwards();
-  match.landmark_miss = 0;
+  const auto miss = [&](double position, double place) {
+    const double apart = place_along(curve, match.path, position) - place;
+    return std::abs(curve.closed() ? wrapped(apart) : apart);
+  };
+  match.landmark_miss = match.anchor_miss = 0;
   for (Index l = 0; l < pattern.landmarks.size(); ++l) {
-    if (std::isnan(pattern.landmarks[l] + contour.landmarks()[l])) continue;
-    const double miss = place_along(curve, match.path, contour.landmarks()[l]) - pattern.landmarks[l];
-    match.landmark_miss += std::abs(curve.closed() ? wrapped(miss) : miss);
+    if (!std::isnan(pattern.landmarks[l] + contour.landmarks()[l]))
+      match.landmark_miss += miss(contour.landmarks()[l], pattern.landmarks[l]);
   }
+  for (const Anchor& anchor : contour.anchors)
+    match.anchor_miss +=
+        std::max(miss(anchor.position, anchor.place) - (anchor.exact ? kDistinctMatch : kSameMatch), 0.0);
 }
 
 double distance_between(const CurveMatch& a, const CurveMatch& b) {

@@ -27,6 +27,8 @@ struct CurveMatch {
   bool backwards = false;    // whether the outline was traced against the template
   double landmark_miss = 0;  // summed over the landmarks that both know, as a fraction of the length
 
+  double anchor_miss = 0;  // likewise, less what the search for the marks can make up
+
   bool flipped() const { return orientation & kMirrored; }
 
   // The ratio of two costs tells more than their difference, down to what equal shapes cost.

@@ -6,7 +6,7 @@ namespace mdlshape {
 namespace {
 
 // A notice of mirror images has to be right, so the evidence must be worth this many nats more than enough.
-constexpr double kCautionForEach = 0.28, kCautionForSet = 6.2, kCautionForOne = 3;
+constexpr double kCautionForEach = 0.2, kCautionForSet = 6.8, kCautionForOne = 3;
 // Below this, asymmetries differ by how the curves happen to be sampled.
 constexpr double kAsymmetryNoise = 0.002;
 

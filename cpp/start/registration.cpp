@@ -8,6 +8,7 @@ namespace mdlshape {
 namespace {
 
 constexpr double kPointWeight = 0.125;  // in a pose, beside a whole curve
+constexpr double kAnchorNats = 1e5;     // what the user knows outweighs all else
 
 // The sums of a Procrustes fit of the template to a specimen, over the parts that both have.
 struct PoseSums {
@@ -67,7 +68,8 @@ double shape_length_of(const CurveMatch& match, const CurveTemplate& pattern) {
 double length_of(const CurveMatch& match, const CurveTemplate& pattern, const TracingConvention& tracing,
                  double turn) {
   return shape_length_of(match, pattern) + match.landmark_miss / pattern.landmark_spread +
-         tracing.length(match) + pattern.twist.length(turn_of(match.factor) - turn);
+         kAnchorNats * match.anchor_miss + tracing.length(match) +
+         pattern.twist.length(turn_of(match.factor) - turn);
 }
 
 // The curve that tells most of the pose: the one that matches in the fewest ways, and of those the largest.

@@ -176,6 +176,11 @@ void SetRegistration::average(bool with_conventions) {
   if (with_conventions) pattern.sharpness = fit_rigid_sharpness(*this);
 }
 
+void SetRegistration::update_conventions() {
+  conventions = fit_conventions(*this, best_of(rankings));
+  rank();
+}
+
 Conventions SetRegistration::as_they_lie() const {
   Conventions proposed = conventions;
   for (bool flipped : {false, true}) {

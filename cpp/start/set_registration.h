@@ -31,6 +31,9 @@ struct SetRegistration {
     match();
   }
 
+  // Learns the conventions from the rankings as they are, and ranks again.
+  void update_conventions();
+
   // Each proposes that all specimens follow one convention, whatever their shapes say short of certainty.
   Conventions as_they_lie() const;
   Conventions as_they_were_traced() const;

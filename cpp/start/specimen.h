@@ -19,6 +19,13 @@ inline constexpr Index kContextRows = kAngleBins * kRadiusBins;
 // The bits of an orientation. Orientation 0 is the curve as it is.
 inline constexpr int kReversed = 1, kMirrored = 2;
 
+// A user's word that a place along the template belongs at a position on one specimen's curve.
+struct Anchor {
+  double place, position;
+  Index mark;  // the one at that place
+  bool exact;  // whether that mark must lie just there. If not, it only tells how the curve is turned
+};
+
 class Contour {
  public:
   // `landmarks` are positions on the outline, NaN where unknown.
@@ -26,6 +33,8 @@ class Contour {
 
   bool closed() const { return curves_[0]->closed(); }
   const Vector& landmarks() const { return landmarks_; }
+
+  std::vector<Anchor> anchors;
 
   // Both are worked out on first use, so a contour belongs to one thread at a time.
   const SmoothCurve& curve(int orientation);

@@ -89,8 +89,9 @@ Specimens register_by_shape(SetRegistration& set, const std::vector<Ends>& ends,
     set.rank();
   } else if (!reflect) {
     // The template is to suit all of the specimens as they are, so flipping some has only bent it.
-    if (seeds.specimens.size() < set.specimens.size()) register_to(seeds.pattern, set);
-    register_to(mean_of(seeds.specimens.size() < set.specimens.size() ? set : seeds, false), set);
+    const bool all_are_seeds = seeds.specimens.size() == set.specimens.size();
+    if (!all_are_seeds) register_to(seeds.pattern, set);
+    register_to(mean_of(all_are_seeds ? seeds : set, false), set);
     seeds.specimens = set.specimens;
   }
   learn_misfits(set, model);
@@ -157,6 +158,7 @@ std::pair<StartModel, std::vector<RegisteredStart>> search_starts(const Specimen
                   [&](Specimen* one) { return is_among(before, one) && !is_among(set.specimens, one); }))
     register_by_shape(set, ends, model);
   try_conventions(set);
+  set.update_conventions();
   model.pattern = set.pattern;
   model.conventions = set.conventions;
 
@@ -171,6 +173,15 @@ std::pair<StartModel, std::vector<RegisteredStart>> search_starts(const Specimen
     }
   });
   return {std::move(model), std::move(starts)};
+}
+
+void relearn_starts(const Specimens& specimens, MatchRules rules, StartModel& model, const Work& work) {
+  SetRegistration set{specimens, rules, &work, model.pattern, model.conventions};
+  set.match();
+  set.rules.given = true;
+  set.average(true);
+  model.pattern = set.pattern;
+  model.conventions = set.conventions;
 }
 
 RegisteredStart find_start(Specimen& specimen, const StartModel& model, MatchRules rules) {

@@ -28,6 +28,9 @@ std::pair<StartModel, std::vector<RegisteredStart>> search_starts(const Specimen
                                                                   const std::vector<Ends>& ends,
                                                                   MatchRules rules, const Work& work);
 
+// One more round, as after some specimens have been corrected. The curves of the template keep their starts.
+void relearn_starts(const Specimens& specimens, MatchRules rules, StartModel& model, const Work& work);
+
 // A specimen that the model was learned from gets the start that it had.
 RegisteredStart find_start(Specimen& specimen, const StartModel& model, MatchRules rules);
 

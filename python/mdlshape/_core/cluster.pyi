@@ -16,6 +16,3 @@ def link_until_gaps(
     slack: float,
     threads: int,
 ) -> _Integers: ...
-def explained_by_chance(
-    values: _Floats, groups: _Integers, weights: _Floats, permutations: int, seed: int, threads: int
-) -> _Floats: ...

@@ -17,6 +17,7 @@ def correspond(
     specimens: SpecimenSet,
     landmarks: Sequence[_Floats],
     flipped: _Floats,
+    corrections: Sequence[tuple[str, int, int, int, float]],
     steps: Sequence[int],
     reflect: bool,
     given: bool,

@@ -178,6 +178,7 @@ def _search(
     share = min(3 * len(rows) / (len(outlines) + 2 * len(rows)), 1)
     core, joint_positions, joint_flags, costs, stop_reason = _core.mdl.correspond(
         *for_core(sample, parts, held),
+        [],
         [part.size - (not part.closed) for part in parts.curves],
         settings["reflect"],
         settings["start"] == "given",

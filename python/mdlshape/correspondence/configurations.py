@@ -31,7 +31,7 @@ class Flag(IntFlag):
     AMBIGUOUS = _core.mdl.FLAGS["AMBIGUOUS"]
     OUTLIER = _core.mdl.FLAGS["OUTLIER"]
     DISORDERED = _core.mdl.FLAGS["DISORDERED"]
-    LEFT_OUT = 2 * DISORDERED
+    LEFT_OUT = _core.mdl.FLAGS["LEFT_OUT"]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -85,12 +85,13 @@ def _line_through_landmarks(part: Outlines, closed: bool) -> np.ndarray | None:
     # A median, so that a few bad outlines do not tangle it.
     mean = np.median((shapes * factors[:, None]).view(float), axis=0).view(complex)
     line = np.append(mean, mean[0]) if closed else mean
-    # Points that coincide, as a repeated first one does, are one corner.
+    # Points that all but coincide, as a repeated first one does, are one corner.
     steps = abs(np.diff(line))
-    distinct = steps > 1e-6 * steps.max()
+    distinct = steps > 0.01 * mean.std()
     if distinct.sum() < 3 or (count > _FEW_POINTS and steps.max() < 2 * np.quantile(steps[distinct], 0.25)):
         return None
-    return line[np.append(True, distinct)]
+    corners = line[np.append(True, distinct)]
+    return np.append(corners[:-1], line[-1])
 
 
 def _crosses_itself(line: np.ndarray) -> bool:

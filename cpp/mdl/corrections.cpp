@@ -1,0 +1,51 @@
+#include "mdl/corrections.h"
+
+#include "geometry/smoothing.h"
+#include "mdl/landmarks.h"
+
+namespace mdlshape {
+namespace {
+
+void hand_over(const Correction& correction, FittedSpecimen& fitted, const Atlas& atlas) {
+  if (correction.action == Correction::kLeaveOut) {
+    fitted.left_out = true;
+  } else if (correction.action == Correction::kFlip || correction.action == Correction::kUnflip) {
+    fitted.specimen.flipped = correction.action == Correction::kFlip;
+  } else {
+    const size_t c = size_t(correction.curve);
+    require(c < atlas.curves.size() && fitted.specimen.curves[c] && correction.mark >= 0 &&
+                correction.mark < atlas.curves[c].mark_count() && std::abs(correction.position - 0.5) <= 0.5,
+            "a correction names a curve, a mark or a position that is not there");
+    const CurveAtlas& curve = atlas.curves[c];
+    const double place =
+        value_at(with_end(curve.places, curve.closed()), curve.mark_places()[correction.mark]);
+    fitted.specimen.curves[c]->anchors.push_back(
+        {place, correction.position, correction.mark, correction.action == Correction::kPlace});
+    // Turning it is to keep the side that the user saw.
+    if (!fitted.specimen.flipped) fitted.specimen.flipped = fitted.registration().flipped;
+  }
+}
+
+}  // namespace
+
+void apply_corrections(const std::vector<Correction>& corrections, std::vector<FittedSpecimen>& all,
+                       Atlas& atlas, const Work& work) {
+  if (corrections.empty()) return;
+  std::vector<bool> corrected(all.size());
+  for (const Correction& correction : corrections) {
+    require(size_t(correction.specimen) < all.size(), "a correction names a specimen that is not there");
+    hand_over(correction, all[correction.specimen], atlas);
+    corrected[correction.specimen] = true;
+  }
+  Specimens teachers;
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (!all[i].left_out && (corrected[i] || !all[i].is_stranger(atlas)))
+      teachers.push_back(&all[i].specimen);
+  }
+  if (teachers.size() >= 2) relearn_starts(teachers, atlas.rules, atlas.starts, work);
+  work.for_blocks(Index(all.size()), kSpecimensPerBlock, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) all[i].start = find_start(all[i].specimen, atlas.starts, atlas.rules);
+  });
+}
+
+}  // namespace mdlshape
