@@ -80,7 +80,7 @@ def test_every_column_travels_with_its_type(write):
     assert {title: column.tolist() for title, column in outlines.facts.items()} == {
         "count": [5, 4, 3],
         "code": ["8", "12", "007"],
-        "land": ["AS", "EU", "NA"],
+        "land": ["AS", "EU", None],
         "adult": [True, False, True],
         "size_given": ["S", None, "L"],
     }
@@ -139,3 +139,11 @@ def test_the_objects_of_a_label_image_take_the_group_of_its_folder_or_its_name(p
         assert read_outlines(plates).labels == ["control", "control", "drug", "drug"]
     assert read_outlines(plates, groups={"a": "x", "b": "y"}, objects="specimens").labels == list("xxyy")
     assert read_outlines(plates / "drug").labels == ["1", "2"]
+
+
+@pytest.mark.parametrize("gap", ["NA", "n/a", "#N/A", "NaN"])
+def test_a_gap_among_words_is_no_group(write, gap):
+    table = write("g.csv", f"name,dose\nNA,high\nb,{gap}\n007,none\n")
+    outlines = read_outlines(write("a.tps", TPS), groups=table)
+    assert outlines.labels == ["none", "", "high"]
+    assert outlines.facts["dose"].tolist() == ["none", None, "high"]

@@ -125,7 +125,7 @@ def test_interleaved_rows_keep_their_order(read, ells):
 def test_specimens_that_share_a_number_are_not_joined(read, ells, header, pattern):
     with pytest.warns(Notice, match="share a name"):
         outlines = read(table(header + "species,id,x,y", ells, pattern + "{name},1,{x},{y}"))
-    assert outlines.labels == NAMES
+    assert outlines.labels == ["oak", "007", ""]
     assert len(set(outlines.names)) == 3
     assert_array_equal(list(outlines), ells)
 

@@ -14,7 +14,7 @@ from .options import SpecimenTable
 from .records import Record, image_stem, sound
 from .tables.columns import joined_labels
 from .tables.facts import typed_cells
-from .tables.table import Table, as_text, comparable
+from .tables.table import GAPS, Table, as_text, comparable
 from .tables.titles import role, words
 
 # Titles that tell the outlines of one specimen apart, and so cannot name the rows alone.
@@ -148,7 +148,7 @@ def _specimen_table(
     }
     # A file's own spelling names its groups: 1.50 and 1.5 may be two.
     spelt = table if file else Table.of(table.titles, [as_labels(cells) for cells in columns])
-    labels = [*map(comparable, joined_labels(spelt, groups))] or None
+    labels = [*map(comparable, joined_labels(map(spelt.texts, groups), GAPS if file else ("",)))] or None
     by_file = not _FILE_TITLES.isdisjoint(words(table.titles[key]))
     return SpecimenTable(rows, facts, labels, file, by_file, by_position)
 

@@ -1,11 +1,13 @@
 """What the columns beside the coordinates say about each outline, in long and wide tables alike."""
 
+from collections.abc import Iterable
+
 from ...specimens.parts import ENDS, UNNAMED
 from ..options import Options
 from ..records import Record
 from ..units import as_scale, take_as_degrees
 from .facts import typed_cells
-from .table import Rows, Table, comparable
+from .table import GAPS, Rows, Table, comparable
 from .titles import FRAME_TITLES, unit_of, words
 
 _CLOSED = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -38,10 +40,11 @@ def joined_names(table: Table, columns: list[int], rows: Rows) -> list[str] | li
     return next((names for names in texts if len(set(names)) == count), None) or list(map("_".join, whole))
 
 
-def joined_labels(table: Table, columns: list[int], rows: Rows | slice = slice(None)) -> list[str]:
-    """Return the group of each of some rows, from one column or several. An empty cell is no group."""
-    cells = zip(*(table.texts(column, rows) for column in columns), strict=True)
-    return ["_".join(texts) if all(texts) else "" for texts in cells]
+def joined_labels(columns: Iterable[list[str]], gaps: tuple[str, ...] = GAPS) -> list[str]:
+    """Return the group of each row, from one column or several. A gap is no group."""
+    return [
+        "" if any(t.lower() in gaps for t in row) else "_".join(row) for row in zip(*columns, strict=True)
+    ]
 
 
 def give_unit(records: list[Record], table: Table, x: int, y: int, options: Options) -> None:
@@ -57,7 +60,7 @@ def describe(
     records: list[Record], table: Table, rows: Rows, labels: list[int], names: list[int], extra: list[int]
 ) -> None:
     """Give each outline its label, ends, direction of y, scale, and `extra` facts, from one row each."""
-    for record, label in zip(records, joined_labels(table, labels, rows), strict=False):
+    for record, label in zip(records, joined_labels(table.texts(c, rows) for c in labels), strict=False):
         record.label = label
     for column in table.with_role("closed"):
         for record, text in zip(records, table.texts(column, rows), strict=True):

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...errors import listed, notify
 from .numerals import as_numbers, decimal_mark, is_number
-from .table import MISSING, Rows, Table, comparable
+from .table import GAPS, MISSING, Rows, Table, comparable
 
 # Digits that a number would not give back.
 _CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
@@ -18,10 +18,10 @@ _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 def typed_cells(table: Table, column: int, rows: Rows | slice = slice(None)) -> list[Any]:
     """Return some cells as numbers or as flags if all are such, and else as text. Missing ones are None.
 
-    Codes such as 007 stay text, and so does NA among words.
+    Codes such as 007 stay text.
     """
     texts = table.texts(column, rows)
-    distinct = set(texts) - {""}
+    distinct = {text for text in set(texts) if text.lower() not in GAPS}
     filled = {t for t in distinct if t.lower() not in MISSING and not _SPREADSHEET_ERROR.fullmatch(t)}
     words = sorted(text for text in filled if not is_number(normalize("NFKC", text)))
     values: dict[str, Any] = {}

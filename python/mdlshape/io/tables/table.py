@@ -160,7 +160,8 @@ class Table:
         return bool(np.all(values == np.floor(values))) and self.in_runs(column)
 
 
-MISSING = ("", "na", "nan", "n/a", "#n/a", "null", "none")
+GAPS = ("", "na", "nan", "n/a", "#n/a")
+MISSING = (*GAPS, "null", "none")  # among numbers. Among words, these two may be a genotype or a treatment
 
 
 def comparable(text: str) -> str:
