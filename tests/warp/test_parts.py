@@ -121,6 +121,16 @@ def test_a_table_warps_by_observed_marks_alone(run, specimens, tmp_path, separat
     assert "estimated marks" in run("warp", "2.png", table, "--part", "spots", "-o", "out.png").output
 
 
+@pytest.mark.parametrize("curves", [1, 2])
+def test_a_tps_file_warps_by_observed_marks_alone(specimens, curves):
+    curve = next(name for name, kind in ENDS.items() if kind != "points")
+    more = [specimen | {"copy": specimen[curve] + 200} for specimen in specimens] if curves > 1 else specimens
+    ends = ENDS | ({"copy": ENDS[curve]} if curves > 1 else {})
+    write_tables(ShapeModel(ends).fit(Outlines.from_arrays(more, ends=ends, y_down=False)), ".", "tps")
+    points = np.array(list(read_marks("marks.tps", {})[0]))
+    assert np.argwhere(np.isnan(points[..., 0])).tolist() == [[2, 0]]
+
+
 def test_the_mean_of_a_table_of_both_sides_is_refused(run, specimens):
     specimens[5] = {name: abs([139, 0] - points) for name, points in specimens[5].items()}
     write_tables(ShapeModel(ENDS, reflect=True).fit(specimens), ".")

@@ -33,7 +33,8 @@ def read_marks(source: str, reading: dict[str, Any]) -> tuple[Outlines, Parts, S
         specimens, parts = replace(fitted.outlines, sources=(Path(source),)), fitted.parts
         points = np.where(fitted.missing[..., None], np.nan, fitted.marks)
     elif (specimens := read_outlines(source, **reading)).landmarks is not None:
-        points = specimens.landmarks[:, np.isfinite(specimens.landmarks).any((0, 2))]
+        points = _without_estimates(specimens.landmarks, specimens, reading.get("encoding"))
+        points = points[:, np.isfinite(points).any((0, 2))]
         parts = Parts({UNNAMED: "points"}, [points.shape[1]])
     else:
         ends = {name: kind or "fixed" for name, kind in specimens.parts.items()}
@@ -43,9 +44,9 @@ def read_marks(source: str, reading: dict[str, Any]) -> tuple[Outlines, Parts, S
                 f"the outlines of {source} differ in their number of points, so these do not correspond;"
                 " run `mdlshape fit` on them, and give its model.npz"
             )
-        points = np.array(observed_marks(specimens, parts, None))
-        for file in specimens.sources:
-            _blank_estimates(points, specimens.names, file, reading.get("encoding"))
+        points = _without_estimates(
+            observed_marks(specimens, parts, None), specimens, reading.get("encoding")
+        )
     return specimens.with_marks(points, Parts({UNNAMED: "points"}, [parts.mark_count])), parts, model
 
 
@@ -62,27 +63,40 @@ def mean_for(specimens: Outlines, model: ShapeModel | None, own: int) -> Floats:
     return mean * [1, -1 if specimens.y_down is False else 1]
 
 
-def _blank_estimates(points: Floats, names: list[str], file: Path, encoding: str | None) -> None:
-    """Put NaN among (specimens, marks, 2) points where a marks.csv says that a mark was estimated."""
-    text = read_text(file, encoding) if file.suffix.lower() == ".csv" else ""
-    if not (header := re.match(r"name(\W).*\bmark\1.*\bestimated\b", text)):
-        return
-    table = csv.DictReader(text.splitlines(keepends=True), delimiter=header[1], restval="")
-    marks = [(unguarded(row["name"]), row["mark"], row["estimated"].lower() == "true") for row in table]
-    if not any(estimated for *_, estimated in marks):
-        return
-    rows = {name: row for row, name in enumerate(names)}
-    whole = [
-        (name, str(mark)) for name in dict.fromkeys(m[0] for m in marks) for mark in range(points.shape[1])
-    ]
-    if [mark[:2] for mark in marks] != whole or not all(name in rows for name, *_ in marks):
-        raise InputError(
-            f"{file} has estimated marks, which can be told only in the whole table; give it as it was"
-            " written, with no options that pick from it, or give the model.npz"
-        )
-    for name, mark, estimated in marks:
-        if estimated:
-            points[rows[name], int(mark)] = np.nan
+def _without_estimates(points: Floats, specimens: Outlines, encoding: str | None) -> Floats:
+    """Return (specimens, marks, 2) points with NaN where a marks.csv or marks.tps has estimates."""
+    points, rows = np.array(points), {name: row for row, name in enumerate(specimens.names)}
+    # The landmarks of a TPS file come before its curve, which is not used beside them.
+    used = None if specimens.landmarks is None else points.shape[1]
+    for file in specimens.sources:
+        read = {".csv": _csv_estimates, ".tps": _tps_estimates}.get(file.suffix.lower())
+        for name, flags in read(read_text(file, encoding)).items() if read else ():
+            if not any(flags.values()):
+                continue
+            if name not in rows or list(flags)[:used] != list(map(str, range(points.shape[1]))):
+                raise InputError(
+                    f"{file} has estimated marks, which can be told only in the whole file; give it as it was"
+                    " written, with no options that pick from it, or give the model.npz"
+                )
+            points[rows[name], list(flags.values())[:used]] = np.nan
+    return points
+
+
+def _csv_estimates(text: str) -> dict[str, dict[str, bool]]:
+    flags: dict[str, dict[str, bool]] = {}
+    if header := re.match(r"name(\W).*\bmark\1.*\bestimated\b", text):
+        for row in csv.DictReader(text.splitlines(keepends=True), delimiter=header[1], restval=""):
+            flags.setdefault(unguarded(row["name"]), {})[row["mark"]] = row["estimated"].lower() == "true"
+    return flags
+
+
+def _tps_estimates(text: str) -> dict[str, dict[str, bool]]:
+    flags = {}
+    for specimen in re.split(r"(?m)^LM=", text):
+        if found := re.search(r"(?m)^ID=(.*)\n(?:SCALE=.*\n)?COMMENT=estimated([ \d]+)\r?$", specimen):
+            count, numbers = len(re.findall(r"\n[-\d]", specimen)), set(found[2].split())
+            flags[found[1].strip()] = {str(mark): str(mark + 1) in numbers for mark in range(count)}
+    return flags
 
 
 def _refuse_mixed_sides(specimens: Outlines, own: int) -> None:

@@ -8,6 +8,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._support import limits
 from ..errors import InputError, notify
@@ -21,8 +22,11 @@ _WIDE_CHARACTERS = r"[\ud800-\udfff\U00010000-\U0010ffff]"
 _ROI_REACH = 30_000  # a ROI's bounds are 16-bit numbers
 
 
-def write_tps(path: Path, marks: Outlines, parts: Parts) -> None:
-    """Write marks as tpsDig does: in pixels with y up, and with their scale beside them."""
+def write_tps(path: Path, marks: Outlines, parts: Parts, estimated: NDArray[np.bool_] | None = None) -> None:
+    """Write marks as tpsDig does: in pixels with y up, and with their scale beside them.
+
+    A comment numbers those that (specimens, marks) `estimated` flags, from 1 in the order of the file.
+    """
     scales = np.ones((len(marks), 2)) if marks.scales is None else abs(marks.scales)
     pixels = in_pixels(marks, y_down=False).points.reshape(len(marks), -1, 2)
     if (scales[:, 0] != scales[:, 1]).any():
@@ -32,8 +36,10 @@ def write_tps(path: Path, marks: Outlines, parts: Parts) -> None:
         scales[:, :1] if marks.unscaled is None else np.where(marks.unscaled, np.nan, scales[:, 0])[:, None]
     )
     loose, *curves = _tps_blocks(parts)
+    order = np.r_[tuple(part.marks for block in (loose, *curves) for part in block)]
+    flags = np.zeros(pixels.shape[:2], bool) if estimated is None else estimated[:, order]
     with path.open("wb") as file:
-        for name, shape, scale in zip(marks.names, pixels, number_rows(scales), strict=True):
+        for name, shape, scale, flagged in zip(marks.names, pixels, number_rows(scales), flags, strict=True):
             rows = [b"NA,NA" if row == b"," else row for row in number_rows(shape)]
             lines = [b"LM=%d" % sum(part.size for part in loose)]
             for part in loose:
@@ -46,6 +52,8 @@ def write_tps(path: Path, marks: Outlines, parts: Parts) -> None:
             points = b"\n".join(lines).replace(b",", b" ")
             scale = scale and b"SCALE=%s\n" % scale.removesuffix(b".0")
             file.write(b"%s\nID=%s\n%s" % (points, text, scale))
+            if flagged.any():
+                file.write(b"COMMENT=estimated%s\n" % b"".join(b" %d" % i for i in flagged.nonzero()[0] + 1))
 
 
 def sliders(parts: Parts, held: Collection[int]) -> Columns:
