@@ -231,6 +231,16 @@ def test_tables_supersede_those_of_their_kind_and_other_formats_add_to_them(shel
     assert {path.name for path in io.write_tables(model, "out")} == visible("out")
 
 
+def test_another_format_never_joins_the_tables_of_another_model(shell):
+    first, second = (ShapeModel(n_marks=count).fit(read_outlines("fish.csv")) for count in (16, 32))
+    io.write_tables(first, "out")
+    first.save("first.npz")
+    io.write_tables(load("first.npz"), "out", "xlsx")
+    assert "marks.csv" in visible("out")
+    io.write_tables(second, "out", "xlsx")
+    assert visible("out") == {"scores.xlsx"}
+
+
 def test_a_model_takes_the_place_of_both_files_of_the_earlier_one(shell):
     load(shutil.copy("fish.npz", "alone.npz")).save("fish.npz")
     assert not Path("fish.specimens.npz").exists()

@@ -42,12 +42,17 @@ def check_file(
 
 @contextmanager
 def output_folder(
-    folder: PathLike, writer: str, inputs: Iterable[PathLike] = (), only: list[str] | None = None
+    folder: PathLike,
+    writer: str,
+    inputs: Iterable[PathLike] = (),
+    only: list[str] | None = None,
+    subject: str = "",
 ) -> Iterator[Path]:
     """Yield an empty folder, whose files take the place of the writer's earlier ones if the block succeeds.
 
-    With `only`, they add to those, and supersede just these files and subfolders ("name/"). Other runs wait
-    to write until the block has ended, so it may read a result and write it anew.
+    With `only`, they add to those, and supersede just these files and subfolders ("name/"), unless the
+    `subject` has changed. Other runs wait to write until the block has ended, so it may read a result and
+    write it anew.
     """
     folder = Path(folder)
     with _writing_to(folder):
@@ -61,7 +66,7 @@ def output_folder(
                 shutil.rmtree(leftover, ignore_errors=True)
             with _scratch(folder, prefix) as new:
                 yield new
-                _commit(new, Record(folder, writer, only), inputs)
+                _commit(new, Record(folder, writer, only, subject=subject), inputs)
 
 
 @contextmanager

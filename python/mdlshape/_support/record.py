@@ -27,13 +27,17 @@ class Record:
         writer: The command or function, as messages name it.
         only: The files, and the subfolders with "/" at the end, to which a run is confined; or None.
         lone: Whether the user named a file, the first of `only`, and not a folder.
+        subject: A digest of what the files tell of. Files of another subject are never added to.
         digests: For the `_key` of each file, those of the contents that the writer may have left in it.
     """
 
-    def __init__(self, folder: Path, writer: str, only: list[str] | None = None, lone: bool = False) -> None:
-        self.folder, self.writer, self.only, self.lone = folder, writer, only, lone
+    def __init__(
+        self, folder: Path, writer: str, only: list[str] | None = None, lone: bool = False, subject: str = ""
+    ) -> None:
+        self.folder, self.writer, self.lone, self.subject = folder, writer, lone, subject
         self.path = folder / RECORDS / _hashed(f"{writer}/{only[0]}" if lone and only else writer)
-        self.digests = _read(self.path)[1]
+        _, self.digests, earlier_subject = _read(self.path)
+        self.only = None if subject and subject != earlier_subject else only
 
     def earlier(self) -> list[str]:
         """Return the recorded files that are still there, and that this run replaces or removes."""
@@ -71,7 +75,8 @@ class Record:
             digests.pop(_key(name), None)
         for name, digest in new.items():
             digests[_key(name)] = [digest, *(digests.get(_key(name), []) if gone is None else [])]
-        return json.dumps({"writer": self.writer, "files": digests}, indent=1)
+        subject = "" if gone is None else self.subject
+        return json.dumps({"writer": self.writer, "subject": subject, "files": digests}, indent=1)
 
     def _names_at(self, place: str, hidden: bool = True) -> list[str]:
         if not place.endswith("/"):
@@ -92,7 +97,7 @@ class Record:
                 f"it is {'a link' if path.is_symlink() else 'a folder' if path.is_dir() else 'no plain file'}"
             )
         digest = digest_of(path)
-        for writer, digests in map(_read, self.path.parent.glob("*")):
+        for writer, digests, _ in map(_read, self.path.parent.glob("*")):
             if digest in digests.get(_key(name), ()):
                 return f"it is a result of {writer}, not of {self.writer}"
         if _key(name) in self.digests:
@@ -128,13 +133,17 @@ def _hashed(text: str) -> str:
     return hashlib.sha256(os.fsencode(text)).hexdigest()[:20]
 
 
-def _read(path: Path) -> tuple[str, dict[str, list[str]]]:
-    """Return a record's writer and digests. One that is missing or damaged vouches for nothing."""
+def _read(path: Path) -> tuple[str, dict[str, list[str]], str]:
+    """Return a record's writer, digests and subject. One that is missing or damaged vouches for nothing."""
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         record = json.loads(path.read_bytes())
         inside = (key for key in record["files"] if not Path(key).anchor and ".." not in Path(key).parts)
-        return record["writer"], {key: list(record["files"][key]) for key in inside}
-    return "", {}
+        return (
+            record["writer"],
+            {key: list(record["files"][key]) for key in inside},
+            record.get("subject", ""),
+        )
+    return "", {}, ""
 
 
 def _status(path: Path) -> os.stat_result | None:

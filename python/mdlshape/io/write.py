@@ -1,6 +1,7 @@
 """Writing results for the tools that users turn to next."""
 
 from collections.abc import Iterable, Mapping
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "
     """Write a fitted `ShapeModel`, a `Projection` or a `Correspondence` to a folder, and return the paths.
 
     Either all the files are written or none. They supersede what this function wrote there for the same kind
-    of result, and replace nothing else. Without "csv", they are added to that.
+    of result, and replace nothing else. Without "csv", they are added to the files of the same result.
 
     Args:
         result: What to write.
@@ -44,7 +45,10 @@ def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "
     fitted = result.correspondence_ if specimens is None and result.has_specimens else specimens
     writer = f"write_tables for a {'model' if 'modes' in tables else type(result).__name__.lower()}"
     only = None if "csv" in chosen else [name for kind in chosen for name in FORMAT_FILES[kind]]
-    with output_folder(folder, writer, () if fitted is None else fitted.outlines.sources, only) as scratch:
+    inputs = () if fitted is None else fitted.outlines.sources
+    with output_folder(
+        folder, writer, inputs, only, "" if specimens is None else _digest(tables["scores"])
+    ) as scratch:
         for name, table in tables.items() if "csv" in chosen else ():
             if isinstance(table, PointTable):
                 table.write(scratch / f"{name}.csv")
@@ -53,7 +57,7 @@ def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "
         if {"tps", "imagej"} & {*chosen}:
             marks = specimens.outlines.with_marks(specimens.marks, specimens.parts)
         if "tps" in chosen:
-            write_tps(scratch / "marks.tps", marks, specimens.parts)
+            write_tps(scratch / "marks.tps", marks, specimens.parts, specimens.missing)
             if specimens.parts.curves:
                 held = (*specimens.landmark_marks, *specimens.pinned_marks)
                 write_csv(scratch / "sliders.csv", sliders(specimens.parts, held))
@@ -62,6 +66,15 @@ def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "
         if "xlsx" in chosen and not isinstance(scores := tables["scores"], PointTable):
             write_workbook(scratch / "scores.xlsx", scores)
         return sorted(Path(folder, path.name) for path in scratch.iterdir())
+
+
+def _digest(scores: Any) -> str:
+    """Return what tells one result from another: its specimens' names, facts, sizes and scores."""
+    digest = sha256()
+    for title, cells in scores.items():
+        numeric = isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf"
+        digest.update(ascii(title).encode() + (cells.tobytes() if numeric else ascii(list(cells)).encode()))
+    return digest.hexdigest()
 
 
 def write_marks(
