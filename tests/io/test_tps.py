@@ -120,3 +120,10 @@ def test_a_bad_specimen_is_named_and_can_be_skipped(read, record, cause):
         read(CURVE + record + CURVE)
     with pytest.warns(Notice, match="skipped .*specimen 2"):
         assert read(CURVE + record + CURVE, skip_bad=True).names == ["bones_1", "bones_3"]
+
+
+def test_coordinates_that_seem_scaled_already_get_a_notice(read):
+    text = "LM=3\n0.5 0.25\n4.125 0\n1 3.5\nSCALE=0.002\n" * 3
+    with pytest.warns(Notice, match="too small for pixels"):
+        assert read(text)[0][0, 0] == 0.001
+    assert read(text, scale=False)[0][0, 0] == 0.5

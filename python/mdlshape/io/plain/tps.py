@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import InputError
+from ...errors import InputError, notify
 from ...specimens.packing import Floats
 from ..options import Options
 from ..records import NO_POINTS, Record, Scale, check_count, image_stem
@@ -18,6 +18,7 @@ from .numbers import numbers_by_line, numbers_in
 
 _KEYWORD = re.compile(r"\n[ \t]*([A-Za-z][A-Za-z0-9]*)[ \t]*=([^\n]*)")
 _COUNT = re.compile(r"([0-9]{1,12})(?:\s+(.*))?")
+_LEAST_PIXELS = 20  # nobody digitises anything narrower
 
 
 @dataclass
@@ -67,9 +68,24 @@ def outlines(text: str, path: Path, options: Options) -> list[Record]:
                 part.part = None
         records += parts
         curves.append([part for part in parts if part.part not in (None, "landmarks")])
+    if options.scale and not options.spacing:
+        _doubt_scales(records, path)
     if options.objects != "specimens":
         renumber_curves([some for some in curves if some], in_order_if_unclear=len(options.part) == 1)
     return records
+
+
+def _doubt_scales(records: list[Record], path: Path) -> None:
+    """Some programs write real lengths and keep SCALE=. The specimens then seem to be a few pixels wide."""
+    scaled = [
+        r.points for r in records[:200] if r.scale and r.scale.x != 1 and len(r.points) and not r.problem
+    ]
+    small = [np.ptp(points, axis=0).max() < _LEAST_PIXELS and (points % 1).any() for points in scaled]
+    if len(small) > 2 and np.mean(small) > 0.5:
+        notify(
+            f"{path}: the coordinates look too small for pixels. If they are real lengths already, SCALE="
+            " makes every size wrong; then give scale=False (--no-scale)"
+        )
 
 
 def _entries(text: str) -> Iterator[_Entry]:
