@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from numpy.testing import assert_array_equal
 
-from mdlshape import InputError, Notice, Outlines
+from mdlshape import InputError, Notice, Outlines, correspond
 from mdlshape._support import limits
 from mdlshape.cli import reading
 from mdlshape.io import find_files, read_outlines
@@ -150,3 +150,8 @@ def test_too_many_outlines_are_refused_before_any_is_read(write, monkeypatch):
     for source in dict.fromkeys("abc"), *(write(*item) for item in files.items()):
         with pytest.raises(InputError, match="3 outlines; the limit is 2"):
             read_outlines(source)
+
+
+def test_vanishing_outlines_are_refused_with_no_warning_from_numpy(blobs):
+    with pytest.raises(InputError, match="has no length"):
+        correspond(blobs * 1e-200)

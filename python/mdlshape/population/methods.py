@@ -10,7 +10,8 @@ from .study import Study
 _REFERENCES = {
     "Adams 2014a": "Adams DC (2014a) Evolution 68: 2675–2688",
     "Adams 2014b": "Adams DC (2014b) Systematic Biology 63: 685–697",
-    "Collyer and Adams 2018": "Collyer ML, Adams DC (2018) Methods in Ecology and Evolution 9: 1772–1779",
+    "Collyer and Adams 2018": "Collyer ML, Adams DC (2018) RRPP: An R package for fitting linear models to"
+    " high-dimensional data using residual randomization. Methods in Ecology and Evolution",
     "Collyer et al. 2015": "Collyer ML, Sekora DJ, Adams DC (2015) Heredity 115: 357–365",
     "Davies et al. 2002": "Davies RH, Twining CJ, Cootes TF, Waterton JC, Taylor CJ (2002) IEEE Transactions"
     " on Medical Imaging 21: 525–537",
@@ -19,7 +20,7 @@ _REFERENCES = {
     "Pedregosa et al. 2011": "Pedregosa F et al. (2011) Journal of Machine Learning Research 12: 2825–2830",
     "Rohlf and Corti 2000": "Rohlf FJ, Corti M (2000) Systematic Biology 49: 740–753",
     "Rohlf and Slice 1990": "Rohlf FJ, Slice D (1990) Systematic Zoology 39: 40–59",
-    "Thodberg 2003": "Thodberg HH (2003) Information Processing in Medical Imaging, LNCS 2732: 51–62",
+    "Thodberg 2003": "Thodberg HH (2003) Information Processing in Medical Imaging 18: 51–62",
 }
 
 PAIRS = (
@@ -58,10 +59,10 @@ def of_anova(formula: str, design: Design, anova: Anova) -> str:
     """Return the sentences on a linear model."""
     how = "least squares" if anova.whitening is None else "phylogenetic least squares (Adams 2014a)"
     text = (
-        f"The model shape ~ {formula} was fitted by {how}, with sums of squares of type"
-        f" {'I' * anova.ss_type}. Each term's F was tested by {anova.dealer.permutations:,} randomisations of"
-        " the residuals of the reduced model (Collyer et al. 2015), and its effect size Z is the standard"
-        " deviate of F among them after a Box-Cox transformation (Collyer and Adams 2018)."
+        f"The model shape ~ {formula.rpartition('~')[2].strip()} was fitted by {how}, with sums of squares of"
+        f" type {'I' * anova.ss_type}. Each term's F was tested by {anova.dealer.permutations:,} permutations"
+        " of the residuals of the reduced model (Collyer et al. 2015), and its effect size Z is the standard"
+        " deviate of F among them after a Box-Cox transformation, as in RRPP (Collyer and Adams 2018)."
     )
     for term, error in anova.errors.items():
         text += (
