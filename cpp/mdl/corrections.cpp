@@ -19,8 +19,12 @@ void hand_over(const Correction& correction, FittedSpecimen& fitted, const Atlas
     const CurveAtlas& curve = atlas.curves[c];
     const double place =
         value_at(with_end(curve.places, curve.closed()), curve.mark_places()[correction.mark]);
-    fitted.specimen.curves[c]->anchors.push_back(
-        {place, correction.position, correction.mark, correction.action == Correction::kPlace});
+    const bool exact = correction.action == Correction::kPlace;
+    const double now = place_along(fitted.curve(c), fitted.match(c).path, correction.position);
+    // A turn is made by eye, and need only end nearer to where it was sent than to where it was.
+    const double slack =
+        exact ? kDistinctMatch : std::clamp(std::abs(wrapped(now - place)) / 3, 0.03, kDistinctMatch);
+    fitted.specimen.curves[c]->anchors.push_back({place, correction.position, slack, correction.mark, exact});
     // Turning it is to keep the side that the user saw.
     if (!fitted.specimen.flipped) fitted.specimen.flipped = fitted.registration().flipped;
   }

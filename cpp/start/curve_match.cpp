@@ -163,8 +163,7 @@ void describe_match(Contour& contour, const CurveTemplate& pattern, CurveMatch& 
       match.landmark_miss += miss(contour.landmarks()[l], pattern.landmarks[l]);
   }
   for (const Anchor& anchor : contour.anchors)
-    match.anchor_miss +=
-        std::max(miss(anchor.position, anchor.place) - (anchor.exact ? kDistinctMatch : kSameMatch), 0.0);
+    match.anchor_miss += std::max(miss(anchor.position, anchor.place) - anchor.slack, 0.0);
 }
 
 double distance_between(const CurveMatch& a, const CurveMatch& b) {

@@ -27,7 +27,7 @@ struct CurveMatch {
   bool backwards = false;    // whether the outline was traced against the template
   double landmark_miss = 0;  // summed over the landmarks that both know, as a fraction of the length
 
-  double anchor_miss = 0;  // likewise, less what the search for the marks can make up
+  double anchor_miss = 0;  // likewise, less their slack
 
   bool flipped() const { return orientation & kMirrored; }
 

@@ -22,8 +22,9 @@ inline constexpr int kReversed = 1, kMirrored = 2;
 // A user's word that a place along the template belongs at a position on one specimen's curve.
 struct Anchor {
   double place, position;
-  Index mark;  // the one at that place
-  bool exact;  // whether that mark must lie just there. If not, it only tells how the curve is turned
+  double slack;  // by how much a match may miss it, for the search for the marks to make up
+  Index mark;    // the one at that place
+  bool exact;    // whether that mark must lie just there. If not, it only tells how the curve is turned
 };
 
 class Contour {

@@ -34,7 +34,7 @@ def test_mirror_images_are_named_and_kept_distinct_unless_reflected(mirrors):
     shapes = varied(L)
     shapes[2 : 2 + mirrors] = [shape.conj() for shape in shapes[2 : 2 + mirrors]]
     with pytest.warns(Notice, match="'2'.*reflect=True"):
-        distinct = ShapeModel().fit(shapes)
+        distinct = ShapeModel(keep_outliers=True).fit(shapes)
     together = ShapeModel(reflect=True).fit(shapes)
     for mask in (distinct.correspondence_.mirrored, together.correspondence_.flipped):
         assert np.flatnonzero(mask).tolist() == list(range(2, 2 + mirrors))

@@ -80,7 +80,17 @@ def test_the_files_of_a_model_are_its_dataframes(tmp_path, blobs):
             assert not [cell for row in csv.reader(file) for cell in row if cell.startswith(("=", "@"))]
         numbers = frames[path.stem].select_dtypes("number")
         assert_allclose(pd.read_csv(path)[numbers.columns], numbers, rtol=1e-9)
-    assert list(frames["scores"]) == ["name", "label", "size", "PC1", "PC2", *MEASURES, *FLAG_COLUMNS]
+    assert list(frames["scores"]) == [
+        "name",
+        "label",
+        "size",
+        "PC1",
+        "PC2",
+        *MEASURES,
+        "distance",
+        "residual",
+        *FLAG_COLUMNS,
+    ]
     assert list(frames["scores"]["name"]) == AWKWARD
     outlines = read_outlines(tmp_path / "marks.csv")
     assert (outlines.names, outlines.labels[:2], outlines.closed) == (AWKWARD, ["a", "b"], True)

@@ -95,15 +95,17 @@ def test_left_and_right_sides(kites):
     assert "other side: 'k0', 'k1'" in found.methods
     assert found.symmetric.shape == found.asymmetric.shape == (11, 8, 2)
     assert np.allclose(found.asymmetric.mean(0), found.sides["left"] - found.sides["right"])
+    assert np.allclose(asymmetry(kites(changes[2:], mirror[2:], **columns)).table["SS"], found.table["SS"])
+    columns["hand"] = columns.pop("side")
     with pytest.raises(InputError, match="reflect=True"):
-        asymmetry(kites(changes[2:], mirror[2:], **columns))
+        asymmetry(kites(changes[2:], mirror[2:], **columns), "hand")
 
 
 def test_a_symmetric_object_of_landmarks(kites):
     pairs, lean = [(1, 7), (2, 6), (3, 5)], np.zeros((30, 8, 2))
     assert asymmetry(kites(lean), pairs=pairs).table.loc["side", "p"] > 0.05
     lean[:, 2, 0] = 0.03
-    lean[4, 3, 1] = 0.2
+    lean[4, 3, 1] = 0.08
     found = asymmetry(kites(lean), pairs=pairs)
     assert found.table.loc["side", "p"] < 0.01
     assert found.fluctuating.idxmax() == "k4"

@@ -12,6 +12,7 @@ from ..specimens.packing import Floats
 from ..specimens.parts import UNNAMED, Parts, check_part_names
 from ..specimens.soundness import checked
 from .configurations import Flag, mirrored_where
+from .envelope import Envelope
 from .landmarks import KnownLandmarks, Landmarks, known_landmarks
 from .missing import Imputer
 from .positions import observed_marks
@@ -56,6 +57,7 @@ class Atlas:
     landmark_marks: tuple[int, ...]
     pinned_marks: tuple[int, ...]
     imputer: Imputer | None
+    envelope: Envelope
     procrustes_mean: Floats
     y_down: bool | None
     closed: bool | None

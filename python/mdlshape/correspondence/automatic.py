@@ -21,10 +21,12 @@ from ..specimens.outlines import Outlines, OutlinesLike
 from ..specimens.packing import Floats
 from ..specimens.parts import EndsLike
 from ..specimens.soundness import checked
+from .corrections import Correction, read_corrections, rows_named
+from .joint import JointSample
 from .landmarks import KnownLandmarks, Landmarks, known_landmarks
-from .mark_counts import MarkCounts, checked_mark_counts, lay_out_marks
-from .pins import find_pins, with_pins
-from .placing import AutomaticPlacer, for_core, from_core, refuse_disorder
+from .mark_counts import MarkCounts, checked_mark_counts
+from .outliers import judged
+from .placing import AutomaticPlacer
 from .positions import observed_marks
 from .result import Correspondence, History
 from .sampling import sample_size, sampled, sampling_keys
@@ -41,6 +43,8 @@ def correspond(
     start: str = defaults.START,
     landmarks: Landmarks = None,
     reflect: bool = False,
+    corrections: Any = None,
+    keep_outliers: bool = False,
     curvature: float = defaults.CURVATURE,
     elastic: float = defaults.ELASTIC,
     sigma_cut: float = defaults.SIGMA_CUT,
@@ -62,7 +66,10 @@ def correspond(
         landmarks: Points that marks must lie on: for each outline (k,) vertex indices, (k, 2) coordinates or
             None, with NaN for one that is missing. A dict by index or name gives only some outlines, and True
             takes `outlines.landmarks`. `result.landmarks` has them on every outline.
-        reflect: Whether outlines may be mirrored to match, as left and right sides must.
+        reflect: Whether outlines may be mirrored to match, as left and right sides must. A column `side` in
+            the specimen table settles which are.
+        corrections: The CSV file of corrections that a report saves, or a DataFrame of it.
+        keep_outliers: Whether to model even a specimen that would make up the first mode by itself.
         curvature: The weight of the term that draws corners to corners.
         elastic: The weight of the term that charges for bending and stretching.
         sigma_cut: The share of an outline's size below which variation counts as noise.
@@ -74,9 +81,11 @@ def correspond(
     """
     one_of("start", start, ("search", "given"))
     one_of("reflect", reflect, (False, True))
+    one_of("keep_outliers", keep_outliers, (False, True))
     settings = {
         "start": start,
         "reflect": bool(reflect),
+        "keep_outliers": bool(keep_outliers),
         "curvature": real_number("curvature", curvature, 0, 1e6),
         "elastic": real_number("elastic", elastic, 0, 1e6),
         "sigma_cut": checked_sigma_cut(sigma_cut),
@@ -87,7 +96,9 @@ def correspond(
     known = known_landmarks(outlines, chosen, landmarks, threads)
     for k in np.flatnonzero(np.isnan(known.positions).all(0))[:1]:
         raise InputError(f"landmark {k} is not known on any outline")
-    result = _search(outlines, chosen, known, settings, threads, progress)
+    result = _search(
+        outlines, chosen, known, read_corrections(corrections, outlines), settings, threads, progress
+    )
     result.notify()
     return result
 
@@ -130,6 +141,13 @@ class Automatic:
             sentences.append(
                 f"Part {curve!r} is pinned where it meets number {', '.join(numbers)} of {part!r}."
             )
+        if self.learned.flipped_sides:
+            (first, _), (second, flipped) = self.learned.flipped_sides.items()
+            sentences.append(
+                f"Side {second!r} was mirrored to match side {first!r}."
+                if flipped
+                else f"Sides {first!r} and {second!r} match best as they are, so neither was mirrored."
+            )
         if (
             result.outlines.landmarks is not None
             and not result.landmark_marks
@@ -144,7 +162,9 @@ class Automatic:
         """Search again with more passes, from the start, since the whole search is quick."""
         settings = self.settings | {"passes": self.settings["passes"] + passes}
         known = KnownLandmarks(self.known, self.learned.landmark_curves)
-        return _search(result.outlines, result.parts.ends, known, settings, threads, progress)
+        return _search(
+            result.outlines, result.parts.ends, known, result.corrections, settings, threads, progress
+        )
 
     def _on_starts(self) -> str:
         if self.settings["start"] == "given":
@@ -165,34 +185,22 @@ def _search(
     outlines: Outlines,
     ends: dict[str, str],
     known: KnownLandmarks,
+    corrections: list[Correction],
     settings: dict[str, Any],
     threads: int | None,
     progress: Progress | None,
 ) -> Correspondence:
+    """Optimise a sample jointly, fit the other specimens to it, and judge them all."""
     threads = thread_count(threads)
     rows = sampled(sampling_keys(outlines, ends, np.isfinite(known.positions), threads), sample_size(ends))
-    sample, known_of_sample = outlines[rows], known._replace(positions=known.positions[rows])
-    pins = find_pins(sample, ends, known_of_sample, threads)
-    held = with_pins(known_of_sample, sample, ends, pins, threads)
-    parts = lay_out_marks(sample, ends, settings["n_marks"], held.curves)
-    share = min(3 * len(rows) / (len(outlines) + 2 * len(rows)), 1)
-    core, joint_positions, joint_flags, costs, stop_reason = _core.mdl.correspond(
-        *for_core(sample, parts, held),
-        [],
-        [part.size - (not part.closed) for part in parts.curves],
-        settings["reflect"],
-        settings["start"] == "given",
-        settings["sigma_cut"],
-        settings["curvature"],
-        settings["elastic"],
-        settings["passes"],
-        threads,
-        part_of(progress, 0, share),
+    rows = np.append(rows, np.setdiff1d(rows_named(corrections, outlines), rows))
+    sample = JointSample(
+        outlines[rows], ends, known._replace(positions=known.positions[rows]), settings, threads
     )
-    refuse_disorder(sample, known_of_sample, joint_flags)
-    placer = AutomaticPlacer(settings, core, known.curves, pins)
+    share, parts = min(3 * len(rows) / (len(outlines) + 2 * len(rows)), 1), sample.parts
+    placer, joint = sample.optimise(corrections, part_of(progress, 0, share))
     positions, flags = np.empty((len(outlines), parts.mark_count)), np.empty(len(outlines), np.int32)
-    positions[rows], flags[rows] = from_core(joint_positions, parts), joint_flags
+    positions[rows], flags[rows] = joint.positions, joint.flags
     rest = np.delete(np.arange(len(outlines)), rows)
     # In pieces, so that the set is never copied whole.
     for first in range(0, len(rest), _PIECE):
@@ -206,7 +214,7 @@ def _search(
             part_of(progress, *span),
         )
     landmark_marks, pinned_marks = placer.held_marks(parts)
-    return Correspondence.of_observed(
+    result = Correspondence.of_observed(
         observed_marks(outlines, parts, positions, threads),
         rows,
         outlines=outlines,
@@ -216,5 +224,14 @@ def _search(
         landmark_marks=landmark_marks,
         pinned_marks=pinned_marks,
         method=Automatic(placer, known.positions),
-        **({"history": History(np.array(costs)), "stop_reason": stop_reason} if costs else {}),
+        corrections=corrections,
+        **(
+            {"history": History(np.array(joint.costs)), "stop_reason": joint.stop_reason}
+            if joint.costs
+            else {}
+        ),
     )
+    # No one specimen has much of a say in a set that is larger than its sample.
+    may_leave_out = np.full(len(outlines), not (settings["keep_outliers"] or len(rest)))
+    may_leave_out[rows_named(corrections, outlines, "keep")] = False
+    return judged(result, rows, may_leave_out)

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..errors import listed, notify
-from ..specimens.measures import measure_columns
+from ..specimens.measures import free_title, measure_columns
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
 from ..specimens.table import as_frame
+from .envelope import Envelope, Measures
 from .positions import Mask
 from .procrustes import aligned_to
 
@@ -32,6 +33,8 @@ class Flag(IntFlag):
     OUTLIER = _core.mdl.FLAGS["OUTLIER"]
     DISORDERED = _core.mdl.FLAGS["DISORDERED"]
     LEFT_OUT = _core.mdl.FLAGS["LEFT_OUT"]
+    TYPICAL = 2 * LEFT_OUT  # it is among those that the others are judged by
+    DOMINATING = 2 * TYPICAL  # it was left out for that
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -84,7 +87,7 @@ class Configurations:
 
     @property
     def outliers(self) -> Mask:
-        """(specimens,): those that match far worse than the rest. They had no say in the others' marks."""
+        """(specimens,): those that lie further from the model than 99% of sound specimens do."""
         return self.flags & Flag.OUTLIER != 0
 
     @property
@@ -123,6 +126,31 @@ class Configurations:
         return self._fits[1] if unscaled is None else np.where(unscaled, np.nan, self._fits[1])
 
     @property
+    def distances(self) -> Floats:
+        """(specimens,): the distance within the model: the root mean square score, in deviations."""
+        return self.model_measures.distances
+
+    @property
+    def residuals(self) -> Floats:
+        """(specimens,): the distance from the model, as the share of its size that the main modes leave."""
+        return self.model_measures.residuals
+
+    @property
+    def misfits(self) -> Floats:
+        """(specimens, marks): each mark's miss of where the rest put it, over the usual; NaN if missing."""
+        return self.model_measures.misfits
+
+    @cached_property
+    def model_measures(self) -> Measures:
+        """Those three. A specimen that the model was learned from is measured as if it had been held out."""
+        marks, typical = self.modelled_marks(), self._typical()
+        pieces = (slice(first, first + 4096) for first in range(0, len(marks), 4096))
+        measures = [
+            self._envelope().measure(marks[some], self.missing[some], typical[some]) for some in pieces
+        ]
+        return Measures(*map(np.concatenate, zip(*measures, strict=True)))
+
+    @property
     def table(self) -> "DataFrame":
         """By name, a row for each specimen: `name`, `label`, the user's columns, `size`, measures, flags."""
         return as_frame(self.table_columns())
@@ -138,14 +166,18 @@ class Configurations:
 
     @cached_property
     def measures(self) -> dict[str, Floats]:
-        """By title, each curve's (specimens,) area, perimeter, length, width, circularity and solidity."""
-        return measure_columns(self.outlines, self.parts.ends, ~np.isnan(self.sizes))
+        """(specimens,) by title: each curve's area, length and the like, then `distance` and `residual`."""
+        ours = {"distance": self.distances, "residual": self.residuals}
+        return measure_columns(self.outlines, self.parts.ends, ~np.isnan(self.sizes)) | {
+            free_title(title, self.outlines): values for title, values in ours.items()
+        }
 
     def flag_columns(self) -> dict[str, Mask]:
         """Return every (specimens,) flag, by its title in tables."""
         border = self.outlines.at_border
         return ({} if border is None else {"at_border": border}) | {
             "outlier": self.outliers,
+            "left_out": self.left_out,
             "ambiguous": self.ambiguous,
             "mirrored": self.mirrored,
             "flipped": self.flipped,
@@ -162,6 +194,8 @@ class Configurations:
         return {
             "{}: the mirror image fits the set much better. To model left and right sides together, use"
             " reflect=True (--reflect)": self.mirrored,
+            "{} would make up the first mode alone, and so has scores but no say in the model or the tests."
+            " To put it back, use keep_outliers=True (--keep-outliers)": self.flags & Flag.DOMINATING != 0,
             "missing landmarks or parts were estimated from the model for {}": self.estimated,
             "landmarks lie in another order along a curve of {} than on the rest, so they do not pin it"
             " there. Check for swapped landmarks": self.flags & Flag.DISORDERED != 0,
@@ -176,6 +210,14 @@ class Configurations:
     def modelled_marks(self) -> Floats:
         """Return (specimens, marks, 2): the marks as they are modelled, mirrored where flipped."""
         return mirrored_where(self.flipped, self.marks)
+
+    def _envelope(self) -> Envelope:
+        """Return what the specimens are judged by."""
+        raise NotImplementedError
+
+    def _typical(self) -> Mask:
+        """Return (specimens,): those that the envelope was learned from."""
+        return self.flags & Flag.TYPICAL != 0
 
     def _target(self) -> Floats:
         """Return the (marks, 2) mean that the shapes are aligned to."""

@@ -15,16 +15,18 @@ from ..specimens.soundness import check_sizes
 from .configurations import Flag
 from .landmarks import KnownLandmarks
 from .pins import Pin, with_pins
+from .sides import flipped_by_side
 
 
 @dataclass(frozen=True, eq=False)
 class AutomaticPlacer:
-    """The settings of `correspond`, the core's atlas as a tree of arrays, and the landmarks on curves."""
+    """The settings of `correspond`, the core's atlas, the landmarks on curves, and the sides flipped."""
 
     settings: dict[str, Any]
     core: dict[str, Any]
     landmark_curves: list[str]
     pins: list[Pin]
+    flipped_sides: dict[str, bool]
     slides: ClassVar[bool] = True
 
     def place(
@@ -39,7 +41,11 @@ class AutomaticPlacer:
         threads = thread_count(threads)
         held = with_pins(known, outlines, parts.ends, self.pins, threads)
         positions, flags = _core.mdl.place_marks(
-            *for_core(outlines, parts, held), self.core, threads, progress
+            *for_core(outlines, parts, held),
+            flipped_by_side(outlines, self.flipped_sides),
+            self.core,
+            threads,
+            progress,
         )
         refuse_disorder(outlines, known, flags)
         return from_core(positions, parts), flags
@@ -55,8 +61,8 @@ class AutomaticPlacer:
 
 def for_core(
     outlines: Outlines, parts: Parts, held: KnownLandmarks
-) -> tuple[_core.mdl.SpecimenSet, list[Floats], Floats]:
-    """Return the core's view of specimens, the landmarks of each curve, and the sides that are known."""
+) -> tuple[_core.mdl.SpecimenSet, list[Floats]]:
+    """Return the core's view of specimens, and the landmarks of each curve."""
     points, counts = outlines.points, outlines.counts
     if loose := [outlines.loose_points(part.name, part.size) for part in parts.each if not part.is_curve]:
         bare = np.flatnonzero(~counts[:, [part.is_curve for part in parts.each]].any(1))
@@ -69,7 +75,7 @@ def for_core(
     specimens = _core.mdl.SpecimenSet(
         np.ascontiguousarray(points, np.float64), offsets, [*parts.ends.values()]
     )
-    return specimens, [held.on(part.name) for part in parts.curves], np.empty(0)
+    return specimens, [held.on(part.name) for part in parts.curves]
 
 
 def from_core(positions: Floats, parts: Parts) -> Floats:

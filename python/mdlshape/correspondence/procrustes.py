@@ -42,11 +42,15 @@ def preshapes(marks: Floats) -> Complexes:
     return shapes
 
 
-def alignment_sums(shapes: Complexes, flipped: Mask, parts: Parts, mean: Complexes) -> Sums:
+def alignment_sums(shapes: Complexes, flipped: Mask, left_out: Mask, parts: Parts, mean: Complexes) -> Sums:
     """Return the `Sums` of `preshapes` about a (marks,) mean."""
-    factors = shapes @ mean.conj()
+    factors = shapes @ mean.conj() * ~left_out
     turns = factors / abs(factors).clip(1e-300)
-    return (factors if parts.curves else turns).conj() @ shapes, int((~flipped).sum()), turns[~flipped].sum()
+    return (
+        (factors if parts.curves else turns).conj() @ shapes,
+        int((~flipped & ~left_out).sum()),
+        turns[~flipped].sum(),
+    )
 
 
 def find_mean(start: Complexes, sums_about: Callable[[Complexes], Sums]) -> Floats:

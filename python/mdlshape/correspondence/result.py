@@ -14,8 +14,9 @@ from ..errors import InputError, listed
 from ..specimens.packing import Floats
 from .atlas import Atlas, Placer, completed
 from .configurations import Configurations, Flag, mirrored_where
+from .envelope import Envelope
 from .missing import Imputer
-from .positions import evenly_spaced, observed_marks, runs_backwards, unwound
+from .positions import Mask, evenly_spaced, observed_marks, runs_backwards, unwound
 from .procrustes import alignment_sums, find_mean, preshapes
 
 _TAKEN_AS = {
@@ -72,6 +73,7 @@ class Correspondence(Configurations):
         method: Its settings and what it learned.
         imputer: What estimates missing marks, if the specimens have more than one curve.
         reference: (marks, 2): the mean to align to, if it is not to be found from these specimens.
+        corrections: The rows of the table of corrections that it obeys.
         title: For the heading of figures.
     """
 
@@ -80,6 +82,7 @@ class Correspondence(Configurations):
     method: Method
     imputer: Imputer | None = None
     reference: Floats | None = None
+    corrections: list[dict[str, Any]] = field(default_factory=list)
     title: str = ""
 
     @classmethod
@@ -124,7 +127,7 @@ class Correspondence(Configurations):
     @cached_property
     def description_length(self) -> float:
         """The description length of the marks, without the cost's other terms."""
-        shapes = self.modelled_marks().reshape(len(self.marks), -1)
+        shapes = self.modelled_marks().reshape(len(self.marks), -1)[~self.left_out]
         return _core.mdl.description_length(shapes, self.settings.get("sigma_cut", defaults.SIGMA_CUT), 1)
 
     @property
@@ -147,6 +150,8 @@ class Correspondence(Configurations):
             against[rows] |= backwards != (2 * backwards.sum() > len(rows))
         if against.any():
             sentences.append(f"{against.sum():,} of them had been traced the other way round.")
+        if corrected := list(dict.fromkeys(row["name"] for row in self.corrections)):
+            sentences.append(f"Corrections were made to {listed(corrected)}.")
         if self.flipped.any():
             sentences.append(f"Mirror images were flipped: {listed(self.names_where(self.flipped))}.")
         return sentences
@@ -171,7 +176,13 @@ class Correspondence(Configurations):
         if self.reference is not None:
             return self.reference
         shapes = preshapes(self.modelled_marks())
-        return find_mean(shapes[0], partial(alignment_sums, shapes, self.flipped, self.parts))
+        return find_mean(shapes[0], partial(alignment_sums, shapes, self.flipped, self.left_out, self.parts))
+
+    @cached_property
+    def envelope(self) -> Envelope:
+        """What specimens are judged by: the model of the typical ones, and the limits of the usual."""
+        rows = np.flatnonzero(self._typical())
+        return Envelope.learn(mirrored_where(self.flipped[rows], self.marks[rows]), self.missing[rows])
 
     @cached_property
     def atlas(self) -> Atlas:
@@ -182,10 +193,19 @@ class Correspondence(Configurations):
             landmark_marks=self.landmark_marks,
             pinned_marks=self.pinned_marks,
             imputer=self.imputer,
+            envelope=self.envelope,
             procrustes_mean=self.procrustes_mean,
             y_down=self.outlines.y_down,
             closed=self.outlines.closed,
         )
+
+    def _envelope(self) -> Envelope:
+        return self.envelope
+
+    def _typical(self) -> Mask:
+        # Only `correspond` chooses them.
+        chosen = super()._typical()
+        return chosen if chosen.any() else np.isin(np.arange(len(chosen)), spread_rows(len(chosen), 1000))
 
     def _target(self) -> Floats:
         return self.procrustes_mean

@@ -11,6 +11,7 @@ from .._support.rows import Rows
 from ..correspondence import Correspondence, correspond, sampling
 from ..correspondence.atlas import Atlas
 from ..correspondence.landmarks import Landmarks
+from ..errors import InputError
 from ..model import Projection, Sample
 from ..model.modes import Modes
 from ..model.projection import WITNESSES_OF_Y, project, settle_y, y_is_in_doubt
@@ -33,13 +34,16 @@ def fit_bag(
 
     `options` are those of `correspond`.
     """
+    if options["corrections"] is not None:
+        raise InputError("corrections are for sets that are held in one process, and not for a Dask bag")
     own = own_landmarks(options["landmarks"])
     pieces = Pieces.of(bag, options["ends"], fewest=2)
     pieces.check_parts()
     ends = _choose_ends(pieces, options["ends"])
     pieces = with_usable_landmarks(pieces, ends) if own else pieces
     sample, rows = sample_of(pieces, ends, sampling.sample_size(ends), own)
-    learned = applied(_learn, sample, options | {"ends": ends}).compute()
+    keep_outliers = options["keep_outliers"] or sum(pieces.counts) > sum(map(len, rows))
+    learned = applied(_learn, sample, options | {"ends": ends, "keep_outliers": keep_outliers}).compute()
 
     placing = learned.atlas, Modes.of(learned.aligned, 1), options["threads"] or 1
     cuts = np.cumsum([len(some) for some in rows])[:-1]
@@ -110,7 +114,8 @@ def _place_rest(
         atlas.admit(piece, 1), atlas, modes, piece.landmarks if atlas.landmark_marks else None, threads
     )
     result.positions[rows], result.marks[rows], result.flags[rows] = positions, marks, flags
-    return result
+    # A copy, which has measured nothing yet.
+    return replace(result)
 
 
 def _in_model(part: Projection, mean: Floats, modes: Modes) -> Projection:

@@ -30,7 +30,7 @@ def find_modes(parts: list[Delayed], procrustes_mean: Floats, n_modes: float | N
 
 
 def _sums(part: Projection, mean: Complexes) -> Sums:
-    return alignment_sums(preshapes(part.modelled_marks()), part.flipped, part.parts, mean)
+    return alignment_sums(preshapes(part.modelled_marks()), part.flipped, part.left_out, part.parts, mean)
 
 
 def _first_angle(part: Projection, mean: Complexes) -> float:
@@ -39,5 +39,7 @@ def _first_angle(part: Projection, mean: Complexes) -> float:
 
 def _moments(part: Projection, mean: Floats) -> tuple[int, Floats, Floats]:
     # Taken about a point near the mean, the squares lose no digits when the rest is subtracted.
-    deviations = (replace(part, procrustes_mean=mean).aligned - mean).reshape(len(part.marks), -1)
+    deviations = (replace(part, procrustes_mean=mean).aligned - mean).reshape(len(part.marks), -1)[
+        ~part.left_out
+    ]
     return len(deviations), deviations.sum(0), deviations.T @ deviations

@@ -14,6 +14,7 @@ from ..correspondence import Correspondence, History
 from ..correspondence.atlas import Atlas, completed
 from ..correspondence.automatic import Automatic
 from ..correspondence.configurations import Flag
+from ..correspondence.envelope import Envelope
 from ..correspondence.given import Given
 from ..correspondence.missing import Imputer
 from ..correspondence.pins import Pin
@@ -34,7 +35,8 @@ def model_contents(atlas: Atlas, modes: Modes) -> Contents:
     """Return all that it takes to project new specimens and to make shapes."""
     return {
         "modes": _fields(modes),
-        "atlas": _fields(atlas, "placer", "parts", "imputer"),
+        "atlas": _fields(atlas, "placer", "parts", "imputer", "envelope"),
+        "envelope": _fields(atlas.envelope),
         "parts": [[part.name, part.ends, part.size] for part in atlas.parts.each],
         "imputer": atlas.imputer and _fields(atlas.imputer),
         "method_name": next(name for name, kind in _PLACERS.items() if isinstance(atlas.placer, kind)),
@@ -66,6 +68,7 @@ def restored_model(contents: Contents) -> tuple[Atlas, Modes]:
         placer["pins"] = [Pin(*pin) for pin in placer["pins"]]
     for name in ("landmark_marks", "pinned_marks"):
         rest[name] = tuple(rest[name])
+    rest["envelope"] = Envelope(**contents["envelope"])
     imputer = contents["imputer"] and Imputer(**contents["imputer"])
     atlas = Atlas(placer=_PLACERS[contents["method_name"]](**placer), parts=parts, imputer=imputer, **rest)
     _check_model(atlas, modes)
@@ -114,14 +117,17 @@ def _check_model(atlas: Atlas, modes: Modes) -> None:
     parts, shape = atlas.parts, (atlas.parts.mark_count, 2)
     for name in ("closed", "y_down"):
         one_of(name, getattr(atlas, name), (None, False, True))
-    numbers = [*_fields(modes).values(), atlas.procrustes_mean]
+    numbers = [*_fields(modes).values(), *_fields(atlas.envelope).values(), atlas.procrustes_mean]
     if atlas.imputer:
         numbers += _fields(atlas.imputer).values()
         _require(atlas.imputer.mean.shape == atlas.imputer.modes.shape[1:] == shape, atlas.imputer.noise > 0)
     _require(
         all(isinstance(part.name, str) and part.ends in ENDS and part.size > 0 for part in parts.each),
         modes.components.shape == (len(modes.variances), *shape) and modes.variances.ndim == 1,
-        modes.mean.shape == atlas.procrustes_mean.shape == shape,
+        modes.mean.shape == atlas.procrustes_mean.shape == atlas.envelope.mean.shape == shape,
+        atlas.envelope.modes.shape == (len(atlas.envelope.variances), *shape) and atlas.envelope.count > 0,
+        atlas.envelope.spreads.shape == shape[:1] and atlas.envelope.limits.shape == (3,),
+        np.all(atlas.envelope.spreads > 0) and np.all(atlas.envelope.variances > 0),
         all(mark in range(parts.mark_count) for mark in (*atlas.landmark_marks, *atlas.pinned_marks)),
         all(np.isfinite(array).all() for array in numbers),
         parts.is_one_curve == (atlas.imputer is None),

@@ -58,6 +58,8 @@ class ShapeModel(PointDistributionModel, Transformer):
     start: str = defaults.START
     landmarks: Landmarks = None
     reflect: bool = False
+    corrections: Any = None
+    keep_outliers: bool = False
     curvature: float = defaults.CURVATURE
     elastic: float = defaults.ELASTIC
     sigma_cut: float = defaults.SIGMA_CUT
@@ -169,7 +171,7 @@ class ShapeModel(PointDistributionModel, Transformer):
         self, result: Correspondence, modes: Modes | None = None, partitions: "Partitions | None" = None
     ) -> Self:
         self.partitions_ = partitions
-        return self._hold(modes or Modes.of(result.aligned, self.n_modes), result)
+        return self._hold(modes or Modes.of_result(result, self.n_modes), result)
 
     def _uses_own_landmarks(self) -> bool:
         return isinstance(self.landmarks, bool | np.bool_) and bool(self.landmarks)

@@ -52,8 +52,9 @@ def _method(name: str, fields: Contents, ends: str) -> Any:
     if name != "automatic":
         return {"published": Published, "given": Given}[name](**fields)
     curves = [UNNAMED] * fields["known"].shape[1]
+    settings = fields["settings"] | {"keep_outliers": True}
     return Automatic(
-        AutomaticPlacer(fields["settings"], _atlas(fields["guide"], ends), curves, []), fields["known"]
+        AutomaticPlacer(settings, _atlas(fields["guide"], ends), curves, [], {}), fields["known"]
     )
 
 

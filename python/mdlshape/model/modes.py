@@ -6,6 +6,7 @@ from numbers import Integral
 import numpy as np
 
 from .._support.arguments import real_number, whole_number
+from ..correspondence.configurations import Configurations
 from ..specimens.packing import Floats
 
 _ROUNDING_VARIANCE = 1e-20  # of shapes whose norm is 1
@@ -29,6 +30,11 @@ class Modes:
             return cls.of_scatter(len(aligned), mean, deviations.T @ deviations, n_modes)
         _, spreads, rows = np.linalg.svd(deviations, full_matrices=False)
         return cls._leading(len(aligned), mean, spreads**2, rows, n_modes)
+
+    @classmethod
+    def of_result(cls, result: Configurations, n_modes: float | None) -> "Modes":
+        """Return the modes of those specimens that are not left out."""
+        return cls.of(result.aligned[~result.left_out] if result.left_out.any() else result.aligned, n_modes)
 
     @classmethod
     def of_scatter(cls, count: int, mean: Floats, scatter: Floats, n_modes: float | None) -> "Modes":

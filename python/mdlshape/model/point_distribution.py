@@ -65,7 +65,7 @@ class PointDistributionModel:
     @classmethod
     def of(cls, result: Correspondence) -> Self:
         """Return the model of a correspondence, with all its modes."""
-        return cls()._hold(Modes.of(result.aligned, None), result)
+        return cls()._hold(Modes.of_result(result, None), result)
 
     def _hold(self, modes: Modes, result: Correspondence | None, atlas: Atlas | None = None) -> Self:
         for name in ("correspondence_", "scores_", "_atlas"):

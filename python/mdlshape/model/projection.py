@@ -7,7 +7,8 @@ import numpy as np
 
 from .._support.arguments import Progress
 from ..correspondence.atlas import Atlas
-from ..correspondence.configurations import Configurations
+from ..correspondence.configurations import Configurations, Flag
+from ..correspondence.envelope import Envelope
 from ..correspondence.landmarks import Landmarks
 from ..correspondence.sampling import sampling_keys
 from ..errors import InputError, listed, notify
@@ -25,11 +26,13 @@ class Projection(Configurations):
 
     Attributes:
         modes: The model's.
+        envelope: What the model judges specimens by.
         procrustes_mean: (marks, 2): what the model's shapes are aligned to.
         upside_down: Whether y points the other way than in the model's outlines.
     """
 
     modes: Modes
+    envelope: Envelope
     procrustes_mean: Floats
     upside_down: bool
 
@@ -41,6 +44,9 @@ class Projection(Configurations):
     def modelled_marks(self) -> Floats:
         """Return (specimens, marks, 2): the marks as they are modelled, with y pointing as in the model."""
         return super().modelled_marks() * [1, -1] if self.upside_down else super().modelled_marks()
+
+    def _envelope(self) -> Envelope:
+        return self.envelope
 
     def _target(self) -> Floats:
         return self.procrustes_mean
@@ -58,7 +64,7 @@ def project(
     if y_is_in_doubt(outlines, atlas):
         outlines = replace(outlines, y_down=settle_y(outlines, atlas, modes, threads))
     positions, marks, flags = atlas.mark(outlines, landmarks, threads, progress)
-    return Projection(
+    projection = Projection(
         outlines=outlines,
         parts=atlas.parts,
         positions=positions,
@@ -67,9 +73,12 @@ def project(
         landmark_marks=atlas.landmark_marks,
         pinned_marks=atlas.pinned_marks,
         modes=modes,
+        envelope=atlas.envelope,
         procrustes_mean=atlas.procrustes_mean,
         upside_down=atlas.is_upside_down(outlines),
     )
+    flags[atlas.envelope.exceeded_by(projection.model_measures)] |= Flag.OUTLIER
+    return projection
 
 
 def y_is_in_doubt(outlines: Outlines, atlas: Atlas) -> bool:

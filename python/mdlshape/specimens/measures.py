@@ -34,11 +34,16 @@ def measure_columns(
         table[:4, ~scaled] = np.nan
         for measure, values in zip(MEASURES, table, strict=True):
             title = f"{name}_{measure}" if len(curves) > 1 else measure
-            while title in outlines.facts:
-                title = f"measured_{title}"
             if closed or measure in _OF_OPEN_CURVES:
-                columns[title] = values
+                columns[free_title(title, outlines)] = values
     return columns
+
+
+def free_title(title: str, outlines: Outlines) -> str:
+    """Return a measure's title, changed if need be so that it is not that of a user's column."""
+    while title in outlines.facts:
+        title = f"measured_{title}"
+    return title
 
 
 def _in_batches(curves: Outlines, closed: bool) -> Floats:

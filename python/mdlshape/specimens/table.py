@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Facts = dict[str, NDArray[Any]]
 """Columns by title, each (specimens,): numbers with NaN where missing, flags, or texts with None."""
 
-FLAG_COLUMNS = ("outlier", "ambiguous", "mirrored", "flipped", "reversed", "estimated")
+FLAG_COLUMNS = ("outlier", "left_out", "ambiguous", "mirrored", "flipped", "reversed", "estimated")
 
 _OUR_TITLES = re.compile(
     "|".join(("name", "label", "size", "size_unit", "at_border", "PC[0-9]+", *FLAG_COLUMNS))

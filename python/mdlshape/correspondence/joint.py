@@ -1,0 +1,102 @@
+"""The joint optimisation of a set, or of the sample that stands for a large one."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import _core
+from .._support.arguments import Progress, part_of
+from ..errors import InputError
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
+from . import corrections as correcting
+from .configurations import Flag, mirrored_where
+from .corrections import CoreCorrection, Correction
+from .landmarks import KnownLandmarks
+from .mark_counts import lay_out_marks
+from .missing import Imputer
+from .pins import find_pins, with_pins
+from .placing import AutomaticPlacer, for_core, from_core, refuse_disorder
+from .positions import observed_marks
+from .sides import flipped_by_side, two_sides
+
+_WORTH_UNFLIPPING = 1.0  # in description length, where the user has said that mirroring is in order
+
+
+class JointFit(NamedTuple):
+    """The core's atlas, the (specimens, marks) positions, the flags, and the course of the search."""
+
+    core: dict[str, Any]
+    positions: Floats
+    flags: np.ndarray
+    costs: list[float]
+    stop_reason: str
+
+
+class JointSample:
+    """Specimens with their pins found and their marks laid out, ready for the core."""
+
+    def __init__(
+        self,
+        outlines: Outlines,
+        ends: dict[str, str],
+        known: KnownLandmarks,
+        settings: dict[str, Any],
+        threads: int,
+    ) -> None:
+        self._outlines, self._known, self._settings, self._threads = outlines, known, settings, threads
+        self._pins = find_pins(outlines, ends, known, threads)
+        held = with_pins(known, outlines, ends, self._pins, threads)
+        self.parts = lay_out_marks(outlines, ends, settings["n_marks"], held.curves)
+        self._for_core = for_core(outlines, self.parts, held)
+
+    def optimise(
+        self, corrections: list[Correction], progress: Progress | None
+    ) -> tuple[AutomaticPlacer, JointFit]:
+        """Return what places marks on further specimens, and the fit of these."""
+        # A table's two sides may have been mirrored to match already, so both ways are tried.
+        sides = two_sides(self._outlines)
+        ways = [dict(zip(sides, (False, flip), strict=True)) for flip in (False, True)] if sides else [{}]
+        runs = len(ways) + bool(corrections)
+        shares = [part_of(progress, run / runs, (run + 1) / runs) for run in range(runs)]
+        fits = [self._run(way, [], share) for way, share in zip(ways, shares, strict=False)]
+        bias = _WORTH_UNFLIPPING * self._settings["reflect"]
+        best = int(
+            bool(sides) and self._description_length(fits[1]) < self._description_length(fits[0]) + bias
+        )
+        flipped_sides, fit = ways[best], fits[best]
+        # Corrections speak of the marks as the user saw them, which is as they are without any.
+        if wanted := correcting.for_core(corrections, self._outlines, self.parts, fit.positions):
+            fit = self._run(flipped_sides, wanted, shares[-1])
+            correcting.check_obeyed(wanted, self._outlines, self.parts, fit.positions)
+        refuse_disorder(self._outlines, self._known, fit.flags)
+        return AutomaticPlacer(self._settings, fit.core, self._known.curves, self._pins, flipped_sides), fit
+
+    def _run(
+        self, flipped_sides: dict[str, bool], corrections: list[CoreCorrection], progress: Progress | None
+    ) -> JointFit:
+        if len(self._outlines) - len({own[1] for own in corrections if own[0] == "leave out"}) < 2:
+            raise InputError("the corrections leave fewer than 2 specimens in the model")
+        settings = self._settings
+        core, positions, flags, costs, stop_reason = _core.mdl.correspond(
+            *self._for_core,
+            flipped_by_side(self._outlines, flipped_sides),
+            corrections,
+            [part.size - (not part.closed) for part in self.parts.curves],
+            settings["reflect"] or any(flipped_sides.values()),
+            settings["start"] == "given",
+            settings["sigma_cut"],
+            settings["curvature"],
+            settings["elastic"],
+            settings["passes"],
+            self._threads,
+            progress,
+        )
+        return JointFit(core, from_core(positions, self.parts), flags, costs, stop_reason)
+
+    def _description_length(self, fit: JointFit) -> float:
+        marks = observed_marks(self._outlines, self.parts, fit.positions, self._threads)
+        marks = mirrored_where(fit.flags & Flag.FLIPPED != 0, marks)
+        marks = Imputer.learn(marks).filled(marks) if np.isnan(marks).any() else marks
+        shapes = marks.reshape(len(marks), -1)
+        return _core.mdl.description_length(shapes, self._settings["sigma_cut"], self._threads)

@@ -1,0 +1,33 @@
+"""The column `side` of the specimen table, which settles which specimens are mirror images of the rest."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
+from ..specimens.table import as_labels
+
+_SYNONYMS = {"l": "left", "r": "right"}
+
+
+def two_sides(outlines: Outlines) -> list[str]:
+    """Return the two sides that the table names, the commoner first, or none if it does not name two."""
+    counts = Counter(side for side in _sides_of(outlines) if side)
+    sides = ["left", "right"] if counts["left"] and counts["right"] else sorted(counts)
+    return sorted(sides, key=lambda side: -counts[side]) if len(sides) == 2 else []
+
+
+def flipped_by_side(outlines: Outlines, flipped: Mapping[str, bool]) -> Floats:
+    """Return (specimens,): 1 to flip, 0 not to, and NaN for an unknown side. It is empty if no side is."""
+    return np.array([flipped.get(side, np.nan) for side in (_sides_of(outlines) if flipped else ())], float)
+
+
+def _sides_of(outlines: Outlines) -> list[str]:
+    for title, column in outlines.facts.items():
+        if title.strip().casefold() == "side":
+            return [
+                _SYNONYMS.get(side, side) for side in (text.strip().casefold() for text in as_labels(column))
+            ]
+    return []
