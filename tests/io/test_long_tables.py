@@ -259,3 +259,8 @@ def test_a_small_table_needs_no_heavy_library(write, ells):
     code = "import sys, mdlshape.io; mdlshape.io.read_outlines(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, write("a.csv", table("", ells))], text=True)
     assert not {"pandas", "scipy", "PIL", "matplotlib", "sklearn"} & set(loaded.split())
+
+
+def test_x_and_y_in_different_units_are_refused(read, ells):
+    with pytest.raises(InputError, match="differ in unit"):
+        read(table("name,x (mm),y (cm)", ells))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ...errors import InputError
 from ...specimens.parts import ENDS, UNNAMED
 from ..options import Options
 from ..records import Record
@@ -49,9 +50,12 @@ def joined_labels(columns: Iterable[list[str]], gaps: tuple[str, ...] = GAPS) ->
 
 def give_unit(records: list[Record], table: Table, x: int, y: int, options: Options) -> None:
     """Give the outlines the unit that the titles of x and y state: one of length, or degrees."""
+    units = {unit_of(table.titles[x]), unit_of(table.titles[y])} - {None}
     if words(table.titles[y])[:1] in (("lat",), ("latitude",)):
         take_as_degrees(records, options)
-    elif (unit := unit_of(table.titles[x])) and unit == unit_of(table.titles[y]):
+    elif len(units) > 1:
+        raise InputError(f"{table.titles[x]!r} and {table.titles[y]!r} differ in unit; convert one of them")
+    for unit in units:
         for record in records:
             record.scale = record.scale or as_scale(1, 1, unit, applied=True)
 
