@@ -187,3 +187,12 @@ def test_coco_as_other_tools_write_it(write, disc, blobs):
         assert len(read_outlines(write("a.json", json.dumps(masks)))) == 1
     masks["annotations"][1]["attributes"] = {"occluded": False}
     assert len(read_outlines(write("a.json", json.dumps(masks)))) == 2
+
+
+def test_a_part_at_the_border_is_asked_about_and_can_be_picked(disc):
+    chests = {f"p{i}": 1 * disc(50, 60, 25 + i, 64) + 2 * disc(140, 60, 20 + i) for i in range(6)}
+    with pytest.raises(InputError, match="may be the parts of one specimen"):
+        read_outlines(chests)
+    for picking in {"keep": 1}, {"drop": 2}:
+        with pytest.warns(Notice, match="touch the border"):
+            assert read_outlines(chests, **picking).at_border.tolist() == [True] * 6

@@ -12,32 +12,26 @@ from .faults import find_faults
 from .files import natural_order
 from .options import Options, option
 from .parts import part_sizes
-from .records import Record, by_part, sound
-
-_CUT = "without skip_border=False (--keep-border), objects that the border cuts were left out"
+from .records import CUT, Record, by_part, sound
 
 
 def choose_outlines(records: list[Record], options: Options) -> None:
     """Mark what the options leave out as no outline, and find the problems of the rest."""
-    cut = any(record.at_border for record in records)
-    objects = Counter((r.file, r.scene, r.image) for r in records if cut and r.is_outline)
-    for outline in records if cut or options.keep or options.drop else ():
+    for outline in records if options.keep or options.drop else ():
         # A mask that holds one class has no label yet, and its value is that class.
-        if (
-            outline.by_value
-            and outline.label is None
-            and not outline.parts
-            and (options.keep or options.drop)
-        ):
+        if outline.by_value and outline.label is None and not outline.parts:
             outline.label = None if options.groups and options.groups.labels else outline.category
         unwanted = outline.label in options.drop or (options.keep and outline.label not in options.keep)
-        crowded = outline.scene is not None and objects[outline.file, outline.scene, outline.image] > 1
         # A bad outline whose label is unknown stays, to be reported.
         if unwanted and not (outline.problem and outline.label is None):
             outline.is_outline, outline.notes = False, ()
-        elif outline.at_border and (crowded if options.skip_border is None else options.skip_border):
-            outline.is_outline, outline.notes = False, (_CUT,)
-        elif outline.at_border:
+    cut = [record for record in records if record.at_border and record.is_outline]
+    objects = Counter((r.file, r.scene, r.image) for r in records if cut and r.is_outline)
+    for outline in cut:
+        crowded = outline.scene is not None and objects[outline.file, outline.scene, outline.image] > 1
+        if crowded if options.skip_border is None else options.skip_border:
+            outline.is_outline, outline.notes = False, (CUT,)
+        else:
             outline.notes += (
                 f"objects touch the border of their image, which {option('skip_border')} leaves out",
             )

@@ -10,7 +10,7 @@ from .classes import classes_of_files
 from .numbering import SCENES_JUDGED, explained_by, merely_numbered
 from .objects import enclosing_class, scenes_of, split_scene, with_pieces
 from .options import Options, option
-from .records import AS_PARTS, MOST_CLASSES, Record
+from .records import AS_PARTS, CUT, MOST_CLASSES, Record
 
 _OBJECTS_JUDGED = 200  # of one scene
 
@@ -19,7 +19,7 @@ def judged_objects(records: Sequence[Record]) -> list[Record]:
     """Return the objects by which `refuse_doubt` judges a set: its first scenes of a few classes."""
     if len({record.category for record in records}) < 2:
         return []
-    scenes = scenes_of(record for record in records if record.is_outline)
+    scenes = scenes_of(record for record in records if record.is_outline or CUT in record.notes)
     few = [scene for scene in scenes if 1 < len({record.category for record in scene}) <= MOST_CLASSES]
     return [record for scene in few[:SCENES_JUDGED] for record in scene[:_OBJECTS_JUDGED]]
 

@@ -9,14 +9,14 @@ import numpy as np
 from ..specimens.parts import UNNAMED
 from .pieces import with_pieces_apart
 from .polygons import area, enclosing
-from .records import HOLES, POINTS, SEVERAL_OBJECTS, Record
+from .records import CUT, HOLES, POINTS, SEVERAL_OBJECTS, Record
 
 Scene = list[Record]
 
 
 def is_object(record: Record) -> bool:
     """Whether a record is a sound curve, or points, that may be a specimen or a part."""
-    usable = record.is_outline or POINTS in record.notes
+    usable = record.is_outline or POINTS in record.notes or CUT in record.notes
     return record.scene is not None and record.part is None and usable and not record.problem
 
 

@@ -16,6 +16,7 @@ AS_PARTS = "objects='parts' (--objects parts)"
 
 # Notes that several formats share.
 PIECES = "only the largest of several pieces was kept"
+CUT = "without skip_border=False (--keep-border), objects that the border cuts were left out"
 HOLES = f"holes, which {AS_PARTS} makes parts if most specimens have them, were left out"
 POINTS = f"points, which {AS_PARTS} makes parts, were left out"
 NOT_OUTLINES = "boxes and lines were left out"
