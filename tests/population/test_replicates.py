@@ -92,6 +92,7 @@ def test_left_and_right_sides(kites):
     found = asymmetry(kites(changes[2:], mirror[2:], reflect=True, **columns))
     assert list(found.table.index) == ["individual", "side", "individual:side", "Residuals", "Total"]
     assert (found.table["p"][:3] < 0.01).all()
+    assert (found.table["Z"][:3] > 2).all()
     assert "other side: 'k0', 'k1'" in found.methods
     assert found.symmetric.shape == found.asymmetric.shape == (11, 8, 2)
     assert np.allclose(found.asymmetric.mean(0), found.sides["left"] - found.sides["right"])

@@ -104,8 +104,14 @@ class Anova:
                 )
             below = residual[k] if error is None else gains[(e := tested.index(error))].clip(noise) / dfs[e]
             ratios = gains[k] / dfs[k] / below
-            p = self._p(term, ratios) if error is None else self._p_by_units(design, term, error)
-            rows[title(term)] = Row(dfs[k], gains[k, 0], ratios[0], effect_size(ratios), p)
+            z = effect_size(ratios)
+            if error is None:
+                p = self._p(term, ratios)
+            else:
+                units = self._by_units(design, term, error)
+                # Individuals differ so much that the deals of single rows would give a Z that belies p.
+                z, p = units.Z if design.naming_individuals.intersection(error) else z, units.p
+            rows[title(term)] = Row(dfs[k], gains[k, 0], ratios[0], z, p)
         return rows
 
     def _reduced(self, design: Design, term: Term) -> list[Term]:
@@ -124,7 +130,7 @@ class Anova:
             )
         return p_value(ratios)
 
-    def _p_by_units(self, design: Design, term: Term, error: Term) -> float:
+    def _by_units(self, design: Design, term: Term, error: Term) -> Row:
         """Deal whole cells of the error term, such as families, since their members are not exchangeable."""
         terms = [t for t in design.terms if t == term or (t != error and not design.contains(t, error))]
         if design.factors(error) != error or self.whitening is not None:
@@ -133,7 +139,7 @@ class Anova:
             )
         units = Stratum(design.averaged(design.cells([*error, *term])).with_terms(terms))
         # What does not vary between the units cannot be adjusted for, and need not be.
-        return replace(self, errors={})._rows(units, [term], "")[title(term)].p
+        return replace(self, errors={})._rows(units, [term], "")[title(term)]
 
 
 def without_replicates(design: Design) -> Design:
