@@ -29,21 +29,29 @@ def chipped(outline, rng):
 
 
 def held_out(name):
-    """Yield a model, and its projections of whole and of chipped outlines that it has not seen."""
+    """Yield a model's projections of whole and of chipped outlines that it has not seen."""
     outlines, rng = real_outlines(name), np.random.default_rng(0)
     folds = rng.permutation(len(outlines)) % FOLDS
     for fold in range(FOLDS):
         model, new = ShapeModel("closed").fit(outlines[folds != fold]), list(outlines[folds == fold])
-        yield model, model.project(new), model.project([chipped(outline, rng) for outline in new])
+        yield model.project(new), model.project([chipped(outline, rng) for outline in new])
+
+
+def shown(chips):
+    """Return where the worst misfit is within two of the chip's radii of it, which is the last points."""
+    worst = chips.marks[np.arange(len(chips.marks)), chips.misfits.argmax(1)] @ [1, 1j]
+    outlines = [outline @ [1, 1j] for outline in chips.outlines]
+    return [abs(z[[0, -29]].mean() - at) < 2 * CHIP * z.std() for z, at in zip(outlines, worst, strict=True)]
 
 
 def main():
-    print("set                outlines  whole flagged  chipped flagged")
-    totals = []
+    print("set                outlines  whole flagged  chipped flagged  of those, shown at the chip")
+    flags = {}
     for name in SETS:
         with collected_notices():
-            flags = np.hstack([(whole.outliers, chips.outliers) for _, whole, chips in held_out(name)])
-        totals.append(flags)
-        print(f"{name:<18} {flags.shape[1]:8} {flags[0].mean():14.1%} {flags[1].mean():16.1%}")
-    flags = np.hstack(totals)
-    print(f"{'all':<18} {flags.shape[1]:8} {flags[0].mean():14.1%} {flags[1].mean():16.1%}")
+            folds = [(whole.outliers, chips.outliers, shown(chips)) for whole, chips in held_out(name)]
+        flags[name] = np.hstack(folds)
+    for name, (whole, chips, at_chip) in (flags | {"all": np.hstack([*flags.values()])}).items():
+        print(
+            f"{name:<18} {len(whole):8} {whole.mean():14.1%} {chips.mean():16.1%} {at_chip[chips].mean():28.1%}"
+        )

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import Counter
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -41,6 +42,29 @@ def against(order, uses):
 
 def test_imports_run_one_way():
     assert not against(PYTHON_ORDER, python_uses())
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph, package = {}, ROOT / "python"
+    for path in (package / "mdlshape").rglob("*.py"):
+        parts = path.relative_to(package).with_suffix("").parts
+        imports = [
+            node
+            for node in ast.parse(path.read_text(encoding="utf-8")).body
+            if isinstance(node, ast.ImportFrom)
+        ]
+        modules = [
+            (resolve_name("." * node.level + (node.module or ""), ".".join(parts[:-1])), node)
+            for node in imports
+        ]
+        graph[".".join(parts)] = {module for module, _ in modules} | {
+            f"{module}.{name.name}" for module, node in modules for name in node.names
+        }
+    assert graph.keys() <= set(TopologicalSorter(graph).static_order())
+
+
+def test_few_modules_lie_outside_a_subpackage():
+    assert len([*(ROOT / "python" / "mdlshape").glob("*.py")]) <= 6
 
 
 def test_includes_run_one_way():

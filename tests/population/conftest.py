@@ -25,6 +25,6 @@ def kites():
         outlines = Outlines.from_arrays(
             shapes * np.reshape(sizes, (len(shapes) if np.ndim(sizes) else 1, 1, -1)), names, table=table
         )
-        return correspond(outlines, "points", reflect=reflect)
+        return correspond(outlines, "points", reflect=reflect, keep_outliers=True)
 
     return make

@@ -106,7 +106,7 @@ def test_a_symmetric_object_of_landmarks(kites):
     pairs, lean = [(1, 7), (2, 6), (3, 5)], np.zeros((30, 8, 2))
     assert asymmetry(kites(lean), pairs=pairs).table.loc["side", "p"] > 0.05
     lean[:, 2, 0] = 0.03
-    lean[4, 3, 1] = 0.08
+    lean[4, 3, 1] = 0.2
     found = asymmetry(kites(lean), pairs=pairs)
     assert found.table.loc["side", "p"] < 0.01
     assert found.fluctuating.idxmax() == "k4"

@@ -91,11 +91,12 @@ class Envelope:
         scores, total = deviations @ modes.T, self.variances.sum()
 
         def split(noise: float) -> tuple[Floats, Floats]:
-            """Return the scores in standard deviations, shrunk as the noise has it, and what they leave."""
+            """Return the squared scores in standard deviations, shrunk by the noise, and what they leave."""
             weights = scores / (self.variances + noise)
-            leverages = (1 + (scores * weights).sum(1, keepdims=True)) / self.count
-            held_out = 1 / np.where(learned_from[:, None], (1 - leverages).clip(1e-9), 1)
-            return held_out * weights * np.sqrt(self.variances), held_out * (
+            own = np.where(learned_from, (scores * weights).sum(1), 0)
+            held_out = 1 / (1 - (learned_from + own) / self.count).clip(1e-9)
+            squares = (weights**2 @ self.variances - own**2 / self.count).clip(0)
+            return held_out**2 * squares, held_out[:, None] * (
                 deviations - (weights * self.variances) @ modes
             )
 
@@ -105,7 +106,7 @@ class Envelope:
         freedom = ((self.variances / (self.variances + noise)) ** 2).sum()
         misfits = np.linalg.norm(split(_FINE_NOISE * total + _LEAST_NOISE)[1].reshape(marks.shape), axis=2)
         return Measures(
-            np.linalg.norm(within, axis=1) / np.sqrt(max(freedom, 1)),
+            np.sqrt(within / max(freedom, 1)),
             np.linalg.norm(beyond, axis=1),
             np.where(missing, np.nan, misfits / self.spreads),
         )
