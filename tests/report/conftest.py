@@ -18,7 +18,10 @@ def visit(tab):
     listeners = {
         "console": lambda message: faults.append(message.text),
         "pageerror": lambda error: faults.append(str(error)),
-        "dialog": lambda dialog: (faults.append(dialog.message), dialog.dismiss()),
+        "dialog": lambda dialog: (
+            dialog.type == "beforeunload" or faults.append(dialog.message),
+            dialog.accept(),
+        ),
         "request": lambda request: request.url in opened or faults.append(request.url),
     }
 

@@ -75,18 +75,18 @@ def test_pointing_at_a_specimen_shows_its_name_and_outline(report, visit):
 
 def test_hostile_names_stay_text(report, visit):
     page = visit(report)
-    assert page.locator("#concerns .specimen").all_text_contents()[: len(HOSTILE)] == HOSTILE
+    assert set(page.locator("#concerns .specimen").all_text_contents()) >= set(HOSTILE)
     assert set(HOSTILE) < set(page.locator("#gallery title").all_text_contents())
     assert page.locator("#groups [name=first] option").all_text_contents() == sorted(HOSTILE[:2])
     assert page.locator("b, img").count() == 0
     assert page.locator("script").count() == 2
-    page.locator("#concerns .specimen").nth(2).click()
-    assert page.locator("#gallery title").all_text_contents() == [HOSTILE[2]]
+    page.locator("#concerns .specimen", has_text=HOSTILE[2]).first.click()
+    assert page.locator("[name=specimen]").input_value() == HOSTILE[2]
 
 
 def test_every_figure_is_drawn_and_can_be_saved(report, visit):
     page = visit(report)
-    assert page.locator("figure").count() == 13
+    assert page.locator("figure").count() == 14
     assert page.locator("figure:not(:has(path))").count() == 0
     with page.expect_download() as download:
         page.locator("#graph .save").click()

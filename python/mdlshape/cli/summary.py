@@ -100,6 +100,7 @@ def echo_doubts(result: Any) -> None:
     for kind, doubt in (
         ("ambiguous", "The start or direction is ambiguous for"),
         ("outliers", "Outliers, unlike the rest:"),
+        ("left_out", "Left out of the mean, the modes and the tests, but given scores:"),
     ):
         here = isinstance(result, Configurations)
         if names := listed(result.names_where(getattr(result, kind))) if here else result.doubts[kind]:

@@ -117,7 +117,7 @@ def check_obeyed(
 
 
 def _checked(cells: dict[str, str], counts: Counter[str], outlines: Outlines) -> Correction:
-    row: Correction = {title: re.sub(r"^'(?=[-=+@])", "", cells.get(title, "")) for title in _TEXTS}
+    row: Correction = {title: re.sub(r"^'(?='*\s*[-=+@])", "", cells.get(title, "")) for title in _TEXTS}
     row["action"] = " ".join(re.split(r"[\s_-]+", row["action"].strip().casefold()))
     if row["action"] not in _ACTIONS:
         raise InputError(f"the action is {cells['action']!r}, not one of {listed(_ACTIONS, 9)}")

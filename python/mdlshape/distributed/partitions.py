@@ -21,7 +21,7 @@ from ..model.modes import Modes
 from .pieces import Pieces
 from .tasks import each, kept, merged, noticed, together, with_notices
 
-_DOUBTS = ("mirrored", "ambiguous", "outliers")
+_DOUBTS = ("mirrored", "ambiguous", "outliers", "left_out")
 _MOST_NAMES = 5
 
 _Tally = dict[str, tuple[int, list[str]]]
@@ -36,7 +36,7 @@ class Partitions:
         counts: The number of outlines in each.
         modes: The model's.
         sources: The files that were read.
-        doubts: For "mirrored", "ambiguous" and "outliers", text that names the first and counts the rest.
+        doubts: For each of the flags in `_DOUBTS`, text that names the first and counts the rest.
     """
 
     tasks: list[Delayed]

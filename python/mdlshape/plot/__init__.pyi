@@ -6,6 +6,7 @@ from .analyses import effects as effects
 from .analyses import phylomorphospace as phylomorphospace
 from .correspondence import aligned as aligned
 from .correspondence import marks as marks
+from .correspondence import misfit as misfit
 from .finding import overlay as overlay
 from .graphs import mapper as mapper
 from .groups import allometry as allometry

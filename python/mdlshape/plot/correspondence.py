@@ -1,17 +1,20 @@
 """Figures that show whether the marks are right."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from .._support.palette import GREY, INK, VERMILION
-from .._support.rows import spread_rows
+from .._support.rows import Rows, spread_rows
+from ..correspondence.configurations import Configurations
 from ..errors import InputError
 from ..model.results import Result, aligned_y_down, configurations_of
-from .layout import gallery_rows, posed_parts, specimens_in_words
+from ..specimens.packing import Floats
+from .layout import MISFIT_COLOURS, gallery_rows, misfit_steps, posed_parts, specimens_in_words
 from .shapes import draw_cards, draw_marks, draw_moves, draw_shapes, draw_specimens
-from .style import literal, points_per_unit, shape_axes, tile
+from .style import add_legend, literal, points_per_unit, shape_axes, tile
 
 
 def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes | None = None) -> Axes:
@@ -26,17 +29,48 @@ def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes |
         ax: Where to draw.
     """
     result = configurations_of(result)
+    ax = shape_axes(ax, aligned_y_down(result))
+    rows, shapes, width = _side_by_side(result, gallery_rows(result, 100) if which is None else which, ax)
+    larger = 2.4 if result.parts.is_one_curve else 1.6
+    draw_marks(ax, shapes, result.parts, result.missing[rows], min(width / 45, 3.5), larger)
+    return ax
+
+
+def misfit(result: Result, which: Sequence[int] | slice | None = None, ax: Axes | None = None) -> Axes:
+    """Draw specimens side by side, with a disc on each mark that lies far from where the model expects it.
+
+    Args:
+        result: A fitted model, a correspondence or a projection.
+        which: The specimens to draw. The default is the 12 with the worst marks, the worst first.
+        ax: Where to draw.
+    """
+    result = configurations_of(result)
+    ax = shape_axes(ax, aligned_y_down(result))
+    worst = np.argsort(-np.nan_to_num(result.misfits).max(1), kind="stable")[:12]
+    rows, shapes, width = _side_by_side(result, worst if which is None else which, ax)
+    steps, unit = misfit_steps(result.misfits[rows]), min(width / 35, 3)
+    ax.plot(*shapes[:, result.parts.loose].reshape(-1, 2).T, "D", color=INK, ms=0.8 * unit, mew=0)
+    discs = [
+        ax.plot(*shapes[steps == step].T, "o", color=colour, ms=unit * step, mew=0, zorder=1)[0]
+        for step, colour in MISFIT_COLOURS.items()
+    ]
+    labels = [f"{step}+ SD" for step in MISFIT_COLOURS]
+    add_legend(ax, discs, labels, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=len(labels))
+    return ax
+
+
+def _side_by_side(result: Configurations, which: Any, ax: Axes) -> tuple[Rows, Floats, float]:
+    """Draw specimens' curves and names. Return their rows, their marks as drawn, and a width in points."""
     count, parts = len(result.outlines), result.parts
     whole = specimens_in_words(count, parts)
     try:
-        rows = gallery_rows(result, 100) if which is None else np.atleast_1d(np.arange(count)[which])
+        rows = np.atleast_1d(np.arange(count)[which])
         posed = [posed_parts(result, row) for row in rows]
         points = np.vstack([part for specimen in posed for part in specimen])
         low, high = points.min(0), points.max(0)
     except (IndexError, ValueError):
         raise InputError(f"which must pick some of the {whole}, not {which!r:.60}") from None
 
-    ax = shape_axes(ax, aligned_y_down(result))
     longest = (high - low).max()
     cell = np.maximum(high - low, [0.6 * longest, 0]) + longest * np.array([0.08, 0.22])
     centres = tile(ax, len(rows), cell)
@@ -49,7 +83,6 @@ def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes |
         draw_cards(ax, centres, high - low + 0.05 * longest)
     means = result.aligned.mean(0) + shifts[:, None]
     draw_moves(ax, means, shapes, parts, colors=GREY, linewidths=min(width / 100, 1))
-    draw_marks(ax, shapes, parts, missing, min(width / 45, 3.5), 2.4 if parts.is_one_curve else 1.6)
 
     if (font_size := min(width / 9, 8)) >= 3:
         half = max(2, int(cell[0] * points_per_unit(ax) / (1.3 * font_size) - 0.5))
@@ -70,7 +103,7 @@ def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes |
             )
     if len(rows) < count:
         ax.set_title(f"{len(rows):,} of {whole}", size="medium")
-    return ax
+    return rows, shapes, width
 
 
 def aligned(result: Result, ax: Axes | None = None) -> Axes:

@@ -20,11 +20,19 @@ if TYPE_CHECKING:
 
 _MOST_IN_SPLINE = 130
 
+MISFIT_COLOURS = {2: "#ffe08f", 3: "#fdc086", 4: "#f98e6d", 5: "#e8566a"}
+"""The colour of a misfit of at least so many standard deviations. Less is not shown."""
+
 
 def gallery_rows(result: Configurations, most: int) -> Rows:
     """Return the outlines to show, if there is room for `most`. Up to a third is kept for outliers."""
     outliers = np.flatnonzero(result.outliers)
     return spread_rows(len(result.outlines), most, outliers[: most // 3].tolist())
+
+
+def misfit_steps(misfits: Floats) -> Rows:
+    """Return misfits in whole standard deviations, up to the last that has a colour. NaN gives 0."""
+    return np.nan_to_num(misfits).clip(0, max(MISFIT_COLOURS)).astype(np.int64)
 
 
 def specimens_in_words(count: int, parts: Parts) -> str:

@@ -10,14 +10,27 @@ import numpy as np
 
 from .._support import palette
 from .._support.rows import Rows, spread_rows
+from ..correspondence.automatic import Automatic
+from ..correspondence.corrections import rows_named
+from ..correspondence.pose import in_aligned_pose
 from ..errors import InputError
 from ..model import PointDistributionModel
-from ..plot.layout import bent_grids, landmark_scale, mark_colours, node_places, node_sizes, posed_parts
+from ..plot.layout import (
+    MISFIT_COLOURS,
+    bent_grids,
+    landmark_scale,
+    mark_colours,
+    misfit_steps,
+    node_places,
+    node_sizes,
+    posed_parts,
+)
 from ..population import GroupTest, SizeRegression, mapper
 from ..quality import Quality
 from ..specimens.packing import Floats
 from .columns import Table
 from .shape_tests import ShapeTests
+from .summary import Concern, flagged_rows
 
 Json = dict[str, Any]
 
@@ -32,20 +45,21 @@ _FEWEST_FOR_MAPPER = 60
 
 def page_data(
     model: PointDistributionModel,
-    flagged: list[int],
+    concerns: list[Concern],
     table: Table,
     quality: Quality | None,
     tests: ShapeTests,
     threads: int | None,
 ) -> Json:
-    """Return what the scripts know as `data`. The `flagged` outlines come first in the gallery."""
+    """Return what the scripts know as `data`. The outlines of the `concerns` come first in the gallery."""
     result, page = model.correspondence_, _Page(model)
     count, marks = result.marks.shape[:2]
     bytes_each = 16 / 3 * sum(map(len, page.sketched)) + table.bytes_per_row(count)
     most = min(_MOST_SPECIMENS, 1 + int(_BYTES_OF_SPECIMENS / bytes_each))
     room = min(most, _MOST_IN_GALLERY, _POINTS_IN_GALLERY // marks)
-    flagged = flagged if count <= room else flagged[: room // 2]
-    gallery = np.array([*dict.fromkeys(flagged + spread_rows(count, room, flagged).tolist())])
+    flagged = flagged_rows(concerns)[: room if count <= room else room // 2]
+    first = flagged + rows_named(result.corrections, result.outlines).tolist()[: room // 4]
+    gallery = np.array([*dict.fromkeys(flagged + spread_rows(count, room, first).tolist())])
     shown = spread_rows(count, most, gallery.tolist())
     numbers, leading = mark_colours(result.parts)
     return {
@@ -56,6 +70,7 @@ def page_data(
             "ink": palette.INK,
             "grey": palette.GREY,
             "faint": palette.FAINT,
+            "misfits": [MISFIT_COLOURS.get(step) for step in range(max(MISFIT_COLOURS) + 1)],
         },
         "markColours": numbers.tolist(),
         "leadingMarks": np.flatnonzero(leading).tolist(),
@@ -65,7 +80,10 @@ def page_data(
         "columns": [column.for_page(shown) for column in table.columns],
         "colouring": table.first_colouring,
         "specimens": page.specimens(shown),
-        "gallery": page.gallery(gallery, shown) | {"flagged": len(flagged)},
+        "gallery": page.gallery(gallery, shown) | page.doubts(gallery, concerns) | {"flagged": len(flagged)},
+        "corrections": result.corrections,
+        "correctable": isinstance(result.method, Automatic),
+        "reflect": bool(result.settings.get("reflect") or result.flipped.any()),
         "modes": page.modes(shown),
         "quality": quality and _measures(quality),
         "groupMeans": [page.group_means(test, len(tests.groups)) for test in tests.groups.values()],
@@ -108,12 +126,33 @@ class _Page:
     def gallery(self, rows: Rows, shown: Rows) -> Json:
         most_points = min(1000, _POINTS_IN_GALLERY // len(rows))
         posed = [posed_parts(self.result, row, most_points) for row in rows]
+        sizes = np.array([[*map(len, parts)] for parts in posed])
         return {
             "specimens": np.searchsorted(shown, rows).tolist(),
             "outlines": self.packed(map(np.concatenate, posed)),
-            "sizes": [[*map(len, parts)] for parts in posed],
+            "sizes": sizes.tolist(),
+            "thinned": [np.flatnonzero(own).tolist() for own in sizes < self.result.outlines.counts[rows]],
+            "frames": [self.frame(row).tolist() for row in rows],
             "marks": self.packed(self.result.aligned[rows]),
             "missing": [np.flatnonzero(gaps).tolist() for gaps in self.result.missing[rows]],
+        }
+
+    def frame(self, row: int) -> Floats:
+        """Return (3, 2): the page's origin and its steps across and down, in a specimen's own coordinates."""
+        centre, down = self.result.marks[row].mean(0), 1 if self.result.outlines.y_down else -1
+        steps = np.diag([1.0, down]), self.result.aligned[row], self.result.marks[row] - centre
+        return np.vstack([centre, in_aligned_pose(*steps)])
+
+    def doubts(self, rows: Rows, concerns: list[Concern]) -> Json:
+        result, about = self.result, [(own.word, np.isin(rows, own.rows)) for own in concerns]
+        unsure = (result.ambiguous | result.outliers | result.mirrored | result.left_out)[rows]
+        typical = np.linalg.norm(result.aligned[rows] - self.model.mean_, axis=(1, 2)).argsort()
+        return {
+            "notes": [", ".join(word for word, holds in about if holds[i]) for i in range(len(rows))],
+            "misfits": ["".join(map(str, steps)) for steps in misfit_steps(result.misfits[rows]).tolist()],
+            "sure": typical[~unsure[typical]].tolist(),
+            "flipped": np.flatnonzero(result.flipped[rows]).tolist(),
+            "leftOut": np.flatnonzero(result.left_out[rows]).tolist(),
         }
 
     def group_means(self, test: GroupTest, tests: int) -> Json:

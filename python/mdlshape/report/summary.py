@@ -21,11 +21,12 @@ _MISSED_ON_ONE = 0.2
 
 @dataclass(frozen=True)
 class Concern:
-    """Something that needs a look, the outlines that it is about, and the names of the first of them."""
+    """Something that needs a look, the outlines that it is about, the first names, and a word for it."""
 
     text: str
     rows: Rows
     names: list[str]
+    word: str = ""
 
     @property
     def more(self) -> int:
@@ -62,22 +63,24 @@ def what_was_read(result: Correspondence) -> dict[str, str]:
 
 
 def concerns(result: Correspondence, missed: Missed) -> list[Concern]:
-    """Return what needs a look."""
+    """Return what needs a look, each with the specimens that the model fits worst first."""
     outlines, marks = result.outlines, sum(part.size - (not part.closed) for part in result.parts.curves)
     usual = np.median(missed.greatest)
-    flags = {
-        "Outliers, unlike the rest of the set:": result.outliers,
-        "These have scores, but no say in the model or the tests:": result.left_out,
-        "These look like mirror images of the rest:": result.mirrored,
-        "These fit about as well another way round:": result.ambiguous,
-        "The border of the image cuts these:": outlines.at_border,
-        "Missing landmarks or parts were estimated on these:": result.estimated,
-        "The marks miss some detail of these:": missed.greatest > max(_MISSED_ON_ONE, 3 * usual),
-    }
+    detailed = missed.greatest > max(_MISSED_ON_ONE, 3 * usual)
+    flags = [
+        (result.outliers, "outlier", "Outliers, unlike the rest of the set:"),
+        (result.left_out, "left out of this fit", "These have scores, but no say in the model or the tests:"),
+        (result.mirrored, "looks mirrored", "These look like mirror images of the rest:"),
+        (result.ambiguous, "ambiguous", "These fit about as well another way round:"),
+        (outlines.at_border, "cut by the border", "The border of the image cuts these:"),
+        (result.estimated, "partly estimated", "Missing landmarks or parts were estimated on these:"),
+        (detailed, "detail missed", "The marks miss some detail of these:"),
+    ]
     found = []
-    for text, flagged in flags.items():
+    for flagged, word, text in flags:
         if flagged is not None and len(rows := np.flatnonzero(flagged)):
-            found.append(Concern(text, rows, [outlines.names[row] for row in rows[:_MOST_NAMES]]))
+            rows = rows[np.argsort(-result.residuals[rows], kind="stable")]
+            found.append(Concern(text, rows, [outlines.names[row] for row in rows[:_MOST_NAMES]], word))
     if usual > _MISSED_ON_MOST:
         text = (
             f"Half the outlines have detail that strays {usual:.0%} of their radius or more from the {marks}"

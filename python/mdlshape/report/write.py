@@ -80,7 +80,7 @@ def _findings(model: PointDistributionModel, threads: int | None) -> dict[str, A
         "quality": quality,
         "tests": tests,
         "settings": summary.settings(result),
-        "data": page_data(model, summary.flagged_rows(concerns), table, quality, tests, threads),
+        "data": page_data(model, concerns, table, quality, tests, threads),
     }
 
 

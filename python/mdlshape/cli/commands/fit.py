@@ -8,7 +8,7 @@ import click
 from ..._support import defaults
 from ..._support.record import FIT
 from ...errors import listed, notify
-from ..common import by_part_option, ends_option, folder_option, given, progress_bar, threads_option
+from ..common import FILE, by_part_option, ends_option, folder_option, given, progress_bar, threads_option
 from ..reading import reading_options
 from ..summary import (
     echo_doubts,
@@ -54,6 +54,8 @@ _MODEL_FILES = ["model.npz", "model.specimens.npz", "mean.csv", "modes.csv", "va
 @click.option(
     "--sigma-cut", type=float, help=f"Variation that counts as noise.  [default: {defaults.SIGMA_CUT}]"
 )
+@click.option("--corrections", type=FILE, help="Obey this corrections.csv, as report.html saves it.")
+@click.option("--keep-outliers", is_flag=True, help="Keep outliers even if they would dominate the model.")
 @click.option("--no-report", is_flag=True, help="Do not write report.html.")
 @format_option
 @threads_option
@@ -82,7 +84,8 @@ def fit(
 
     names = result_names(formats, scheduler is not None, options["landmarks"]) + _MODEL_FILES
     names += [] if no_report else ["report.html"]
-    check_folder(output, FIT, names, inputs)
+    corrections = [options["corrections"]] if options["corrections"] else []
+    check_folder(output, FIT, names, [*inputs, *corrections])
     analyses = {*output.glob("analyses/*")}
     with outlines_on(scheduler, inputs, reading | {"ends": options["ends"]}) as outlines:
         if scheduler is None:  # Only now is it known which files a folder or a pattern stands for.
@@ -90,7 +93,7 @@ def fit(
         with progress_bar("Placing marks") as progress:
             model = ShapeModel(**given(options)).fit(outlines, progress=progress)
         result, partitions = model.correspondence_, model.partitions_
-        with output_folder(output, FIT, result.outlines.sources) as scratch:
+        with output_folder(output, FIT, [*result.outlines.sources, *corrections]) as scratch:
             model.save(scratch / "model.npz")
             write_results(model, scratch, formats)
             if not no_report:

@@ -96,9 +96,17 @@ function dots(parent, points, radius, fill, style = {}, marker = 0) {
   return add(parent, "path", { d: points.map((point) => pathOf([point]) + figure).join(""), fill, ...style });
 }
 
-function saveFigure(figure) {
-  const text = new XMLSerializer().serializeToString(figure.querySelector("svg"));
-  const href = URL.createObjectURL(new Blob([text], { type: "image/svg+xml" }));
-  Object.assign(document.createElement("a"), { href, download: `${figure.id}.svg` }).click();
+function pointerIn(svg, event) {
+  const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
+  return [x, y];
+}
+
+function download(name, text, type) {
+  const href = URL.createObjectURL(new Blob([text], { type }));
+  Object.assign(element("a"), { href, download: name }).click();
   URL.revokeObjectURL(href);
+}
+
+function saveFigure(figure) {
+  download(`${figure.id}.svg`, new XMLSerializer().serializeToString(figure.querySelector("svg")), "image/svg+xml");
 }

@@ -6,6 +6,7 @@ if (data.modes) {
   showVariance();
   showMorphospace();
 }
+showCorrecting();
 showGallery();
 showStack();
 if (data.quality) showQuality();

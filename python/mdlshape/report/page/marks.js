@@ -24,7 +24,7 @@ function showParts() {
 function showGallery() {
   const WIDTH = 1120;
   const { specimens, flagged } = data.gallery;
-  const names = specimens.map((specimen) => data.specimens.names[specimen]);
+  const names = galleryNames;
   const box = bounds(range(Math.min(specimens.length, 200)).map(marksOf));
   const aspect = box.height / box.width;
   const columns = aspect > 1.4 ? 10 : aspect > 0.6 ? 8 : 5;
@@ -45,14 +45,16 @@ function showGallery() {
     page.forEach((i, slot) => {
       const [x, y] = [width * ((slot % columns) + 0.5), height * Math.floor(slot / columns)];
       const place = placer(bounds([outlineOf(i)]), x, y + height / 2 - 8, width - 14, height - 34);
-      const tile = add(svg, "g");
+      const tile = add(svg, "g", { class: "tile", "pointer-events": "bounding-box", opacity: isLeftOut(i) ? 0.5 : 1 });
+      tile.onclick = () => goToSpecimen(i);
       add(tile, "title", {}, names[i]);
       if (hasCurves) outline(tile, place(outlineOf(i)), colours.grey, 1, { fill: "#f7f7f7" }, galleryParts(i));
       card(tile, place(marksOf(i)));
+      if (i < flagged) misfitDiscs(tile, place(marksOf(i)), i, 1.1);
       moves(tile, place(mean), place(marksOf(i)), colours.grey);
       markDots(tile, [place(marksOf(i))], [data.gallery.missing[i]], 1.4);
       const warning = i < flagged ? { fill: colours.groups[1], "font-weight": "bold" } : {};
-      const name = shortened(names[i], Math.floor(width / 7));
+      const name = (rowsOf(i).length ? "✎ " : "") + shortened(names[i], Math.floor(width / 7));
       label(tile, x, y + height - 8, name, { "font-size": 11, ...warning });
     });
     showRows(page.map((i) => specimens[i]));
@@ -69,12 +71,7 @@ function showGallery() {
   search.oninput = () => turnTo(0);
   previous.onclick = () => turnTo(first - pageSize);
   next.onclick = () => turnTo(first + pageSize);
-  for (const link of findAll(".specimen")) {
-    link.onclick = () => {
-      search.value = link.textContent;
-      turnTo(0);
-    };
-  }
+  find("#gallery").addEventListener("corrected", draw);
   draw();
 }
 

@@ -68,13 +68,12 @@ function showMorphospace() {
     const ring = add(svg, "circle", { r: 0, fill: "none", stroke: colours.ink, "stroke-width": 1.5 });
     svg.onpointerleave = () => ring.setAttribute("r", 0);
     svg.onpointermove = svg.onpointerdown = (event) => {
-      const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
-      const distances = points.map(([u, v]) => Math.hypot(u - at.x, v - at.y));
-      const nearest = distances.indexOf(extent(distances)[0]);
-      const [cx, cy] = points[nearest];
+      const specimen = nearest(points, pointerIn(svg, event));
+      const [cx, cy] = points[specimen];
       for (const [name, value] of Object.entries({ cx, cy, r: 8 })) ring.setAttribute(name, value);
-      showSpecimen(nearest);
+      showSpecimen(specimen);
     };
+    svg.ondblclick = (event) => goToSpecimen(data.gallery.specimens.indexOf(nearest(points, pointerIn(svg, event))));
   }
   for (const chooser of choosers) chooser.addEventListener("change", draw);
   whenColoured(draw);
