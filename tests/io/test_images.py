@@ -186,3 +186,23 @@ def test_a_dicom_among_pngs_is_read_and_a_missing_library_is_named(tmp_path, dis
     monkeypatch.setitem(sys.modules, "pydicom", None)
     with pytest.raises(InputError, match=r"a\.dcm.*pip install 'mdlshape\[medical\]'"):
         read_outlines(tmp_path)
+
+
+def test_dicom_files_need_no_ending(tmp_path, disc):
+    names = ["1.2.840.7", "1.2.840.8", "IM0001"]
+    for name in names:
+        dicom(tmp_path / name, disc(), PixelSpacing=[1, 1])
+    outlines = read_outlines(tmp_path)
+    assert (outlines.names, outlines.unit) == (names, "mm")
+
+
+@pytest.mark.parametrize("pattern", ["{part}/{name}", "{name}/{part}", "{name}_{part}"])
+def test_a_nifti_file_for_each_class_gives_names_with_no_ending(tmp_path, disc, pattern):
+    for number, name in enumerate(["p1", "p2", "p3"]):
+        for part, x in ("heart", 50), ("lung", 140):
+            path = tmp_path / f"{pattern.format(part=part, name=name)}.nii.gz"
+            path.parent.mkdir(exist_ok=True)
+            nifti(path, disc(x, width=20 + number).T, (1, 1, 1))
+    with pytest.warns(Notice, match="taken for its parts"):
+        outlines = read_outlines(tmp_path, objects="parts")
+    assert (outlines.names, list(outlines.parts)) == (["p1", "p2", "p3"], ["heart", "lung"])

@@ -40,6 +40,7 @@ OME = {"axes": "YX", "PhysicalSizeX": 0.5}
     [
         ({"imagej": True, "resolution": (2, 1), "metadata": {"unit": "micron"}}, "µm"),
         ({"imagej": True, "resolution": (2, 1), "metadata": {"unit": "\\u00B5m"}}, "µm"),
+        ({"imagej": True, "resolution": (2, 1), "metadata": {"unit": "\\u03BCm"}}, "µm"),
         ({"imagej": True, "resolution": (2, 0.001), "metadata": {"unit": "um", "yunit": "nm"}}, "µm"),
         ({"ome": True, "metadata": OME | {"PhysicalSizeY": 1}}, "µm"),
         ({"ome": True, "metadata": OME | {"PhysicalSizeY": 1000, "PhysicalSizeYUnit": "nm"}}, "µm"),

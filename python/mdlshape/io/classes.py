@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..errors import InputError, listed, notify
 from .faults import check_points
+from .files import stem_of
 from .numbering import SCENES_JUDGED, merely_numbered
 from .objects import (
     Scene,
@@ -71,9 +72,9 @@ def resolve_objects(records: list[Record], options: Options) -> list[Record]:
 def classes_of_files(files: Sequence[Path | None]) -> dict[Path | None, tuple[str, str]]:
     """Return each file's specimen and class, if the paths cross the two: `heart/7.png`, or `7_heart.png`."""
     paths = [file for file in dict.fromkeys(files) if file]
-    splits = [[(path.absolute().parent.name, path.stem) for path in paths]]
+    splits = [[(path.absolute().parent.name, stem_of(path)) for path in paths]]
     for pattern in r"(.*?\d)[-_ .]+(\D.*)", r"(.+)[-_ .]([^-_ .]+)", r"([^-_ .]+)[-_ .](.+)":
-        matches = [re.fullmatch(pattern, path.stem) for path in paths]
+        matches = [re.fullmatch(pattern, stem_of(path)) for path in paths]
         splits += [[(match[1], match[2]) for match in matches if match]] if all(matches) else []
     for pairs in splits if len(paths) > 1 else ():
         sides = [{pair[side] for pair in pairs} for side in (0, 1)]
@@ -87,13 +88,15 @@ def classes_of_files(files: Sequence[Path | None]) -> dict[Path | None, tuple[st
 
 def _tables_as_parts(records: list[Record], options: Options) -> list[Record]:
     """Return files such as `heart.csv` and `lung.csv` as parts, if they have the same named specimens."""
-    stems = {record.file.stem for record in records if record.file}
+    stems = {stem_of(record.file) for record in records if record.file}
     names = {record.name for record in records}
     # A TPS file without curves has only the part "landmarks", which its name tells from the next.
     plain = all(record.file and record.part in (None, "landmarks") for record in records)
     if not (plain and stems >= {*options.part} and len(stems) > 1 and len(records) >= 1.5 * len(names) > 1.5):
         return []
-    return [replace(r, part=r.file.stem, specimen=r.name, classes_by_file=True) for r in records if r.file]
+    return [
+        replace(r, part=stem_of(r.file), specimen=r.name, classes_by_file=True) for r in records if r.file
+    ]
 
 
 def _files_as_parts(

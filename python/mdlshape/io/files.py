@@ -5,7 +5,7 @@ import os
 import re
 import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .._support import limits
@@ -64,12 +64,25 @@ def find_files(
 def ending_of(path: Path) -> str:
     """Return the ending that tells a file's format, in lower case."""
     name = path.name.lower()
+    if _is_bare_dicom(path):
+        return ".dcm"
     return ".nii.gz" if name.endswith(".nii.gz") else name[name.rfind(".") :] if "." in name else ""
 
 
 def stem_of(path: Path) -> str:
     """Return a file's name without its ending, which may have two parts."""
+    if _is_bare_dicom(path):
+        return path.name
     return path.stem[:-4] if path.name.lower().endswith((".nii.gz", ".mrk.json")) else path.stem
+
+
+def _is_bare_dicom(path: Path) -> bool:
+    """Scanners give their files no ending, or name them by dotted numbers. DICOMDIR only lists the others."""
+    with suppress(OSError):
+        if not path.suffix.strip(".0123456789") and path.name.upper() != "DICOMDIR" and path.is_file():
+            with path.open("rb") as file:
+                return file.read(132)[128:] == b"DICM"
+    return False
 
 
 def is_hidden(name: str) -> bool:

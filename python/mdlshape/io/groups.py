@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import InputError, listed, notify
 from ..specimens.table import as_labels, has_names, is_missing
-from .files import reading
+from .files import reading, stem_of
 from .images import SUFFIXES
 from .options import SpecimenTable
 from .records import Record, image_stem, sound
@@ -100,14 +100,14 @@ def _row_of(record: Record, table: SpecimenTable) -> int | None:
 
 def _file_keys(record: Record) -> Iterator[str]:
     if record.file:
-        yield f"{record.file.stem}/{record.name}"
+        yield f"{stem_of(record.file)}/{record.name}"
         yield f"{record.file.parent.name}/{record.name}"
-        yield f"{record.file.parent.name}/{record.file.stem}"
+        yield f"{record.file.parent.name}/{stem_of(record.file)}"
         yield f"{record.file.parent.name}/{record.file.name}"
     if record.image:
         yield image_stem(record.image)
     if record.file:
-        yield from (record.file.stem, record.file.name)
+        yield from (stem_of(record.file), record.file.name)
 
 
 def _key(name: object) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..errors import listed, notify
 from ..specimens.table import Facts, as_facts
+from .files import stem_of
 from .options import Options
 from .records import Record
 
@@ -86,7 +87,7 @@ def _prefix(whole: list[Record]) -> Callable[[Path], str]:
     names = {outline.name for outline in whole}
     pairs = {(o.file or Path(), o.name) for o in whole} if len(names) < len(whole) else set()
     prefixes: tuple[Callable[[Path], str], ...] = (
-        lambda file: f"{file.stem}/",
+        lambda file: f"{stem_of(file)}/",
         lambda file: f"{file.parent.name}/",
         lambda file: f"{file.parent.name}/{file.name}/",
     )

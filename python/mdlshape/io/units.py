@@ -1,6 +1,7 @@
 """From pixels and degrees to one unit of length for a whole set."""
 
 import math
+import re
 from typing import Any
 from unicodedata import normalize
 
@@ -18,7 +19,7 @@ DEGREES = Scale(1.0, 1.0, "km", applied=True, spherical=True)
 """The scale of longitude and latitude, which `flattened` turns into kilometres."""
 
 _SPELLINGS = {
-    **dict.fromkeys(("um", "μm", "\\u00b5m", "micron", "micrometer"), "µm"),
+    **dict.fromkeys(("um", "μm", "micron", "micrometer"), "µm"),
     **dict.fromkeys(("inch", "inche"), "in"),
     **{"nanometer": "nm", "millimeter": "mm", "centimeter": "cm", "meter": "m", "kilometer": "km"},
     "pixel": PIXELS,
@@ -28,8 +29,10 @@ _EARTH_RADIUS = 6371.0088
 
 def unit_name(text: str | None) -> str | None:
     """Return the symbol of a unit, however it is spelt."""
-    word = normalize("NFKC", text or "").strip().lower().replace("metre", "meter").removesuffix("s")
-    return _SPELLINGS.get(word, word if word in METRES else (text or "").strip() or None)
+    # ImageJ writes letters beyond ASCII as escapes.
+    text = re.sub(r"\\u([0-9A-Ca-c][0-9A-Fa-f]{3})", lambda code: chr(int(code[1], 16)), text or "")
+    word = normalize("NFKC", text).strip().lower().replace("metre", "meter").removesuffix("s")
+    return _SPELLINGS.get(word, word if word in METRES else text.strip() or None)
 
 
 def in_unit(length: float, unit: str, wanted: str) -> float:
