@@ -147,3 +147,10 @@ def test_a_gap_among_words_is_no_group(write, gap):
     outlines = read_outlines(write("a.tps", TPS), groups=table)
     assert outlines.labels == ["none", "", "high"]
     assert outlines.facts["dose"].tolist() == ["none", None, "high"]
+
+
+def test_a_table_of_individuals_serves_their_replicates(write, ells):
+    rows = [f"{i // 2},{i % 2},{x},{y}\n" for i in range(4) for x, y in ells[i % 3]]
+    tracings = write("a.csv", "individual,replicate,x,y\n" + "".join(rows))
+    outlines = read_outlines(tracings, groups=write("g.csv", "individual,sex\n1,f\n0,m\n"))
+    assert outlines.labels == ["m", "m", "f", "f"]

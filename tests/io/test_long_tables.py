@@ -264,3 +264,15 @@ def test_a_small_table_needs_no_heavy_library(write, ells):
 def test_x_and_y_in_different_units_are_refused(read, ells):
     with pytest.raises(InputError, match="differ in unit"):
         read(table("name,x (mm),y (cm)", ells))
+
+
+def test_a_column_with_a_slip_is_not_dropped_in_silence(read, ells):
+    text = table("name,x,y,site", ells, "{name},{x},{y},north")
+    with pytest.warns(Notice, match="'site' was left out, since it changes within an outline at line 19"):
+        assert "site" not in read(text.rstrip().removesuffix("north") + "nroth").facts
+
+
+def test_a_slip_between_parts_gets_a_notice(read, ells):
+    head, tail = ("".join(rows(ells, f"{{name}},{part},{{x}},{{y}},north")) for part in "ab")
+    with pytest.warns(Notice, match="'site' was left out, since it differs between the parts of 'oak'"):
+        assert "site" not in read("name,part,x,y,site\n" + head + tail.replace("north", "nroth", 6)).facts

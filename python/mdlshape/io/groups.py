@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,8 @@ def read_groups(
 
 def join_table(records: list[Record], table: SpecimenTable) -> None:
     """Give each specimen the row of its name or else of its image or file. One that has none is bad."""
-    rows = [_row_of(record, table) for record in records]
+    by_file = not _FILE_TITLES.isdisjoint(words(table.title))
+    rows = [_row_of(record, table, by_file) for record in records]
     specimens = sound(records)
     # Whole numbers are what is left of a DataFrame's row numbers, unless they name some specimens.
     numbered = not has_names(list(table.rows)) or set(rows) == {None}
@@ -90,12 +92,12 @@ def _unmatched(rows: Sequence[int | None], table: SpecimenTable) -> list[str]:
     return [name for name, row in table.rows.items() if row not in taken]
 
 
-def _row_of(record: Record, table: SpecimenTable) -> int | None:
-    names = (record.name or "",)
-    for key in (*_file_keys(record), *names) if table.by_file else names:
-        if (row := table.rows.get(_key(key))) is not None:
-            return row
-    return next((table.rows[key] for key in map(_key, _file_keys(record)) if key in table.rows), None)
+def _row_of(record: Record, table: SpecimenTable, by_file: bool) -> int | None:
+    # A table may have a row for each individual, say, where the specimens have that column too.
+    shared = (record.facts or {}).get(table.title)
+    own = [record.name or "", *([] if shared is None else [shared])]
+    keys = chain(_file_keys(record), own) if by_file else chain(own, _file_keys(record))
+    return next((table.rows[key] for key in map(_key, keys) if key in table.rows), None)
 
 
 def _file_keys(record: Record) -> Iterator[str]:
@@ -149,8 +151,7 @@ def _specimen_table(
     # A file's own spelling names its groups: 1.50 and 1.5 may be two.
     spelt = table if file else Table.of(table.titles, [as_labels(cells) for cells in columns])
     labels = [*map(comparable, joined_labels(map(spelt.texts, groups), GAPS if file else ("",)))] or None
-    by_file = not _FILE_TITLES.isdisjoint(words(table.titles[key]))
-    return SpecimenTable(rows, facts, labels, file, by_file, by_position)
+    return SpecimenTable(rows, facts, labels, file, table.titles[key], by_position)
 
 
 def _label_columns(table: Table, others: list[int]) -> list[int]:

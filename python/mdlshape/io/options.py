@@ -24,7 +24,7 @@ class SpecimenTable:
         rows: The row of each name.
         columns: The cells of each column, by title.
         labels: The group of each row, if a column holds them.
-        by_file: Whether the names are said to be those of files.
+        title: That of the column of names.
         by_position: Whether the names are only row numbers.
     """
 
@@ -32,7 +32,7 @@ class SpecimenTable:
     columns: dict[str, list[Any]]
     labels: list[str] | None
     file: Path | None
-    by_file: bool
+    title: str
     by_position: bool
 
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from .._support import limits
+from ..errors import listed, notify
 from ..specimens.parts import UNNAMED
 from .options import Options
 from .records import Record
@@ -25,7 +26,7 @@ def gather_parts(records: list[Record], options: Options) -> list[Record]:
     for part in parts:
         specimens.setdefault(part.specimen, []).append(part)
     places = {name: place for place, name in enumerate(chosen)}
-    varying: set[str] = set()
+    varying: dict[str, list[str | None]] = {}
     gathered = []
     for record in records:
         if record.part is None or not record.is_outline:
@@ -35,6 +36,10 @@ def gather_parts(records: list[Record], options: Options) -> list[Record]:
     # One record of each part that is not picked stays, so that a misspelt choice can be told what there is.
     unpicked = {part.part: part for part in reversed(parts) if part.part not in places}
     gathered += (replace(part, is_outline=False, notes=()) for part in reversed(unpicked.values()))
+    # A column that differs in most specimens tells of their parts. One that differs in few has a slip.
+    for title, names in varying.items():
+        if 2 * len(names) < len(gathered):
+            notify(f"column {title!r} was left out, since it differs between the parts of {listed(names)}")
     for record in gathered if varying else ():
         record.facts = {title: fact for title, fact in (record.facts or {}).items() if title not in varying}
     return gathered
@@ -77,7 +82,7 @@ def _as_specimen(record: Record) -> Record:
     return replace(record, name=name, label=label, part=None, landmarks=None)
 
 
-def _specimen(own: list[Record], places: dict[str, int], varying: set[str]) -> Record:
+def _specimen(own: list[Record], places: dict[str, int], varying: dict[str, list[str | None]]) -> Record:
     """Return one specimen of the parts that have `places`. Facts that its parts differ in join `varying`."""
     parts = [part for part in own if part.part in places and (len(part.points) or part.problem)]
     if not parts:
@@ -102,7 +107,7 @@ def _specimen(own: list[Record], places: dict[str, int], varying: set[str]) -> R
             for title, fact in (part.facts or {}).items():
                 if facts.get(title) is None:
                     facts[title] = fact
-                elif fact is not None and fact != facts[title]:
-                    varying.add(title)
+                elif fact not in (None, facts[title]) and varying.setdefault(title, [])[-1:] != [first.name]:
+                    varying[title].append(first.name)
             specimen.facts = facts
     return specimen

@@ -1,5 +1,7 @@
 """Long tables: a row for each point."""
 
+from itertools import islice
+
 import numpy as np
 
 from ...errors import listed, notify
@@ -133,21 +135,21 @@ def _place_by_number(records: list[Record], numbers: Floats, groups: RowGroups) 
 
 
 def _is_constant(table: Table, column: int, groups: RowGroups) -> bool:
-    """Whether no outline has a value in a column but that of its first row."""
+    """Whether no outline has a value in a column but that of its first row. A few that do get a notice."""
     cells = table.columns[column] if groups.order is None else table.columns[column][groups.order]
     differs = np.append(False, (cells[1:] != cells[:-1]) & (cells[1:] == cells[1:]))
     differs[groups.starts] = False
-    return not any(as_text(cells[row]) for row in np.flatnonzero(differs))
+    filled = (row for row in np.flatnonzero(differs) if as_text(cells[row]))
+    rows = [*islice(filled, len(groups.starts))]
+    if 0 < len(rows) < len(groups.starts) and table.titles[column]:
+        place = table.place(rows[0] if groups.order is None else groups.order[rows[0]])
+        notify(f"column {table.titles[column]!r} was left out, since it changes within an outline at {place}")
+    return not rows
 
 
 def _labels_outlines(table: Table, column: int, groups: RowGroups) -> bool:
-    """Whether a column has one value for each outline. One that nearly has is worth a notice."""
     fill_down(table, column)
-    rows = _changes_within(table, column, groups)
-    if 0 < len(rows) < len(groups.starts):
-        title, place = table.titles[column], table.place(rows[0])
-        notify(f"column {title!r} gave no labels, since it changes within an outline at {place}")
-    return not len(rows)
+    return not len(_changes_within(table, column, groups))
 
 
 def _changes_within(table: Table, column: int, groups: RowGroups) -> Rows:
