@@ -165,7 +165,12 @@ def test_an_open_curve_is_reversed(show, save, ends):
     before = mdlshape.correspond(arcs, ends=ends)
     assert before.reversed[ODD] != before.reversed[0]
     press(page := show(before, NAMES[ODD]), "Reverse")
-    assert not np.ptp(mdlshape.correspond(arcs, ends=ends, corrections=save(page)).reversed.astype(int))
+    choose(page, NAMES[0])
+    page.locator("[name=mark]").fill("5")
+    press(page, "On")
+    after = mdlshape.correspond(arcs, ends=ends, corrections=save(page))
+    assert [row["action"] for row in after.corrections] == ["turn", "turn", "place"]
+    assert (after.reversed == before.reversed[0]).all()
 
 
 def lopsided(mirrored, y_down):
@@ -218,5 +223,5 @@ def test_a_chipped_specimen_opens_first_with_discs_at_the_chip(visit, tmp_path):
     assert 0 < x - box["x"] < box["width"]
     assert 0 < y - box["y"] < box["height"]
 
-    darkest = mdlshape.plot.misfit(result, [9]).lines[-1].get_xydata()
-    assert len(darkest) == (result.misfits[9] >= 5).sum() > 0
+    discs = [len(line.get_xydata()) for line in mdlshape.plot.misfit(result, [9]).lines[-4:]]
+    assert discs == np.histogram(result.misfits[9], [2, 4, 8, 16, np.inf])[0].tolist()

@@ -48,13 +48,13 @@ def misfit(result: Result, which: Sequence[int] | slice | None = None, ax: Axes 
     ax = shape_axes(ax, aligned_y_down(result))
     worst = np.argsort(-np.nan_to_num(result.misfits).max(1), kind="stable")[:12]
     rows, shapes, width = _side_by_side(result, worst if which is None else which, ax)
-    steps, unit = misfit_steps(result.misfits[rows]), min(width / 35, 3)
+    steps, unit = misfit_steps(result.misfits[rows]), min(width / 45, 3)
     ax.plot(*shapes[:, result.parts.loose].reshape(-1, 2).T, "D", color=INK, ms=0.8 * unit, mew=0)
     discs = [
-        ax.plot(*shapes[steps == step].T, "o", color=colour, ms=unit * step, mew=0, zorder=1)[0]
-        for step, colour in MISFIT_COLOURS.items()
+        ax.plot(*shapes[steps == step].T, "o", color=colour, ms=unit * (1 + step), mew=0, zorder=1)[0]
+        for step, colour in enumerate(MISFIT_COLOURS.values(), 1)
     ]
-    labels = [f"{step}+ SD" for step in MISFIT_COLOURS]
+    labels = [f"{least}+ SD" for least in MISFIT_COLOURS]
     add_legend(ax, discs, labels, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=len(labels))
     return ax
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _MOST_IN_SPLINE = 130
 
-MISFIT_COLOURS = {2: "#ffe08f", 3: "#fdc086", 4: "#f98e6d", 5: "#e8566a"}
+MISFIT_COLOURS = {2: "#ffe08f", 4: "#fdbb84", 8: "#f98e6d", 16: "#e8566a"}
 """The colour of a misfit of at least so many standard deviations. Less is not shown."""
 
 
@@ -31,8 +31,8 @@ def gallery_rows(result: Configurations, most: int) -> Rows:
 
 
 def misfit_steps(misfits: Floats) -> Rows:
-    """Return misfits in whole standard deviations, up to the last that has a colour. NaN gives 0."""
-    return np.nan_to_num(misfits).clip(0, max(MISFIT_COLOURS)).astype(np.int64)
+    """Return how many of the bounds of `MISFIT_COLOURS` each misfit reaches. NaN reaches none."""
+    return np.digitize(np.nan_to_num(misfits), list(MISFIT_COLOURS))
 
 
 def specimens_in_words(count: int, parts: Parts) -> str:

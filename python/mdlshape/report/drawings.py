@@ -11,8 +11,10 @@ import numpy as np
 from .._support import palette
 from .._support.rows import Rows, spread_rows
 from ..correspondence.automatic import Automatic
+from ..correspondence.configurations import mirrored_where
 from ..correspondence.corrections import rows_named
 from ..correspondence.pose import in_aligned_pose
+from ..correspondence.procrustes import as_complex, as_xy, preshapes
 from ..errors import InputError
 from ..model import PointDistributionModel
 from ..plot.layout import (
@@ -70,7 +72,7 @@ def page_data(
             "ink": palette.INK,
             "grey": palette.GREY,
             "faint": palette.FAINT,
-            "misfits": [MISFIT_COLOURS.get(step) for step in range(max(MISFIT_COLOURS) + 1)],
+            "misfits": list(MISFIT_COLOURS.values()),
         },
         "markColours": numbers.tolist(),
         "leadingMarks": np.flatnonzero(leading).tolist(),
@@ -126,6 +128,13 @@ class _Page:
     def gallery(self, rows: Rows, shown: Rows) -> Json:
         most_points = min(1000, _POINTS_IN_GALLERY // len(rows))
         posed = [posed_parts(self.result, row, most_points) for row in rows]
+        marks = self.result.aligned[rows]
+        if not self.result.parts.curves:  # The tangent space distorts just those shapes that need a look.
+            shapes = preshapes(mirrored_where(self.result.flipped[rows], self.result.marks[rows]))
+            marks = as_xy(
+                shapes * np.exp(1j * np.angle(shapes.conj() @ as_complex(self.model.mean_)))[:, None]
+            )
+            posed = [[own[part.marks] for part in self.result.parts.each] for own in marks]
         sizes = np.array([[*map(len, parts)] for parts in posed])
         return {
             "specimens": np.searchsorted(shown, rows).tolist(),
@@ -133,7 +142,7 @@ class _Page:
             "sizes": sizes.tolist(),
             "thinned": [np.flatnonzero(own).tolist() for own in sizes < self.result.outlines.counts[rows]],
             "frames": [self.frame(row).tolist() for row in rows],
-            "marks": self.packed(self.result.aligned[rows]),
+            "marks": self.packed(marks),
             "missing": [np.flatnonzero(gaps).tolist() for gaps in self.result.missing[rows]],
         }
 

@@ -38,7 +38,9 @@ function placeMark(stop, gesture) {
   const row = pointRow("place", curve, k, stop);
   const goes = (old) => old.action === "place" && isOn(old, curve.part) && markOf(opened, curve.part, old) === k;
   const isFree = !isHeld(curve.part, k) && positionsOn(curve, [...rowsOf(opened).filter((old) => !goes(old)), row]);
-  if (isFree) change(goes, [row], gesture);
+  // A mark that is moved far along an open curve might otherwise turn it round.
+  const isDirected = curve.part.ends === "closed" || rowsOf(opened).some((old) => isTurnOf(old, curve.part));
+  if (isFree) change(goes, isDirected ? [row] : [pointRow("turn", curve, 0, 0), row], gesture);
 }
 
 function nudge(way) {

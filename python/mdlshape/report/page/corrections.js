@@ -9,6 +9,7 @@ let corrections = data.corrections;
 const galleryNames = data.gallery.specimens.map((specimen) => data.specimens.names[specimen]);
 const rowsOf = (index, rows = corrections) => rows.filter((row) => row.name === galleryNames[index]);
 const isOn = (row, part) => ![...SIDES, ...PRESENCE].includes(row.action) && (row.part || part.name) === part.name;
+const isTurnOf = (row, part) => ["turn", "reverse"].includes(row.action) && isOn(row, part);
 
 // Whether the rows say yes or no of a specimen, with the fit's answer where they say neither.
 function says(index, yes, no, fitted) {
