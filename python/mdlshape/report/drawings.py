@@ -131,9 +131,8 @@ class _Page:
         marks = self.result.aligned[rows]
         if not self.result.parts.curves:  # The tangent space distorts just those shapes that need a look.
             shapes = preshapes(mirrored_where(self.result.flipped[rows], self.result.marks[rows]))
-            marks = as_xy(
-                shapes * np.exp(1j * np.angle(shapes.conj() @ as_complex(self.model.mean_)))[:, None]
-            )
+            turns = np.angle(shapes.conj() @ as_complex(self.model.mean_))
+            marks = as_xy(shapes * np.exp(1j * turns)[:, None])
             posed = [[own[part.marks] for part in self.result.parts.each] for own in marks]
         sizes = np.array([[*map(len, parts)] for parts in posed])
         return {
