@@ -51,7 +51,7 @@ def main():
         with collected_notices():
             folds = [(whole.outliers, chips.outliers, shown(chips)) for whole, chips in held_out(name)]
         flags[name] = np.hstack(folds)
-    for name, (whole, chips, at_chip) in (flags | {"all": np.hstack([*flags.values()])}).items():
-        print(
-            f"{name:<18} {len(whole):8} {whole.mean():14.1%} {chips.mean():16.1%} {at_chip[chips].mean():28.1%}"
-        )
+    flags["all"] = np.hstack([*flags.values()])
+    for name, (whole, chips, at_chip) in flags.items():
+        rates = f"{whole.mean():14.1%} {chips.mean():16.1%} {at_chip[chips].mean():28.1%}"
+        print(f"{name:<18} {len(whole):8} {rates}")

@@ -231,7 +231,6 @@ def _search(
             else {}
         ),
     )
-    # No one specimen has much of a say in a set that is larger than its sample.
-    may_leave_out = np.full(len(outlines), not (settings["keep_outliers"] or len(rest)))
+    may_leave_out = np.full(len(outlines), not settings["keep_outliers"])
     may_leave_out[rows_named(corrections, outlines, "keep")] = False
     return judged(result, rows, may_leave_out)

@@ -115,9 +115,9 @@ class Envelope:
         """Return (specimens,): where any measure is past its limit."""
         return np.any((measures.summary() > self.limits[:, None]) & (self.limits[:, None] > 0), axis=0)
 
-    def dominated_by(self, marks: Floats) -> Mask:
-        """Return (specimens,): where one shape would add more variance to the set than its first mode has."""
-        return (_deviations(marks, self.mean) ** 2).sum(1) > self.count * self.variances.max(initial=0)
+    def dominated_by(self, marks: Floats, count: int) -> Mask:
+        """Return (specimens,): where one shape would add more variance to `count` than their first mode has."""
+        return (_deviations(marks, self.mean) ** 2).sum(1) > count * self.variances.max(initial=0)
 
 
 def _deviations(marks: Floats, mean: Floats) -> Floats:

@@ -26,7 +26,11 @@ def judged(result: Correspondence, sample: Rows, may_leave_out: np.ndarray) -> C
     if not len(suspects) or len(rest) + 1 < FEWEST_TO_JUDGE:
         return result
     marks = result.modelled_marks()
-    dominating = suspects[Envelope.learn(marks[rest], result.missing[rest]).dominated_by(marks[suspects])]
+    dominating = suspects[
+        Envelope.learn(marks[rest], result.missing[rest]).dominated_by(
+            marks[suspects], len(marks) - len(suspects)
+        )
+    ]
     if not 0 < len(dominating) <= max(2, _MOST_LEFT_OUT * len(flags)):
         return result
     flags[dominating] = flags[dominating] & ~Flag.TYPICAL | Flag.OUTLIER | Flag.LEFT_OUT | Flag.DOMINATING

@@ -42,6 +42,7 @@ def fit_bag(
     ends = _choose_ends(pieces, options["ends"])
     pieces = with_usable_landmarks(pieces, ends) if own else pieces
     sample, rows = sample_of(pieces, ends, sampling.sample_size(ends), own)
+    # Whether one specimen dominates cannot be told from a sample.
     keep_outliers = options["keep_outliers"] or sum(pieces.counts) > sum(map(len, rows))
     learned = applied(_learn, sample, options | {"ends": ends, "keep_outliers": keep_outliers}).compute()
 
