@@ -49,8 +49,8 @@ def main():
         each = 1000 / (count * parts)
         costs = f"{seconds:8.2f} {seconds * each:11.2f} {megabytes:6.0f} {megabytes * each:11.0f}"
         print(f"{count:9,} {parts:6} {costs} {astray:7.1%}", flush=True)
-    trilobites = read_outlines(data_folder() / "specimens" / "trilobites.tps")
     with collected_notices():
+        trilobites = read_outlines(data_folder() / "specimens" / "trilobites.tps")
         seconds, model = timed(lambda: ShapeModel(threads=1).fit(trilobites))
     lengths = (
         model.correspondence_.description_length,
