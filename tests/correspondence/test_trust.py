@@ -6,7 +6,7 @@ import pytest
 
 from mdlshape import InputError, Notice, Outlines, ShapeModel, correspond, load
 from mdlshape.synthetic import box_bumps, femurs, metacarpals
-from tests.correspondence.shapes import TURN, as_complex, grains, lobed, misses, scrambled
+from tests.correspondence.shapes import TURN, arches, as_complex, grains, lobed, misses, scrambled
 
 pytestmark = pytest.mark.filterwarnings("error")
 NAMES = [f"s{i}" for i in range(30)]
@@ -35,7 +35,6 @@ def test_a_tremor_in_the_input_hardly_moves_the_result(shapes):
     assert np.linalg.norm(after - before) < 0.005 * np.linalg.norm(before)
 
 
-@pytest.mark.filterwarnings("ignore::mdlshape.Notice")
 @pytest.mark.parametrize("seed", range(10))
 def test_small_sets_of_box_bumps_have_no_local_minimum(seed):
     model = ShapeModel(keep_outliers=True).fit(box_bumps(10, seed).outlines)
@@ -52,7 +51,6 @@ def test_a_dent_is_flagged_and_shown_where_it_is():
     assert np.array_equal(found.table["residual"], found.residuals)
 
 
-@pytest.mark.filterwarnings("ignore::mdlshape.Notice")
 def test_fitted_specimens_are_measured_as_if_held_out():
     bones = metacarpals(230).outlines
     model = ShapeModel().fit(bones[:30])
@@ -107,7 +105,6 @@ def test_one_landmark_turns_one_specimen_round():
     assert np.flatnonzero(tips < 0).tolist() == [5]
 
 
-@pytest.mark.filterwarnings("ignore::mdlshape.Notice")
 def test_a_turn_is_obeyed_whatever_the_files_dialect(tmp_path):
     shapes = named(grains())
     (tmp_path / "corrections.csv").write_text("\ufeffName;Action\ns7;Turn\n\n;\ns2;leave out\n", "utf-8")
@@ -118,7 +115,6 @@ def test_a_turn_is_obeyed_whatever_the_files_dialect(tmp_path):
     assert np.array_equal(after.resume(1).left_out, after.left_out)
 
 
-@pytest.mark.filterwarnings("ignore::mdlshape.Notice")
 def test_a_placed_mark_lies_where_it_was_put():
     shapes = named(scrambled(lobed(12))[0])
     x, y = correspond(shapes).marks[3, 21]
@@ -126,12 +122,25 @@ def test_a_placed_mark_lies_where_it_was_put():
     np.testing.assert_allclose(correspond(shapes, corrections=placed).marks[3, 20], (x, y), atol=2e-3)
 
 
-@pytest.mark.filterwarnings("ignore::mdlshape.Notice")
 def test_mirroring_by_correction_needs_no_option():
     shapes = lobed(12)
     shapes[6] = shapes[6].conj()
     result = correspond(named(shapes), corrections=[{"name": "s6", "action": "mirror"}])
     assert result.names_where(result.flipped) == ["s6"] and misses(result, [0, 30, 80]).max() < 0.5
+
+
+def test_a_turn_that_cannot_be_obeyed_is_refused():
+    with pytest.raises(InputError, match="cannot be turned"):
+        correspond(named(grains()), start="given", corrections=[{"name": "s7", "action": "turn"}])
+
+
+def test_an_open_curve_is_reversed_only_on_request():
+    shapes = named(arches())
+    x, y = correspond(shapes).marks[3, 44]
+    placed = {"name": "s3", "action": "place", "mark": 24, "x": x, "y": y}
+    assert not correspond(shapes, corrections=[placed], keep_outliers=True).reversed.any()
+    result = correspond(shapes, corrections=[{"name": "s3", "action": "reverse"}], keep_outliers=True)
+    assert result.names_where(result.reversed) == ["s3"]
 
 
 @pytest.mark.parametrize(

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from .._support.cell_text import unguarded
 from ..correspondence.given import given_marks
 from ..correspondence.positions import observed_marks
 from ..correspondence.procrustes import as_complex
 from ..errors import InputError, collected_notices, listed
 from ..estimator import ShapeModel
 from ..io import read_outlines
-from ..io.csv_writing import unguarded
 from ..io.text import read_text
 from ..loading import load
 from ..specimens.outlines import Outlines

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._support.cell_text import unguarded
 from .._support.rows import Rows
 from ..errors import InputError, listed
 from ..specimens.outlines import Outlines
@@ -100,24 +101,36 @@ def for_core(
         found.append(
             ("place" if own["action"] == "place" else "turn", row, parts.curves.index(part), mark, position)
         )
+    # A placed mark is no wish to reverse an open curve.
+    turned = {own[1:3] for own in found if own[0] == "turn"}
+    for row, curve in sorted({own[1:3] for own in found if own[0] == "place"} - turned):
+        if not (part := parts.curves[curve]).closed:
+            found.append(("turn", row, curve, 0, before[row, part.marks.start]))
     return found
 
 
 def check_obeyed(
     corrections: list[CoreCorrection], outlines: Outlines, parts: Parts, positions: Floats
 ) -> None:
-    """Refuse a result in which a mark is not where it was placed."""
-    for action, row, curve, mark, position in corrections:
-        part = parts.curves[curve] if action == "place" else None
-        if part and not abs((positions[row, part.marks.start + mark] - position + 0.5) % 1 - 0.5) < 1e-4:
+    """Refuse a result in which a mark is not where it was placed, or a curve is not turned as it was."""
+    for action, row, curve, mark, position in (own for own in corrections if own[0] in _OF_CURVES):
+        part = parts.curves[curve]
+        miss, who = abs(positions[row, part.marks.start + mark] - position), outlines.describe(row, part.name)
+        miss = min(miss, 1 - miss) if part.closed else miss
+        if action == "place" and miss > 1e-4:
             raise InputError(
-                f"mark {mark} of {outlines.describe(row, part.name)} cannot go where it was placed: that"
-                " is too near another placed mark, a landmark or a fixed end, or on the wrong side of one"
+                f"mark {mark} of {who} cannot go where it was placed: that is too near another placed mark, a"
+                " landmark or a fixed end, or on the wrong side of one"
+            )
+        if miss > 0.25:
+            raise InputError(
+                f"{who} cannot be turned as the corrections say: another of them, a landmark or start='given'"
+                " (--start given) holds it"
             )
 
 
 def _checked(cells: dict[str, str], counts: Counter[str], outlines: Outlines) -> Correction:
-    row: Correction = {title: re.sub(r"^'(?='*\s*[-=+@])", "", cells.get(title, "")) for title in _TEXTS}
+    row: Correction = {title: unguarded(cells.get(title, "")) for title in _TEXTS}
     row["action"] = " ".join(re.split(r"[\s_-]+", row["action"].strip().casefold()))
     if row["action"] not in _ACTIONS:
         raise InputError(f"the action is {cells['action']!r}, not one of {listed(_ACTIONS, 9)}")

@@ -116,7 +116,7 @@ class Envelope:
         return np.any((measures.summary() > self.limits[:, None]) & (self.limits[:, None] > 0), axis=0)
 
     def dominated_by(self, marks: Floats, count: int) -> Mask:
-        """Return (specimens,): where one shape would add more variance to `count` than their first mode has."""
+        """Return (specimens,): where one shape would add more variance to `count` than their first mode."""
         return (_deviations(marks, self.mean) ** 2).sum(1) > count * self.variances.max(initial=0)
 
 

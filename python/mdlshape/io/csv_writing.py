@@ -1,6 +1,5 @@
 """Writing CSV quickly, with numbers that read back exactly and text that stays text."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -11,22 +10,12 @@ import orjson
 from numpy.typing import NDArray
 
 from .._support.atomic import PathLike, output_file
+from .._support.cell_text import guarded
 
 Columns = Mapping[str, Sequence[str] | NDArray[Any]]
 """A table: each column is a list of text or an array, with None or NaN where a cell is empty."""
 
 _ROWS_AT_ONCE = 20_000
-_FORMULA = re.compile(r"'*\s*[-=+@]")
-
-
-def guarded(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    return "'" + text if _FORMULA.match(text) else text
-
-
-def unguarded(text: str) -> str:
-    """Undo `guarded`."""
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
 def write_csv(path: PathLike, columns: Columns, inputs: Iterable[PathLike] = ()) -> None:

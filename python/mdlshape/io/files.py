@@ -14,7 +14,9 @@ from .._support.record import RECORDS, results_in
 from ..errors import InputError, listed, notify
 from .constants import EXPORTS, READERS
 
-_NOTES = re.compile(r"(read_?me|licen[sc]e)(\.[\w.]*)?\.txt|classes\.txt", re.IGNORECASE)
+_NOTES = re.compile(
+    r"(read_?me|licen[sc]e)(\.[\w.]*)?\.txt|classes\.txt|corrections( ?\(\d+\))?\.csv", re.IGNORECASE
+)
 
 
 def find_files(

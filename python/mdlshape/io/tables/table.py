@@ -10,9 +10,9 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._support.cell_text import unguarded
 from ...errors import InputError, listed
 from ...specimens.packing import Floats
-from ..csv_writing import unguarded
 from ..options import Choice, option
 from .numerals import as_numbers
 from .titles import role, words
