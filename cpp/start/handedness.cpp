@@ -7,6 +7,8 @@ namespace {
 
 // A notice of mirror images has to be right, so the evidence must be worth this many nats more than enough.
 constexpr double kCautionForEach = 0.2, kCautionForSet = 6.8, kCautionForOne = 3;
+// Asymmetry levels off as it grows, so even a feature that lies anywhere from left to right saves up to 0.3.
+constexpr double kLeastSaving = 0.35;
 // Below this, asymmetries differ by how the curves happen to be sampled.
 constexpr double kAsymmetryNoise = 0.002;
 
@@ -39,8 +41,8 @@ Handedness find_handedness(const std::vector<Registrations>& rankings) {
   // Stating each one's side and then its place in the cluster, against its place in a scatter about zero.
   const double saving = 0.5 * std::log1p(size.centre * size.centre / variance) - entropy(flipped / count);
   // Two specimens' worth goes into the cluster's own centre and spread.
-  return {(count - 2) * (saving - kCautionForEach) > kCautionForSet, expected_share(flipped, count),
-          2 * size.centre / variance};
+  return {saving > kLeastSaving && (count - 2) * (saving - kCautionForEach) > kCautionForSet,
+          expected_share(flipped, count), 2 * size.centre / variance};
 }
 
 }  // namespace mdlshape

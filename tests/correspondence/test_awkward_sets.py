@@ -50,7 +50,7 @@ def test_a_set_of_half_mirror_images_is_noticed():
     assert result.mirrored.tolist() in ([True, False] * 12, [False, True] * 12)
 
 
-@pytest.mark.parametrize("count", [5, 8, 12, 24, 60])
+@pytest.mark.parametrize("count", [5, 8, 12, 24, 60, 200])
 def test_box_bumps_raise_no_warning(count):
     sets = [box_bumps(count, seed) for seed in range(5)]
     errors = [
