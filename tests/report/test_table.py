@@ -1,8 +1,11 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from mdlshape import Outlines, ShapeModel
+from mdlshape import Outlines, ShapeModel, read_outlines
 from mdlshape.population import group_test
 from mdlshape.report import write_report
 from tests.leaves import LACKS_TIP, LACKS_VEIN
@@ -86,3 +89,11 @@ def test_a_long_and_wide_table_does_not_swell_the_page(tmp_path):
     page = (tmp_path / "report.html").read_text("utf-8")
     assert len(page) < 7e6
     assert "12 more columns are not shown" in page and "were not tested: group20, group21." in page
+
+
+def test_notices_do_not_give_away_the_folder_of_the_inputs(tmp_path):
+    source = shutil.copy(Path(__file__).parents[2] / "data" / "box_bumps.csv", tmp_path)
+    model = ShapeModel().fit(read_outlines(source))
+    write_report(model, tmp_path / "report.html", notices=[f"{source}: a doubt", f"{tmp_path} has others"])
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "ox_bumps.csv: a doubt" in page and str(tmp_path) not in page

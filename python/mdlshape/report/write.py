@@ -1,5 +1,6 @@
 """Gathering a model's findings and filling in the page."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -32,10 +33,20 @@ def write_report(
     check_file(path, "write_report", model.correspondence_.outlines.sources)
     with collected_notices() as own:
         findings = _findings(model, threads)
-    texts = [*dict.fromkeys(map(str, [*notices, *own]))]
+    texts = _without_folders(
+        [*dict.fromkeys(map(str, [*notices, *own]))], model.correspondence_.outlines.sources
+    )
     page = templates().get_template("report.html").render(findings, notices=texts, most_listed=_MOST_LISTED)
     with output_file(path, "write_report", model.correspondence_.outlines.sources) as scratch:
         scratch.write_text(page, "utf-8", errors="backslashreplace")
+
+
+def _without_folders(texts: list[str], sources: Iterable[Path]) -> list[str]:
+    """A report is passed on, and should not tell where its author keeps their files."""
+    folders = {path.parent for path in sources if path.is_absolute() and path.parent.name}
+    for folder in sorted(folders, reverse=True):
+        texts = [text.replace(f"{folder}{os.sep}", "").replace(str(folder), folder.name) for text in texts]
+    return texts
 
 
 def templates() -> Any:
