@@ -107,7 +107,9 @@ def test_one_landmark_turns_one_specimen_round():
 
 def test_a_turn_is_obeyed_whatever_the_files_dialect(tmp_path):
     shapes = named(grains())
-    (tmp_path / "corrections.csv").write_text("\ufeffName;Action\ns7;Turn\n\n;\ns2;leave out\n", "utf-8")
+    (tmp_path / "corrections.csv").write_text(
+        "\ufeffMy list\n\nName;Action\n s7 ;Turn;;\n\n;\ns2;leave out\n", "utf-8"
+    )
     before, after = correspond(shapes), correspond(shapes, corrections=tmp_path / "corrections.csv")
     turned = before.marks[:, 0, 0] * after.marks[:, 0, 0] < 0
     assert after.names_where(turned != (turned.mean() > 0.5)) == ["s7"]

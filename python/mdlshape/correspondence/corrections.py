@@ -1,8 +1,11 @@
 """A user's corrections to a fit, from the table that the report saves to what the core takes."""
 
+import csv
+import io
 import os
 import re
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -33,15 +36,12 @@ def read_corrections(source: Any, outlines: Outlines) -> list[Correction]:
         return []
     import pandas
 
-    where = "the corrections"
+    where = os.fspath(source) if isinstance(source, str | os.PathLike) else "the corrections"
     try:
-        if isinstance(source, str | os.PathLike):
-            where = os.fspath(source)
-            source = pandas.read_csv(
-                source, sep=None, engine="python", dtype=str, keep_default_na=False, encoding="utf-8-sig"
-            )
-        table = pandas.DataFrame(source)
-    except (OSError, ValueError, TypeError) as error:
+        table = pandas.DataFrame(
+            _read_rows(Path(source)) if isinstance(source, str | os.PathLike) else source
+        )
+    except (OSError, ValueError, TypeError, csv.Error) as error:
         raise InputError(f"cannot read {where}: {getattr(error, 'strerror', None) or error}") from None
     columns = {str(title).strip().casefold(): as_labels(cells) for title, cells in table.items()}
     if len(table.columns) and not {"name", "action"} <= columns.keys():
@@ -129,8 +129,19 @@ def check_obeyed(
             )
 
 
+def _read_rows(path: Path) -> list[dict[str, str]]:
+    text = path.read_text("utf-8-sig")
+    if not (header := re.search(r"^(?=.*\bname\b).*\baction\b.*", text, re.IGNORECASE | re.MULTILINE)):
+        raise ValueError("no line has the titles 'name' and 'action'")
+    titles, *rows = csv.reader(
+        io.StringIO(text[header.start() :]), delimiter=max(",;\t", key=header[0].count)
+    )
+    return [dict(zip(titles, row, strict=False)) for row in rows]
+
+
 def _checked(cells: dict[str, str], counts: Counter[str], outlines: Outlines) -> Correction:
     row: Correction = {title: unguarded(cells.get(title, "")) for title in _TEXTS}
+    row["name"] = row["name"] if counts[row["name"]] else row["name"].strip()
     row["action"] = " ".join(re.split(r"[\s_-]+", row["action"].strip().casefold()))
     if row["action"] not in _ACTIONS:
         raise InputError(f"the action is {cells['action']!r}, not one of {listed(_ACTIONS, 9)}")
@@ -140,10 +151,10 @@ def _checked(cells: dict[str, str], counts: Counter[str], outlines: Outlines) ->
     for title in _NUMBERS:
         text = cells.get(title, "").strip()
         if text and not re.fullmatch(
-            r"\d+" if title == "mark" else r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?", text
+            r"\d{1,9}(\.0*)?" if title == "mark" else r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?", text
         ):
             raise InputError(f"{title} is {text!r}, which is not a {'whole ' * (title == 'mark')}number")
-        row[title] = (int if title == "mark" else float)(text.replace(",", ".")) if text else None
+        row[title] = (int if title == "mark" else float)(float(text.replace(",", "."))) if text else None
     needed = ["mark", "x", "y"] * (row["action"] == "place" or row["x"] is not None)
     for title in (title for title in needed + ["like_x", "like_y"] * bool(row["like"]) if row[title] is None):
         raise InputError(f"to {row['action']} {row['name']!r}, it needs {title}")
