@@ -65,6 +65,12 @@ def test_an_effect_within_individuals_does_not_leak_to_a_term_between_them(kites
     assert linear_model(result, "sex + side").rows["sex"].p > 0.05
 
 
+def test_one_individual_that_lacks_a_side_does_not_hide_a_term_between_individuals(kites):
+    changes = quirks(0, WHO, 0.005) + np.multiply.outer(SEX == "m", quirks(1, np.array([0]), 0.05)[0])
+    result = kites(changes[2:], noise=0.002, sex=SEX[2:], side=SIDE[2:], individual=WHO[2:])
+    assert linear_model(result, "sex * side").rows["sex"].p < 0.02
+
+
 def test_growth_within_individuals_is_no_replication(kites):
     age = np.tile([1.0, 2.5, 3, 7], 12)
     fit = linear_model(

@@ -61,7 +61,11 @@ class Anova:
         outer = [term for term in design.terms if term not in inner]
         # Individuals that lack a side, say, have means that hold some of its effect.
         columns = {name: design.variables[name].columns() for name in design.within}
-        centred = {name: own - own.mean(0) for name, own in columns.items()}
+        # About the usual individual, so that those who lack nothing get zeros.
+        centred = {
+            name: own - np.median(replace(design, values=own).averaged(individuals).values, axis=0)
+            for name, own in columns.items()
+        }
         lopsided = np.hstack([np.empty((len(design), 0)), *(design.columns(term, centred) for term in inner)])
         nuisance = replace(design, values=lopsided).averaged(individuals).values
         nuisance = nuisance[:, abs(nuisance).max(0) > 1e-9 * abs(lopsided).max(0)]
