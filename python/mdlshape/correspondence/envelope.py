@@ -12,6 +12,7 @@ import numpy as np
 from ..specimens.packing import Floats
 from .positions import Mask
 from .procrustes import as_xy, preshapes
+from .spectrum import scaled_modes
 
 FEWEST_TO_JUDGE = 8
 _ALIGNMENTS = 12
@@ -20,11 +21,8 @@ _FINE_NOISE = 1e-4  # of the variance. For `misfits`, all that the set shows of 
 _LEAST_NOISE = 1e-8
 _LEAST_MISFIT = 2e-3  # of the radius. Less is no tracer's doing
 _DEVIATIONS = 3.4  # past which 1% of whole outlines lie, over ten public sets
-_POWERS = (
-    2 / 3,
-    1 / 3,
-    1e-3,
-)  # that make the three measures about normal; the last is as good as a logarithm
+# These make the three measures about normal. The last is as good as a logarithm.
+_POWERS = (2 / 3, 1 / 3, 1e-3)
 
 
 class Measures(NamedTuple):
@@ -69,11 +67,9 @@ class Envelope:
         deviations = _deviations(marks, as_xy(target))
         mean = as_xy(target) + deviations.mean(0).reshape(-1, 2)
         deviations = (deviations - deviations.mean(0)) / np.sqrt(len(marks))
-        wide = deviations.shape[1] > len(marks)
-        variances, vectors = np.linalg.eigh(deviations @ deviations.T if wide else deviations.T @ deviations)
-        kept = np.flatnonzero(variances > 0.01 * (_FINE_NOISE * variances.sum() + _LEAST_NOISE))[::-1]
-        variances, vectors = variances[kept], vectors[:, kept].T
-        modes = vectors @ deviations / np.sqrt(variances[:, None]) if wide else vectors
+        variances, modes = scaled_modes(deviations)
+        kept = np.flatnonzero(variances > 0.01 * (_FINE_NOISE * variances.sum() + _LEAST_NOISE))
+        variances, modes = variances[kept], modes[kept] / np.sqrt(variances[kept, None])
         model = len(marks), mean, np.ascontiguousarray(modes).reshape(len(kept), *mean.shape), variances
 
         own = cls(*model, np.ones(len(mean)), np.zeros(3)).measure(marks, missing, np.ones(len(marks), bool))

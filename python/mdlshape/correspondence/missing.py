@@ -11,6 +11,7 @@ import numpy as np
 
 from ..specimens.packing import Floats
 from .procrustes import Complexes, as_complex, as_xy
+from .spectrum import scaled_modes
 
 _ROUNDS = 6
 _MOST_MODES = 40
@@ -42,12 +43,9 @@ class Imputer:
         deviations = (aligned - mean).view(float) / np.sqrt(len(aligned) - 1)
         rank = max(min(len(aligned) - 1, deviations.shape[1] - 4), 1)
         count = min(len(aligned) // _SPECIMENS_PER_MODE, 2 * rank // 3, _MOST_MODES)
-        wide = deviations.shape[1] > len(aligned)
-        variances, vectors = np.linalg.eigh(deviations @ deviations.T if wide else deviations.T @ deviations)
-        variances, vectors = variances[::-1].clip(0), vectors[:, ::-1][:, :count].T
-        modes = vectors @ deviations if wide else vectors * np.sqrt(variances[:count, None])
+        variances, modes = scaled_modes(deviations)
         noise = float(variances[count:].sum() / (rank - count) + 1e-6 * variances[0] + 1e-20)
-        return cls(as_xy(mean), np.ascontiguousarray(modes).reshape(count, len(mean), 2), noise)
+        return cls(as_xy(mean), np.ascontiguousarray(modes[:count]).reshape(count, len(mean), 2), noise)
 
     def filled(self, marks: Floats) -> Floats:
         """Return (specimens, marks, 2) marks with estimates for NaN, in each one's own coordinates."""
