@@ -5,8 +5,8 @@ import numpy as np
 from mdlshape import correspond
 from mdlshape.errors import collected_notices
 from mdlshape.population import classify
-from mdlshape.population.classification import FOLDS, stratified_folds
-from mdlshape.population.discriminant import Discriminant
+from mdlshape.population.grouping.classification import FOLDS, stratified_folds
+from mdlshape.population.grouping.discriminant import Discriminant
 from mdlshape.population.permutations import Permuter
 
 from .common import data_folder, real_outlines, resampled

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from mdlshape import correspond
 from mdlshape.errors import collected_notices
-from mdlshape.io.images import read_image
+from mdlshape.reading.images import read_image
 
 from .common import data_folder, timed
 from .landmarks import arc_positions, transfer_errors

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mdlshape.population import mapper
-from mdlshape.population.cover import trimmed
+from mdlshape.population.topology.cover import trimmed
 
 from . import clouds
 from .common import print_ratio, timed

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mdlshape import Finder
-from mdlshape.io.images import read_image
+from mdlshape.reading.images import read_image
 from mdlshape.specimens.packing import Floats
 from mdlshape.specimens.parts import Parts
 

@@ -39,7 +39,7 @@ if __name__ == "__main__":
         if isinstance(module, type(sys)):
             count_calls(module)
     if sys.argv[1] == "test":
-        linear = import_module("mdlshape.population.linear")
+        linear = import_module("mdlshape.population.linear.model")
         linear.linear_model = import_module("mdlshape.population").linear_model = counted(linear.linear_model)
     atexit.register(lambda: print(seconds[0]))
     cli.main()

@@ -11,9 +11,20 @@ ROOT = Path(__file__).parents[1]
 
 # Each part may use only those that come before it.
 PYTHON_ORDER = [
-    *("errors", "_support", "_core", "specimens", "synthetic", "io", "correspondence", "published", "warp"),
-    *("matching", "model", "io.writing", "distributed", "estimator", "appearance", "find", "loading"),
-    *("quality", "population", "plot", "report", "studies", "cli", "__main__"),
+    *("errors", "_support", "_core", "specimens", "synthetic", "reading", "correspondence", "published"),
+    *(
+        "warp",
+        "matching",
+        "model",
+        "writing",
+        "io",
+        "distributed",
+        "estimator",
+        "appearance",
+        "find",
+        "loading",
+    ),
+    *("find", "loading", "quality", "population", "plot", "report", "studies", "cli", "__main__"),
 ]
 CPP_ORDER = [
     *("support", "geometry", "cluster", "find", "trees", "warp", "match", "start", "mdl", "published"),

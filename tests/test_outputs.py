@@ -14,7 +14,7 @@ from skimage.draw import polygon2mask
 from mdlshape import Finder, InputError, ShapeModel, io, load, plot, read_outlines, write_report
 from mdlshape.errors import collected_notices
 from mdlshape.find import fish_scenes
-from mdlshape.io.images import write_image
+from mdlshape.reading.images import write_image
 
 FIT = "fit fish.csv --n-marks 16 -o"
 TRAIN = "train photos masks --objective edges --n-copies 8 --n-marks 16 -o"

@@ -12,8 +12,8 @@ import pytest
 from mdlshape import Outlines
 from mdlshape.cli import main
 from mdlshape.cli.commands.appearance import _stems
-from mdlshape.io.images.collection import as_pictures
-from mdlshape.io.images.pairing import pair
+from mdlshape.reading.images.collection import as_pictures
+from mdlshape.reading.images.pairing import pair
 
 BOX_BUMPS = Path(__file__).parents[1] / "data" / "box_bumps.csv"
 

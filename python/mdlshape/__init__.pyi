@@ -15,8 +15,6 @@ from .errors import Notice as Notice
 from .estimator import ShapeModel as ShapeModel
 from .find import Finder as Finder
 from .find import Findings as Findings
-from .io import read_masks as read_masks
-from .io import read_outlines as read_outlines
 from .loading import load as load
 from .matching import Match as Match
 from .matching import distance_matrix as distance_matrix
@@ -26,5 +24,7 @@ from .model import Projection as Projection
 from .population import mapper as mapper
 from .published import optimise as optimise
 from .published import optimise_con as optimise_con
+from .reading import read_masks as read_masks
+from .reading import read_outlines as read_outlines
 from .report import write_report as write_report
 from .specimens.outlines import Outlines as Outlines

@@ -12,7 +12,7 @@ from scipy import ndimage
 from benchmarks.crowds import tally
 from mdlshape import InputError, load
 from mdlshape.find import Finder, fish_scenes, shoal_scenes
-from mdlshape.io.images import read_image
+from mdlshape.reading.images import read_image
 from tests.find.masks import coverage
 
 

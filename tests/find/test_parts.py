@@ -6,7 +6,7 @@ import pytest
 from mdlshape import InputError, Notice, ShapeModel, load, read_outlines
 from mdlshape.find import Finder
 from mdlshape.find.overlays import draw_overlay
-from mdlshape.io.images import read_image
+from mdlshape.reading.images import read_image
 
 SCATTERED = [0, 16, 5, 24, 10, 28, 2, 20]
 

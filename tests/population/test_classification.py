@@ -5,7 +5,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from mdlshape import InputError, Notice, ShapeModel, correspond, synthetic
 from mdlshape.population import classify
-from mdlshape.population.discriminant import Discriminant, _ledoit_wolf
+from mdlshape.population.grouping.discriminant import Discriminant, _ledoit_wolf
 
 KINDS = np.repeat(["a", "b", "c"], 40)
 

@@ -11,7 +11,7 @@ from scipy import stats
 from mdlshape import InputError, Notice, ShapeModel
 from mdlshape.correspondence.configurations import Flag
 from mdlshape.population import linear_model, size_corrected, spans
-from mdlshape.population.means import holm
+from mdlshape.population.linear.means import holm
 from mdlshape.population.permutations import Permuter, permuted_squares
 
 RANDOM = np.random.default_rng(0)

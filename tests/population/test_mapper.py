@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from benchmarks import clouds
 from mdlshape import InputError
 from mdlshape.population import mapper
-from mdlshape.population.point_cloud import PointCloud
+from mdlshape.population.topology.point_cloud import PointCloud
 
 LENSES = ["distance", "density", "eccentricity", "mode1", ("mode1", "density")]
 

@@ -19,8 +19,8 @@ from ..correspondence.mark_counts import MarkCounts
 from ..errors import InputError, not_fitted
 from ..estimator import ShapeModel
 from ..estimator.transformer import Transformer
-from ..io.images.collection import ImagesLike
 from ..model.modes import check_mode_count
+from ..reading.images.collection import ImagesLike
 from ..specimens.packing import Floats
 from ..specimens.parts import EndsLike
 from ..warp.images import Pixels

@@ -9,8 +9,8 @@ from .._support.arguments import Progress
 from .._support.rows import Rows, spread_rows
 from ..correspondence.configurations import Configurations
 from ..errors import InputError, listed, notify
-from ..io.images.collection import ImagesLike
-from ..io.images.specimen_images import on_images, specimen_pictures
+from ..reading.images.collection import ImagesLike
+from ..reading.images.specimen_images import on_images, specimen_pictures
 from ..specimens.frames import on_image
 from ..specimens.packing import Floats
 from ..warp.images import Pixels

@@ -241,7 +241,7 @@ def _fitted(path: Path) -> tuple[Path, Any]:
 
 
 def _read_table(path: Path) -> "DataFrame":
-    from ..io.sets.groups import read_groups
+    from ..reading.sets.groups import read_groups
     from ..specimens.table import frame_of
 
     table = read_groups(path, (), None, None)

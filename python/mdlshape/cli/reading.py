@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ..io.constants import LAYOUTS, OBJECTS, PIECES
+from ..reading.constants import LAYOUTS, OBJECTS, PIECES
 
 # Keyed by the arguments of read_outlines.
 _OPTIONS: dict[str, dict[str, Any]] = {

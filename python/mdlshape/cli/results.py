@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import listed
-from ..io.constants import FORMAT_FILES, OUTPUT_FORMATS, PARTS, TABLE_FORMATS
+from ..reading.constants import FORMAT_FILES, OUTPUT_FORMATS, PARTS, TABLE_FORMATS
 from .common import progress_bar, threads_option, together
 from .reading import reading_options
 
@@ -21,7 +21,7 @@ _MOST_ESTIMATES = 5
 def _with_tables(ctx: click.Context, option: click.Parameter, formats: tuple[str, ...]) -> tuple[str, ...]:
     if "parquet" not in formats:
         return ("csv", *formats)
-    from ..io.tables.parquet import arrow
+    from ..reading.tables.parquet import arrow
 
     arrow()  # Its absence should not wait for the fit.
     return formats
@@ -59,14 +59,14 @@ def outlines_on(
     """
     check(inputs)
     if scheduler is None:
-        from ..io import read_outlines
+        from ..reading import read_outlines
 
         outlines = read_outlines(inputs, **reading)
         if outlines.sources != tuple(map(Path, inputs)):
             check(outlines.sources)
         yield outlines
         return
-    from ..io.files import extra_library
+    from ..reading.files import extra_library
 
     extra_library("distributed", "dask")
     from ..distributed import read_bag

@@ -12,8 +12,8 @@ from ..correspondence.positions import observed_marks
 from ..correspondence.procrustes import as_complex
 from ..errors import InputError, collected_notices, listed
 from ..estimator import ShapeModel
-from ..io import read_outlines
 from ..loading import load
+from ..reading import read_outlines
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import UNNAMED, Parts

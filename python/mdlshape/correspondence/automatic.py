@@ -17,7 +17,7 @@ from .._support.arguments import (
     whole_number,
 )
 from ..errors import InputError, listed, notify
-from ..io.images.specimen_images import specimen_pictures
+from ..reading.images.specimen_images import specimen_pictures
 from ..specimens.outlines import Outlines, OutlinesLike
 from ..specimens.packing import Floats
 from ..specimens.parts import EndsLike

@@ -72,6 +72,11 @@ class Configurations:
         return self.parts.ends_as_given
 
     @property
+    def mark_names(self) -> list[str]:
+        """For each mark its landmark's own name, or else its part and its number there, from 1."""
+        return self.parts.mark_names
+
+    @property
     def reversed(self) -> Mask:
         """(specimens,): where the marks of a curve run against the order of its vertices."""
         return self.flags & Flag.REVERSED != 0

@@ -26,7 +26,7 @@ def given_marks(marks: OutlinesLike, ends: EndsLike) -> Correspondence:
     if len(outlines) < 2:
         raise InputError(f"at least 2 shapes are needed, not {len(outlines)}")
     check_parts_are_shared(outlines)
-    parts = Parts(choose_ends(outlines, ends), map(outlines.point_count, outlines.parts))
+    parts = outlines.laid_out(choose_ends(outlines, ends), map(outlines.point_count, outlines.parts))
     positions, flags = Given().place(outlines, parts, None, None, None)
     result = Correspondence.of_observed(
         observed_marks(outlines, parts, None),

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._support.arguments import Progress
-from ..io.images.collection import ImagesLike, Picture
-from ..io.images.specimen_images import on_images
+from ..reading.images.collection import ImagesLike, Picture
+from ..reading.images.specimen_images import on_images
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts

@@ -150,7 +150,7 @@ class Correspondence(Configurations):
     @property
     def decisions(self) -> list[str]:
         """Sentences on what was decided for the user."""
-        sentences = []
+        sentences = list(self.outlines.decisions)
         for kind in dict.fromkeys(self.parts.ends.values()):
             those = [name for name, own in self.parts.ends.items() if own == kind]
             who = "The outlines were" if self.parts.curves else "The points were"

@@ -14,7 +14,7 @@ from dask.sizeof import sizeof
 from ..correspondence.atlas import Atlas
 from ..correspondence.profiles import Images, Pictures
 from ..errors import InputError
-from ..io.images.specimen_images import specimen_pictures
+from ..reading.images.specimen_images import specimen_pictures
 from ..specimens.outlines import ARRAYS_BY_OUTLINE, Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import UNNAMED, EndsLike

@@ -18,11 +18,11 @@ from .._support.arguments import Progress, whole_number
 from .._support.atomic import PathLike, check_folder, output_folder
 from .._support.file_system import scratch_folder
 from ..errors import InputError, listed, notify
-from ..io import write_tables
-from ..io.constants import PARTS
 from ..model import Projection
 from ..model.modes import Modes
 from ..model.sample import NoSpecimens
+from ..reading.constants import PARTS
+from ..writing.marks import write_tables
 from .batches import Batches, joined
 from .tasks import each, fetched, kept, merged, noticed, together, with_notices
 

@@ -18,17 +18,17 @@ from dask.sizeof import sizeof
 
 from .._support.atomic import PathLike
 from ..errors import InputError
-from ..io.images import SUFFIXES
-from ..io.options import Options
-from ..io.read import read_items
-from ..io.records import NO_POINTS, Record
-from ..io.sets.assembly import assemble
-from ..io.sets.choosing import check_choices
-from ..io.sets.classes import classes_of_files
-from ..io.sets.doubt import judged_objects
-from ..io.sets.naming import folder_names
-from ..io.sources import outline_files
-from ..io.units import BY_DPI
+from ..reading.images import SUFFIXES
+from ..reading.options import Options
+from ..reading.read import read_items
+from ..reading.records import NO_POINTS, Record
+from ..reading.sets.assembly import assemble
+from ..reading.sets.choosing import check_choices
+from ..reading.sets.classes import classes_of_files
+from ..reading.sets.doubt import judged_objects
+from ..reading.sets.naming import folder_names
+from ..reading.sources import outline_files
+from ..reading.units import BY_DPI
 from .splitting import read_split
 from .tasks import applied, each, fetched, kept, merged, noticed, together, with_notices
 

@@ -20,13 +20,13 @@ import numpy as np
 from dask.delayed import Delayed, delayed
 
 from ..errors import InputError, notify
-from ..io.constants import READERS
-from ..io.files import ending_of
-from ..io.options import Options
-from ..io.read import read_items
-from ..io.records import Record
-from ..io.tables.parquet import arrow
-from ..io.tables.titles import role, words
+from ..reading.constants import READERS
+from ..reading.files import ending_of
+from ..reading.options import Options
+from ..reading.read import read_items
+from ..reading.records import Record
+from ..reading.tables.parquet import arrow
+from ..reading.tables.titles import role, words
 from .tasks import applied, each, fetched, kept, with_notices
 
 Read = tuple[list[Record], list[str]]

@@ -21,10 +21,10 @@ from ..correspondence.missing import Imputer
 from ..correspondence.pins import Pin
 from ..correspondence.placing import AutomaticPlacer
 from ..correspondence.positions import observed_marks
-from ..io.images.collection import Picture
 from ..model import Sample
 from ..model.modes import Modes
 from ..published.runs import Published, PublishedPlacer
+from ..reading.images.collection import Picture
 from ..specimens.outlines import Outlines
 from ..specimens.parts import ENDS, Parts
 from ..specimens.table import as_column
@@ -51,7 +51,9 @@ def specimen_contents(result: Correspondence) -> Contents:
     facts = result.outlines.facts
     files = [[each.name, str(each.path.absolute())] for each in result.pictures or () if each.path]
     return {
-        "outlines": _fields(result.outlines, "sources", "facts"),
+        "outlines": _fields(
+            result.outlines, "sources", "facts", "point_names", "landmark_names", "links", "decisions"
+        ),
         "facts": [
             {"title": title, "values": values.tolist() if values.dtype == object else values}
             for title, values in facts.items()

@@ -16,11 +16,11 @@ from ..correspondence.landmarks import Landmarks
 from ..correspondence.mark_counts import MarkCounts
 from ..correspondence.profiles import Images
 from ..errors import InputError, notify
-from ..io.images.specimen_images import specimen_pictures
 from ..model import PointDistributionModel
 from ..model.modes import Modes, check_mode_count
 from ..model.projection import Projection, project
 from ..model.sample import RemoteSet, is_sample
+from ..reading.images.specimen_images import specimen_pictures
 from ..specimens.outlines import OutlinesLike
 from ..specimens.packing import Floats
 from ..specimens.parts import EndsLike

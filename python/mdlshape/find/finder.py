@@ -18,9 +18,9 @@ from ..correspondence.procrustes import as_complex
 from ..errors import InputError, listed, not_fitted, notify
 from ..estimator import ShapeModel
 from ..estimator.transformer import Estimator
-from ..io.images.collection import ImagesLike, Picture, as_pictures, with_pages
-from ..io.options import as_texts
 from ..model.randomness import RandomState, as_generator
+from ..reading.images.collection import ImagesLike, Picture, as_pictures, with_pages
+from ..reading.options import as_texts
 from ..specimens.packing import Floats
 from ..specimens.parts import EndsLike
 from .findings import Findings

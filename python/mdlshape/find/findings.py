@@ -14,10 +14,10 @@ from .._support.rows import Rows
 from ..correspondence.procrustes import as_xy
 from ..errors import InputError
 from ..estimator import ShapeModel
-from ..io.images.collection import Picture
-from ..io.options import Options
-from ..io.records import Record, Scale
-from ..io.units import scaling
+from ..reading.images.collection import Picture
+from ..reading.options import Options
+from ..reading.records import Record, Scale
+from ..reading.units import scaling
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts, check_part_names

@@ -12,9 +12,9 @@ import numpy as np
 from .._support.arguments import one_of
 from ..correspondence.procrustes import Complexes, as_complex, as_xy
 from ..errors import InputError
-from ..io.images.collection import Picture
-from ..io.images.pairing import pair
-from ..io.tables import hint_rows
+from ..reading.images.collection import Picture
+from ..reading.images.pairing import pair
+from ..reading.tables import hint_rows
 from ..specimens.frames import check_image_size, on_image
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._core import find as core
 from ..correspondence.procrustes import Complexes
-from ..io.images.grey import Grey
+from ..reading.images.grey import Grey
 from .geometry import Box
 
 NOWHERE = np.empty(0, complex)

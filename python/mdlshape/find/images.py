@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from .._core import find as core
 from ..correspondence.procrustes import Complexes, as_complex, as_xy
 from ..errors import InputError
-from ..io.images.collection import Picture
-from ..io.images.grey import Grey, as_grey
-from ..io.options import Options, option
-from ..io.records import Scale
-from ..io.units import METRES, as_scale
+from ..reading.images.collection import Picture
+from ..reading.images.grey import Grey, as_grey
+from ..reading.options import Options, option
+from ..reading.records import Scale
+from ..reading.units import METRES, as_scale
 from ..specimens.packing import Floats
 
 _SMALLEST_SIDE = 8

@@ -12,9 +12,9 @@ import numpy as np
 
 from .._support.arguments import Progress
 from ..errors import InputError, notify
-from ..io.images.collection import Picture
-from ..io.images.specimen_images import page_of
-from ..io.records import Scale
+from ..reading.images.collection import Picture
+from ..reading.images.specimen_images import page_of
+from ..reading.records import Scale
 from .given_hints import GivenHints
 from .hints import Detection, Hint, corners_or_blobs
 from .images import search_image

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from .._support.palette import SKY, VERMILION, YELLOW
-from ..io.images.grey import for_display
+from ..reading.images.grey import for_display
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
 

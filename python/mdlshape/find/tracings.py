@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from .. import io
+from .. import reading
 from ..correspondence import Correspondence, correspond
 from ..correspondence.given import given_marks
 from ..correspondence.mark_counts import MarkCounts
 from ..correspondence.procrustes import Complexes, as_complex
 from ..errors import InputError, notify
-from ..io.files import find_files
-from ..io.images.collection import Picture
-from ..io.images.pairing import pair
+from ..reading.files import find_files
+from ..reading.images.collection import Picture
+from ..reading.images.pairing import pair
 from ..specimens.ends import choose_ends
 from ..specimens.outlines import Outlines, as_outlines
 from ..specimens.parts import EndsLike, Parts
@@ -29,7 +29,7 @@ def read_tracings(files: Any, **options: Any) -> Outlines:
             file.suffix.lower() == ".tps" for file in find_files(files, [".tps"])
         ):
             options.setdefault("name_column", "IMAGE")
-    return io.read_outlines(files, **options)
+    return reading.read_outlines(files, **options)
 
 
 def as_tracings(source: Any, ends: EndsLike = None) -> Outlines:
@@ -44,7 +44,7 @@ def as_tracings(source: Any, ends: EndsLike = None) -> Outlines:
         if all(
             isinstance(item, np.ndarray) and item.ndim >= 2 and item.shape[1] >= 8 for item in items
         ) and not _are_objects(items[0]):
-            return io.read_masks({str(name): mask for name, mask in named.items()})
+            return reading.read_masks({str(name): mask for name, mask in named.items()})
         if all(map(_are_objects, items)):
             source = {f"{name}_{i}": one for name, some in named.items() for i, one in enumerate(some, 1)}
     return as_outlines(source, ends)

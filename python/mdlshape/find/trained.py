@@ -10,7 +10,7 @@ from .._support.archive import Archive
 from ..correspondence.given import Given
 from ..correspondence.procrustes import as_xy
 from ..estimator import ShapeModel, saving
-from ..io.images.grey import EVEN_MIX
+from ..reading.images.grey import EVEN_MIX
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import UNNAMED, Parts

@@ -13,10 +13,10 @@ from ..correspondence import Correspondence
 from ..correspondence.given import Given
 from ..correspondence.procrustes import Complexes, as_complex
 from ..errors import InputError, notify
-from ..io.images.collection import Picture
-from ..io.images.grey import EVEN_MIX
-from ..io.images.specimen_images import decoding_once, page_of, points_on
-from ..io.records import Scale
+from ..reading.images.collection import Picture
+from ..reading.images.grey import EVEN_MIX
+from ..reading.images.specimen_images import decoding_once, page_of, points_on
+from ..reading.records import Scale
 from ..specimens.frames import on_image
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats

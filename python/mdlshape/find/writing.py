@@ -15,12 +15,12 @@ from .._support.arguments import one_of, thread_count
 from .._support.atomic import PathLike, check_folder, output_folder
 from .._support.record import FIND
 from ..errors import InputError
-from ..io.csv_writing import write_csv
-from ..io.images import write_image
-from ..io.images.specimen_images import pixels_of
-from ..io.writing.marks import write_outlines
+from ..reading.images import write_image
+from ..reading.images.specimen_images import pixels_of
 from ..specimens.outlines import Outlines
 from ..specimens.parts import Parts
+from ..writing.csv_files import write_csv
+from ..writing.marks import write_outlines
 from .locating import in_threads
 from .overlays import draw_overlay, draw_sheet, draw_tile
 

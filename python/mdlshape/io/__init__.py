@@ -1,6 +1,20 @@
 """Reading outlines and images as users have them, and writing results for the tools they use next."""
 
-import lazy_loader
+from ..reading import find_files, read_masks, read_outlines
+from ..reading.constants import OUTPUT_FORMATS
+from ..writing.csv_files import write_csv
+from ..writing.marks import write_marks, write_tables
+from ..writing.results import result_tables
+from . import images
 
-# A format's library is imported only when a file of that format is met.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "OUTPUT_FORMATS",
+    "find_files",
+    "images",
+    "read_masks",
+    "read_outlines",
+    "result_tables",
+    "write_csv",
+    "write_marks",
+    "write_tables",
+]

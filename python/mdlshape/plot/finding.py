@@ -6,7 +6,7 @@ from matplotlib.patheffects import withStroke
 from .._support.arguments import whole_number
 from ..find import Findings, writing
 from ..find.overlays import STATUS_COLOURS
-from ..io.images.grey import for_display
+from ..reading.images.grey import for_display
 from .shapes import draw_shapes
 from .style import literal, new_figure, shape_axes
 

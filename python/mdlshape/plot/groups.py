@@ -14,7 +14,7 @@ from ..model import PointDistributionModel
 from ..model.groups import Groups
 from ..model.results import Fitted, Result, aligned_y_down, as_model, configurations_of
 from ..population.cohort import AUTO, Cohort
-from ..population.statistics import SizeRegression, chosen_groups, group_means, size_regression
+from ..population.linear.statistics import SizeRegression, chosen_groups, group_means, size_regression
 from ..specimens.packing import Floats
 from .scatter import draw_scores
 from .shapes import draw_cards, draw_moves, draw_shapes, fill_shapes

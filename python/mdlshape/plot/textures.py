@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from .._support.arguments import real_number, whole_number
 from ..appearance import AppearanceModel, learned_by
 from ..errors import InputError, listed
-from ..io.images.collection import ImagesLike
 from ..model.modes import Modes
-from ..population.pixels import LEVEL, TextureTest
+from ..population.linear.pixels import LEVEL, TextureTest
+from ..reading.images.collection import ImagesLike
 from ..warp.images import Pixels
 from .style import literal, new_figure, shape_axes, tile
 

@@ -1,15 +1,15 @@
 """Questions about a population of shapes: what explains them, where does one belong, what form has it?"""
 
 from .blocks import Covariation, covariation
-from .classification import Classification, classify
-from .disparity import Disparity
-from .linear import LinearModel, linear_model
-from .nerve import mapper
-from .phylogeny import PhylogeneticSignal, phylogenetic_signal
-from .pixels import TextureTest, texture_test
-from .replicates import Repeatability, repeatability
-from .statistics import GroupTest, SizeRegression, group_test, size_corrected, size_regression
-from .symmetry import Asymmetry, asymmetry
+from .grouping.classification import Classification, classify
+from .linear.disparity import Disparity
+from .linear.model import LinearModel, linear_model
+from .linear.phylogeny import PhylogeneticSignal, phylogenetic_signal
+from .linear.pixels import TextureTest, texture_test
+from .linear.replicates import Repeatability, repeatability
+from .linear.statistics import GroupTest, SizeRegression, group_test, size_corrected, size_regression
+from .linear.symmetry import Asymmetry, asymmetry
+from .topology.nerve import mapper
 
 __all__ = [
     "Asymmetry",

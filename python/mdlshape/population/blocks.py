@@ -12,9 +12,9 @@ from ..errors import InputError, listed
 from ..model.groups import Groups
 from ..model.results import Result
 from ..specimens.packing import Floats
-from . import methods
 from .cohort import AUTO, Cohort
 from .design import Variable
+from .linear import methods
 from .permutations import PERMUTATIONS, Permuter, RandomState, effect_size, p_value
 from .spans import Stratum
 from .species_tree import on_tree

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
-from ..io.csv_writing import Columns
 from ..specimens.table import is_missing
+from ..writing.csv_files import Columns
 from .write import templates
 
 _PLACE = "<!-- analyses -->"

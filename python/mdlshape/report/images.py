@@ -13,8 +13,8 @@ from .._support.arguments import Progress
 from ..appearance import AppearanceModel, learned_by
 from ..appearance.sampling import TextureSampler
 from ..correspondence import Correspondence
-from ..io.images.collection import ImagesLike
-from ..io.images.grey import for_display
+from ..reading.images.collection import ImagesLike
+from ..reading.images.grey import for_display
 from ..specimens.packing import Floats
 from ..warp.images import warp_triangles
 

@@ -11,11 +11,11 @@ from .._support.arguments import Progress, part_of
 from .._support.atomic import PathLike, check_file, output_file
 from ..appearance import AppearanceModel, learned_by
 from ..errors import InputError, collected_notices, notify
-from ..io.images.collection import ImagesLike
-from ..io.images.specimen_images import specimen_pictures
 from ..model import PointDistributionModel
 from ..model.results import Fitted, as_model
 from ..quality import Quality, assess, missed_outline
+from ..reading.images.collection import ImagesLike
+from ..reading.images.specimen_images import specimen_pictures
 from . import summary
 from .columns import shown_columns
 from .images import MOST_SLIDERS, photos, texture_data

@@ -56,6 +56,10 @@ class Outlines(Sequence[Any]):
         image_heights: (specimens,), in pixels, with NaN where the source does not say, or None.
         image_widths: Likewise.
         sources: The files that were read.
+        point_names: For each part of loose points whose source names them, their names in order.
+        landmark_names: Likewise for `landmarks`, or none.
+        links: The pairs of landmarks that figures join, each by its name in `mark_names`.
+        decisions: Sentences on what was decided for the user in reading them.
     """
 
     points: Floats
@@ -76,6 +80,10 @@ class Outlines(Sequence[Any]):
     image_heights: Floats | None = None
     image_widths: Floats | None = None
     sources: tuple[Path, ...] = ()
+    point_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    landmark_names: Sequence[str] = ()
+    links: Sequence[tuple[str, str]] = ()
+    decisions: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         limits.at_most(limits.PARTS, len(self.parts), "parts", "each specimen")
@@ -146,6 +154,17 @@ class Outlines(Sequence[Any]):
         offsets = np.append(0, np.tile(counts, len(marks)).cumsum())
         ends: dict[str, str | None] = {**(self.parts if parts is None else parts.ends)}
         return replace(self, points=marks.reshape(-1, 2), offsets=offsets, parts=ends)
+
+    def laid_out(self, ends: Mapping[str, str], counts: Iterable[int]) -> Parts:
+        """Return the parts with these ends and so many marks each, with the landmarks' names and links."""
+        plain = Parts(ends, counts)
+        names = {
+            mark: name
+            for part in plain.each
+            if len(self.point_names.get(part.name, ())) == part.size
+            for mark, name in enumerate(self.point_names[part.name], part.marks.start)
+        }
+        return Parts(ends, [part.size for part in plain.each], names, self.links)
 
     @property
     def counts(self) -> Rows:

@@ -1,5 +1,6 @@
 """The named parts of a set's specimens, and which of the marks each part holds."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from typing import Any, NamedTuple
@@ -52,9 +53,23 @@ class Parts(Mapping[str, slice]):
         curves: Those that are not loose points.
         ends: The ends of each part, by name.
         mark_count: Over all parts.
+        mark_names: For each mark its landmark's own name, or else its part and its number there, from 1.
+        own_names: By mark, the names that the source gave.
+        links: (links, 2): the pairs of marks that figures join, besides the neighbours along a curve.
+        repeats: From each mark that is the same point as another, such as the end of a curve that lies on a
+            landmark, to that other mark.
+        distinct: (points,): the marks that are no repeats. Only these count in alignments and tests.
+        point_of_mark: (marks,): each mark's place among those. It expands `shape[distinct]` to all marks.
     """
 
-    def __init__(self, ends: Mapping[str, str], counts: Iterable[int]) -> None:
+    def __init__(
+        self,
+        ends: Mapping[str, str],
+        counts: Iterable[int],
+        own_names: Mapping[int, str] | None = None,
+        links: Iterable[Iterable[str | int]] = (),
+        repeats: Mapping[int, int] | None = None,
+    ) -> None:
         stops = np.cumsum([0, *counts]).tolist()
         self.ends, self.mark_count = dict(ends), stops[-1]
         self.each = [
@@ -63,6 +78,31 @@ class Parts(Mapping[str, slice]):
         ]
         self.curves = [part for part in self.each if part.is_curve]
         self._slices = {part.name: part.marks for part in self.each}
+        self.own_names, self.repeats = dict(own_names or {}), dict(repeats or {})
+        self.mark_names = _mark_names(self.each, self.own_names)
+        self.links = np.array([self.marks_called(pair, "a link") for pair in links], np.int64).reshape(-1, 2)
+        originals = np.arange(self.mark_count)
+        originals[list(self.repeats)] = list(self.repeats.values())
+        self.distinct, self.point_of_mark = np.unique(originals, return_inverse=True)
+
+    def marks_called(self, names: Iterable[str | int], what: str) -> list[int]:
+        """Return the marks that have these `mark_names`. A number is the index of a mark, from 0.
+
+        An error calls the names' owner `what`.
+        """
+        indices = {name: mark for mark, name in enumerate(self.mark_names)}
+        marks = []
+        for name in names:
+            if isinstance(name, str) and name in indices:
+                marks.append(indices[name])
+            elif isinstance(name, int | np.integer) and 0 <= name < self.mark_count:
+                marks.append(int(name))
+            else:
+                close = "".join(f" Is {like!r} meant?" for like in get_close_matches(str(name), indices, 1))
+                raise InputError(
+                    f"{what} has the mark {name!r}, but the marks are {listed(self.mark_names, 12)}.{close}"
+                )
+        return marks
 
     @property
     def ends_as_given(self) -> Any:
@@ -97,6 +137,21 @@ class Parts(Mapping[str, slice]):
 
     def __repr__(self) -> str:
         return repr(self._slices)
+
+
+def _mark_names(parts: list[Part], own_names: Mapping[int, str]) -> list[str]:
+    uses = Counter(own_names.values())
+    names = []
+    for part in parts:
+        stem = "landmark" if part.name == UNNAMED and not part.is_curve else part.name
+        for number, mark in enumerate(range(part.marks.start, part.marks.stop), 1):
+            if mark not in own_names:
+                names.append(f"{stem}_{number}")
+            elif uses[own_names[mark]] > 1:
+                names.append(f"{stem}_{own_names[mark]}")
+            else:
+                names.append(own_names[mark])
+    return names
 
 
 def check_part_names(given: Iterable[object], parts: Iterable[str], what: str) -> None:

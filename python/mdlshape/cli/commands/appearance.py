@@ -55,9 +55,9 @@ def appearance(
 
     from ... import io, plot, population
     from ...appearance import AppearanceModel
-    from ...io.images.specimen_images import decoding_once, specimen_pictures
-    from ...population import methods
     from ...population.cohort import Cohort
+    from ...population.linear import methods
+    from ...reading.images.specimen_images import decoding_once, specimen_pictures
     from ...report.write import with_images
 
     if reading and not new:
@@ -114,7 +114,7 @@ def score_columns(specimens: Any, texture: Any, combined: Any) -> dict[str, Any]
 
 def _write_images(model: "AppearanceModel", files: Any, test: "TextureTest | None", folder: Path) -> None:
     from ...appearance import learned_by
-    from ...io.images import write_image
+    from ...reading.images import write_image
 
     model.save(folder / "appearance.npz")
     maps: dict[str, Any] = {"mean": model.mean_image_, "variance": model.variance_image_}

@@ -83,11 +83,11 @@ def find(
     from ...find import Finder
     from ...find.given_hints import read_hints
     from ...find.writing import check_findings_folder
-    from ...io import find_files
-    from ...io.images import SUFFIXES
-    from ...io.images.collection import as_pictures
-    from ...io.images.specimen_images import decoding_once
     from ...loading import load
+    from ...reading import find_files
+    from ...reading.images import SUFFIXES
+    from ...reading.images.collection import as_pictures
+    from ...reading.images.specimen_images import decoding_once
     from ...specimens.outlines import Outlines
 
     click.get_current_context().with_resource(decoding_once())

@@ -78,7 +78,7 @@ def fit(
     names += [] if no_report else ["report.html"]
     corrections = [options["corrections"]] if options["corrections"] else []
     if images and not no_report:
-        from ...io.images.specimen_images import decoding_once
+        from ...reading.images.specimen_images import decoding_once
 
         click.get_current_context().with_resource(decoding_once())
 

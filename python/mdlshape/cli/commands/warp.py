@@ -72,9 +72,9 @@ def warp(
     mean is laid where the specimen lies. Another specimen's marks stay where they are in its own image.
     """
     from ... import warp as warps
-    from ...io.files import stem_of
-    from ...io.images import read_image, write_image
-    from ...io.images.specimen_images import points_on
+    from ...reading.files import stem_of
+    from ...reading.images import read_image, write_image
+    from ...reading.images.specimen_images import points_on
     from ..warp_marks import mean_for, read_marks
 
     loosening = given({name: options.pop(name) for name in ("noise", "smoothing")})

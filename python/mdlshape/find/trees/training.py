@@ -6,7 +6,7 @@ from ..._core import find as core
 from ..._core import trees
 from ..._support.rows import spread_rows
 from ...correspondence.procrustes import Complexes
-from ...io.images.grey import Grey
+from ...reading.images.grey import Grey
 from ...specimens.packing import Floats
 from ...specimens.parts import Parts
 from ..hints import ALL_ANGLES, NOWHERE, SMALLEST

@@ -1,9 +1,0 @@
-from . import images as images
-from .constants import OUTPUT_FORMATS as OUTPUT_FORMATS
-from .csv_writing import write_csv as write_csv
-from .files import find_files as find_files
-from .read import read_masks as read_masks
-from .read import read_outlines as read_outlines
-from .writing.marks import write_marks as write_marks
-from .writing.marks import write_tables as write_tables
-from .writing.results import result_tables as result_tables

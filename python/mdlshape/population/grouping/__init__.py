@@ -1,0 +1,1 @@
+"""Telling which group a shape belongs to."""

@@ -1,0 +1,1 @@
+"""Linear models of shape, and the tests that are cases of them."""

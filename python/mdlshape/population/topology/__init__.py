@@ -1,0 +1,1 @@
+"""Mapper: the form of a population, as a graph."""
