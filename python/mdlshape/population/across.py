@@ -1,0 +1,108 @@
+"""The part of shape that sliding cannot change: each semilandmark's displacement across its curve.
+
+Sliding runs along a curve, so to first order it moves no mark along the normal of the mean shape. It does
+change the Procrustes fit, so whatever a shift, turn or scaling would give is projected out as well.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._support.rows import Rows
+from ..correspondence.configurations import Configurations
+from ..correspondence.positions import Mask
+from ..correspondence.procrustes import Complexes, as_complex, as_xy, find_mean, preshapes
+from ..specimens.packing import Floats
+from ..specimens.parts import Parts
+from .spans import orthonormal
+
+
+@dataclass(frozen=True, eq=False)
+class Across:
+    """Shape with one column for each mark that slides, and two for each that does not.
+
+    Attributes:
+        values: (specimens, columns): the displacements from the mean, in units of Procrustes distance.
+        marks: (points,): the marks that were measured.
+        mean: (points, 2), of unit size.
+        points: (columns,): the place of each column's mark among `marks`.
+        directions: (columns,): the unit vector along which each column is measured, as a complex number.
+    """
+
+    values: Floats
+    marks: Rows
+    mean: Floats
+    points: Rows
+    directions: Complexes
+
+    def displacements(self, values: Floats) -> Floats:
+        """Return the (points, 2) displacements that (columns,) values stand for."""
+        moved = np.zeros(len(self.marks), complex)
+        np.add.at(moved, self.points, values * self.directions)
+        return as_xy(moved)
+
+
+def across(specimens: Configurations, rows: Rows, marks: Rows | None = None) -> Across:
+    """Return what sliding cannot change of every specimen, about the mean of those in `rows`.
+
+    A block of `marks`, none of which may repeat another, is aligned by itself. The default is all points.
+    """
+    parts, whole = specimens.parts, as_complex(specimens.modelled_marks())
+    marks = parts.distinct if marks is None else marks
+    shapes = preshapes(as_xy(whole[:, marks]))
+    start = preshapes(specimens.aligned[rows][:, marks].mean(0, keepdims=True))[0]
+    mean = _procrustes_mean(shapes[rows], start)
+    turns = _unit(shapes.conj() @ mean)
+
+    # A mark's neighbours give its tangent, even where they lie outside the block.
+    before, after = _neighbours(parts)
+    chords = (whole[:, after[marks]] - whole[:, before[marks]])[rows]
+    normals = 1j * _unit(turns[rows] @ _unit(chords))
+
+    slides = sliding_marks(specimens)[marks]
+    points = np.repeat(np.arange(len(marks)), np.where(slides, 1, 2))
+    is_second = np.diff(points, prepend=-1) == 0
+    directions = np.where(slides[points], normals[points], np.where(is_second, 1j, 1))
+
+    def components(displacements: Complexes) -> Floats:
+        return (displacements[:, points] * directions.conj()).real
+
+    shift = np.full(len(marks), len(marks) ** -0.5)
+    similarities = orthonormal(components(np.array([shift, 1j * shift, mean, 1j * mean])).T)
+    values = components(shapes * turns[:, None] - mean)
+    values -= values @ similarities @ similarities.T
+    return Across(values, marks, as_xy(mean), points, directions)
+
+
+def sliding_marks(specimens: Configurations) -> Mask:
+    """Return (marks,): those on curves, but for fixed ends and marks that a landmark holds in place."""
+    parts = specimens.parts
+    held = [*parts.loose, *specimens.pinned_marks]
+    for curve in parts.curves:
+        if curve.ends == "fixed":
+            held += [curve.marks.start, curve.marks.stop - 1]
+    return ~np.isin(parts.point_of_mark, parts.point_of_mark[held])
+
+
+def _procrustes_mean(shapes: Complexes, start: Complexes) -> Complexes:
+    """Return the mean of (specimens, points) preshapes at unit size, turned to lie as `start` does."""
+
+    def sums_about(mean: Complexes) -> tuple[Complexes, int, complex]:
+        return _unit(shapes.conj() @ mean) @ shapes, 0, start @ mean.conj()
+
+    return as_complex(find_mean(start, sums_about))
+
+
+def _neighbours(parts: Parts) -> tuple[Rows, Rows]:
+    """Return (marks,) the one before each on its curve, and the one after. An end stands in for itself."""
+    before, after = np.arange(parts.mark_count), np.arange(parts.mark_count)
+    for curve in parts.curves:
+        own = np.arange(curve.marks.start, curve.marks.stop)
+        beyond = "wrap" if curve.closed else "clip"
+        before[own] = own.take(np.arange(curve.size) - 1, mode=beyond)
+        after[own] = own.take(np.arange(curve.size) + 1, mode=beyond)
+    return before, after
+
+
+def _unit(vectors: Complexes) -> Complexes:
+    return vectors / abs(vectors).clip(1e-300)
