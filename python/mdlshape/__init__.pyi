@@ -21,6 +21,7 @@ from .matching import distance_matrix as distance_matrix
 from .matching import match as match
 from .matching import nearest as nearest
 from .model import Projection as Projection
+from .model.fourier import fourier_coefficients as fourier_coefficients
 from .population import mapper as mapper
 from .published import optimise as optimise
 from .published import optimise_con as optimise_con
