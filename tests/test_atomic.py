@@ -14,9 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mdlshape import InputError
-from mdlshape._support import atomic, file_system, record
-from mdlshape._support.atomic import check_file, check_folder, output_file, output_folder
+from mdlshape._support import file_system, output_folder
+from mdlshape._support.atomic import output_file
 from mdlshape._support.file_system import UNFINISHED
+from mdlshape._support.output_folder import OutputFolder
 from mdlshape._support.record import RECORDS
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs modes and links")
@@ -28,13 +29,17 @@ def write(folder, *names, text="new"):
         (folder / name).write_text(text)
 
 
-def run(folder, *names, text="new", writer="fit", **options):
-    with output_folder(folder, writer, **options) as scratch:
+def run(folder, *names, text="new", writer="fit", inputs=(), **options):
+    with OutputFolder(folder, writer, **options).writing(inputs) as scratch:
         write(scratch, *names, text=text)
 
 
-def save(path, text="new", writer="save"):
-    with output_file(path, writer) as scratch:
+def check_folder(folder, writer, names, inputs=(), **options):
+    OutputFolder(folder, writer, **options).check(names, inputs)
+
+
+def save(path, text="new", inputs=()):
+    with output_file(path, inputs) as scratch:
         scratch.write_text(text)
 
 
@@ -43,13 +48,13 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_text() for path in files}
 
 
-def assert_refused(folder, names, cause, writer="fit", inputs=()):
+def assert_refused(folder, names, cause, writer="fit", inputs=(), **options):
     """Both ahead of the work and after it, with nothing changed."""
     before = contents(folder)
     with pytest.raises(InputError, match=cause):
-        check_folder(folder, writer, names, inputs)
+        check_folder(folder, writer, names, inputs, **options)
     with pytest.raises(InputError, match=cause):
-        run(folder, *names, writer=writer, inputs=inputs)
+        run(folder, *names, writer=writer, inputs=inputs, **options)
     assert contents(folder) == before
 
 
@@ -67,13 +72,14 @@ def test_a_rerun_replaces_its_results_and_removes_those_that_it_no_longer_writes
 @pytest.mark.parametrize("text", ["mine", ""])
 def test_a_file_that_is_on_no_record_stays(tmp_path, text):
     write(tmp_path, "b", text=text)
-    assert_refused(tmp_path, ["a", "b"], r"b: there is no record that fit wrote it.*move or delete")
+    assert_refused(tmp_path, ["a", "b"], r"no record that fit wrote these: b\..*--overwrite")
 
 
 def test_results_do_not_join_a_subfolder_of_the_users(tmp_path):
     write(tmp_path, "masks/traced", "overlays/.DS_Store")
-    assert_refused(tmp_path, ["masks/found"], "masks: it holds files")
-    run(tmp_path, "overlays/found")
+    with pytest.raises(InputError, match=r"mixed with other files in: masks/\. "):
+        check_folder(tmp_path, "find", ["masks/", "overlays/"])
+    check_folder(tmp_path, "find", ["masks/"], overwrite=True)
 
 
 def test_another_writers_results_stay(tmp_path):
@@ -90,12 +96,12 @@ def test_an_edited_result_stays_even_if_its_size_and_time_do(tmp_path, names):
     status = (tmp_path / "b").stat()
     write(tmp_path, "b", text="odd")
     os.utime(tmp_path / "b", ns=(status.st_atime_ns, status.st_mtime_ns))
-    assert_refused(tmp_path, names, "b: it has been changed since fit wrote it")
+    assert_refused(tmp_path, names, "changed since fit wrote them: b")
 
 
 def test_a_result_that_is_edited_during_the_work_stays(tmp_path):
     run(tmp_path, "a", text="old")
-    with pytest.raises(InputError, match="changed since"), output_folder(tmp_path, "fit") as scratch:
+    with pytest.raises(InputError, match="changed since"), OutputFolder(tmp_path, "fit").writing() as scratch:
         write(scratch, "a")
         write(tmp_path, "a", text="mine")
     assert contents(tmp_path) == {"a": "mine"}
@@ -104,13 +110,13 @@ def test_a_result_that_is_edited_during_the_work_stays(tmp_path):
 @pytest.mark.parametrize("source", ["a", "sub/stale", "sub/../a"])
 def test_an_earlier_result_that_is_an_input_stays(tmp_path, source):
     run(tmp_path, "a", "sub/stale", text="old")
-    assert_refused(tmp_path, ["a"], "overwrite an input", inputs=[tmp_path / source])
+    assert_refused(tmp_path, ["a"], "overwrite an input", inputs=[tmp_path / source], overwrite=True)
 
 
 def test_a_folder_or_a_file_in_the_way_stays(tmp_path):
     write(tmp_path, "a/mine", "b")
-    assert_refused(tmp_path, ["a"], "it is a folder")
-    assert_refused(tmp_path, ["b/c"], "it is not a folder")
+    assert_refused(tmp_path, ["a"], "a folder or a device: a", overwrite=True)
+    assert_refused(tmp_path, ["b/c"], "not folders: b", overwrite=True)
 
 
 def test_a_confined_run_adds_to_the_results_and_the_next_whole_one_supersedes_all(tmp_path):
@@ -134,7 +140,7 @@ def test_a_confined_run_on_another_subject_supersedes_all(tmp_path):
 
 
 def test_an_error_names_the_place_that_the_user_chose(tmp_path):
-    with pytest.raises(InputError) as caught, output_folder(tmp_path, "fit") as scratch:
+    with pytest.raises(InputError) as caught, OutputFolder(tmp_path, "fit").writing() as scratch:
         raise InputError(f"{scratch / 'a'} is too long")
     assert str(caught.value) == f"{tmp_path / 'a'} is too long"
 
@@ -173,9 +179,9 @@ def test_links_stay_and_linked_folders_are_written_through(tmp_path):
     run(tmp_path / "real", "a", "sub/b")
     assert contents(tmp_path / "disk") == {"b": "new"} and (out / "sub").is_symlink()
     (out / "a").symlink_to((out / "a").rename(tmp_path / "moved"))
-    assert_refused(out, ["a"], "it is a link")
+    assert_refused(out, ["a"], "is a link")
     (tmp_path / "moved").unlink()
-    assert_refused(out, ["a"], "it is a link")
+    assert_refused(out, ["a"], "is a link")
 
 
 @posix
@@ -195,7 +201,7 @@ def test_what_was_made_private_stays_so(tmp_path):
 
 @posix
 def test_unfinished_files_are_private(tmp_path):
-    with output_folder(tmp_path, "fit") as scratch:
+    with OutputFolder(tmp_path, "fit").writing() as scratch:
         assert scratch.parent.stat().st_mode & 0o077 == 0
 
 
@@ -207,11 +213,13 @@ def test_a_result_keeps_its_owner_and_group(tmp_path):
     assert ((tmp_path / "a").stat().st_uid, (tmp_path / "a").stat().st_gid) == (1234, 5678)
 
 
-def test_a_lone_file_is_there_throughout_its_replacement(tmp_path, monkeypatch):
-    save(tmp_path / "a", "old")
-    seen, move = set(), atomic.move
-    monkeypatch.setattr(atomic, "move", lambda *paths: move(*paths) or seen.add((tmp_path / "a").read_text()))
-    save(tmp_path / "a")
+def test_a_lone_result_is_there_throughout_its_replacement(tmp_path, monkeypatch):
+    run(tmp_path, "a", text="old")
+    seen, move = set(), output_folder.move
+    monkeypatch.setattr(
+        output_folder, "move", lambda *paths: move(*paths) or seen.add((tmp_path / "a").read_text())
+    )
+    run(tmp_path, "a")
     assert seen == {"old", "new"}
 
 
@@ -219,14 +227,14 @@ def test_a_lone_file_is_there_throughout_its_replacement(tmp_path, monkeypatch):
 @pytest.mark.parametrize("step", range(6))
 def test_a_failure_while_files_move_leaves_the_earlier_ones(tmp_path, monkeypatch, step, error):
     run(tmp_path, "a", "b", "sub/c", text="old")
-    before, steps, move = contents(tmp_path), iter(range(99)), atomic.move
+    before, steps, move = contents(tmp_path), iter(range(99)), output_folder.move
 
     def failing(source, target):
         if RECORDS not in target.parts and next(steps) == step:
             raise error
         move(source, target)
 
-    monkeypatch.setattr(atomic, "move", failing)
+    monkeypatch.setattr(output_folder, "move", failing)
     with pytest.raises((KeyboardInterrupt, InputError)):
         run(tmp_path, "a", "d", "sub/c")
     assert contents(tmp_path) == before
@@ -239,10 +247,10 @@ def test_a_rerun_clears_up_after_a_crash(tmp_path, step):
     run(tmp_path, "a", "b", text="old")
     program = f"""
 import os
-from mdlshape._support import atomic
-steps, move = iter(range(9)), atomic.move
-atomic.move = lambda *paths: os._exit(9) if next(steps) == {step} else move(*paths)
-with atomic.output_folder({str(tmp_path)!r}, "fit") as scratch:
+from mdlshape._support import output_folder
+steps, move = iter(range(9)), output_folder.move
+output_folder.move = lambda *paths: os._exit(9) if next(steps) == {step} else move(*paths)
+with output_folder.OutputFolder({str(tmp_path)!r}, "fit").writing() as scratch:
     for name in "ac":
         (scratch / name).write_text("crashed")
 """
@@ -254,7 +262,7 @@ with atomic.output_folder({str(tmp_path)!r}, "fit") as scratch:
 
 def test_runs_at_once_take_turns(tmp_path):
     def count(number):
-        with output_folder(tmp_path, "fit", only=["count", f"{number}/"]) as scratch:
+        with OutputFolder(tmp_path, "fit", only=["count", f"{number}/"]).writing() as scratch:
             write(scratch, "count", f"{number}/own", text=(tmp_path / "count").read_text() + "1")
         save(tmp_path / f"lone{number % 3}", str(number))
 
@@ -267,8 +275,8 @@ def test_runs_at_once_take_turns(tmp_path):
 
 
 def test_without_a_lock_a_run_leaves_the_unfinished_files_of_another(tmp_path, monkeypatch):
-    monkeypatch.setattr(atomic, "locked", lambda folder: nullcontext(False))
-    with output_folder(tmp_path, "fit") as scratch:
+    monkeypatch.setattr(output_folder, "locked", lambda folder: nullcontext(False))
+    with OutputFolder(tmp_path, "fit").writing() as scratch:
         write(scratch, "a")
         run(tmp_path, "b", writer="find")
     assert set(contents(tmp_path)) == {"a", "b"}
@@ -315,11 +323,11 @@ def test_a_result_that_is_open_on_windows_is_named_before_the_work(tmp_path, hel
     if sys.platform != "win32":
         held[tmp_path / "b"] = 999
     with (tmp_path / "b").open():
-        assert_refused(tmp_path, ["a"], "b: it is open in a program")
+        assert_refused(tmp_path, ["a"], "open in a program: b")
 
 
 def test_a_virus_scanner_is_waited_for(tmp_path, held):
-    with output_file(tmp_path / "a", "save") as scratch:
+    with output_file(tmp_path / "a") as scratch:
         scratch.write_text("new")
         held[scratch] = 5
     assert contents(tmp_path) == {"a": "new"}
@@ -357,39 +365,72 @@ def test_inputs_are_told_from_results_on_a_disk_that_numbers_no_files(tmp_path, 
     assert_refused(tmp_path, ["a"], "overwrite an input", inputs=[tmp_path / "a"])
 
 
-def test_a_lone_file_follows_the_same_rule_but_may_replace_an_empty_one(tmp_path):
-    write(tmp_path, "reserved", text="")
-    write(tmp_path, "mine", text="mine")
-    for name in ("a", "b", "a", "reserved"):
-        save(tmp_path / name)
-    write(tmp_path, "b", text="mine")
-    for name, writer, cause in [
-        ("mine", "save", "no record"),
-        ("b", "save", "changed"),
-        ("a", "x", "of save"),
-    ]:
-        for job in (check_file, lambda path, writer: save(path, "lost", writer)):
-            with pytest.raises(InputError, match=cause):
-                job(tmp_path / name, writer)
-    assert contents(tmp_path) == {"a": "new", "reserved": "new", "b": "mine", "mine": "mine"}
+def test_one_refusal_lists_all_that_is_in_the_way_and_overwrite_goes_on(tmp_path):
+    run(tmp_path, "edited", "stale", "ours", text="old")
+    run(tmp_path, "found", writer="find")
+    mine = [f"mine{i:02}" for i in range(30)]
+    write(tmp_path, "edited", "stale", "outdated", "notes", *mine, text="mine")
+    names = ["edited", "ours", "found", *mine]
+    lists = rf"them: edited, stale\..*of find, not of fit: found\..*these: {', '.join(mine)}, outdated\."
+    assert_refused(tmp_path, names, lists, outdated=["outdated"])
+    run(tmp_path, *names, outdated=["outdated"], overwrite=True)
+    run(tmp_path, *names)
+    assert contents(tmp_path) == dict.fromkeys(names, "new") | {"notes": "mine"}
 
 
-def test_a_lone_file_reads_only_its_own_record(tmp_path, monkeypatch):
-    for name in "abc":
-        save(tmp_path / name)
-    read, reader = [], record._read
-    monkeypatch.setattr(record, "_read", lambda path: read.append(path) or reader(path))
-    save(tmp_path / "b", "again")
-    assert len(read) == 1
+def test_a_spared_result_stays_on_record(tmp_path):
+    run(tmp_path, "a", "b", text="old")
+    run(tmp_path, "a", spared=["b"], inputs=[tmp_path / "b"])
+    assert contents(tmp_path) == {"a": "new", "b": "old"}
+    run(tmp_path, "a")
+    assert contents(tmp_path) == {"a": "new"}
+
+
+def test_an_empty_file_only_reserves_a_name_that_the_user_chose(tmp_path):
+    write(tmp_path, "a", text="")
+    run(tmp_path, "a", only=["a"], chosen=True)
+    assert contents(tmp_path) == {"a": "new"}
+
+
+@posix
+def test_whoever_may_write_to_a_folder_may_keep_a_record_there(tmp_path):
+    tmp_path.chmod(0o1777)
+    run(tmp_path, "a")
+    assert (tmp_path / RECORDS).stat().st_mode & 0o1777 == 0o777
+
+
+def test_a_named_file_is_replaced_whole_and_leaves_nothing_else(tmp_path):
+    write(tmp_path, "a", text="mine")
+    with pytest.raises(KeyboardInterrupt), output_file(tmp_path / "a") as scratch:
+        scratch.write_text("half")
+        raise KeyboardInterrupt
+    with pytest.raises(InputError, match="overwrite an input"):
+        save(tmp_path / "a", inputs=[tmp_path / ".." / tmp_path.name / "a"])
+    with pytest.raises(InputError, match="it is a folder"):
+        save(tmp_path)
+    assert contents(tmp_path) == {"a": "mine"}
+    save(tmp_path / "a")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["new"]
+
+
+@posix
+def test_a_named_link_or_pipe_is_written_through(tmp_path):
+    (link := tmp_path / "link").symlink_to("real")
+    save(link)
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with ThreadPoolExecutor(1) as pool:
+        heard = pool.submit(pipe.read_text)
+        save(pipe)
+    assert link.is_symlink() and pipe.is_fifo()
+    assert (tmp_path / "real").read_text() == heard.result() == "new"
 
 
 @pytest.mark.parametrize("place", ["x" * 300, "absent/" + "x" * 300, "file/below", "."])
 def test_a_place_that_cannot_be_written_is_refused_ahead_and_without_a_trace(tmp_path, monkeypatch, place):
     monkeypatch.chdir(tmp_path)
     write(tmp_path, "file")
-    for job in (check_file, lambda path, writer: check_folder(path, writer, ["file"])):
-        with pytest.raises(InputError, match=r"cannot write|will not write"):
-            job(place, "fit")
+    with pytest.raises(InputError, match=r"cannot write|will not write"):
+        check_folder(place, "fit", ["file"])
     assert list(Path().iterdir()) == [Path("file")]
 
 

@@ -1,6 +1,8 @@
 """No command or function loses a file: the rule of test_atomic.py, as users meet it."""
 
+import errno
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,12 +13,14 @@ import pytest
 from matplotlib.figure import Figure
 from skimage.draw import polygon2mask
 
-from mdlshape import Finder, InputError, ShapeModel, io, load, plot, read_outlines, write_report
+from mdlshape import Finder, InputError, ShapeModel, io, load, plot, population, read_outlines, write_report
+from mdlshape.cli.analysis_folders import folder_name
 from mdlshape.errors import collected_notices
 from mdlshape.find import fish_scenes
 from mdlshape.reading.images import write_image
 
 FIT = "fit fish.csv --n-marks 16 -o"
+QUICK = "--permutations 9 --figure-format svg"
 TRAIN = "train photos masks --objective edges --n-copies 8 --n-marks 16 -o"
 
 
@@ -76,7 +80,7 @@ def visible(folder):
 
 def test_find_leaves_the_masks_that_were_traced(refusal):
     output = refusal("find finder.npz photos -o .")
-    assert "no record that mdlshape find wrote it" in output and "5 more" in output
+    assert "no record that mdlshape find wrote" in output and output.count("masks/fish") == 6
 
 
 @pytest.mark.parametrize(
@@ -102,7 +106,7 @@ def test_find_leaves_the_masks_that_were_traced(refusal):
 def test_a_file_of_the_users_is_refused_before_the_work(refusal, line, name):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text("mine")
-    assert "no record" in refusal(line)
+    assert "--overwrite" in refusal(line)
 
 
 @pytest.mark.parametrize(
@@ -110,20 +114,23 @@ def test_a_file_of_the_users_is_refused_before_the_work(refusal, line, name):
     [
         ("project fish.npz fish.csv -o out", "out/scores.csv"),
         ("find finder.npz photos -o out", "out/masks/fish1.png"),
-        ("test fish.npz label --permutations 9 --figure-format svg", "analyses/test-label/anova.csv"),
-        (f"{TRAIN} finder.npz", "finder.npz"),
+        ("test fish.npz label --permutations 9 --figure-format svg", "analyses/*/anova.csv"),
+        (f"{TRAIN} new.npz", "new.npz"),
         ("match fish.csv -o near.csv --figure best.svg", "near.csv"),
         ("warp photos/fish0.png fish.csv -o w.png", "w.png"),
     ],
 )
 def test_a_command_runs_again_until_a_result_is_edited(shell, refusal, line, name):
     shell(line)
+    (name,) = Path().glob(name)
     Path(name).chmod(0o600)
     mode = Path(name).stat().st_mode
     shell(line)
     assert Path(name).stat().st_mode == mode
     Path(name).write_text("edited")
     assert "changed since" in refusal(line)
+    shell(f"{line} --overwrite")
+    assert Path(name).read_bytes() != b"edited"
 
 
 def test_a_fitted_folder_through_its_life(shell, refusal):
@@ -132,7 +139,7 @@ def test_a_fitted_folder_through_its_life(shell, refusal):
     assert "a result of mdlshape fit, not of mdlshape project" in refusal("project fish.npz fish.csv -o out")
     assert "a result of mdlshape fit" in refusal("find finder.npz photos -o out")
     assert "a result of mdlshape fit" in refusal(f"{TRAIN} out/model.npz")
-    assert "overwrite an input" in refusal("fit out/m*s.tps -o out")
+    assert "overwrite an input" in refusal("fit out/m*s.tps -o out --overwrite")
 
     Path("out").rename("moved")
     Path("moved/notes.txt").write_text("mine")
@@ -140,8 +147,73 @@ def test_a_fitted_folder_through_its_life(shell, refusal):
     assert not visible("moved") & {"marks.tps", "sliders.csv", "report.html", "analyses"}
     assert {"notes.txt", "marks.csv"} < visible("moved")
 
-    shutil.rmtree("moved/.mdlshape")
-    assert "mdlshape 0.1" in refusal(f"{FIT} moved")
+
+def test_a_folder_that_lost_its_record_gets_one_message_and_keeps_no_stale_analysis(shell, refusal):
+    shell(f"{FIT} out")
+    shell(f"test out label {QUICK}")
+    shutil.rmtree("out/.mdlshape")
+    results = [path.relative_to("out").as_posix() for path in Path("out").rglob("*.*")]
+    notes = [Path("out/analyses/notes.csv"), Path("out/analyses/test-label/notes.txt")]
+    for note in notes:
+        note.write_text("mine")
+    message = refusal(f"{FIT} out")
+    assert all(name in message for name in results) and "notes" not in message and "--overwrite" in message
+    message = refusal(f"test out label {QUICK}")
+    assert all(name in message for name in results if name.startswith("analyses"))
+
+    assert "run them again: 'test-label'" in shell(f"{FIT} out --overwrite")
+    assert sorted(Path("out/analyses").rglob("*.*")) == notes
+    assert "Added to" in shell(f"test out label {QUICK}")
+    assert "run them again: 'test-label'" in shell(f"{FIT} out --no-report")
+    assert sorted(Path("out/analyses").rglob("*.*")) == notes
+
+
+def test_analyses_that_differ_get_folders_that_differ():
+    start = " + ".join(f"measure{i}" for i in range(9))
+    formulas = [f"{start} + sex", f"{start} + site", "a + b", "a - b", "a * b", "a + x + b", "a:b", "a / b"]
+    formulas += ["(a + b) * c", "a + b * c", "log(a)", "log + a", "a ~ b", "a + on + b", "0-3,9", "0,3-9"]
+    names = [folder_name(f"test {formula}") for formula in formulas]
+    assert len(set(names)) == len(names) and max(map(len, names)) < 70
+    assert folder_name("test log( size )+sex  * site") == "test-log-size-sex-x-site"
+
+
+def test_another_model_in_a_folder_has_analyses_of_its_own(shell):
+    shell(f"{FIT} out")
+    shell(f"test out label {QUICK}")
+    load("fish.npz").save("out/other.npz")
+    before = contents()
+    assert "Added to" not in shell(f"test out/other.npz label {QUICK}")
+    assert before.items() < contents().items()
+    shell(f"{FIT} out --no-report")
+    assert [name[:20] for name in visible("out/analyses")] == ["test-label-other-npz"]
+
+
+@pytest.mark.parametrize("place", ["", "-o elsewhere"])
+def test_an_analysis_that_ends_after_a_refit_is_refused(shell, monkeypatch, place):
+    def refit_meanwhile(*arguments, **options):
+        monkeypatch.setattr(population, "linear_model", linear_model)
+        shell(f"{FIT} out --no-report --n-marks 8")
+        return linear_model(*arguments, **options)
+
+    shell(f"{FIT} out --no-report")
+    linear_model = population.linear_model
+    monkeypatch.setattr(population, "linear_model", refit_meanwhile)
+    assert "was refitted while" in shell(f"test out label {QUICK} {place}", 1)
+    assert not list(Path().rglob("anova.csv"))
+
+
+def test_a_read_only_folder_is_analysed_into_another(shell, refusal, monkeypatch):
+    def unless_in_out(path, *arguments):  # Modes do not stop root.
+        if Path(path).resolve().parent == Path("out").resolve():
+            raise OSError(errno.EROFS, "Read-only file system")
+        mkdir(path, *arguments)
+
+    shell(f"{FIT} out")
+    mkdir = os.mkdir
+    monkeypatch.setattr(os, "mkdir", unless_in_out)
+    assert "Read-only" in refusal(f"test out label {QUICK}")
+    printed = shell(f"test out label {QUICK} -o elsewhere")
+    assert "Note: the results are not in" in printed and "anova.csv" in visible("elsewhere")
 
 
 def test_find_removes_the_pictures_of_images_that_it_no_longer_has(shell):
@@ -151,6 +223,8 @@ def test_find_removes_the_pictures_of_images_that_it_no_longer_has(shell):
 
 
 def test_records_are_not_read_as_input(shell):
+    shell("match fish.csv -o masks/near.csv")
+    Path("masks/near.csv").unlink()
     with collected_notices() as notices:
         assert len(read_outlines("masks")) == len(read_outlines("masks/**")) == 6
     assert Path("masks/.mdlshape").is_dir() and notices == []
@@ -192,7 +266,7 @@ def test_one_name_for_two_files_is_refused_and_a_failure_writes_neither(shell, r
 )
 @pytest.mark.parametrize("folder", ["", "absent/"])
 def test_a_name_that_is_too_long_is_refused(refusal, line, folder):
-    assert refusal(f"{line} {folder}{'x' * 300}.png").startswith("Error: cannot write to ")
+    assert re.match("Error: .*x{300}", refusal(f"{line} {folder}{'x' * 300}.png"))
 
 
 WRITERS = {
@@ -203,22 +277,42 @@ WRITERS = {
     "marks.tps": lambda model, path: io.write_marks(path, model.correspondence_.marks),
     "table.csv": lambda model, path: io.write_csv(path, {"a": ["b"]}),
     "image.png": lambda model, path: write_image(path, np.eye(9)),
-    "tables/scores.csv": lambda model, path: io.write_tables(model, path.parent),
-    "found/scores.csv": lambda model, path: load("finder.npz").locate("photos/fish0.png").write(path.parent),
+}
+FOLDER_WRITERS = {
+    "tables": lambda **options: io.write_tables(load("fish.npz"), "tables", **options),
+    "found": lambda **options: load("finder.npz").locate("photos/fish0.png").write("found", **options),
 }
 
 
 @pytest.mark.parametrize("name", WRITERS)
-def test_a_function_replaces_its_own_file_and_no_other(shell, name):
-    model = load("fish.npz")
+def test_a_function_replaces_the_file_that_it_is_given_and_leaves_nothing_hidden(shell, monkeypatch, name):
+    (home := Path("home").resolve()).mkdir()
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(home))
+    (home / name).write_text("mine")
+    WRITERS[name](load("fish.npz"), f"~/{name}")
+    assert (home / name).read_bytes() != b"mine"
+    assert not list(home.glob(".*")) and not Path("~").exists()
+
+
+def test_a_copied_model_is_loaded_and_saved_in_place(shell):
+    Path("copy").mkdir()
+    for name in "fish.npz", "fish.specimens.npz":
+        Path(shutil.copy(name, "copy")).chmod(0o444)
+    load("copy/fish.npz").save("copy/fish.npz")
+    assert load("copy/fish.npz").has_specimens and len(list(Path("copy").iterdir())) == 2
+
+
+@pytest.mark.parametrize("folder", FOLDER_WRITERS)
+def test_a_function_that_fills_a_folder_replaces_only_its_own_files_unless_told(shell, folder):
     for _ in range(2):
-        WRITERS[name](model, Path(name))
-    for path, cause in (Path(name), "changed since"), (Path("other", name), "no record"):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("mine")
-        with pytest.raises(InputError, match=cause):
-            WRITERS[name](model, path)
-        assert path.read_text() == "mine"
+        FOLDER_WRITERS[folder]()
+    (path := Path(folder, "scores.csv")).write_text("mine")
+    with pytest.raises(InputError, match="changed since"):
+        FOLDER_WRITERS[folder]()
+    assert path.read_text() == "mine"
+    FOLDER_WRITERS[folder](overwrite=True)
+    assert path.read_text() != "mine"
 
 
 def test_tables_supersede_those_of_their_kind_and_other_formats_add_to_them(shell):

@@ -175,7 +175,7 @@ def test_a_foreign_file_in_the_place_of_the_specimens_is_named_and_kept(model, t
     (tmp_path / "model.specimens.npz").write_text("notes")
     with pytest.raises(InputError, match=r"cannot load .*model\.specimens\.npz.* loads with no specimens"):
         load(tmp_path / "model.npz")
-    with pytest.raises(InputError, match="changed since"):
+    with pytest.raises(InputError, match="no file of specimens"):
         model.save(tmp_path / "model.npz")
     assert (tmp_path / "model.specimens.npz").read_text() == "notes"
 

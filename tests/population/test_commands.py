@@ -7,7 +7,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from mdlshape import Outlines, ShapeModel, io, load, plot, population, synthetic, write_report
-from mdlshape._support.atomic import output_folder
+from mdlshape._support.output_folder import OutputFolder
 from mdlshape._support.record import FIT
 
 KINDS = ["<b>slim</b>", "=$stout_$"]
@@ -25,7 +25,7 @@ def fitted(tmp_path_factory):
     table.loc[46:, "kind"] = None
     outlines = Outlines.from_arrays(shapes[:, :-1], [f"b{i}" for i in range(48)], table=table, closed=True)
     model = ShapeModel(n_marks=32).fit(outlines)
-    with output_folder(folder, FIT) as scratch:
+    with OutputFolder(folder, FIT).writing() as scratch:
         model.save(scratch / "model.npz")
         write_report(model, scratch / "report.html")
     return folder
@@ -99,7 +99,7 @@ def test_a_failed_run_writes_nothing_and_a_foreign_page_is_left_alone(run, folde
     assert run("test", folder, "log(size)", "--figure-format", "svg").exit_code == 0
     assert (folder / "report.html").read_text() == "mine"
     (folder / "pairs.csv").write_text("mine")
-    assert "pairs.csv: there is no record" in run("test", folder, "site", "-o", folder).output
+    assert "test wrote these: pairs.csv" in run("test", folder, "site", "-o", folder).output
 
 
 def test_regions_hold_what_they_say(kites):

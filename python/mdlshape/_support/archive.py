@@ -5,9 +5,10 @@ What is known of single specimens goes into a second such file beside it, so tha
 
 import hashlib
 import json
+import os
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,15 +16,9 @@ import numpy as np
 
 from ..errors import InputError, notify
 from . import limits
-from .atomic import PathLike, check_file, output_file
+from .atomic import PathLike, output_file, system_errors, user_path
 
 FORMAT_VERSION = 2
-
-_WRITERS = {
-    "model": "ShapeModel.save",
-    "appearance model": "AppearanceModel.save",
-    "finder": "mdlshape train",
-}
 
 Contents = dict[str, Any]
 """A tree of dicts and lists whose leaves are arrays, or anything that JSON holds."""
@@ -43,28 +38,35 @@ def specimens_path(path: PathLike) -> Path:
     return Path(path).parent / f"{Path(path).stem}.specimens{Path(path).suffix}"
 
 
-def check_archive(path: PathLike, kind: str, inputs: Iterable[PathLike] = ()) -> None:
-    """Refuse now what `write_archive` would refuse after the work."""
-    check_file(path, _WRITERS[kind], inputs, [specimens_path(path).name])
-
-
 def write_archive(path: PathLike, archive: Archive, inputs: Iterable[PathLike] = ()) -> None:
-    """Save an archive under exactly this path, and any specimens beside it. Both appear, or neither."""
-    path, members = Path(path), _members(archive.contents)
+    """Save an archive under exactly this path, and any specimens beside it. Neither appears half written."""
+    path, members, inputs = user_path(path), _members(archive.contents), list(inputs)
     digest = hashlib.sha256(b"".join(array.tobytes() for array in members.values())).hexdigest()
-    beside = specimens_path(path).name
-    files: dict[str, Any] = {path.name: members | {"kind": archive.kind}}
+    beside = specimens_path(path)
+    files: dict[Path, Any] = {path: members | {"kind": archive.kind}}
     if archive.specimens is not None:
+        if os.path.lexists(beside) and not _holds_specimens(beside):
+            raise InputError(f"{beside} is in the way: it is no file of specimens; move or delete it")
         files[beside] = _members(archive.specimens) | {"kind": "specimens"}
-    with output_file(path, _WRITERS[archive.kind], inputs, [beside]) as scratch:
-        for name, arrays in files.items():
-            with scratch.with_name(name).open("wb") as file:
+    with ExitStack() as unfinished:
+        for target, arrays in files.items():
+            with unfinished.enter_context(output_file(target, inputs)).open("wb") as file:
                 np.savez(file, **arrays, format_version=archive.version, digest=digest)
+    if archive.specimens is None and _holds_specimens(beside):  # They are those of the replaced model.
+        with system_errors(beside):
+            beside.unlink()
+
+
+def _holds_specimens(path: Path) -> bool:
+    with suppress(InputError), _loading(path), np.load(path, allow_pickle=False) as file:
+        return str(file["kind"]) == "specimens"
+    return False
 
 
 @contextmanager
 def read_archive(path: PathLike) -> Iterator[Archive]:
     """Yield what a file holds. Errors that damage causes, in the block too, become `InputError`."""
+    path = user_path(path)
     with _loading(path):
         archive, digest = _read(path)
         if archive.kind == "specimens":
@@ -77,9 +79,7 @@ def read_archive(path: PathLike) -> Iterator[Archive]:
             with _loading(f"{path} with {beside.name}"):
                 yield archive._replace(specimens=specimens.contents)
             return
-        notify(
-            f"{beside} does not hold this {archive.kind}'s specimens, so {Path(path)} was loaded without any"
-        )
+        notify(f"{beside} does not hold this {archive.kind}'s specimens, so {path} was loaded without any")
     with _loading(path):
         yield archive
 

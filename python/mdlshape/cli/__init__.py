@@ -16,6 +16,7 @@ import click
 
 from ..errors import InputError, collected_notices
 from . import commands
+from .common import OVERWRITE_OPTION
 
 
 class _Commands(click.Group):
@@ -25,7 +26,10 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        return getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
+        command = getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
+        if OVERWRITE_OPTION not in command.params:
+            command.params.append(OVERWRITE_OPTION)
+        return command
 
     def main(self, *arguments: Any, **options: Any) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack the letters of a name.

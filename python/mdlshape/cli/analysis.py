@@ -6,19 +6,23 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zlib import crc32
 
 import click
 
-from .._support.record import FIT, OutputRecord
+from .._support.atomic import user_path
+from .._support.output_folder import OutputFolder
+from .._support.record import FIT, record_of
 from ..errors import InputError, notify
-from .common import FILE, FOLDER, threads_option, together
+from .analysis_folders import ANALYSES, METHODS, folder_name, unrecorded_files
+from .common import FILE, FOLDER, overwriting, threads_option, together
+from .fitted import MODEL, FittedFile, load_fitted, read_table
 from .results import file_names
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 _FORMATS = ("pdf", "svg", "png")
-_SPOKEN = {"*": " x ", ":": " by ", "/": " over "}
 
 
 def _error_terms(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
@@ -62,12 +66,11 @@ class Analysis:
         findings: Sentences to print, and to begin the report's section with.
         tables: By the names of their files, each a DataFrame or a mapping of columns.
         figures: Likewise, each an Axes or a whole figure.
-        more_files: Writes any others to the folder that it is given, or to the `subfolders` ("name/").
+        more_files: Writes any others to the folder that it is given.
         change_page: Makes any other change to the text of the report.
     """
 
-    folder: Path
-    model: Any
+    fitted: FittedFile
     options: dict[str, Any]
     inputs: list[Path]
     output: Path | None
@@ -77,22 +80,34 @@ class Analysis:
     tables: dict[str, Any] = field(default_factory=dict)
     figures: dict[str, Any] = field(default_factory=dict)
     more_files: Callable[[Path], object] | None = None
-    subfolders: list[str] = field(default_factory=list)
     change_page: Callable[[str], str] | None = None
 
-    def begin(self, usual_name: str, *tables: str, in_frames: bool = True) -> None:
-        """Settle where these tables and the rest go, and refuse if anything there would be lost."""
-        from .._support.atomic import check_folder
+    @property
+    def model(self) -> Any:
+        """The fitted `ShapeModel`."""
+        return self.fitted.model
 
+    @property
+    def folder(self) -> Path:
+        """The folder that holds the model."""
+        return self.fitted.path.parent
+
+    def begin(self, name: str, *tables: str, in_frames: bool = True) -> None:
+        """Settle where these tables and the rest go, and refuse if anything there would be lost.
+
+        `name` is the command and its arguments. A run of the same name replaces this one's results.
+        """
         if in_frames:
             from pandas import option_context
 
             # Arrow, in which pandas keeps text if it can, refuses the names of files that are no Unicode.
             click.get_current_context().with_resource(option_context("mode.string_storage", "python"))
-        self.output = self.output or self.folder / "analyses" / _slug(usual_name)
-        folder, writer, place = self._destination()
-        names = [f"{place}methods.txt", *(f"{place}{stem}.csv" for stem in tables)]
-        check_folder(folder, writer, names, self.inputs, self._only(place))
+        if self.fitted.path.name != MODEL:
+            name += f" ({self.fitted.path.name})"
+        self.output = self.output or self.folder / ANALYSES / folder_name(name)
+        folder, place = self._destination()
+        names = [place + METHODS, *(f"{place}{stem}.csv" for stem in tables)]
+        folder.check([*names, *unrecorded_files(folder.path, place)], self.inputs)
 
     def draw(self, name: str, plot: Callable[..., Any], *arguments: Any, **options: Any) -> None:
         """Keep the figure that a function of `mdlshape.plot` draws on one Axes."""
@@ -107,53 +122,69 @@ class Analysis:
 
     def write(self, title: str, methods: str, printed: "DataFrame | None") -> None:
         """Write the results to a folder of their own, add them to the report, and print the gist."""
-        from .._support.atomic import output_folder
-
-        folder, writer, place = self._destination()
+        folder, place = self._destination()
         methods = methods.replace("\n", f" The random seed was {self.options['random_state']}.\n", 1)
         self.tables = {stem: _columns(table) for stem, table in self.tables.items()}
-        with output_folder(folder, writer, self.inputs, self._only(place)) as scratch:
+        with folder.writing(self.inputs) as scratch:
+            self.fitted.check_unchanged()
             (scratch / place).mkdir(parents=True, exist_ok=True)
             pictures = self._write_files(scratch / place, methods)
             written = file_names(scratch / place)
-        output, report = folder / place, self.folder / "report.html"
-        added = report.exists() and self._add_to(
-            report, _slug(output.resolve().name), title, pictures, methods
-        )
+        lines = [*self.findings, f"Wrote {folder.path / place}: {written}"]
+        report = self.folder / "report.html"
+        if self.fitted.path.name == MODEL and report.exists():
+            try:
+                self._add_to(report, folder.path / place, title, pictures, methods)
+                lines.append(f"Added to {report}")
+            except InputError as error:
+                notify(f"the results are not in {report}: {error}")
         if printed is not None:
             number = "{:.4g}".format
             click.echo(printed.to_string(index=False, na_rep="", float_format=number, max_rows=40))
-        click.echo("\n".join([*self.findings, f"Wrote {output}: {written}", *[f"Added to {report}"] * added]))
+        click.echo("\n".join(lines))
 
-    def _destination(self) -> tuple[Path, str, str]:
-        """Return the folder with the record, the writer, and the place in it: a subfolder, or "" for all."""
-        if self.output and self.output.resolve().parent == (self.folder / "analyses").resolve():
-            return self.folder, FIT, f"analyses/{self.output.resolve().name}/"
-        return self.output or self.folder, f"mdlshape {click.get_current_context().command.name}", ""
+    def _destination(self) -> tuple[OutputFolder, str]:
+        """Return the folder with the record, and the results' place in it: a subfolder, or "" for all."""
+        output = user_path(self.output or self.folder)
+        writer = f"mdlshape {click.get_current_context().command.name}"
+        if output.resolve().parent != (self.folder / ANALYSES).resolve():
+            return OutputFolder(output, writer, overwriting()), ""
+        if self.fitted.path.name == MODEL:
+            writer = FIT  # so that the analysis goes when its model does
+        place = f"{ANALYSES}/{output.resolve().name}/"
+        outdated = unrecorded_files(self.folder, place)
+        return OutputFolder(self.folder, writer, overwriting(), only=[place], outdated=outdated), place
 
-    def _only(self, place: str) -> list[str] | None:
-        return [place + name for name in ("", *self.subfolders)] if place else None
-
-    def _add_to(self, report: Path, name: str, title: str, pictures: dict[str, bytes], methods: str) -> bool:
-        from .._support.atomic import output_folder
+    def _add_to(
+        self, report: Path, output: Path, title: str, pictures: dict[str, bytes], methods: str
+    ) -> None:
+        """Give the report a section, in place of any for earlier results in the same `output` folder."""
         from ..report.analyses import with_analysis
 
+        where, home = output.resolve(), self.folder.resolve()
+        if where.parent == home / ANALYSES and re.fullmatch(r"[\w-]+", where.name):
+            section = where.name
+        else:  # The report is passed on, and should not tell where its author keeps their files.
+            section = f"{crc32(bytes(where)):08x}"
         tables = {f"{stem}.csv": table for stem, table in self.tables.items()}
-        if OutputRecord(self.folder, FIT).is_unchanged(report.name):
-            with output_folder(self.folder, FIT, only=[report.name]) as scratch:
-                page = report.read_text("utf-8", errors="replace")
-                page = self.change_page(page) if self.change_page else page
-                added = with_analysis(page, name, title, self.findings, tables, pictures, methods)
-                (scratch / report.name).write_text(added or page, "utf-8", errors="backslashreplace")
-                return bool(added)
-        notify(f"{report} is not as {FIT} wrote it, so it was left alone")
-        return False
+        with OutputFolder(self.folder, FIT, overwriting(), only=[report.name]).writing() as scratch:
+            self.fitted.check_unchanged()
+            record = record_of(self.folder, FIT)
+            if not (overwriting() or (record.is_unchanged(report.name) and record.is_unchanged(MODEL))):
+                raise InputError(
+                    f"it or {MODEL} is not as {FIT} wrote it; --overwrite adds them all the same"
+                )
+            page = report.read_text("utf-8", errors="replace")
+            page = self.change_page(page) if self.change_page else page
+            if not (added := with_analysis(page, section, title, self.findings, tables, pictures, methods)):
+                raise InputError("it is no report of mdlshape's")
+            (scratch / report.name).write_text(added, "utf-8", errors="backslashreplace")
 
     def _write_files(self, folder: Path, methods: str) -> dict[str, bytes]:
         """Write them all, and return each figure as SVG."""
         from .. import io, plot
 
-        (folder / "methods.txt").write_text(methods + "\n", "utf-8", errors="backslashreplace")
+        (folder / METHODS).write_text(methods + "\n", "utf-8", errors="backslashreplace")
         if self.more_files:
             self.more_files(folder)
         for stem, table in self.tables.items():
@@ -176,10 +207,6 @@ def _columns(table: Any) -> dict[str, Any]:
     }
 
 
-def _slug(text: str) -> str:
-    return "-".join(re.findall(r"\w+", text.translate(str.maketrans(_SPOKEN))))[:60]
-
-
 _shared_options = together(
     click.option("--table", type=FILE, help="More columns, in a table with a row for each specimen."),
     click.option(
@@ -187,7 +214,9 @@ _shared_options = together(
         metavar="COLUMN",
         help="The column that tells replicates, or 'none'.  [default: individual or subject]",
     ),
-    click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Of the random deals."),
+    click.option(
+        "--seed", type=click.IntRange(0), default=0, show_default=True, help="Of the permutations and folds."
+    ),
     click.option("-o", "--output", type=FOLDER, help="Folder to write to.  [default: one in DIR/analyses]"),
     click.option(
         "--figure-format", type=click.Choice(_FORMATS), default="pdf", show_default=True, help="Besides SVG."
@@ -215,36 +244,15 @@ def analysis_command(command: Callable[..., Any]) -> click.Command:
         import matplotlib
 
         shared = {
-            "table": None if table is None else _read_table(table),
+            "table": None if table is None else read_table(table),
             "individual": None if individual == "none" else individual or "auto",
             "random_state": seed,
         }
-        inputs = [path for path in (table, options.get("tree")) if path]
+        fitted = load_fitted(folder)
+        inputs = [path for path in (*fitted.files, table, options.get("tree")) if path]
         output = [options.pop(name) for name in ("output", "figure_format", "width")]
         # Titles have nothing to avoid above these Axes, and looking for it takes a fifth of the drawing.
         with matplotlib.rc_context({"font.size": 9 if output[-1] > 110 else 7, "axes.titley": 1}):
-            command(run=Analysis(*_fitted(folder), shared, inputs, *output), **options)
+            command(run=Analysis(fitted, shared, inputs, *output), **options)
 
     return with_analysis
-
-
-def _fitted(path: Path) -> tuple[Path, Any]:
-    from ..estimator import ShapeModel
-    from ..loading import load
-
-    file = path if path.suffix == ".npz" else path / "model.npz"
-    if not file.is_file() or not isinstance(model := load(file), ShapeModel):
-        raise InputError(
-            f"{path} is not a folder that mdlshape fit wrote; make one with mdlshape fit INPUT -o DIR"
-        )
-    return file.parent, model
-
-
-def _read_table(path: Path) -> "DataFrame":
-    from ..reading.sets.groups import read_groups
-    from ..specimens.table import frame_of
-
-    table = read_groups(path, (), None, None)
-    columns = ({} if table.labels is None else {"label": table.labels}) | table.columns
-    columns = {title: [cells[row] for row in table.rows.values()] for title, cells in columns.items()}
-    return frame_of(columns, list(table.rows)).rename_axis("name")

@@ -1,19 +1,18 @@
-"""The options, output files and progress bar that the commands share."""
+"""The options and the progress bar that the commands share."""
 
-import os
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial, reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import InputError
-
 if TYPE_CHECKING:
     from .._support.arguments import Progress
+
+_OVERWRITE = "mdlshape.overwrite"
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -59,31 +58,23 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def check_files(writer: str, output: Path | None, figure: Path | None, inputs: Sequence[str | Path]) -> None:
-    """Refuse now the names after -o and --figure, if `output_files` would after the work."""
-    from .._support.arguments import one_of
-    from .._support.atomic import check_file
-
-    # Many disks take no notice of case.
-    if output and figure and os.path.realpath(output).casefold() == os.path.realpath(figure).casefold():
-        raise InputError(f"-o and --figure both name {output}; give each a file of its own")
-    if figure:
-        from matplotlib.backend_bases import FigureCanvasBase
-
-        one_of("the figure's format", figure.suffix[1:].lower(), FigureCanvasBase.get_supported_filetypes())
-    for path in filter(None, (output, figure)):
-        check_file(path, writer, inputs)
+def _note_overwrite(ctx: click.Context, _: click.Parameter, overwrite: bool) -> None:
+    ctx.meta[_OVERWRITE] = overwrite
 
 
-@contextmanager
-def output_files(
-    writer: str, output: Path | None, figure: Path | None, inputs: Sequence[str | Path]
-) -> Iterator[list[Any]]:
-    """Yield where to write each that was asked for. Neither appears before both are written."""
-    from .._support.atomic import output_file
+OVERWRITE_OPTION = click.Option(
+    ["--overwrite"],
+    is_flag=True,
+    expose_value=False,
+    callback=_note_overwrite,
+    help="Replace files that this command did not write, or that were edited. Inputs are never replaced.",
+)
+"""Every command is given this option, and asks `overwriting` for its value."""
 
-    with ExitStack() as stack:
-        yield [path and stack.enter_context(output_file(path, writer, inputs)) for path in (output, figure)]
+
+def overwriting() -> bool:
+    """Return whether the running command was given --overwrite."""
+    return click.get_current_context().meta.get(_OVERWRITE, False)
 
 
 @contextmanager

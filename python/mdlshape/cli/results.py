@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from .._support.output_folder import OutputFolder
 from ..errors import listed
-from ..reading.constants import FORMAT_FILES, OUTPUT_FORMATS, PARTS, TABLE_FORMATS
-from .common import progress_bar, threads_option, together
+from ..writing.file_names import FORMAT_FILES, OUTPUT_FORMATS, PARTS, TABLE_FORMATS, numbered_parts
+from .common import overwriting, progress_bar, threads_option, together
 from .reading import reading_options
 
 if TYPE_CHECKING:
@@ -74,6 +75,14 @@ def outlines_on(
 
     with connected(scheduler):
         yield read_bag(inputs, **reading)
+
+
+def results_folder(output: Path, writer: str, partitioned: bool) -> OutputFolder:
+    """Return the folder that fit or project is to fill."""
+    folder = OutputFolder(output, writer, overwriting())
+    if partitioned:
+        folder.outdated = numbered_parts(folder.path)
+    return folder
 
 
 def result_names(

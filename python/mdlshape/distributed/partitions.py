@@ -15,13 +15,14 @@ from distributed import futures_of
 from distributed.system import MEMORY_LIMIT
 
 from .._support.arguments import Progress, whole_number
-from .._support.atomic import PathLike, check_folder, output_folder
+from .._support.atomic import PathLike, user_path
 from .._support.file_system import scratch_folder
+from .._support.output_folder import OutputFolder
 from ..errors import InputError, listed, notify
 from ..model import Projection
 from ..model.modes import Modes
 from ..model.sample import NoSpecimens
-from ..reading.constants import PARTS
+from ..writing.file_names import PARTS, numbered_parts
 from ..writing.marks import write_tables
 from .batches import Batches, joined
 from .tasks import each, fetched, kept, merged, noticed, together, with_notices
@@ -150,16 +151,26 @@ class Partitions:
         return delayed(_head)(self.tasks[0], whole_number("count", count, 1)).compute()
 
     def write(
-        self, folder: PathLike, formats: str | Iterable[str] = "csv", progress: Progress | None = None
+        self,
+        folder: PathLike,
+        formats: str | Iterable[str] = "csv",
+        progress: Progress | None = None,
+        *,
+        overwrite: bool = False,
     ) -> Path:
         """Have the workers write `write_tables`' files to `folder`/parts, and return that path.
 
         The files are numbered by partition, as in marks-00007.csv. They appear together once all are written,
-        in place of any earlier parts. The workers must see the folder at the same path.
+        in place of any earlier parts. The workers must see the folder at the same path. Files in parts/ that
+        this function did not write, or that have changed, are refused unless `overwrite` is true.
         """
-        folder, chosen = Path(folder).absolute(), [formats] if isinstance(formats, str) else list(formats)
-        check_folder(folder, "Partitions.write", [f"{PARTS}/"], self.sources)
-        with output_folder(folder, "Partitions.write", self.sources) as scratch:
+        folder, chosen = (
+            user_path(folder).absolute(),
+            [formats] if isinstance(formats, str) else list(formats),
+        )
+        output = OutputFolder(folder, "Partitions.write", overwrite, outdated=numbered_parts(folder))
+        output.check([f"{PARTS}/"], self.sources)
+        with output.writing(self.sources) as scratch:
             (scratch / PARTS).mkdir()
             place = len(self.tasks), scratch / PARTS
             writing = [delayed(_write)(task, i, *place, chosen) for i, task in enumerate(self.tasks)]

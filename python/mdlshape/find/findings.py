@@ -181,6 +181,7 @@ class Findings:
         overlays: bool = True,
         threads: int | None = None,
         inputs: Iterable[PathLike] = (),
+        overwrite: bool = False,
     ) -> None:
         """Write `scores.csv`, the marks found, `masks/`, `overlays/` and `contact_sheet.jpg`; all or none.
 
@@ -191,10 +192,11 @@ class Findings:
             overlays: Whether to write each such image with its outlines drawn on it, and the contact sheet.
             threads: At most this many; by default all cores.
             inputs: Files besides the images that must not be replaced.
+            overwrite: Whether to replace files that this method did not write, or that have been changed.
         """
         from .writing import write_findings
 
-        write_findings(self, folder, formats, masks, overlays, threads, inputs)
+        write_findings(self, folder, formats, masks, overlays, threads, inputs, overwrite)
 
     def summary(self) -> str:
         """Return how many rows have each status, in words."""

@@ -6,13 +6,15 @@ from dataclasses import replace
 from functools import partial
 from itertools import compress, groupby
 from pathlib import Path
+from posixpath import dirname
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._support.arguments import one_of, thread_count
-from .._support.atomic import PathLike, check_folder, output_folder
+from .._support.atomic import PathLike
+from .._support.output_folder import OutputFolder
 from .._support.record import FIND
 from ..errors import InputError
 from ..reading.images import write_image
@@ -41,18 +43,23 @@ def check_findings_folder(
     masks: bool,
     overlays: bool,
     inputs: Iterable[PathLike],
+    overwrite: bool,
 ) -> None:
     """Refuse now what `write_findings` would refuse for images of these names."""
-    files = ["scores.csv", *[_SHEET] * overlays]
+    files = ["scores.csv", _SHEET] if overlays else ["scores.csv"]
     for kind in formats:
         one_of("formats", kind, _MARK_FILES)
         files.append(_MARK_FILES[kind])
     for name in names:
-        files += [*_mask_files(name, parts).values()] * masks + [f"overlays/{name}.jpg"] * overlays
+        if masks:
+            files += _mask_files(name, parts).values()
+        if overlays:
+            files.append(f"overlays/{name}.jpg")
     for file in files:
         if ".." in Path(file).parts or "//" in file:
             raise InputError(f"{file!r}, which is named after an image or a part, cannot be a file's name")
-    check_folder(folder, FIND, files, inputs)
+    subfolders = {f"{dirname(file)}/" for file in files if "/" in file}
+    OutputFolder(Path(folder), FIND, overwrite).check([*files, *sorted(subfolders)], inputs)
 
 
 def write_findings(
@@ -63,13 +70,14 @@ def write_findings(
     overlays: bool,
     threads: int | None,
     inputs: Iterable[PathLike],
+    overwrite: bool,
 ) -> None:
     """Do the work of `Findings.write`."""
     chosen, pictures = [formats] if isinstance(formats, str) else list(formats), findings.pictures
     sources = [*inputs, *{picture.path for picture in pictures if picture.path}]
     names = {picture.name for picture in pictures}
-    check_findings_folder(folder, names, findings.parts, chosen, masks, overlays, sources)
-    with output_folder(folder, FIND, sources) as scratch:
+    check_findings_folder(folder, names, findings.parts, chosen, masks, overlays, sources, overwrite)
+    with OutputFolder(Path(folder), FIND, overwrite).writing(sources) as scratch:
         write_csv(scratch / "scores.csv", findings.table_columns())
         for kind, path in ((kind, scratch / _MARK_FILES[kind]) for kind in chosen):
             if findings.found.any():
@@ -127,7 +135,9 @@ def _with_files(findings: "Findings") -> Outlines:
 
 
 def _mask_files(name: str, parts: Parts) -> dict[str, str]:
-    return {part.name: "masks/" + f"{part.name}/" * (len(parts) > 1) + f"{name}.png" for part in parts.curves}
+    if len(parts) == 1:
+        return {part.name: f"masks/{name}.png" for part in parts.curves}
+    return {part.name: f"masks/{part.name}/{name}.png" for part in parts.curves}
 
 
 def _write_pictures(findings: "Findings", folder: Path, masks: bool, overlay: bool, image: int) -> None:
@@ -137,7 +147,7 @@ def _write_pictures(findings: "Findings", folder: Path, masks: bool, overlay: bo
         labels = findings.label_image(image, part)
         write_image(folder / file, labels if findings.numbered else (labels > 0) * np.uint8(255))
     if overlay:
-        tags = [str(number) * findings.numbered for number in findings.objects[rows]]
+        tags = [str(number) if findings.numbered else "" for number in findings.objects[rows]]
         objects = [*zip(findings.marks[rows], findings.status[rows], tags, strict=True)]
         caption, aspect = image_caption(findings, rows), aspect_of(findings, rows[0])
         (path := folder / "overlays" / f"{picture.name}.jpg").parent.mkdir(parents=True, exist_ok=True)

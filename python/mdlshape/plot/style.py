@@ -125,7 +125,7 @@ def save(
     scale = 1 if width_mm is None else real_number("width_mm", width_mm, 20, 2000) / 25.4 / size[0]
     try:
         whole.set_size_inches(scale * size, forward=False)
-        with output_file(path, "plot.save", inputs) as scratch, matplotlib.rc_context(editable_text):
+        with output_file(path, inputs) as scratch, matplotlib.rc_context(editable_text):
             whole.savefig(scratch, dpi=dpi)
     finally:
         whole.set_size_inches(size, forward=False)

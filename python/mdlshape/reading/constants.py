@@ -2,10 +2,6 @@
 
 LAYOUTS = ("rows-xyxy", "rows-xxyy", "columns-xyxy", "columns-xxyy", "column-pairs", "mask")
 OBJECTS = ("parts", "specimens")
-OUTPUT_FORMATS = ("csv", "tps", "imagej", "xlsx", "parquet")
-TABLE_FORMATS = ("csv", "parquet")
-FORMAT_FILES = {"tps": ["marks.tps", "sliders.csv"], "imagej": ["marks_RoiSet.zip"], "xlsx": ["scores.xlsx"]}
-PARTS = "parts"
 PIECES = ("each", "largest")
 
 MEDICAL_ENDINGS = (".dcm", ".dicom", ".ima", ".nii", ".nii.gz")

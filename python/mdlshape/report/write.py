@@ -51,7 +51,7 @@ def write_report(
     outlines = model.correspondence_.outlines
     pictures: Any = None if images is None else specimen_pictures(images, outlines)
     inputs = [*outlines.sources, *(picture.path for picture in pictures or () if picture.path)]
-    check_file(path, "write_report", inputs)
+    check_file(path, inputs)
     with collected_notices() as own:
         findings = _findings(model, threads)
         if pictures and appearance is None:
@@ -60,7 +60,7 @@ def write_report(
     page = templates().get_template("report.html").render(findings, notices=texts, most_listed=_MOST_LISTED)
     if appearance or pictures:
         page = with_images(page, appearance or model, pictures, part_of(progress, 0.6, 1))
-    with output_file(path, "write_report", inputs) as scratch:
+    with output_file(path, inputs) as scratch:
         scratch.write_text(page, "utf-8", errors="backslashreplace")
 
 

@@ -21,7 +21,7 @@ _CELLS_AT_ONCE = 50_000  # Their text stays in the processor's cache.
 
 def write_csv(path: PathLike, columns: Columns, inputs: Iterable[PathLike] = ()) -> None:
     """Write a table atomically. Each column is a list of text, or a one-dimensional array."""
-    with output_file(path, "write_csv", inputs) as scratch, scratch.open("wb") as file:
+    with output_file(path, inputs) as scratch, scratch.open("wb") as file:
         file.write(_header(columns))
         step = max(_CELLS_AT_ONCE // len(columns), 200)
         for start in range(0, len(next(iter(columns.values()))), step):

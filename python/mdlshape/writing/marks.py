@@ -11,22 +11,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._support.arguments import one_of
-from .._support.atomic import PathLike, output_file, output_folder
+from .._support.atomic import PathLike, output_file
+from .._support.output_folder import OutputFolder
 from ..errors import InputError
-from ..reading.constants import FORMAT_FILES, OUTPUT_FORMATS, TABLE_FORMATS
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import ENDS, UNNAMED, EndsLike, Parts
 from .csv_files import write_csv
+from .file_names import OUTPUT_FORMATS, TABLE_FORMATS
 from .other_formats import sliders, write_rois, write_tps, write_workbook
 from .results import PointTable, frame_columns, mark_table, specimens_of, tables_of, write_table
 
 
-def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "csv") -> list[Path]:
+def write_tables(
+    result: Any, folder: PathLike, formats: str | Iterable[str] = "csv", *, overwrite: bool = False
+) -> list[Path]:
     """Write a fitted `ShapeModel`, a `Projection` or a `Correspondence` to a folder, and return the paths.
 
     Either all the files are written or none. They supersede what this function wrote there for the same kind
-    of result, and replace nothing else. Without "csv", they are added to the files of the same result.
+    of result. Without "csv", they are added to the files of the same result.
 
     Args:
         result: What to write.
@@ -34,6 +37,7 @@ def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "
         formats: Any of "csv" and "parquet" (each table of `result_tables`), "tps" (`marks.tps`, and
             geomorph's `sliders.csv` if there are curves), "imagej" (`marks_RoiSet.zip`) and "xlsx"
             (`scores.xlsx`).
+        overwrite: Whether to replace files that this function did not write, or that have been changed.
     """
     chosen = [formats] if isinstance(formats, str) else list(formats)
     for name in chosen:
@@ -46,12 +50,9 @@ def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "
             else "the model was loaded without its specimens, so it has no marks or scores; write only 'csv'"
         )
     writer = f"write_tables for a {'model' if 'modes' in tables else type(result).__name__.lower()}"
-    files = FORMAT_FILES | {"parquet": [f"{name}.parquet" for name in tables]}
-    only = None if "csv" in chosen else [name for kind in chosen for name in files[kind]]
-    inputs = () if specimens is None else specimens.outlines.sources
-    with output_folder(
-        folder, writer, inputs, only, "" if specimens is None else _digest(tables["scores"])
-    ) as scratch:
+    subject = _digest(tables["variance" if specimens is None else "scores"])
+    output = OutputFolder(Path(folder), writer, overwrite, None if "csv" in chosen else (), subject)
+    with output.writing(() if specimens is None else specimens.outlines.sources) as scratch:
         for name, kind in product(tables, {*chosen} & {*TABLE_FORMATS}):
             write_table(scratch / f"{name}.{kind}", tables[name])
         if {"tps", "imagej"} & {*chosen}:
@@ -65,13 +66,13 @@ def write_tables(result: Any, folder: PathLike, formats: str | Iterable[str] = "
             write_rois(scratch / "marks_RoiSet.zip", marks, specimens.parts)
         if "xlsx" in chosen and not isinstance(scores := tables["scores"], PointTable):
             write_workbook(scratch / "scores.xlsx", scores)
-        return sorted(Path(folder, path.name) for path in scratch.iterdir())
+        return sorted(output.path / path.name for path in scratch.iterdir())
 
 
-def _digest(scores: Any) -> str:
-    """Return what tells one result from another: its specimens' names, facts, sizes and scores."""
+def _digest(table: Any) -> str:
+    """Return a digest of a table's titles and cells."""
     digest = sha256()
-    for title, cells in scores.items():
+    for title, cells in table.items():
         numeric = isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf"
         digest.update(ascii(title).encode() + (cells.tobytes() if numeric else ascii(list(cells)).encode()))
     return digest.hexdigest()
@@ -107,7 +108,7 @@ def write_marks(
     offsets = np.append(0, np.tile([part.size for part in parts.each], len(points)).cumsum())
     known: dict[str, Any] = {"labels": groups, "y_down": y_down, "image_heights": heights}
     outlines = Outlines(points.reshape(-1, 2), offsets, texts, parts={**parts.ends}, **known)
-    with output_file(path, "write_marks", inputs) as scratch:
+    with output_file(path, inputs) as scratch:
         write_outlines(scratch, outlines, parts, stated)
 
 

@@ -66,7 +66,6 @@ def appearance(
     click.get_current_context().with_resource(decoding_once())
     files: Any = specimen_pictures(images, run.model.correspondence_.outlines)
     run.inputs += [picture.path for picture in files]
-    run.subfolders.append("shape_free/")
     run.begin(f"appearance {formula or ''}", "scores", "variance", in_frames=bool(formula))
     if formula:  # A slip in it should not wait for the images to be read.
         with collected_notices():

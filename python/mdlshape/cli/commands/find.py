@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ...errors import InputError, listed
-from ..common import folder_option, progress_bar, threads_option
+from ..common import folder_option, overwriting, progress_bar, threads_option
 
 
 @click.command()
@@ -101,12 +101,25 @@ def find(
     hints = {kind: read_hints(kind, source, finder.model_.parts_) for kind, source in given.items()}
     inputs = [finder_file]
     for kind, own in hints.items():
-        inputs += own.sources if isinstance(own, Outlines) else [given[kind]] * isinstance(own, dict)
+        if isinstance(own, Outlines):
+            inputs += own.sources
+        elif isinstance(own, dict):
+            inputs.append(given[kind])
     names = [each.name for each in as_pictures(files)]
-    check_findings_folder(output, names, finder.model_.parts_, formats, masks, overlays, [*inputs, *files])
+    check_findings_folder(
+        output, names, finder.model_.parts_, formats, masks, overlays, [*inputs, *files], overwriting()
+    )
     with progress_bar("Finding") as progress:
         findings = finder.locate(files, **hints, spacing=spacing or None, progress=progress, **options)
-    findings.write(output, formats, masks=masks, overlays=overlays, threads=threads, inputs=inputs)
+    findings.write(
+        output,
+        formats,
+        masks=masks,
+        overlays=overlays,
+        threads=threads,
+        inputs=inputs,
+        overwrite=overwriting(),
+    )
     click.echo(f"{findings.summary()}; written to {output}. Look first at its contact_sheet.jpg.")
     for status, words in (("doubtful", "Worth a look"), ("absent", "No object in")):
         if names := [

@@ -9,6 +9,7 @@ from ..._support import defaults
 from ..._support.record import FIT
 from ...errors import listed, notify
 from .. import results
+from ..analysis_folders import analyses_in, unrecorded_analyses
 from ..common import FILE, by_part_option, ends_option, folder_option, given, progress_bar
 from ..results import images_option, result_options
 
@@ -68,7 +69,6 @@ def fit(
     overview.png, report.html and the model: model.npz, which is safe to share, and model.specimens.npz, which
     holds the specimens.
     """
-    from ..._support.atomic import check_folder, output_folder
     from ...estimator import ShapeModel
     from ...plot.layout import specimens_in_words
 
@@ -82,16 +82,19 @@ def fit(
 
         click.get_current_context().with_resource(decoding_once())
 
+    folder = results.results_folder(output, FIT, partitioned=scheduler is not None)
+    folder.outdated = [*folder.outdated, *unrecorded_analyses(folder.path)]
+
     def check(files: Any) -> None:
-        check_folder(output, FIT, names, [*files, *corrections])
+        folder.check(names, [*files, *corrections])
 
     with results.outlines_on(scheduler, inputs, reading | {"ends": options["ends"]}, check) as outlines:
-        analyses = {*output.glob("analyses/*")}
+        analyses = analyses_in(folder.path)
         with progress_bar("Placing marks") as progress:
             model = ShapeModel(**given(options)).fit(outlines, images=images, progress=progress)
         reported = model if model.has_specimens else model.with_sample()
         result, partitions = reported.correspondence_, model.partitions_
-        with output_folder(output, FIT, [*result.outlines.sources, *corrections]) as scratch:
+        with folder.writing([*result.outlines.sources, *corrections]) as scratch:
             model.save(scratch / "model.npz")
             results.write_results(model, scratch, formats)
             if not no_report:
@@ -102,7 +105,7 @@ def fit(
                     write_report(reported, scratch / "report.html", model.threads, progress=progress, **shown)
             written = results.file_names(scratch)
 
-    if gone := sorted(path.name for path in analyses if not path.exists()):
+    if gone := sorted({*analyses} - {*analyses_in(folder.path)}):
         notify(f"the earlier model's analyses went with it, so run them again: {listed(gone)}")
     whole = specimens_in_words(len(partitions or outlines), result.parts)
     click.echo(f"{whole}, {result.parts.mark_count} marks each.")

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...errors import InputError, listed
-from ..common import FILE, check_files, ends_option, given, output_files, progress_bar, threads_option
+from ..common import FILE, ends_option, given, progress_bar, threads_option
+from ..named_files import check_figure, check_named_files, named_files
 from ..reading import reading_options
 
 if TYPE_CHECKING:
     from ...matching import Nearest
     from ...specimens.outlines import Outlines
-
-_WRITER = "mdlshape match"
 
 
 @click.command()
@@ -54,12 +53,13 @@ def match(
     from ...io import read_outlines, write_csv
     from ...matching.job import match_job
 
-    check_files(_WRITER, output, figure, [queries, library or queries])
+    check_figure(figure, output)
+    check_named_files([output, figure], [queries, library or queries])
     reading |= {"ends": options["ends"]}
     asked = read_outlines(queries, **reading)
     known = asked if library is None else read_outlines(library, **reading)
     inputs = (*asked.sources, *known.sources)
-    check_files(_WRITER, output, figure, inputs)
+    check_named_files([output, figure], inputs)
     if missing := sorted(set(names) - set(asked.names)):
         raise InputError(f"{queries} has no outline {listed(missing)}; it has {listed(asked.names)}")
     rows = [*map(asked.names.index, names)]
@@ -77,7 +77,7 @@ def match(
         )
 
     table = _table(asked, known, found)
-    with output_files(_WRITER, output, figure, inputs) as (table_file, figure_file):
+    with named_files([output, figure], inputs) as (table_file, figure_file):
         if output:
             write_csv(table_file, table)
         if figure:

@@ -36,7 +36,6 @@ def project(
     MODEL is the model.npz that fit wrote, and needs no other file. INPUT is any number of files, folders or
     globs. MODEL may also be an appearance.npz, which scores the --images too, in appearance_scores.csv.
     """
-    from ..._support.atomic import check_folder, output_folder
     from ...appearance import AppearanceModel
     from ...estimator import ShapeModel
     from ...io import write_csv
@@ -57,8 +56,10 @@ def project(
     names += [_APPEARANCE_SCORES] if appearance else []
     reading |= {"ends": model.parts_.ends_as_given}
 
+    folder = results.results_folder(output, PROJECT, partitioned=scheduler is not None)
+
     def check(files: Any) -> None:
-        check_folder(output, PROJECT, names, (model_path, *files))
+        folder.check(names, (model_path, *files))
 
     with results.outlines_on(scheduler, inputs, reading, check) as outlines:
         with progress_bar("Placing marks") as progress:
@@ -67,7 +68,7 @@ def project(
                 found.specimens if found else model.project(outlines, images=images, progress=progress)
             )
         sources = (projection if scheduler else outlines).sources
-        with output_folder(output, PROJECT, (model_path, *sources)) as scratch:
+        with folder.writing((model_path, *sources)) as scratch:
             results.write_results(projection, scratch, formats)
             if found:
                 write_csv(

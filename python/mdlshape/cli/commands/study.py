@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ..common import FOLDER, given, progress_bar
+from ..common import FOLDER, given, overwriting, progress_bar
 
 _WRITER = "mdlshape study"
 
@@ -24,7 +24,7 @@ def study(names: tuple[str, ...], output: Path | None, listing: bool, **options:
     folder of its name in the output folder.
     """
     from ..._support.arguments import one_of
-    from ..._support.atomic import check_folder, output_folder
+    from ..._support.output_folder import OutputFolder
     from ...studies import STUDIES, run_study
 
     if listing:
@@ -42,12 +42,17 @@ def study(names: tuple[str, ...], output: Path | None, listing: bool, **options:
 
     chosen = STUDIES if "all" in names else dict.fromkeys(names)
     places = [f"{name}/" for name in chosen]
-    check_folder(output, _WRITER, places, only=places)
+    # Each study writes a table and numbered figures, whose names are known only after the work.
+    earlier = [
+        path.relative_to(output).as_posix() for name in chosen for path in output.glob(f"{name}/[1-9]_*.png")
+    ]
+    names = (*places, *(f"{name}/quantities.txt" for name in chosen), *earlier)
+    OutputFolder(output, _WRITER, overwriting(), only=places).check(names)
     for name in chosen:
         with progress_bar(name) as progress:
             outcome = run_study(name, **given(options), progress=progress)
         text = f"{name}. {outcome.study.about}\n{outcome.table()}\n"
-        with output_folder(output, _WRITER, only=[f"{name}/"]) as scratch:
+        with OutputFolder(output, _WRITER, overwriting(), only=[f"{name}/"]).writing() as scratch:
             (own := scratch / name).mkdir()
             (own / "quantities.txt").write_text(text, encoding="utf-8")
             for number, (kind, figure) in enumerate(outcome.figures().items(), 1):

@@ -7,6 +7,7 @@ import click
 
 from ..._support import defaults
 from ..common import FILE, ends_option, given, progress_bar, threads_option
+from ..named_files import check_named_files, named_files
 from ..reading import reading_options
 
 
@@ -60,17 +61,22 @@ def train(
     no outline are passed over, and an image may have several. What `mdlshape find` wrote can be corrected and
     given too.
     """
-    from ..._support.archive import check_archive
+    from ..._support.archive import specimens_path
     from ...find import Finder
     from ...find.tracings import read_tracings
+    from ...reading import find_files
+    from ...reading.images import SUFFIXES
 
-    check_archive(output, "finder", outlines)
+    files = [output, specimens_path(output)]
+    check_named_files(files, outlines)
     traced = read_tracings(outlines, ends=ends, **reading)
+    inputs = [*traced.sources, *find_files(images, SUFFIXES)]
     with progress_bar("Training") as progress:
         finder = Finder(**given(options | {"channels": options["channels"] or None})).fit(
             images, traced, ends, corresponds=corresponds, in_order=in_order, progress=progress
         )
-    finder.save(output)
+    with named_files(files, inputs) as (scratch, _):
+        finder.save(scratch)
     count, marks = finder.model_.correspondence_.marks.shape[:2]
     click.echo(f"Learned {marks} marks from {count:,} tracings, and saved the finder in {output}")
     if finder.validation_:

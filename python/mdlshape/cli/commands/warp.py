@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...errors import InputError, listed
-from ..common import FILE, check_files, given, output_files, threads_option
+from ..common import FILE, given, threads_option
+from ..named_files import check_figure, check_named_files, named_files
 from ..reading import reading_options
 
 if TYPE_CHECKING:
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
     from ...specimens.packing import Floats
     from ...specimens.parts import Parts
 
-
-_WRITER = "mdlshape warp"
 
 # The option that loosens each method.
 _METHODS = {
@@ -83,7 +82,8 @@ def warp(
     for name in loosening.keys() - {method and _METHODS[method]}:
         raise InputError(f"--{name} does not apply to --method {method}")
     inputs: list[str | Path] = [image, marks, like or image]
-    check_files(_WRITER, output, figure, inputs)
+    check_figure(figure, output)
+    check_named_files([output, figure], inputs)
     specimens, parts, model = read_marks(marks, reading)
     pixels = read_image(image)
     shape = (read_image(like) if like else pixels).shape[:2]
@@ -104,7 +104,7 @@ def warp(
         fitted = warps.brownian(*landmarks)
     result = fitted.image(pixels, shape, **given(options))
 
-    with output_files(_WRITER, output, figure, [*inputs, *specimens.sources]) as (image_file, figure_file):
+    with named_files([output, figure], [*inputs, *specimens.sources]) as (image_file, figure_file):
         write_image(image_file, result)
         if figure:
             from ...plot import style

@@ -72,7 +72,7 @@ def write_image(path: PathLike, image: ArrayLike, inputs: Iterable[PathLike] = (
     shaped = pixels.ndim >= 2 and pixels.shape[2:] in ((), (3,), (4,))
     if not (shaped and pixels.size and pixels.dtype.kind in "biuf"):
         raise InputError(f"cannot write {path}: a {pixels.shape} array of {pixels.dtype} is not an image")
-    with output_file(path, "write_image", inputs) as scratch:
+    with output_file(path, inputs) as scratch:
         if suffix in _TIFF:
             import tifffile
 
