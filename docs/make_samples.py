@@ -9,7 +9,7 @@ from skimage.draw import polygon2mask
 
 from mdlshape import synthetic
 from mdlshape.io import write_csv
-from mdlshape.reading.images import write_image
+from mdlshape.io.images import write_image
 
 # The width of each species' leaves, and the depth of their lobes.
 SPECIES = {

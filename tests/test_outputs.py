@@ -17,7 +17,7 @@ from mdlshape import Finder, InputError, ShapeModel, io, load, plot, population,
 from mdlshape.cli.analysis_folders import folder_name
 from mdlshape.errors import collected_notices
 from mdlshape.find import fish_scenes
-from mdlshape.reading.images import write_image
+from mdlshape.io.images import write_image
 
 FIT = "fit fish.csv --n-marks 16 -o"
 QUICK = "--permutations 9 --figure-format svg"

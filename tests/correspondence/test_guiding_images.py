@@ -13,8 +13,8 @@ import mdlshape
 from benchmarks.guidance import real, veined
 from benchmarks.landmarks import transfer_errors
 from mdlshape import InputError, Notice, Outlines, ShapeModel, correspond
+from mdlshape.io.images import write_image
 from mdlshape.quality.refitting import refitted
-from mdlshape.reading.images import write_image
 
 pytestmark = pytest.mark.filterwarnings("ignore::mdlshape.Notice")
 

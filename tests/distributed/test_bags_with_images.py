@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.guidance import veined
 from mdlshape import InputError, Outlines, ShapeModel
-from mdlshape.reading.images import write_image
+from mdlshape.io.images import write_image
 
 pytestmark = pytest.mark.filterwarnings("ignore::mdlshape.Notice")
 

@@ -5,9 +5,9 @@ import pytest
 import mdlshape
 from mdlshape.find import Finder, fish_scenes
 from mdlshape.io import write_marks
+from mdlshape.io.images import read_image, write_image
 from mdlshape.plot.finding import overlay
 from mdlshape.plot.style import new_figure
-from mdlshape.reading.images import read_image, write_image
 
 
 @pytest.fixture

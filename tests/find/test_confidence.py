@@ -12,7 +12,7 @@ from mdlshape.find import Finder, fish_scenes
 from mdlshape.find.overlays import STATUS_COLOURS
 from mdlshape.find.writing import contact_sheet
 from mdlshape.io import write_marks
-from mdlshape.reading.images import write_image
+from mdlshape.io.images import write_image
 
 
 def spoilt(scenes, seed):

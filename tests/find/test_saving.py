@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import mdlshape
 from mdlshape._support.archive import Archive, read_archive, write_archive
 from mdlshape.find import Finder, fish_scenes
-from mdlshape.reading.images import write_image
+from mdlshape.io.images import write_image
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "finder_v1.npz"
 

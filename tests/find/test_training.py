@@ -12,7 +12,7 @@ from mdlshape.find.shape_prior import learn_priors
 from mdlshape.find.tracings import as_tracings, corresponding
 from mdlshape.find.training_set import read_training_set
 from mdlshape.io import write_marks
-from mdlshape.reading.images import write_image
+from mdlshape.io.images import write_image
 from mdlshape.reading.images.collection import Picture, as_pictures
 from mdlshape.reading.images.pairing import pair
 from mdlshape.reading.records import Scale

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mdlshape import InputError, read_outlines
-from mdlshape.reading.images import write_image
+from mdlshape.io.images import write_image
 from mdlshape.reading.images.collection import as_pictures
 from mdlshape.reading.images.specimen_images import decoding_once, pixels_of
 

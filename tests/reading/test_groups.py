@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from mdlshape import InputError, Notice, read_outlines
-from mdlshape.reading.images import write_image
+from mdlshape.io.images import write_image
 
 TPS = "".join(f"LM=3\n0 0\n4 0\n0 3\nID={name}\n" for name in ("007", "b", "NA"))
 

@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 from scipy.io import savemat
 
 from mdlshape import InputError, Notice, read_masks, read_outlines
-from mdlshape.reading.images import read_image, write_image
+from mdlshape.io.images import read_image, write_image
 from mdlshape.reading.images.collection import as_pictures
 from mdlshape.reading.images.pillow import image_size
 

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from roifile import ROI_TYPE, ImagejRoi, roiwrite
 
 from mdlshape import InputError, Notice, read_outlines
-from mdlshape.reading.images import write_image
+from mdlshape.io.images import write_image
 from mdlshape.reading.polygons import ellipse
 
 Y, X = np.mgrid[:120, :160]

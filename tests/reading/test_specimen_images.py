@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mdlshape import InputError, Outlines
-from mdlshape.reading.images import write_image
+from mdlshape.io.images import write_image
 from mdlshape.reading.images.specimen_images import on_images, specimen_pictures
 
 SQUARE = np.array([[5.0, 5], [25, 5], [25, 15], [5, 15]])

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import mdlshape
+from mdlshape.io.images import read_image, write_image
 from mdlshape.plot import style, warps
-from mdlshape.reading.images import read_image, write_image
 
 MARKS = {
     "one": np.array([[10, 10], [50, 12], [48, 40], [12, 38], [24, 20]]),

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from mdlshape import InputError, Outlines, ShapeModel, synthetic, warp
 from mdlshape.cli.warp_marks import read_marks
 from mdlshape.io import write_tables
-from mdlshape.reading.images import read_image, write_image
+from mdlshape.io.images import read_image, write_image
 
 ENDS = {"box": "closed", "spots": "points"}
 RING = np.exp(1j * np.linspace(0, 2 * np.pi, 24, endpoint=False))[:, None].view(float)

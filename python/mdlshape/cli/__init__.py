@@ -52,7 +52,7 @@ class _Commands(click.Group):
             try:
                 return super().invoke(ctx)
             except InputError as error:
-                raise click.ClickException(" ".join(str(error).splitlines())) from None
+                raise click.ClickException(str(error)) from None
             except MemoryError:
                 raise click.ClickException("there is not enough memory for this job") from None
             finally:

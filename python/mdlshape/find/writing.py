@@ -17,11 +17,11 @@ from .._support.atomic import PathLike
 from .._support.output_folder import OutputFolder
 from .._support.record import FIND
 from ..errors import InputError
-from ..reading.images import write_image
 from ..reading.images.specimen_images import pixels_of
 from ..specimens.outlines import Outlines
 from ..specimens.parts import Parts
 from ..writing.csv_files import write_csv
+from ..writing.images import write_image
 from ..writing.marks import write_outlines
 from .locating import in_threads
 from .overlays import draw_overlay, draw_sheet, draw_tile

@@ -14,6 +14,7 @@ from .._support.arguments import one_of
 from .._support.atomic import PathLike, output_file
 from .._support.output_folder import OutputFolder
 from ..errors import InputError
+from ..specimens.ends import choose_ends
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import ENDS, UNNAMED, EndsLike, Parts
@@ -128,8 +129,6 @@ def _divided(marks: Any, parts: Parts | None, ends: EndsLike, closed: bool | Non
     """Return (outlines, marks, 2) points and their parts."""
     marks = marks if isinstance(marks, np.ndarray) or not isinstance(marks, Iterable) else list(marks)
     if isinstance(marks, list) and marks and isinstance(marks[0], Mapping):
-        from ..specimens.ends import choose_ends
-
         specimens = Outlines.from_arrays(marks, ends=ends, closed=closed)
         for row, column in np.argwhere(specimens.counts != specimens.counts[0])[:1]:
             who = specimens.describe(row, list(specimens.parts)[column])

@@ -8,12 +8,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..model.point_distribution import PointDistributionModel
+from ..model.results import aligned_y_down, configurations_of, scores_of
+from ..model.sample import is_sample
 from ..reading.units import PIXELS
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
 from ..specimens.table import frame_of
 from .csv_files import Columns, write_csv, write_long_csv
+from .parquet import as_arrow, write_parquet
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -50,8 +54,6 @@ class PointTable:
 def write_table(path: Path, table: PointTable | Columns) -> None:
     """Write a table as CSV or as Parquet, as the path's ending says."""
     if path.suffix == ".parquet":
-        from ..reading.tables.parquet import write_parquet
-
         write_parquet(path, _batches(table))
     elif isinstance(table, PointTable):
         write_long_csv(path, table.points, table.by_outline, table.by_point, table.estimated)
@@ -60,8 +62,6 @@ def write_table(path: Path, table: PointTable | Columns) -> None:
 
 
 def _batches(table: PointTable | Columns) -> Iterator[dict[str, Any]]:
-    from ..reading.tables.parquet import as_arrow
-
     if isinstance(table, PointTable):
         step = max(_ROWS_IN_GROUP // table.points.shape[1], 1)
         for first in range(0, len(table.points), step):
@@ -85,10 +85,6 @@ def result_tables(result: Any) -> "dict[str, DataFrame]":
 
 def specimens_of(result: Any) -> Any:
     """Return the `Configurations` of a result, or None for a model that has none or only a sample."""
-    from ..model.point_distribution import PointDistributionModel
-    from ..model.results import configurations_of
-    from ..model.sample import is_sample
-
     if not isinstance(result, PointDistributionModel):
         return configurations_of(result)
     specimens = None if result.is_fitted and not result.has_specimens else configurations_of(result)
@@ -97,8 +93,6 @@ def specimens_of(result: Any) -> Any:
 
 def tables_of(result: Any) -> dict[str, PointTable | Columns]:
     """Return the tables of a result, without pandas."""
-    from ..model.point_distribution import PointDistributionModel
-
     tables = {} if (specimens := specimens_of(result)) is None else _specimen_tables(result, specimens)
     if isinstance(result, PointDistributionModel):
         parts, modes = result.parts_, [f"PC{i + 1}" for i in range(len(result.components_))]
@@ -131,8 +125,6 @@ def mark_table(
 
 
 def _specimen_tables(result: Any, specimens: Any) -> dict[str, PointTable | Columns]:
-    from ..model.results import aligned_y_down, scores_of
-
     outlines, parts = specimens.outlines, specimens.parts
     columns, flags = specimens.table_columns(), specimens.measures | specimens.flag_columns()
     who = {title: columns[title] for title in ("name", "label") if title in columns}

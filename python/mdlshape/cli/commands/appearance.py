@@ -113,7 +113,7 @@ def score_columns(specimens: Any, texture: Any, combined: Any) -> dict[str, Any]
 
 def _write_images(model: "AppearanceModel", files: Any, test: "TextureTest | None", folder: Path) -> None:
     from ...appearance import learned_by
-    from ...reading.images import write_image
+    from ...writing.images import write_image
 
     model.save(folder / "appearance.npz")
     maps: dict[str, Any] = {"mean": model.mean_image_, "variance": model.variance_image_}

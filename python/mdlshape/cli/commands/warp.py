@@ -72,8 +72,9 @@ def warp(
     """
     from ... import warp as warps
     from ...reading.files import stem_of
-    from ...reading.images import read_image, write_image
+    from ...reading.images import read_image
     from ...reading.images.specimen_images import points_on
+    from ...writing.images import write_image
     from ..warp_marks import mean_for, read_marks
 
     loosening = given({name: options.pop(name) for name in ("noise", "smoothing")})
