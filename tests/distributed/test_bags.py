@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 
 import dask.bag
 import numpy as np
@@ -115,7 +114,7 @@ def test_bad_bags_are_refused(arrays):
         ([*arrays[:9], arrays[9] * np.nan], "outline '9' has a coordinate that is NaN"),
         ([*arrays[:50], tangle], "outline '50' crosses"),
         (["a.csv", "b.csv"], "not an array"),
-        ([outlines, replace(outlines, y_down=False)], "which way y points"),
+        ([outlines, outlines.with_y_down(False)], "which way y points"),
     ]:
         with pytest.raises(InputError, match=cause):
             ShapeModel().fit(bag_of(items))

@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from mdlshape import InputError, Notice, Outlines, ShapeModel, read_outlines
 from mdlshape.distributed import read_bag
-from mdlshape.distributed.batches import joined
 from mdlshape.io import write_marks
+from mdlshape.specimens.joining import joined
 
 
 def table(*names, **columns):

@@ -6,7 +6,7 @@ import pytest
 
 from mdlshape import InputError, Notice, read_outlines
 from mdlshape.distributed import read_bag
-from mdlshape.distributed.batches import joined
+from mdlshape.specimens.joining import joined
 
 pytestmark = pytest.mark.filterwarnings("ignore::mdlshape.Notice")
 

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -35,7 +33,7 @@ def test_handed_shapes_settle_which_way_y_points(of_images, tmp_path, count, sig
 
 
 def test_shapes_whose_mirror_images_are_plausible_get_a_question(bumps, unseen, tmp_path):
-    model = ShapeModel().fit(replace(bumps, y_down=True))
+    model = ShapeModel().fit(bumps.with_y_down(True))
     upright = np.array(list(unseen)) * [1, -1]
     with pytest.raises(InputError, match=r"table\.csv.*--y-axis"):
         model.project(from_table(tmp_path, upright))

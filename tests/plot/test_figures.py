@@ -26,7 +26,9 @@ FIGURES = {
 @pytest.fixture(scope="module")
 def model():
     outlines = synthetic.box_bumps(12).outlines
-    labelled = replace(outlines, names=["$a_$", *outlines.names[1:]], labels=["$b_$", "_c"] * 6, y_down=True)
+    labelled = replace(outlines, names=["$a_$", *outlines.names[1:]], labels=["$b_$", "_c"] * 6).with_y_down(
+        True
+    )
     return ShapeModel(n_marks=32).fit(labelled)
 
 

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from mdlshape import Notice, ShapeModel, load, read_outlines
 from mdlshape.io import read_masks, write_marks, write_tables
-from mdlshape.specimens.frames import on_image
+from mdlshape.specimens.pixels import on_image
 
 HEIGHTS = [90, 140, 200]
 SCALES = [0.5, 0.02, 3]

@@ -51,7 +51,7 @@ def test_a_list_of_arrays_goes_in_order_with_a_shuffled_set():
 
 
 def test_points_come_in_the_pixels_of_the_image():
-    outlines = replace(squares("a", y_down=False), points=SQUARE / 10, scales=np.full((1, 2), 0.1))
+    outlines = replace(squares("a", y_down=False, scales=np.full((1, 2), 0.1)), points=SQUARE / 10)
     np.testing.assert_allclose(seen([flat(0)], outlines)[0].points, SQUARE * [1, -1] + [0, 19])
 
 

@@ -13,7 +13,7 @@ from PIL import Image
 from mdlshape import InputError, Notice, ShapeModel, load, plot, read_outlines
 from mdlshape.distributed import read_bag
 from mdlshape.io import write_tables
-from mdlshape.specimens.frames import on_image
+from mdlshape.specimens.pixels import on_image
 
 
 def extent(points):
@@ -117,7 +117,7 @@ def test_workers_settle_on_one_unit(tmp_path, disc):
     Image.fromarray(disc()).save(tmp_path / "c.png")
     with dask.config.set(scheduler="synchronous"), pytest.warns(Notice, match="no size"):
         pieces = read_bag(tmp_path).compute()
-    assert [(piece.unit, *piece.unscaled) for piece in pieces] == [("mm", False)] * 2 + [("mm", True)]
+    assert [(piece.unit, *piece.frames.unscaled) for piece in pieces] == [("mm", False)] * 2 + [("mm", True)]
     assert_allclose(pieces[0][0], pieces[1][0])
 
 

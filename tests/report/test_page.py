@@ -102,7 +102,7 @@ LINE = np.column_stack([np.arange(5.0), np.zeros(5)])
     [
         lambda: ShapeModel().fit([BUMPS[0]] * 40),
         lambda: ShapeModel().fit(BUMPS[:2]),
-        lambda: ShapeModel("free", n_modes=1).fit(replace(BUMPS, closed=None, y_down=True)),
+        lambda: ShapeModel("free", n_modes=1).fit(replace(BUMPS, closed=None).with_y_down(True)),
         lambda: ShapeModel.from_marks(
             Outlines.from_arrays([LINE**power for power in np.linspace(1, 2, 70)]), "fixed"
         ),

@@ -57,7 +57,7 @@ def test_an_input_is_never_overwritten(tmp_path):
 
 
 def test_the_page_holds_each_specimens_scores_and_each_groups_mean(tmp_path):
-    outlines = replace(synthetic.box_bumps(12).outlines, labels=[*"aabbbbbccccc"], y_down=True)
+    outlines = replace(synthetic.box_bumps(12).outlines, labels=[*"aabbbbbccccc"]).with_y_down(True)
     model = ShapeModel(n_marks=16).fit(outlines)
     data = json.loads(re.search('id="data"[^>]*>(.*?)</script>', report_of(model, tmp_path))[1])
     assert data["specimens"]["names"] == outlines.names

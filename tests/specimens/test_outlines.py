@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mdlshape import InputError, Outlines
-from mdlshape.specimens.frames import in_pixels, on_image
 from mdlshape.specimens.outlines import as_outlines
+from mdlshape.specimens.pixels import in_pixels, on_image
 from tests.leaves import leaves
 
 TRIANGLES = np.array([[0, 0], [4, 0], [0, 3.0]]) + np.arange(3)[:, None, None]

@@ -11,8 +11,8 @@ from ..correspondence.configurations import Configurations
 from ..errors import InputError, listed, notify
 from ..reading.images.collection import ImagesLike
 from ..reading.images.specimen_images import on_images, specimen_pictures
-from ..specimens.frames import on_image
 from ..specimens.packing import Floats
+from ..specimens.pixels import on_image
 from ..warp.images import Pixels
 from .frame import ReferenceFrame
 from .mesh import Mesh
@@ -53,7 +53,7 @@ class TextureSampler:
     def usual_pixels(self, mesh: Mesh) -> float:
         """Return how many pixels a mesh covers on a usual image, within what a model has by default."""
         some = self.marks[spread_rows(len(self.marks), 200)]
-        marks = some.points.reshape(len(some), -1, 2) / (1 if some.scales is None else some.scales[:, None])
+        marks = some.points.reshape(len(some), -1, 2) / some.frames.spacings[:, None]
         return float(np.clip(np.median([mesh.area(own) for own in marks]), *_USUAL_PIXELS))
 
     def marked_images(

@@ -11,7 +11,6 @@ from .._support.arguments import Progress
 from ..reading.images.collection import ImagesLike, Picture
 from ..reading.images.specimen_images import on_images
 from ..specimens.outlines import Outlines
-from ..specimens.packing import Floats
 from ..specimens.parts import Parts
 
 Pictures = Sequence[Picture]
@@ -36,7 +35,7 @@ def read_profiles(
     profiles = [np.empty((0, 0), np.float32)] * (len(outlines) * len(curves))
     for row, pixels, points in on_images(pictures, outlines, channels, progress):
         pixels = np.atleast_3d(np.require(pixels, None if pixels.dtype in _CORE_TYPES else float, "A"))
-        channels, scale = pixels.shape[2], _pixels_per_unit(outlines, row)
+        channels, scale = pixels.shape[2], outlines.frames.pixels_per_unit(row).diagonal().copy()
         edges = outlines.offsets[row * len(parts) :]
         for c, (k, closed) in enumerate(curves):
             if len(vertices := outlines.points[edges[k] : edges[k + 1]]):
@@ -53,12 +52,5 @@ def picked(pictures: Pictures | None, rows: NDArray[np.integer]) -> Pictures | N
 
 def turned_over(outlines: Outlines) -> Outlines:
     """Return specimens with y negated, which still know how they lie on their images."""
-    scales = np.ones((len(outlines), 2)) if outlines.scales is None else outlines.scales
-    return replace(
-        outlines, points=outlines.points * [1, -1], scales=scales * [1, -1], y_down=not outlines.y_down
-    )
-
-
-def _pixels_per_unit(outlines: Outlines, row: int) -> Floats:
-    x, y = (1, 1) if outlines.scales is None else outlines.scales[row]
-    return np.array([1 / x, (1 if outlines.y_down in (None, True) else -1) / abs(y)])
+    frames = replace(outlines.frames.negated([1, -1]), y_down=not outlines.y_down)
+    return replace(outlines, points=outlines.points * [1, -1], frames=frames)

@@ -102,7 +102,7 @@ def project_bag(
         y_down = settle_y(few, atlas, modes, threads)
 
     def projected(batch: Outlines, pictures: Pictures | None) -> Projection:
-        batch, known = replace(batch, y_down=y_down), batch.landmarks if own else None
+        batch, known = batch.with_y_down(y_down), batch.landmarks if own else None
         return replace(project(batch, atlas, modes, known, threads or 1, None, pictures))
 
     tasks = [applied(projected, *job) for job in zip(batches.tasks, batches.pictures(images), strict=True)]

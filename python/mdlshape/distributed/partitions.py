@@ -22,9 +22,10 @@ from ..errors import InputError, listed, notify
 from ..model import Projection
 from ..model.modes import Modes
 from ..model.sample import NoSpecimens
+from ..specimens.joining import joined
 from ..writing.file_names import PARTS, numbered_parts
 from ..writing.marks import write_tables
-from .batches import Batches, joined
+from .batches import Batches
 from .tasks import each, fetched, kept, merged, noticed, together, with_notices
 
 if TYPE_CHECKING:

@@ -8,9 +8,10 @@ from dask.delayed import Delayed, delayed
 
 from .._support.rows import Rows
 from ..correspondence.sampling import sampled, sampling_keys
+from ..specimens.joining import joined
 from ..specimens.outlines import Outlines
 from ..specimens.soundness import checked
-from .batches import Batches, joined
+from .batches import Batches
 from .tasks import applied, each, fetched, merged, together
 
 

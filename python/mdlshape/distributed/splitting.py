@@ -26,6 +26,7 @@ from ..reading.options import Options
 from ..reading.read import read_items
 from ..reading.records import Record
 from ..reading.tables.parquet import arrow
+from ..reading.tables.rows import separator_of
 from ..reading.tables.titles import role, words
 from .tasks import applied, each, fetched, kept, with_notices
 
@@ -83,7 +84,7 @@ def _name_columns(titles: list[str], options: Options) -> list[int]:
 def _cuts_in_text(file: Path, size: int, options: Options) -> Iterator[int]:
     with file.open("rb") as text:
         header = text.readline(_LONGEST_LINE).decode("utf-8-sig", "replace")
-        separator = max(",;\t", key=header.count)
+        separator = separator_of([header])
         columns = _name_columns(next(csv.reader([header], delimiter=separator)), options)
         if not columns:
             return

@@ -25,6 +25,7 @@ from ..model import Sample
 from ..model.modes import Modes
 from ..published.runs import Published, PublishedPlacer
 from ..reading.images.collection import Picture
+from ..specimens.frames import FRAME_ARGUMENTS
 from ..specimens.outlines import Outlines
 from ..specimens.parts import ENDS, Parts
 from ..specimens.table import as_column
@@ -52,8 +53,18 @@ def specimen_contents(result: Correspondence) -> Contents:
     files = [[each.name, str(each.path.absolute())] for each in result.pictures or () if each.path]
     return {
         "outlines": _fields(
-            result.outlines, "sources", "facts", "point_names", "landmark_names", "links", "decisions"
-        ),
+            result.outlines,
+            "sources",
+            "facts",
+            "point_names",
+            "landmark_names",
+            "links",
+            "decisions",
+            "decided",
+            "from_masks",
+            "frames",
+        )
+        | {name: getattr(result.outlines, name) for name in FRAME_ARGUMENTS},
         "facts": [
             {"title": title, "values": values.tolist() if values.dtype == object else values}
             for title, values in facts.items()
@@ -86,7 +97,11 @@ def restored_model(contents: Contents) -> tuple[Atlas, Modes]:
 def restored_specimens(contents: Contents, atlas: Atlas) -> Correspondence:
     """Undo `specimen_contents`."""
     facts = {str(column["title"]): as_column(column["values"]) for column in contents["facts"]}
-    outlines, rest, placer = Outlines(**contents["outlines"], facts=facts), contents["result"], atlas.placer
+    outlines, rest, placer = (
+        Outlines.from_points(**contents["outlines"], facts=facts),
+        contents["result"],
+        atlas.placer,
+    )
     method: Any = placer
     if isinstance(placer, AutomaticPlacer):
         method = Automatic(placer, **contents["method"])

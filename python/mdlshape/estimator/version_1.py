@@ -27,7 +27,7 @@ _EMPTY = np.empty((0, 0))
 
 def migrated(old: Contents) -> tuple[Contents, Contents]:
     """Return the contents of the model and of its specimens, as they are saved today."""
-    outlines, rest, mean = Outlines(**old["outlines"]), dict(old["result"]), old["modes"]["mean"]
+    outlines, rest, mean = Outlines.from_points(**old["outlines"]), dict(old["result"]), old["modes"]["mean"]
     ends, whole_mean = rest.pop("ends"), rest.pop("whole_mean", None)
     parts, method = Parts({UNNAMED: ends}, [len(mean)]), _method(old["method_name"], old["method"], ends)
     result = (Sample if "whole_count" in rest else Correspondence)(

@@ -15,10 +15,10 @@ from ..errors import InputError
 from ..reading.images.collection import Picture
 from ..reading.images.pairing import pair
 from ..reading.tables import hint_rows
-from ..specimens.frames import check_image_size, on_image
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
+from ..specimens.pixels import check_image_size, on_image
 from .geometry import Box
 from .hints import DETECTORS, Hint
 from .tracings import as_tracings, in_order_of, owners_of

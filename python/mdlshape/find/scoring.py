@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..correspondence.procrustes import as_complex
-from ..specimens.frames import on_image
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
+from ..specimens.pixels import on_image
 from .findings import Findings
 from .geometry import from_line
 from .tracings import in_order_of

@@ -17,10 +17,10 @@ from ..reading.images.collection import Picture
 from ..reading.images.grey import EVEN_MIX
 from ..reading.images.specimen_images import decoding_once, page_of, points_on
 from ..reading.records import Scale
-from ..specimens.frames import on_image
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
+from ..specimens.pixels import on_image
 from .images import View, halved, in_halved, search_image, side_of
 
 _SAMPLED_IMAGES = 8
@@ -124,9 +124,10 @@ def read_training_set(pictures: Sequence[Picture], result: Correspondence) -> Tr
 
 def _scale(marks: Outlines, row: int) -> Scale | None:
     """Return the spacing that the tracing was read with, which may be the user's word against the image's."""
-    if marks.scales is None or (x_y := abs(marks.scales[row]).tolist()) == [1, 1]:
+    x, y = marks.frames.spacings[row].tolist()
+    if x == y == 1:
         return None
-    return Scale(x_y[0], x_y[1], None if marks.unscaled is not None and marks.unscaled[row] else marks.unit)
+    return Scale(x, y, None if marks.frames.unscaled[row] else marks.unit)
 
 
 def _on_image(marks: Outlines, row: int, size: tuple[int, ...], picture: Picture) -> Complexes:

@@ -1,6 +1,6 @@
 """Projecting new specimens on a fitted shape model, which gives them its marks and their scores."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -65,7 +65,7 @@ def project(
 ) -> Projection:
     """Fit each specimen that the atlas has admitted by itself."""
     if y_is_in_doubt(outlines, atlas):
-        outlines = replace(outlines, y_down=settle_y(outlines, atlas, modes, threads))
+        outlines = outlines.with_y_down(settle_y(outlines, atlas, modes, threads))
     projection = unjudged(
         outlines, atlas, modes, *atlas.mark(outlines, landmarks, threads, progress, pictures)
     )
@@ -102,9 +102,7 @@ def settle_y(outlines: Outlines, atlas: Atlas, modes: Modes, threads: int | None
     keys = sampling_keys(outlines, atlas.parts.ends, np.empty((len(outlines), 0), bool), threads)
     few = outlines[np.argsort(keys[:, 0], kind="stable")[:WITNESSES_OF_Y]]
     up, down = (
-        ((project(replace(few, y_down=way), atlas, modes, None, threads).aligned - modes.mean) ** 2).sum(
-            (1, 2)
-        )
+        ((project(few.with_y_down(way), atlas, modes, None, threads).aligned - modes.mean) ** 2).sum((1, 2))
         for way in (False, True)
     )
     # Of a symmetric kind of shape, the mirror image is as near as the original, give or take the variance.

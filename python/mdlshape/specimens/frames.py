@@ -1,62 +1,124 @@
-"""Putting outlines back on their images: in pixels, with y counted from the top row or from the bottom."""
+"""The image frame of each specimen: the map from its coordinates to its image's pixels, and their unit."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from ..errors import InputError, listed, notify
-from .outlines import Outlines
+from .._support.arguments import one_of
+from .._support.rows import Rows
+from ..errors import InputError
 from .packing import Floats
 
+FRAME_ARGUMENTS = ("y_down", "unit", "unscaled", "scales", "pixel_centres", "image_heights", "image_widths")
+"""What `Frames.of` takes, which `Outlines` also shows as properties."""
 
-def in_pixels(outlines: Outlines, y_down: bool) -> Outlines:
-    """Return the points with any scale undone, and y pointing this way. If it is unknown, it is taken to.
+_BY_SPECIMEN = ("spacings", "maps", "from_bottom", "image_sizes", "unscaled")
 
-    The centre of the first pixel is (0, 0). Where y has to be turned over in an image of unknown height,
-    the shape is kept, with a notice.
+
+@dataclass(frozen=True, eq=False)
+class Frames:
+    """How each specimen of a set lies on its image, where the centre of the first pixel is (0, 0).
+
+    Attributes:
+        spacings: (specimens, 2): the size of a pixel along x and along y.
+        maps: (specimens, 2, 3): the affine map from a point, divided by its spacing, to its column and row.
+        from_bottom: (specimens,), true where that row is counted from the last. A TPS file counts so, and
+            does not say how high its images are.
+        image_sizes: (specimens, 2): the width and height in pixels, or NaN where the source does not say.
+        unscaled: (specimens,), true of those that stay in pixels among others that have a scale.
+        unit: That of the other specimens' points, or None for pixels and where the source does not say.
+        y_down: True if figures show y downwards, False if upwards, and None where the source does not say.
     """
-    scales = np.ones((len(outlines), 2)) if outlines.scales is None else outlines.scales
-    counts = outlines.counts.sum(1)
-    points = outlines.points / np.repeat(scales, counts, axis=0)
-    if outlines.pixel_centres is not None:
-        points -= np.repeat(outlines.pixel_centres, counts)[:, None]
-    turned = np.logical_xor(outlines.y_down == (not y_down), scales[:, 1] < 0)
-    if turned.any():
-        rows = np.repeat(turned, counts)
-        tops = _top_rows(outlines, turned, np.nanmax(points[rows, 1]))
-        points[rows, 1] = np.repeat(tops, counts)[rows] - points[rows, 1]
-    return replace(outlines, points=points, y_down=y_down, scales=None, pixel_centres=None, landmarks=None)
 
+    spacings: Floats
+    maps: Floats
+    from_bottom: NDArray[np.bool_]
+    image_sizes: Floats
+    unscaled: NDArray[np.bool_]
+    unit: str | None = None
+    y_down: bool | None = None
 
-def on_image(outlines: Outlines, which: int, height: int) -> Floats:
-    """Return one outline as (n, 2) columns and rows of an image of this height."""
-    first, end = outlines.offsets[[which * len(outlines.parts), (which + 1) * len(outlines.parts)]]
-    scale = np.ones(2) if outlines.scales is None else outlines.scales[which]
-    points = outlines.points[first:end] / scale
-    points -= 0 if outlines.pixel_centres is None else outlines.pixel_centres[which]
-    if (outlines.y_down is False) != (scale[1] < 0):
-        points[:, 1] = height - 1 - points[:, 1]
-    return points
+    def __post_init__(self) -> None:
+        one_of("y_down", self.y_down, (None, False, True))
+        shapes = [getattr(self, name).shape for name in _BY_SPECIMEN]
+        if shapes != [(len(self), *shape) for shape in ((2,), (2, 3), (), (2,), ())]:
+            raise InputError(f"the arrays of the image frames do not fit together: {shapes}")
 
-
-def check_image_size(outlines: Outlines, which: int, shape: tuple[int, ...], image: object) -> None:
-    """Refuse an outline whose source says that it was traced on an image of another height or width."""
-    sides = {"high": outlines.image_heights, "wide": outlines.image_widths}
-    for (word, traced), size in zip(sides.items(), shape, strict=False):
-        if traced is not None and abs(traced[which] - size) >= 1:
-            raise InputError(
-                f"{outlines.describe(which)} was traced on an image {traced[which]:g} pixels {word}, but"
-                f" {image} is {size} {word}, so it would not lie on the object; bring them to one size"
-            )
-
-
-def _top_rows(outlines: Outlines, turned: np.ndarray, highest: float) -> Floats:
-    """Return the y about which each outline is turned over."""
-    heights = np.full(len(outlines), np.nan) if outlines.image_heights is None else outlines.image_heights
-    if len(unknown := np.flatnonzero(turned & np.isnan(heights))):
-        notify(
-            "y had to be turned over in images of unknown height, so these keep their shape and size but will"
-            f" not lie on their images (a CSV file's do): {listed([outlines.names[i] for i in unknown])}"
+    @classmethod
+    def of(
+        cls,
+        count: int,
+        *,
+        y_down: bool | None = None,
+        unit: str | None = None,
+        unscaled: ArrayLike | None = None,
+        scales: ArrayLike | None = None,
+        pixel_centres: ArrayLike | None = None,
+        image_heights: ArrayLike | None = None,
+        image_widths: ArrayLike | None = None,
+    ) -> "Frames":
+        """Return the frames of upright specimens, from the properties of `Outlines` that have these names."""
+        factors = _given("scales", scales, (count, 2), 1)
+        heights = _given("image_heights", image_heights, (count,), np.nan)
+        widths = _given("image_widths", image_widths, (count,), np.nan)
+        if not (factors.all() and heights.all() and widths.all()):
+            raise InputError("scales and the sides of images must be numbers, none of them zero")
+        maps = np.zeros((count, 2, 3))
+        maps[:, [0, 1], [0, 1]] = np.sign(factors)
+        maps[:, :, 2] -= _given("pixel_centres", pixel_centres, (count,), 0)[:, None]
+        return cls(
+            spacings=abs(factors),
+            maps=maps,
+            from_bottom=(factors[:, 1] < 0) != (y_down is False),
+            image_sizes=np.column_stack([widths, heights]),
+            unscaled=_given("unscaled", unscaled, (count,), 0) != 0,
+            unit=unit,
+            y_down=y_down,
         )
-    # Morphometric programs take negative coordinates for missing ones.
-    return np.where(np.isnan(heights), np.ceil(highest) + 1, heights - 1)
+
+    @classmethod
+    def stacked(cls, sets: Sequence["Frames"]) -> "Frames":
+        """Return the frames of several sets as one, with the first one's `unit` and `y_down`."""
+        arrays: dict[str, Any] = {n: np.concatenate([getattr(one, n) for one in sets]) for n in _BY_SPECIMEN}
+        return replace(sets[0], **arrays)
+
+    def __len__(self) -> int:
+        return len(self.spacings)
+
+    def __getitem__(self, rows: Rows) -> "Frames":
+        return replace(self, **{name: getattr(self, name)[rows] for name in _BY_SPECIMEN})
+
+    def to_pixels(self, points: Floats, row: int, height: float) -> Floats:
+        """Return (n, 2) points of one specimen as the columns and rows of its image, of this height."""
+        pixels = points / self.spacings[row] @ self.maps[row, :, :2].T + self.maps[row, :, 2]
+        if self.from_bottom[row]:
+            pixels[:, 1] = height - 1 - pixels[:, 1]
+        return pixels
+
+    def pixels_per_unit(self, row: int) -> Floats:
+        """Return the (2, 2) linear part of `to_pixels`."""
+        linear = self.maps[row, :, :2] / self.spacings[row]
+        return linear * [[1], [-1]] if self.from_bottom[row] else linear
+
+    def negated(self, signs: ArrayLike) -> "Frames":
+        """Return the frames in which points stay on their images when multiplied by (specimens, 2) signs."""
+        maps = self.maps.copy()
+        maps[:, :, :2] *= np.broadcast_to(signs, (len(self), 2))[:, None]
+        return replace(self, maps=maps)
+
+    def with_y_down(self, y_down: bool | None) -> "Frames":
+        """Return the frames of the same numbers, if their source had said that y points this way."""
+        reversed_rows = (self.y_down is False) != (y_down is False)
+        return replace(self, from_bottom=self.from_bottom != reversed_rows, y_down=y_down)
+
+
+def _given(name: str, values: ArrayLike | None, shape: tuple[int, ...], default: float) -> Floats:
+    if values is None:
+        return np.full(shape, default, float)
+    array = np.asarray(values)
+    if array.shape != shape or array.dtype.kind not in "biuf":
+        raise InputError(f"there are {shape[0]} outlines, so {name} must be {shape} numbers")
+    return array.astype(float)

@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from .._support import limits
 from .._support.arguments import one_of
 from .._support.rows import Rows
-from ..errors import InputError, listed
+from ..errors import InputError, listed, notify
+from .frames import FRAME_ARGUMENTS, Frames
 from .packing import Floats, Specimen, pack
 from .parts import ENDS, UNNAMED, EndsLike, Parts, check_part_names
+from .point_names import find_landmark, numbered_names, numbers_of, places_among
 from .table import Facts, as_facts, as_frame, as_labels, by_specimen, frame_rows
 
 if TYPE_CHECKING:
@@ -22,10 +24,7 @@ if TYPE_CHECKING:
 
 OutlinesLike = Iterable[Specimen] | Mapping[Any, Specimen]
 
-ARRAYS_BY_OUTLINE = {
-    **{"landmarks": np.nan, "at_border": False, "unscaled": False},
-    **{"scales": 1.0, "pixel_centres": 0.0, "image_heights": np.nan, "image_widths": np.nan},
-}
+ARRAYS_BY_OUTLINE = {"landmarks": np.nan, "at_border": False}
 """The optional arrays of `Outlines` that have a row for each specimen, and what stands for "not known"."""
 
 
@@ -46,20 +45,15 @@ class Outlines(Sequence[Any]):
         closed: Whether the curves are closed, or None where the source does not say or they differ.
         landmarks: (specimens, landmarks, 2) with NaN where one is missing, or None. They are no part, and
             count only where `landmarks=True` asks for them.
-        y_down: True for image coordinates, False where y points up, None where the source does not say.
         at_border: (specimens,), true where the border of its image cuts the object, or None.
-        unit: The unit of the points, such as "mm", or None for pixels and where the source does not say.
-        unscaled: (specimens,), true of those that stay in pixels among others that have a scale, or None.
-        scales: (specimens, 2): what x and y in pixels were multiplied by on reading, or None. It is the
-            pixels' spacing, and negative for a y that was negated to match other inputs.
-        pixel_centres: (specimens,): 0.5 where the source puts the first pixel's centre there, or None for 0.
-        image_heights: (specimens,), in pixels, with NaN where the source does not say, or None.
-        image_widths: Likewise.
+        frames: How each specimen lies on its image, and the unit of its points. By default they are pixels.
         sources: The files that were read.
+        from_masks: The parts that were traced round masks, so that their first points mean nothing.
         point_names: For each part of loose points whose source names them, their names in order.
         landmark_names: Likewise for `landmarks`, or none.
         links: The pairs of landmarks that figures join, each by its name in `mark_names`.
         decisions: Sentences on what was decided for the user in reading them.
+        decided: The values that this gave to options of `read_outlines`.
     """
 
     points: Floats
@@ -71,19 +65,15 @@ class Outlines(Sequence[Any]):
     facts: Facts = field(default_factory=dict)
     closed: bool | None = None
     landmarks: Floats | None = None
-    y_down: bool | None = None
     at_border: NDArray[np.bool_] | None = None
-    unit: str | None = None
-    unscaled: NDArray[np.bool_] | None = None
-    scales: Floats | None = None
-    pixel_centres: Floats | None = None
-    image_heights: Floats | None = None
-    image_widths: Floats | None = None
+    frames: Frames = field(default=Frames.of(0))
     sources: tuple[Path, ...] = ()
+    from_masks: Sequence[str] = ()
     point_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
     landmark_names: Sequence[str] = ()
     links: Sequence[tuple[str, str]] = ()
     decisions: Sequence[str] = ()
+    decided: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         limits.at_most(limits.PARTS, len(self.parts), "parts", "each specimen")
@@ -92,6 +82,8 @@ class Outlines(Sequence[Any]):
             one_of(f"ends of part {name!r}", kind, (None, *ENDS))
         if self.labels is not None and not isinstance(self.labels, list):
             object.__setattr__(self, "labels", as_labels(by_specimen(self.labels, self.names, "labels")))
+        if not len(self.frames):
+            object.__setattr__(self, "frames", Frames.of(len(self), y_down=self.y_down, unit=self.unit))
         self._check_columns()
         self._check_counts()
         self._check_coordinates()
@@ -105,12 +97,16 @@ class Outlines(Sequence[Any]):
         *,
         ends: EndsLike = None,
         table: Any = None,
+        point_names: Sequence[str] | Mapping[str, Sequence[str]] = (),
+        links: Iterable[Iterable[str | int]] = (),
         **known: Any,
     ) -> "Outlines":
         """Pack specimens, each an (n, 2), (n, 1, 2) or complex (n,) array, or a mapping of parts to those.
 
         `names` default to the index. `labels` are the groups: a list, or a Series or mapping by name.
-        `ends` is as in `correspond`, `table` as in `with_table`, and `known` is any other attribute.
+        `ends` is as in `correspond`, `table` as in `with_table` and `links` as in `with_links`.
+        `point_names` names the landmarks in order: a list, or with several parts a list for each.
+        `known` is as in `from_points`.
         """
         arrays = arrays if isinstance(arrays, Sized) else list(islice(arrays, limits.OUTLINES + 1))
         limits.at_most(limits.OUTLINES, len(arrays), "outlines", "the set")
@@ -118,10 +114,66 @@ class Outlines(Sequence[Any]):
         texts = [str(name) for name in (range(len(arrays)) if names is None else names)]
         if len(texts) != len(arrays):
             raise InputError(f"there are {len(arrays)} outlines but {len(texts)} names")
+        if not isinstance(point_names, Mapping) and len(point_names):
+            ends = ends or "points"
         points, offsets, parts = pack(arrays, texts, ends)
         groups = None if labels is None else as_labels(by_specimen(labels, texts, "labels"))
-        outlines = cls(points, offsets, texts, parts=parts, labels=groups, **known)
+        outlines = cls.from_points(points, offsets, texts, parts=parts, labels=groups, **known)
+        if len(point_names):
+            outlines = outlines._with_point_names(point_names)
+        if links := list(links):
+            outlines = outlines.with_links(links)
         return outlines if table is None else outlines.with_table(table)
+
+    @classmethod
+    def from_points(cls, points: Floats, offsets: Rows, names: list[str], **known: Any) -> "Outlines":
+        """Take points that are packed already. `known` is any attribute, or a property such as `y_down`."""
+        if framing := {name: known.pop(name) for name in FRAME_ARGUMENTS if name in known}:
+            known["frames"] = Frames.of(len(names), **framing)
+        return cls(points, offsets, names, **known)
+
+    @property
+    def y_down(self) -> bool | None:
+        """True for image coordinates, False where y points up, None where the source does not say."""
+        return self.frames.y_down
+
+    @property
+    def unit(self) -> str | None:
+        """The unit of the points, such as "mm", or None for pixels and where the source does not say."""
+        return self.frames.unit
+
+    @property
+    def unscaled(self) -> NDArray[np.bool_] | None:
+        """(specimens,), true of those that stay in pixels among others that have a scale, or None."""
+        return self.frames.unscaled if self.frames.unscaled.any() else None
+
+    @property
+    def scales(self) -> Floats | None:
+        """(specimens, 2): what x and y in pixels were multiplied by, or None. A negated y's is negative."""
+        scales = np.copysign(self.frames.spacings, self.frames.maps[:, [0, 1], [0, 1]])
+        return None if (scales == 1).all() else scales
+
+    @property
+    def pixel_centres(self) -> Floats | None:
+        """(specimens,): 0.5 where the source puts the first pixel's centre there, or None for 0."""
+        shifts = self.frames.maps[:, 0, 2]
+        return 0 - shifts if shifts.any() else None
+
+    @property
+    def image_widths(self) -> Floats | None:
+        """(specimens,), in pixels, with NaN where the source does not say, or None."""
+        widths = self.frames.image_sizes[:, 0]
+        return None if np.isnan(widths).all() else widths
+
+    @property
+    def image_heights(self) -> Floats | None:
+        """(specimens,), in pixels, with NaN where the source does not say, or None."""
+        heights = self.frames.image_sizes[:, 1]
+        return None if np.isnan(heights).all() else heights
+
+    def with_y_down(self, y_down: bool | None) -> "Outlines":
+        """Return the same numbers, as if their source had said that y points this way."""
+        return replace(self, frames=self.frames.with_y_down(y_down))
 
     @property
     def table(self) -> "DataFrame":
@@ -157,14 +209,84 @@ class Outlines(Sequence[Any]):
 
     def laid_out(self, ends: Mapping[str, str], counts: Iterable[int]) -> Parts:
         """Return the parts with these ends and so many marks each, with the landmarks' names and links."""
-        plain = Parts(ends, counts)
-        names = {
-            mark: name
-            for part in plain.each
-            if len(self.point_names.get(part.name, ())) == part.size
-            for mark, name in enumerate(self.point_names[part.name], part.marks.start)
-        }
-        return Parts(ends, [part.size for part in plain.each], names, self.links)
+        plain, names = Parts(ends, counts), dict[int, str]()
+        for part in plain.each:
+            own = self.point_names.get(part.name, ())
+            if not part.is_curve and len(own) == part.size:
+                names.update(enumerate(own, part.marks.start))
+            elif part.size == 1 and part.name != UNNAMED:
+                names[part.marks.start] = part.name
+        sizes = [part.size for part in plain.each]
+        present = set(Parts(ends, sizes, names).mark_names)
+        return Parts(ends, sizes, names, [link for link in self.links if present.issuperset(link)])
+
+    def with_links(self, links: Iterable[Iterable[str | int]]) -> "Outlines":
+        """Return the set with a wireframe: pairs of landmarks, each by its name or its number from 1."""
+        outlines, pairs = self._as_landmarks("links"), []
+        names = outlines._loose_parts().mark_names + outlines._landmark_names()
+        for link in links:
+            ends = list(link) if isinstance(link, Iterable) and not isinstance(link, str) else [link]
+            if len(ends) != 2:
+                raise InputError(f"a link joins two landmarks, not {link!r:.60}")
+            first, second = (names[find_landmark(end, names, "a link")] for end in ends)
+            pairs.append((first, second))
+        return replace(outlines, links=pairs)
+
+    def without_landmarks(self, unwanted: Iterable[str | int] | str | int) -> "Outlines":
+        """Return the set less some landmarks, each by its name or its number from 1. The rest keep theirs."""
+        outlines = self._as_landmarks("drop_landmarks")
+        loose, beside = outlines._loose_parts(), outlines._landmark_names()
+        names = loose.mark_names + beside
+        each = unwanted if isinstance(unwanted, Iterable) and not isinstance(unwanted, str) else [unwanted]
+        dropped = {find_landmark(one, names, "drop_landmarks") for one in each}
+        for part in loose.each:
+            kept = [place for place in range(part.size) if part.marks.start + place not in dropped]
+            if not kept and len(outlines.parts) == 1:
+                raise InputError("drop_landmarks leaves no landmark")
+            if len(kept) < part.size:
+                own = outlines.point_names.get(part.name) or loose.mark_names[part.marks]
+                outlines = outlines._with_points_of(
+                    part.name, part.size, kept, [own[place] for place in kept]
+                )
+        kept = [place for place in range(len(beside)) if loose.mark_count + place not in dropped]
+        if len(kept) < len(beside):
+            outlines = outlines._with_landmarks_of(kept, [beside[place] for place in kept])
+        gone = [names[place] for place in sorted(dropped)]
+        return replace(
+            outlines,
+            links=[link for link in self.links if set(gone).isdisjoint(link)],
+            decisions=[*self.decisions, f"These landmarks were left out: {', '.join(gone)}."],
+        )
+
+    def in_order_of(self, parts: Parts, landmark_names: Sequence[str] = ()) -> "Outlines":
+        """Return the set with its named points in the order of a model's `parts` and `landmark_names`.
+
+        A landmark that the set lacks is missing, and one that the model lacks is refused. Points that have no
+        names stay in their order.
+        """
+        outlines = self
+        for part in parts.each:
+            own = next(iter(self.parts)) if len(self.parts) == len(parts) == 1 else part.name
+            if part.is_curve or own not in self.parts or not (given := self.point_names.get(own)):
+                continue
+            wanted = [
+                parts.own_names[mark]
+                for mark in range(parts.mark_count)[part.marks]
+                if mark in parts.own_names
+            ]
+            if not wanted and not numbers_of(tuple(given)):
+                notify(
+                    f"the model's landmarks have no names, so they are taken to be {listed(given)} in order"
+                )
+                continue
+            wanted = wanted or numbered_names(part.name, range(1, part.size + 1))
+            if list(given) != wanted:
+                outlines = outlines._with_points_of(own, len(given), places_among(given, wanted), wanted)
+        if self.landmark_names and landmark_names:
+            outlines = outlines._with_landmarks_of(
+                places_among(self.landmark_names, landmark_names), landmark_names
+            )
+        return outlines
 
     @property
     def counts(self) -> Rows:
@@ -243,6 +365,59 @@ class Outlines(Sequence[Any]):
         kind = {True: "closed ", False: "open ", None: ""}[self.closed]
         return f"<Outlines: {len(self):,} {kind}outlines, {len(self.points):,} points>"
 
+    def _as_landmarks(self, what: str) -> "Outlines":
+        """Return the set with its points as landmarks, if nothing says what they are."""
+        if "points" in self.parts.values() or self.landmarks is not None:
+            return self
+        if list(self.parts.values()) != [None] or self.closed is not None:
+            raise InputError(f"{what} is for landmarks, and the specimens have only curves")
+        return self.with_parts(dict.fromkeys(self.parts, "points"))
+
+    def _loose_parts(self) -> Parts:
+        ends = {name: kind for name, kind in self.parts.items() if kind == "points"}
+        return self.laid_out(ends, map(self.point_count, ends))
+
+    def _landmark_names(self) -> list[str]:
+        count = 0 if self.landmarks is None else self.landmarks.shape[1]
+        return list(self.landmark_names) or numbered_names(UNNAMED, range(1, count + 1))
+
+    def _with_point_names(self, names: Sequence[str] | Mapping[str, Sequence[str]]) -> "Outlines":
+        if not isinstance(names, Mapping) and len(self.parts) > 1:
+            raise InputError("with several parts, point_names must map each part to its landmarks' names")
+        by_part = names if isinstance(names, Mapping) else dict.fromkeys(self.parts, names)
+        check_part_names(by_part, self.parts, "point_names")
+        texts = {part: [str(name) for name in own] for part, own in by_part.items()}
+        for part, own in texts.items():
+            if not len(set(own)) == len(own) == self.point_count(part):
+                raise InputError(
+                    f"point_names needs {self.point_count(part)} different names, not {listed(own, 12)}"
+                )
+        parts = {name: kind or ("points" if name in texts else None) for name, kind in self.parts.items()}
+        return replace(self, parts=parts, point_names=texts)
+
+    def _with_points_of(self, part: str, count: int, places: list[int], names: Sequence[str]) -> "Outlines":
+        """Return the set with these of a part's `count` points, where the place -1 is a missing point."""
+        if not places:
+            return self.with_parts({name: kind for name, kind in self.parts.items() if name != part})
+        picked = _picked_points(self.loose_points(part, count)[self.having(part)], places)
+        is_own = np.tile([name == part for name in self.parts], len(self))
+        old_counts = self.counts.ravel()
+        counts = np.where(is_own & (old_counts > 0), len(places), old_counts)
+        points, own_rows = np.empty((counts.sum(), 2)), np.repeat(is_own, counts)
+        points[own_rows] = picked.reshape(-1, 2)
+        points[~own_rows] = self.points[np.repeat(~is_own, old_counts)]
+        return replace(
+            self,
+            points=points,
+            offsets=np.append(0, counts.cumsum()),
+            parts={**self.parts, part: "points"},
+            point_names={**self.point_names, part: list(names)},
+        )
+
+    def _with_landmarks_of(self, places: list[int], names: Sequence[str]) -> "Outlines":
+        landmarks = None if self.landmarks is None or not places else _picked_points(self.landmarks, places)
+        return replace(self, landmarks=landmarks, landmark_names=list(names))
+
     def _specimen(self, row: int) -> Floats | dict[str, Floats]:
         if len(self.parts) == 1:
             return self.points[self.offsets[row] : self.offsets[row + 1]]
@@ -265,22 +440,18 @@ class Outlines(Sequence[Any]):
             offsets=offsets,
             names=[self.names[i] for i in places],
             parts=parts,
+            frames=self.frames[rows],
+            point_names={name: own for name, own in self.point_names.items() if name in parts},
             labels=None if self.labels is None else [self.labels[i] for i in places],
             facts={title: column[rows] for title, column in self.facts.items()},
             **{name: array[rows] for name, array in arrays.items() if array is not None} | changes,
         )
 
     def _check_columns(self) -> None:
-        columns = {name: getattr(self, name) for name in ("names", "labels", *ARRAYS_BY_OUTLINE)}
+        columns = {name: getattr(self, name) for name in ("names", "labels", "frames", *ARRAYS_BY_OUTLINE)}
         for name, values in (*columns.items(), *self.facts.items()):
             if values is not None and len(values) != len(self):
                 raise InputError(f"there are {len(self)} outlines but {len(values)} {name}")
-        for name, shape in ("scales", (2,)), ("image_heights", ()), ("image_widths", ()):
-            values = columns[name]
-            if values is not None and (
-                values.shape[1:] != shape or values.dtype.kind not in "iuf" or 0 in values
-            ):
-                raise InputError(f"{name} must be {(len(self), *shape)} numbers, none of them zero")
 
     def _check_counts(self) -> None:
         counts, names = self.counts, list(self.parts)
@@ -308,6 +479,11 @@ class Outlines(Sequence[Any]):
                 + ". For landmarks of which some are missing, set ends to 'points'"
                 * np.isnan(point).all().item()
             )
+
+
+def _picked_points(points: Floats, places: list[int]) -> Floats:
+    """Return (specimens, places, 2) of (specimens, n, 2) points, with NaN for the place -1."""
+    return np.concatenate([points, np.full((len(points), 1, 2), np.nan)], axis=1)[:, places]
 
 
 def as_outlines(outlines: OutlinesLike, ends: EndsLike = None) -> Outlines:

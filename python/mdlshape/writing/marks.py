@@ -108,7 +108,7 @@ def write_marks(
     heights = None if image_heights is None else np.array(image_heights, float, ndmin=1)
     offsets = np.append(0, np.tile([part.size for part in parts.each], len(points)).cumsum())
     known: dict[str, Any] = {"labels": groups, "y_down": y_down, "image_heights": heights}
-    outlines = Outlines(points.reshape(-1, 2), offsets, texts, parts={**parts.ends}, **known)
+    outlines = Outlines.from_points(points.reshape(-1, 2), offsets, texts, parts={**parts.ends}, **known)
     with output_file(path, inputs) as scratch:
         write_outlines(scratch, outlines, parts, stated)
 

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from .._support import limits
 from ..errors import InputError, notify
-from ..specimens.frames import in_pixels
 from ..specimens.outlines import Outlines
 from ..specimens.parts import Part, Parts
+from ..specimens.pixels import in_pixels
 from ..specimens.table import as_labels
 from .csv_files import Columns, number_rows
 

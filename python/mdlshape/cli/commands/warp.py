@@ -70,6 +70,8 @@ def warp(
     MARKS is a model.npz or marks.csv of `mdlshape fit`, or any file of corresponding landmarks in pixels. The
     mean is laid where the specimen lies. Another specimen's marks stay where they are in its own image.
     """
+    import numpy as np
+
     from ... import warp as warps
     from ...reading.files import stem_of
     from ...reading.images import read_image
@@ -96,7 +98,11 @@ def warp(
         target = warps.similarity(_by_part(mean, parts), _by_part(source, parts))(mean)
     else:
         # The result may be of any size, whatever that specimen was traced on.
-        anywhere, where = replace(specimens, image_heights=None, image_widths=None), like or image
+        sizes = np.full((len(specimens), 2), np.nan)
+        anywhere, where = (
+            replace(specimens, frames=replace(specimens.frames, image_sizes=sizes)),
+            like or image,
+        )
         other = _find(specimens, [to], marks, "--to")
         target = points_on(anywhere, other, shape, f"{where} (--like sets the result's size)", 0.5)
     landmarks = _by_part(source, parts), _by_part(target, parts)

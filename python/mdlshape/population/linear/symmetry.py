@@ -161,10 +161,10 @@ def _mirrored(cohort: Cohort, who: Variable, pairs: Pairs, threads: int | None) 
 
 
 def _on_images_of(given: Outlines, shapes: Outlines, mirrored: np.ndarray) -> Outlines:
-    """Return shapes in the frames of the given ones. A negative scale lays a mirrored one on its image."""
-    scales = np.where(mirrored[:, None], [-1.0, 1.0], 1.0) * (1 if given.scales is None else given.scales)
+    """Return shapes in the frames of the given ones. A mirrored one still lies on its image."""
+    frames = given.frames.negated(np.where(mirrored[:, None], [-1, 1], 1))
     own: dict[str, Any] = {name: getattr(shapes, name) for name in ("points", "offsets", "parts")}
-    return replace(given, **own, scales=scales, facts={}, landmarks=None)
+    return replace(given, **own, frames=frames, facts={}, landmarks=None)
 
 
 def _partners(parts: Parts, pairs: Pairs) -> tuple[dict[str, str], np.ndarray]:

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from ..._support.arguments import Progress
 from ...errors import InputError
-from ...specimens.frames import check_image_size, on_image
 from ...specimens.outlines import Outlines
 from ...specimens.packing import Floats
+from ...specimens.pixels import check_image_size, on_image
 from ...specimens.table import has_names
 from .collection import ImagesLike, Picture, as_pictures
 from .page import Page

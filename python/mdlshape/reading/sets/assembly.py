@@ -62,7 +62,7 @@ def assemble(
             landmarks = None if landmarks is None else landmarks * factors[:, None]
     flags = [outline.at_border for outline in records]
     widths, heights = (np.array([record.image_size[k] for record in records], float) for k in (0, 1))
-    return Outlines(
+    return Outlines.from_points(
         points,
         offsets,
         distinct_names(records, whole),
@@ -73,9 +73,9 @@ def assemble(
         landmarks=landmarks,
         y_down=y_down,
         at_border=None if all(outline.at_border is None for outline in whole) else np.array(flags, bool),
-        scales=None if (scales == 1).all() else scales,
-        image_heights=None if np.isnan(heights).all() else heights,
-        image_widths=None if np.isnan(widths).all() else widths,
+        scales=scales,
+        image_heights=heights,
+        image_widths=widths,
         sources=sources,
         **known,
     )

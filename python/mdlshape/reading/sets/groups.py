@@ -31,10 +31,10 @@ def read_groups(
 ) -> SpecimenTable:
     """Return a table from a file with a header, a DataFrame, a Series, or a mapping from names."""
     if isinstance(source, str | os.PathLike):
-        from ..tables.specimen_rows import specimen_rows
+        from ..tables.loading import load_table
 
         with reading(source, "a table"):
-            table = specimen_rows(Path(source), encoding, decimal)
+            table = load_table(source, encoding, decimal)
             names = _key_column(table) or 0
             columns = [table.texts(c) if c == names else typed_cells(table, c) for c in table.everything]
             return _specimen_table(table, columns, names, label, Path(source).resolve())

@@ -1,26 +1,24 @@
 """CSV, TSV and columns of plain text."""
 
-import csv
 import io
 import re
 import warnings
-from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
-from itertools import accumulate, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from ..._support.collector import collector_paused
-from ...errors import InputError
 from ..options import Options
 from ..plain import format_of
 from ..records import Record, left_out
 from ..text import encoding_of, read_text
 from . import table_outlines
-from .header import HEAD_ROWS, Header, Row, find_header, table_from_rows, without_clutter
+from .header import Header, find_header, table_from_rows, without_clutter
 from .numerals import is_number
+from .rows import HEAD_ROWS, Row, separator_of, split_rows
 from .table import Table
 from .titles import role, words
 
@@ -52,42 +50,10 @@ def read(path: Path, options: Options) -> list[Record]:
             numbers = text.lstrip('xyXY",; \t').replace(",", " ").replace(";", " ").split()
             return [Record(np.array(numbers, float).reshape(-1, 2))]
         all_lines = io.StringIO(text).readlines()
-        separator = _separator(all_lines[:HEAD_ROWS])
+        separator = separator_of(all_lines[:HEAD_ROWS])
         rows, lines = split_rows(all_lines, separator)
         table = table_from_rows(rows, lines, find_header(rows, options.decimal, separator == ","), "line")
     return table_outlines(table, options)
-
-
-def _separator(head: list[str]) -> str:
-    """Return the separator under which the lines hold numbers. Commas and spaces also stand inside cells."""
-    counts, shares = {}, {}
-    # A sample from the end is past any titles.
-    sample = [line[:400] for line in head if line.strip()][-25:]
-    for separator in "\t;|, ":
-        if any(separator in line for line in sample):
-            rows = split_rows([line.replace('"', "") for line in sample], separator)[0]
-            numbers = [sum(map(is_number, row)) for row in rows]
-            counts[separator] = sum(count >= 2 for count in numbers)
-            shares[separator] = sum(numbers) / max(1, sum(map(len, rows))) if separator in ", " else 1
-    likely = [separator for separator, count in counts.items() if count >= 0.6 * max(counts.values())]
-    return max(likely, key=shares.__getitem__, default=",")
-
-
-def split_rows(text: Sequence[str], separator: str) -> tuple[list[Row], Sequence[int]]:
-    """Return the rows, and the line on which each starts."""
-    if separator == " ":
-        text = [line.replace("\t", " ").strip() for line in text]
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
-    rows: list[Row] = []
-
-    def starts() -> list[int]:
-        return [*accumulate((1 + sum(cell.count("\n") for cell in row) for row in rows), initial=1)]
-
-    try:
-        rows += reader
-    except csv.Error as error:
-        raise InputError(f"line {starts()[-1]} is not a row of a table: {error}") from None
-    return rows, range(1, len(rows) + 1) if len(rows) == len(text) else starts()[:-1]
 
 
 def _large_table(path: Path, options: Options) -> Table | None:
@@ -100,7 +66,7 @@ def _large_table(path: Path, options: Options) -> Table | None:
     )[:-1]
     if len(head) < _FEWEST_LINES or format_of("".join(head), path, options):
         return None
-    separator = _separator(head)
+    separator = separator_of(head)
     if path.stat().st_size < _BYTES_FOR_A_COLUMN * head[-1].count(separator):
         return None
     import pandas as pd

@@ -5,23 +5,20 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
 from ...errors import InputError, notify
 from .numerals import decimal_mark, is_number
+from .rows import HEAD_ROWS, Row
 from .table import MISSING, Table, as_text
 from .titles import names_coordinates
 
-HEAD_ROWS = 200
 _SAMPLE = 40  # rows of data, and cells of each
 _UNIT = re.compile(
     r"[(\[]?(|-+|[mcµμunk]?m|px|pix|pixels?|in|inch|deg|°|units?|a\.?u\.?)[)\]]?", re.IGNORECASE
 )
 _TOTALS = ("total", "totals", "grand total", "sum")
-
-Row = Sequence[Any]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...errors import InputError
 from ..files import reading
-from .specimen_rows import specimen_rows
+from .loading import load_table
 from .titles import words, xy_by_title
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
@@ -19,7 +19,7 @@ _SIZES = ("x y width height", "bx by width height", "left top width height", "x 
 def hint_rows(path: Path, boxes: bool) -> dict[str, list[list[float]]]:
     """Return, by the name of each image, its x, y points or the left, top, right and bottom of its boxes."""
     with reading(path, "a table"):
-        table = specimen_rows(path, None, None)
+        table = load_table(path)
         titles = ["".join(words(title)) for title in table.titles]
         layout = next((each for each in (*_CORNERS, *_SIZES) if {*each.split()} <= {*titles}), "")
         columns = [*map(titles.index, layout.split())] if boxes else xy_by_title(table.titles)

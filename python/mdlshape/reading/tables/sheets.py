@@ -1,6 +1,5 @@
 """Excel workbooks and DataFrames."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +7,12 @@ import numpy as np
 
 from ..._support.collector import collector_paused
 from ...errors import InputError, listed
-from ..files import opened_zip, reading
 from ..options import Options, option
 from ..records import Record
 from . import table_outlines
-from .header import HEAD_ROWS, Row, find_header, table_from_rows
+from .header import find_header, table_from_rows
 from .numerals import is_number
+from .rows import HEAD_ROWS, read_sheets
 from .table import Table
 
 
@@ -33,20 +32,6 @@ def read(path: Path, options: Options) -> list[Record]:
     rows = sheets[title]
     table = table_from_rows(rows, range(1, len(rows) + 1), find_header(rows, options.decimal), "row")
     return table_outlines(table, options)
-
-
-def read_sheets(path: Path) -> dict[str, list[Row]]:
-    """Return the rows of each sheet, by its title."""
-    from openpyxl import load_workbook
-
-    sheets: dict[str, list[Row]] = {}
-    with reading(path, "an Excel workbook"), opened_zip(path), path.open("rb") as file:
-        # openpyxl warns of styles and extensions that it could not write back.
-        warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
-        for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()
-            sheets[sheet.title] = [["" if cell is None else cell for cell in row] for row in sheet.values]
-    return sheets
 
 
 def frame_outlines(frame: Any, options: Options) -> list[Record]:
