@@ -13,8 +13,11 @@ INK = "#222222"
 GREY = "#8c8c8c"
 FAINT = "#d4d4d4"
 
-PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, INK)
-"""The colours of groups, in order."""
+PALETTE = (
+    *(BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, INK),
+    *("#882255", "#999933", "#5b3cc4", "#8c5a2b", "#7fd4b8", "#e8308c", "#9aa5b1"),
+)
+"""The colours of groups, in order. Past the first seven, colour-blind readers need the markers too."""
 
 MARK_COLOURS = (INK, BLUE, SKY, GREEN, YELLOW, ORANGE, VERMILION, PURPLE)
 """The colours of marks: each serves an equal run of them, and the first mark of a run is drawn larger."""

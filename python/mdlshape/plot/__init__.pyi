@@ -1,10 +1,8 @@
-from .analyses import canonical_variates as canonical_variates
-from .analyses import confusion as confusion
-from .analyses import covariation as covariation
-from .analyses import effect as effect
-from .analyses import effects as effects
-from .analyses import phylomorphospace as phylomorphospace
+from .blocks import covariation as covariation
+from .classification import canonical_variates as canonical_variates
+from .classification import confusion as confusion
 from .correspondence import aligned as aligned
+from .correspondence import landmarks as landmarks
 from .correspondence import marks as marks
 from .correspondence import misfit as misfit
 from .correspondence import overview as overview
@@ -12,7 +10,9 @@ from .finding import contact_sheet as contact_sheet
 from .finding import overlay as overlay
 from .groups import allometry as allometry
 from .groups import group_difference as group_difference
-from .groups import morphospace as morphospace
+from .linear_models import effect as effect
+from .linear_models import effects as effects
+from .linear_models import pairwise as pairwise
 from .mapper_graph import mapper as mapper
 from .matches import matched_pair as matched_pair
 from .quality import compactness as compactness
@@ -25,6 +25,8 @@ from .search import modes_before as modes_before
 from .search import node_history as node_history
 from .search import nodes as nodes
 from .search import six_figures as six_figures
+from .shape_space import morphospace as morphospace
+from .shape_space import phylomorphospace as phylomorphospace
 from .style import save as save
 from .textures import appearance_modes as appearance_modes
 from .textures import mean_image as mean_image

@@ -12,18 +12,28 @@ from .._support.rows import Rows, spread_rows
 from ..correspondence.configurations import Configurations
 from ..errors import InputError
 from ..model import PointDistributionModel
-from ..model.results import Result, aligned_y_down, configurations_of
+from ..model.results import Fitted, Result, aligned_y_down, as_model, configurations_of
 from ..specimens.packing import Floats
-from .layout import MISFIT_COLOURS, gallery_rows, misfit_steps, posed_parts, specimens_in_words
-from .shapes import draw_cards, draw_marks, draw_moves, draw_shapes, draw_specimens
-from .style import add_legend, literal, points_per_unit, shape_axes, tile
+from .captions import captioned_cells
+from .labels import label_points
+from .layout import (
+    MISFIT_COLOURS,
+    gallery_rows,
+    landmark_labels,
+    landmark_scale,
+    misfit_steps,
+    posed_parts,
+    specimens_in_words,
+)
+from .shapes import draw_frames, draw_lines, draw_links, draw_marks, draw_moves, draw_shapes, draw_specimens
+from .style import add_legend, points_per_unit, shape_axes
 from .variation import modes
 
 
 def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes | None = None) -> Axes:
     """Draw specimens side by side in their aligned pose, with their marks coloured by index.
 
-    Loose landmarks are diamonds, and what was estimated is hollow or dashed. Where there are no curves, a
+    Loose landmarks are diamonds, and what was estimated is hollow or dashed. With no curves or links, a
     stroke leads to each landmark from its place in the mean.
 
     Args:
@@ -51,10 +61,11 @@ def misfit(result: Result, which: Sequence[int] | slice | None = None, ax: Axes 
     ax = shape_axes(ax, aligned_y_down(result))
     worst = np.argsort(-np.nan_to_num(result.misfits).max(1), kind="stable")[:12]
     rows, shapes, width = _side_by_side(result, worst if which is None else which, ax)
-    steps, unit = misfit_steps(result.misfits[rows]), min(width / 45, 3)
+    distinct, unit = result.parts.distinct, min(width / 45, 3)
+    steps, points = misfit_steps(result.misfits[rows][:, distinct]), shapes[:, distinct]
     ax.plot(*shapes[:, result.parts.loose].reshape(-1, 2).T, "D", color=INK, ms=0.8 * unit, mew=0)
     discs = [
-        ax.plot(*shapes[steps == step].T, "o", color=colour, ms=unit * (1 + step), mew=0, zorder=1)[0]
+        ax.plot(*points[steps == step].T, "o", color=colour, ms=unit * (1 + step), mew=0, zorder=1)[0]
         for step, colour in enumerate(MISFIT_COLOURS.values(), 1)
     ]
     labels = [f"{least}+ SD" for least in MISFIT_COLOURS]
@@ -70,40 +81,19 @@ def _side_by_side(result: Configurations, which: Any, ax: Axes) -> tuple[Rows, F
         rows = np.atleast_1d(np.arange(count)[which])
         posed = [posed_parts(result, row) for row in rows]
         points = np.vstack([part for specimen in posed for part in specimen])
-        low, high = points.min(0), points.max(0)
     except (IndexError, ValueError):
         raise InputError(f"which must pick some of the {whole}, not {which!r:.60}") from None
 
-    longest = (high - low).max()
-    cell = np.maximum(high - low, [0.6 * longest, 0]) + longest * np.array([0.08, 0.22])
-    centres = tile(ax, len(rows), cell)
-    shifts = centres - (low + high) / 2
-    width = longest * points_per_unit(ax)
+    shifts, captions = captioned_cells(ax, points, [result.outlines.names[row] for row in rows])
+    width = np.ptp(points, axis=0).max() * points_per_unit(ax)
     posed = [[part + shift for part in specimen] for specimen, shift in zip(posed, shifts, strict=True)]
-    shapes, missing = result.aligned[rows] + shifts[:, None], result.missing[rows]
-    draw_specimens(ax, posed, parts, missing, min(width / 100, 1))
-    if not parts.curves:
-        draw_cards(ax, centres, high - low + 0.05 * longest)
-    means = result.aligned.mean(0) + shifts[:, None]
-    draw_moves(ax, means, shapes, parts, colors=GREY, linewidths=min(width / 100, 1))
-
-    if (font_size := min(width / 9, 8)) >= 3:
-        half = max(2, int(cell[0] * points_per_unit(ax) / (1.3 * font_size) - 0.5))
-        below = (high - low)[1] / 2 + 0.04 * longest
-        flagged = result.outliers
-        for row, (x, y) in zip(rows, centres, strict=True):
-            name = result.outlines.names[row]
-            ax.text(
-                x,
-                y + (below if ax.yaxis_inverted() else -below),
-                literal(name if len(name) <= 2 * half + 1 else f"{name[:half]}…{name[-half:]}"),
-                size=font_size,
-                color=VERMILION if flagged[row] else INK,
-                weight="bold" if flagged[row] else "normal",
-                ha="center",
-                va="top",
-                in_layout=False,
-            )
+    shapes, line_width = result.aligned[rows] + shifts, min(width / 100, 1)
+    draw_specimens(ax, posed, parts, result.missing[rows], line_width)
+    draw_links(ax, shapes, parts, colors=GREY, linewidths=line_width)
+    draw_frames(ax, points, shifts, parts)
+    draw_moves(ax, result.aligned.mean(0) + shifts, shapes, parts, colors=GREY, linewidths=line_width)
+    for caption, is_outlier in zip(captions, result.outliers[rows], strict=True):
+        caption.set(color=VERMILION if is_outlier else INK, weight="bold" if is_outlier else "normal")
     if len(rows) < count:
         ax.set_title(f"{len(rows):,} of {whole}", size="medium")
     return rows, shapes, width
@@ -118,6 +108,29 @@ def aligned(result: Result, ax: Axes | None = None) -> Axes:
     draw_shapes(ax, result.aligned[rows], parts, GREY, 0.5, alpha=faint)
     draw_marks(ax, result.aligned[rows], parts, result.missing[rows], 1.4, 2.2, alpha=min(1, 3 * faint))
     draw_shapes(ax, result.aligned.mean(0, keepdims=True), parts, INK, 1.4 if parts.curves else 2, zorder=4)
+    return ax
+
+
+def landmarks(model: Fitted, ax: Axes | None = None) -> Axes:
+    """Draw the mean shape with its landmarks named, and its curves too if it has several parts.
+
+    Landmarks are large dots, and the marks that slide along curves are small ones.
+    """
+    model = as_model(model)
+    mean, parts = model.mean_, model.parts_
+    ax = shape_axes(ax, aligned_y_down(model))
+    ax.margins(*0.15 * np.ptp(mean, axis=0).max() / np.ptp(mean, axis=0).clip(0.1))
+    labels = landmark_labels(parts)
+    draw_lines(ax, mean[None], parts, GREY, 1)
+    ax.plot(*mean[np.setdiff1d(parts.distinct, list(labels))].T, "o", color=GREY, ms=2.5, mew=0)
+    ax.plot(*mean[list(labels)].T, "o", color=VERMILION, ms=6 * landmark_scale(parts), mew=0)
+    places, names = list(mean[list(labels)]), list(labels.values())
+    if len(parts) > 1:
+        places += [mean[part.marks][part.size // 2] for part in parts.curves]
+        names += [part.name if part.name[:1].isalpha() else f"curve {part.name}" for part in parts.curves]
+    lines = [*parts.lines(mean), *mean[parts.links]]
+    along_lines = [np.linspace(line[:-1], line[1:], 8).reshape(-1, 2) for line in lines]
+    label_points(ax, np.array(places), names, np.vstack([mean, *along_lines]), "medium")
     return ax
 
 

@@ -37,7 +37,8 @@ def misfit_steps(misfits: Floats) -> Rows:
 
 def specimens_in_words(count: int, parts: Parts) -> str:
     """Return a count of "outlines" if each is one curve, and else of "specimens"."""
-    return f"{count:,} {'outline' if parts.is_one_curve else 'specimen'}{'s' * (count != 1)}"
+    noun = "outline" if parts.is_one_curve else "specimen"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def posed_parts(result: Configurations, row: int, most_points: int = 1000) -> list[Floats]:
@@ -82,20 +83,44 @@ def landmark_scale(parts: Parts) -> float:
     return float(np.clip(np.sqrt(16 / max(len(parts.loose), 1)), 0.4, 1))
 
 
-def bent_grids(source: Floats, targets: Iterable[Floats], parts: Parts) -> tuple[Floats, Rows]:
+def radius_of(shape: Floats, parts: Parts) -> float:
+    """Return the root mean square distance of a centred (marks, 2) shape's points from its centre."""
+    return float(np.sqrt(np.mean(np.sum(shape[parts.distinct] ** 2, 1))))
+
+
+def is_joined(parts: Parts) -> bool:
+    """Return whether curves or links join the marks, so that a shape is more than a set of points."""
+    return bool(parts.curves or len(parts.links))
+
+
+def landmark_labels(parts: Parts) -> dict[int, str]:
+    """Return the names of the landmarks by mark. Where one part holds all, a number stands for no name."""
+    marks = np.intersect1d([*parts.loose, *parts.own_names], parts.distinct).astype(int).tolist()
+    labels = {mark: parts.mark_names[mark] for mark in marks}
+    if len(parts) - len(parts.curves) == 1:
+        for number, mark in enumerate(parts.loose.tolist(), 1):
+            if mark in labels and mark not in parts.own_names:
+                labels[mark] = str(number)
+    return labels
+
+
+def bent_grids(
+    source: Floats, targets: Iterable[Floats], parts: Parts, cells: int = 14
+) -> tuple[Floats, Rows]:
     """Return a square grid under the thin-plate spline from `source` marks to each of the target marks.
 
     The result is the (targets, n, 2) points of the grid's lines, and the row at which each line ends.
     """
+    loose = np.intersect1d(parts.loose, parts.distinct)
     # Marks lie much closer together than grid lines. An exact fit to all would only add ripples.
     some = np.union1d(
-        np.arange(0, len(source), 1 + len(source) // _MOST_IN_SPLINE),
-        parts.loose[:: 1 + len(parts.loose) // _MOST_IN_SPLINE],
+        parts.distinct[:: 1 + len(parts.distinct) // _MOST_IN_SPLINE],
+        loose[:: 1 + len(loose) // _MOST_IN_SPLINE],
     )
     margin = np.ptp(source, axis=0).max() / 26
     left, right, low, high = np.column_stack([source.min(0) - margin, source.max(0) + margin]).flat
     warps = (thin_plate(source[some], target[some], smoothing=1e-3) for target in targets)
-    grids = [[line[::2] for line in warp.grid(14, (left, right, low, high))] for warp in warps]
+    grids = [[line[::2] for line in warp.grid(cells, (left, right, low, high))] for warp in warps]
     return np.array([*map(np.concatenate, grids)]), np.cumsum([*map(len, grids[0])])
 
 

@@ -16,13 +16,15 @@ from ..errors import InputError
 from ..model.groups import Groups, group_numbers, number_groups
 from ..model.results import Result, aligned_y_down, configurations_of
 from ..specimens.parts import Parts
+from .captions import add_captions
 from .layout import node_places, node_sizes
 from .shapes import draw_shapes, fill_shapes
-from .style import add_legend, draw_outlines, literal, points_per_unit, shape_axes
+from .style import add_legend, draw_outlines, shape_axes
 
 if TYPE_CHECKING:
     import networkx
 
+_CAPTION_HEIGHT = 0.2  # Nodes lie at least 1 apart, and are at most 0.75 high.
 _CIRCLE = np.column_stack([part(np.linspace(0, 2 * np.pi, 48)) for part in (np.cos, np.sin)])
 
 
@@ -55,7 +57,7 @@ def mapper(
     shapes *= (sizes / np.ptp(shapes, axis=1).max(1))[:, None, None]
 
     ax = shape_axes(ax)
-    captions = [f"{len(rows):,}" for rows in members]
+    captions = [[f"{len(rows):,}" for rows in members]]
     if groups is None:
         colours: Any = _lens_colours(ax, graph)
     else:
@@ -67,8 +69,7 @@ def mapper(
         commonest = [int(some.argmax()) if len(some) else -1 for some in counts]
         colours = _group_colours(ax, names, commonest)
         if len(names) > len(PALETTE):
-            titles = [*map(literal, names), "no group"]
-            captions = [f"{titles[n]}\n{text}" for n, text in zip(commonest, captions, strict=True)]
+            captions.append([names[number] if number >= 0 else "no group" for number in commonest])
     index = {node: row for row, node in enumerate(graph)}
     draw_outlines(
         ax, [places[[index[a], index[b]]] for a, b in graph.edges], colors=GREY, linewidths=0.8, zorder=1
@@ -85,9 +86,10 @@ def mapper(
         draw_shapes(ax, placed, parts, colours, width)
     ax.update_datalim([places.min(0) - 0.6, places.max(0) + 0.6])
     ax.autoscale_view()
-    if (font_size := min(0.22 * points_per_unit(ax), 8)) >= 4:
-        for (x, y), shape, text in zip(places, shapes, captions, strict=True):
-            ax.text(x, y + shape[:, 1].min() - 0.04, text, size=font_size, ha="center", va="top")
+    tops = places + np.outer(shapes[..., 1].min(1) - 0.04, [0, 1])
+    for line in captions:
+        add_captions(ax, tops, line, (1, _CAPTION_HEIGHT))
+        tops = tops - (0, _CAPTION_HEIGHT)
     return ax
 
 
@@ -95,7 +97,7 @@ def _lens_colours(ax: Axes, graph: "networkx.Graph") -> np.ndarray:
     values = np.array([lens[0] for _, lens in graph.nodes("lens")])
     scale = ScalarMappable(Normalize(values.min(), values.max()), matplotlib.colormaps[SEQUENTIAL])
     bar = ax.figure.colorbar(scale, ax=ax, location="bottom", shrink=0.4, pad=0.02, ticks=MaxNLocator(4))
-    bar.set_label(graph.graph["lens"][0].capitalize())
+    bar.set_label(graph.graph["lens"][0].capitalize().replace("Mode", "PC"))
     return scale.to_rgba(values)
 
 

@@ -33,7 +33,7 @@ def _draw_distances(quality: Quality | Measure, name: str, ax: Axes | None) -> A
 def _draw_measure(quality: Quality | Measure, name: str, unit: str, ax: Axes | None) -> Axes:
     if not isinstance(measure := getattr(quality, name, quality), Measure):
         raise InputError(f"expected the result of mdlshape.quality.assess, not {quality!r:.60}")
-    ax = chart_axes(ax, "Modes", f"{name.capitalize()} ({unit})")
+    ax = chart_axes(ax, "Number of PCs", f"{name.capitalize()} ({unit})")
     for values, errors, label, colour, line in (
         (measure.fitted, measure.fitted_error, "This model", BLUE, "o-"),
         (measure.even, measure.even_error, "Even spacing", VERMILION, "s--"),

@@ -1,22 +1,34 @@
 """Specimens as points: by group or on a colour scale, and with a hull or an ellipse round each group."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba
+from matplotlib.colors import Normalize, to_rgba
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from .._support.arguments import one_of
 from .._support.palette import FAINT, GREY, PALETTE, SEQUENTIAL
 from .._support.rows import Rows
+from ..errors import InputError
 from ..model.groups import Grouping, Groups, group_numbers, has_groups, holds_amounts, table_column
 from ..model.results import Result, configurations_of
 from ..population.design import cell_means
 from ..specimens.packing import Floats
-from .style import add_legend, draw_outlines, literal
+from .style import DASHES, add_legend, draw_outlines, literal
 
-_MARKERS = "o^sD"
+Key = list[tuple[Artist | None, str]]
+"""The rows of a legend. One with no artist is a heading."""
+
+_SYMBOLS = "o^sDvPX<"
+# Groups take the colours and four of the symbols in turn, so neighbours in the legend differ in both.
+_SYMBOLS_IN_TURN = 4
+_STYLES = int(np.lcm(len(PALETTE), _SYMBOLS_IN_TURN))
+_ROWS_IN_LEGEND = 20
 _REGIONS = {
     None: None,
     "hulls": None,
@@ -30,65 +42,164 @@ def draw_scores(
     places: Floats,
     result: Result,
     groups: Groups,
+    symbols: Groups = None,
     regions: str | None = None,
     owners: Rows | None = None,
-) -> None:
-    """Draw a result's specimens at (specimens, 2) places, by groups or by a column of measurements."""
+) -> Key:
+    """Draw a result's specimens at (specimens, 2) places, and return the rows of their legend.
+
+    `groups` or a column of measurements gives the colours, and any second factor the `symbols`.
+    """
+    specimens, look = configurations_of(result), point_look(ax, len(places))
+    kept, everyone = ~specimens.left_out, ([""], np.zeros(len(places), np.int64))
+    second = None if symbols is None else group_numbers(result, symbols)
+    if second and len(second[0]) > len(_SYMBOLS):
+        raise InputError(f"there are {len(_SYMBOLS)} symbols, which is too few for {len(second[0]):,} groups")
+    forms = (second or everyone)[1]
     if isinstance(groups, str) and holds_amounts(amounts := table_column(result, groups)):
-        scale, (x, y) = colormaps[SEQUENTIAL].with_extremes(bad=FAINT), places.T
-        size, look = _look(ax, places)
-        dots = ax.scatter(x, y, size**2, amounts, cmap=scale, plotnonfinite=True, lw=0, zorder=2, **look)
-        ax.figure.colorbar(dots, ax=ax, shrink=0.6, label=literal(groups))
-        return
-    grouped = groups is not None or has_groups(configurations_of(result).outlines)
-    grouping = group_numbers(result, groups) if grouped else None
-    draw_groups(ax, places, grouping or ([], np.zeros(len(places), np.int64)), regions, owners)
+        colours, key = everyone[1], []
+        _draw_amounts(ax, places[kept], amounts[kept], forms[kept], groups, look)
+        edge_colours: Sequence[str] = [GREY]
+    else:
+        is_grouped = groups is not None or has_groups(specimens.outlines)
+        names, colours = (group_numbers(result, groups) if is_grouped else None) or everyone
+        if second:
+            key = _draw_two_factors(ax, places[kept], (names, colours[kept]), forms[kept], look)
+            key = _headed(groups, key)
+        else:
+            key = draw_groups(ax, places[kept], (names, colours[kept]))
+        edge_colours = PALETTE
+    if second:
+        rows: Key = [(_symbol(k, GREY), name) for k, name in enumerate(second[0])]
+        key += _headed(symbols, rows)
+    if second and (unknown := kept & ((forms < 0) | (colours < 0))).any():
+        key.append(_draw_ungrouped(ax, places[unknown], look))
+    if not kept.all():
+        key.append((ax.plot(*places[~kept].T, "x", color=GREY, **look)[0], "left out"))
+    draw_regions(ax, places, np.where(kept, colours, -1), forms, regions, owners, edge_colours)
+    return key
 
 
-def draw_groups(
-    ax: Axes, places: Floats, grouping: Grouping, regions: str | None = None, owners: Rows | None = None
-) -> None:
-    """Draw (specimens, 2) places by group. An ellipse counts each of the (specimens,) `owners` once."""
-    one_of("regions", regions, _REGIONS)
-    (names, numbers), (size, look) = grouping, _look(ax, places)
-    # Colours and markers repeat at different rates, so neighbours in the legend differ in both.
-    styles = len(PALETTE) * len(_MARKERS)
-    handles = [
-        ax.plot(
-            *places[(numbers >= 0) & (numbers % styles == style)].T,
-            _MARKERS[style % len(_MARKERS)],
-            color=PALETTE[style % len(PALETTE)],
-            ms=size,
-            mec="white",
-            mew=0.3 * (len(places) < 2000),
-            **look,
-        )[0]
-        for style in range(min(max(len(names), 1), styles))
-    ]
-    for number in range(numbers.max() + 1 if regions else 0):
-        points, colour = places[numbers == number], PALETTE[number % len(PALETTE)]
-        if regions == "confidence" and owners is not None:
-            points = cell_means(points, np.unique(owners[numbers == number], return_inverse=True)[1])
-        if len(points) > 2:
-            edge = _hull(points) if regions == "hulls" else _ellipse(points, regions == "confidence")
-            draw_outlines(ax, [edge], True, colors=colour, facecolors=to_rgba(colour, 0.12), zorder=1.8)
-    labels = list(names)
+def draw_points(ax: Axes, places: Floats) -> None:
+    """Draw (n, 2) places that have no groups."""
+    _draw_markers(ax, places, 0, 0, point_look(ax, len(places)))
+
+
+def draw_groups(ax: Axes, places: Floats, grouping: Grouping) -> Key:
+    """Draw (specimens, 2) places with a colour and a symbol for each group, and return the legend's rows."""
+    (names, numbers), look, key = grouping, point_look(ax, len(places)), Key()
+    for style, name in enumerate(names[:_STYLES]):
+        own = places[(numbers >= 0) & (numbers % _STYLES == style)]
+        _draw_markers(ax, own, style, style % _SYMBOLS_IN_TURN, look)
+        key.append((_symbol(style % _SYMBOLS_IN_TURN, PALETTE[style % len(PALETTE)]), name))
     if (numbers < 0).any():
-        handles += ax.plot(*places[numbers < 0].T, "o", ms=size, mfc="none", mec=GREY, zorder=1.5, **look)
-        labels.append("no group")
-    if len(labels) > 1 and len(names) <= styles:
-        beside = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "ncols": 1 + len(names) // 17}
-        title = {"title": _REGIONS[regions], "title_fontsize": "small"}
-        add_legend(ax, handles, labels, markerscale=6 / size, **beside | title)
+        key.append(_draw_ungrouped(ax, places[numbers < 0], look))
+    return key if len(key) > 1 and len(names) <= _STYLES else []
 
 
-def _look(ax: Axes, places: Floats) -> tuple[float, dict[str, Any]]:
-    """Return the size of the points, which is less where they are many or the figure is narrow."""
+def draw_regions(
+    ax: Axes,
+    places: Floats,
+    colours: Rows,
+    forms: Rows,
+    regions: str | None,
+    owners: Rows | None,
+    palette: Sequence[str] = PALETTE,
+) -> None:
+    """Draw a region round the places of each colour and form. Confidence counts each of the `owners` once."""
+    one_of("regions", regions, _REGIONS)
+    if regions is None:
+        return
+    for colour, form in _combinations(colours, forms):
+        own = (colours == colour) & (forms == form)
+        points, edge = places[own], palette[colour % len(palette)]
+        if regions == "confidence" and owners is not None:
+            points = cell_means(points, np.unique(owners[own], return_inverse=True)[1])
+        if len(points) > 2:
+            line = _hull(points) if regions == "hulls" else _ellipse(points, regions == "confidence")
+            look = {
+                "colors": edge,
+                "facecolors": to_rgba(edge, 0.1),
+                "linestyles": DASHES[form % len(DASHES)],
+            }
+            draw_outlines(ax, [line], True, zorder=1.8, **look)
+
+
+def add_key(ax: Axes, key: Key, regions: str | None = None) -> None:
+    """Add a legend beside the Axes, which also says what any ellipses mean."""
+    if not key and not _REGIONS[regions]:
+        return
+    add_legend(
+        ax,
+        [handle or Line2D([], [], ls="") for handle, _ in key],
+        [label for _, label in key],
+        loc="center left",
+        bbox_to_anchor=(1, 0.5),
+        ncols=1 + len(key) // (_ROWS_IN_LEGEND + 1),
+        title=_REGIONS[regions],
+        title_fontsize="small",
+        handlelength=1,
+        alignment="left",
+    )
+    for text, (handle, _) in zip(ax.get_legend().get_texts(), key, strict=True):  # type: ignore[union-attr]
+        if handle is None:
+            text.set_fontweight("bold")
+
+
+def point_look(ax: Axes, count: int) -> dict[str, Any]:
+    """Return the style of points, which are smaller where they are many or the figure is narrow."""
     room = min(ax.figure.bbox.width / ax.figure.dpi / 5.5, 1)
-    return float(np.clip(18 * room / len(places) ** 0.28, 1.2, 6)), {
-        "alpha": 0.85,
-        "rasterized": len(places) > 5000,
-    }
+    return {"ms": float(np.clip(18 * room / count**0.28, 1.2, 6)), "alpha": 0.85, "rasterized": count > 5000}
+
+
+def _draw_two_factors(ax: Axes, places: Floats, first: Grouping, forms: Rows, look: dict[str, Any]) -> Key:
+    names, colours = first
+    if len(names) > len(PALETTE):
+        raise InputError(
+            f"with symbols for a second factor, {len(PALETTE)} colours are too few for {len(names):,} groups"
+        )
+    for colour, form in _combinations(colours, forms):
+        _draw_markers(ax, places[(colours == colour) & (forms == form)], colour, form, look)
+    return [(Patch(color=PALETTE[k]), name) for k, name in enumerate(names) if name]
+
+
+def _draw_amounts(
+    ax: Axes, places: Floats, amounts: Floats, forms: Rows, title: str, look: dict[str, Any]
+) -> None:
+    scale, span = colormaps[SEQUENTIAL].with_extremes(bad=FAINT), Normalize()
+    span.autoscale(amounts[np.isfinite(amounts)])
+    shared = {"cmap": scale, "norm": span, "plotnonfinite": True, "lw": 0, "zorder": 2} | look
+    area = shared.pop("ms") ** 2
+    for form in range(max(forms.max(), 0) + 1):
+        x, y = places[forms == form].T
+        dots = ax.scatter(x, y, area, amounts[forms == form], marker=_SYMBOLS[form], **shared)
+    bar = ax.inset_axes((0.55, 1.03, 0.42, 0.03))
+    ax.figure.colorbar(dots, bar, location="top", label=literal(title))
+    bar.tick_params(labelsize="small")
+
+
+def _draw_markers(ax: Axes, places: Floats, colour: int, symbol: int, look: dict[str, Any]) -> None:
+    # A white rim tells overlapping points apart, but would hide the colour of small ones.
+    rim = 0.3 if look["ms"] > 2 else 0
+    ax.plot(*places.T, _SYMBOLS[symbol], color=PALETTE[colour % len(PALETTE)], mec="white", mew=rim, **look)
+
+
+def _draw_ungrouped(ax: Axes, places: Floats, look: dict[str, Any]) -> tuple[Artist, str]:
+    ax.plot(*places.T, "o", mfc="none", mec=GREY, zorder=1.5, **look)
+    return Line2D([], [], ls="", marker="o", mfc="none", mec=GREY), "no group"
+
+
+def _symbol(number: int, colour: str) -> Line2D:
+    return Line2D([], [], ls="", marker=_SYMBOLS[number], color=colour, mew=0)
+
+
+def _headed(column: Groups, rows: Key) -> Key:
+    return [(None, column), *rows] if isinstance(column, str) else rows
+
+
+def _combinations(colours: Rows, forms: Rows) -> list[tuple[int, int]]:
+    known = (colours >= 0) & (forms >= 0)
+    return sorted(set(zip(colours[known].tolist(), forms[known].tolist(), strict=True)))
 
 
 def _hull(points: Floats) -> Floats:

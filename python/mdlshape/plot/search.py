@@ -22,6 +22,7 @@ from ..model import PointDistributionModel
 from ..model.results import configurations_of
 from ..published.nodes import node_marks
 from ..published.runs import Published
+from .captions import captioned_cells
 from .layout import gallery_rows, mark_colours, posed_parts
 from .style import (
     add_legend,
@@ -32,7 +33,6 @@ from .style import (
     new_figure,
     points_per_unit,
     shape_axes,
-    tile,
 )
 from .variation import modes
 
@@ -123,7 +123,7 @@ def modes_after(result: Searched, which: Iterable[int] | int | None = None, ax: 
 def mode_costs(result: Searched, ax: Axes | None = None) -> Axes:
     """Draw what each of the first 30 modes adds to the description length, before the search and after."""
     result = _searched(result)
-    ax = chart_axes(ax, "Mode", "Cost")
+    ax = chart_axes(ax, "Principal component", "Cost")
     for state, name, shift, colour in ((_before(result), "Before", -0.2, SKY), (result, "After", 0.2, BLUE)):
         variances = PointDistributionModel.of(state).explained_variance_[:30]
         cut = result.settings.get("sigma_cut", defaults.SIGMA_CUT) ** 2
@@ -153,24 +153,18 @@ def nodes(result: Searched, beside: ArrayLike | None = None, ax: Axes | None = N
         raise InputError(f"beside must have the shape ({len(result.outlines)}, k, 2), not {others.shape}")
     rows, closed, count = gallery_rows(result, 100), result.parts.each[0].closed, result.marks.shape[1]
     outlines = [posed_parts(result, row)[0] for row in rows]
-    low, high = np.vstack(outlines).min(0), np.vstack(outlines).max(0)
-    ax = shape_axes(ax, result.outlines.y_down)
-    longest = (high - low).max()
-    centres = tile(ax, len(rows), high - low + longest * np.array([0.12, 0.24]))
-    shifts = centres - (low + high) / 2
-    size = min(longest * points_per_unit(ax) / 16, 7)
+    ax, points = shape_axes(ax, result.outlines.y_down), np.vstack(outlines)
+    shifts, _ = captioned_cells(ax, points, [*map(str, rows)])
+    size = min(np.ptp(points, axis=0).max() * points_per_unit(ax) / 16, 7)
     draw_outlines(ax, map(np.add, outlines, shifts), closed, colors=GREY, linewidths=size / 6)
-    marks = result.aligned[rows] + shifts[:, None]
+    marks = result.aligned[rows] + shifts
     ax.plot(*marks.reshape(-1, 2).T, "o", color=GREY, ms=size / 3, mew=0)
     for mark in node_marks(result.nodes, result.ends, count - (not closed)):
         ax.plot(
             *marks[:, mark].T, "o", color=MARK_COLOURS[mark_colours(result.parts)[0][mark]], ms=size, mew=0
         )
     posed = [in_aligned_pose(others[row], result.marks[row], result.aligned[row]) for row in rows]
-    ax.plot(*np.vstack(posed + shifts[:, None]).T, "x", color=INK, ms=size, mew=size / 9)
-    below = ((high - low)[1] / 2 + 0.05 * longest) * (1 if ax.yaxis_inverted() else -1)
-    for row, (x, y) in zip(rows, centres, strict=True):
-        ax.text(x, y + below, str(row), size=min(1.5 * size, 8), ha="center", va="top", in_layout=False)
+    ax.plot(*np.vstack(posed + shifts).T, "x", color=INK, ms=size, mew=size / 9)
     return ax
 
 

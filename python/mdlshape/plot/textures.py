@@ -7,16 +7,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .._support.arguments import real_number, whole_number
+from .._support.arguments import whole_number
+from .._support.short_names import shortened
 from ..appearance import AppearanceModel, learned_by
 from ..errors import InputError, listed
 from ..model.modes import Modes
 from ..population.linear.pixels import LEVEL, TextureTest
 from ..reading.images.collection import ImagesLike
 from ..warp.images import Pixels
-from .style import literal, new_figure, shape_axes, tile
+from .captions import add_captions
+from .paper import inches_of
+from .style import literal, new_figure, p_in_words, shape_axes, tile
 
-_LONGEST_CAPTION = 17
+_LETTERS_IN_AN_INCH = 11  # of a title
 
 
 def mean_image(model: AppearanceModel, ax: Axes | None = None) -> Axes:
@@ -56,16 +59,17 @@ def texture_difference(test: TextureTest, term: str | None = None, width_mm: flo
     if term not in test.p:
         raise InputError(f"the test has no term {term!r}; its terms are {listed([*test.p], 20)}")
     groups, (height, width) = test.expected.get(term, {}), test.model.mask_.shape
-    inches, count = real_number("width_mm", width_mm, 20, 2000) / 25.4, len(groups) + 1
+    inches, count = inches_of(width_mm), len(groups) + 1
     columns = min(count, 2 if width > 1.3 * height or count == 4 else 3)
     rows = -(-count // columns)
     figure = new_figure(inches, rows * (min(inches / columns * height / width, 3) + 0.5))
-    for place, (name, image) in enumerate(groups.items(), 1):
+    names = shortened(groups, int(inches / columns * _LETTERS_IN_AN_INCH))
+    for place, (name, image) in enumerate(zip(names, groups.values(), strict=True), 1):
         ax = shape_axes(figure.add_subplot(rows, columns, place))
         _show(ax, test.model, image)
         ax.set_title(literal(name), size="medium")
     row, differs = test.table.loc[term], test.p[term] <= LEVEL
-    title = f"F of {literal(term)}, p = {row['p']:.3g}\n{row['share']:.1%} of the pixels differ"
+    title = f"F of {literal(term)}, {p_in_words(row['p'])}\n{row['share']:.1%} of the pixels differ"
     ax = _map(figure.add_subplot(rows, columns, count), test.F[term], title, 1)
     if differs.any():
         ax.contour(differs, [0.5], colors="cyan", linewidths=0.7)
@@ -91,7 +95,7 @@ def _modes(
 ) -> Axes:
     cells, deviations = [], np.sqrt(modes.variances[: whole_number("n_modes", n_modes, 1)])
     for number, step in enumerate(np.diag(deviations), 1):
-        name = f"Mode {number} ({step.max() ** 2 / (modes.total or 1):.1%})"
+        name = f"PC{number} ({step.max() ** 2 / (modes.total or 1):.1%})"
         cells += [("−2 SD", draw(-2 * step)), (name, draw(0 * step)), ("+2 SD", draw(2 * step))]
     ax = _sheet(model, cells, 3, ax)
     ax.set_title(title, size="medium")
@@ -106,9 +110,9 @@ def _sheet(
     side = max(height, width)
     centres = tile(ax, len(cells), np.array([1.05 * side, height + 0.18 * side]), columns)
     ax.set_autoscale_on(False)
-    for (caption, image), (x, y) in zip(cells, centres - (0, 0.09 * side), strict=True):
-        extent = x - width / 2, x + width / 2, y + height / 2, y - height / 2
-        _show(ax, model, image, extent=extent)
-        short = caption if len(caption) <= _LONGEST_CAPTION else f"…{caption[-_LONGEST_CAPTION:]}"
-        ax.text(x, y + height / 2, literal(short), ha="center", va="top", size="small")
+    centres = centres - (0, 0.09 * side)
+    for (_, image), (x, y) in zip(cells, centres, strict=True):
+        _show(ax, model, image, extent=(x - width / 2, x + width / 2, y + height / 2, y - height / 2))
+    tops = centres + np.array([0, height / 2 + 0.01 * side])
+    add_captions(ax, tops, [caption for caption, _ in cells], (1.05 * side, 0.17 * side))
     return ax
