@@ -19,6 +19,7 @@ from ..model.groups import Grouping, Groups, group_numbers, has_groups, holds_am
 from ..model.results import Result, configurations_of
 from ..population.design import cell_means
 from ..specimens.packing import Floats
+from ..specimens.table import by_specimen
 from .style import DASHES, add_legend, draw_outlines, literal
 
 Key = list[tuple[Artist | None, str]]
@@ -56,9 +57,9 @@ def draw_scores(
     if second and len(second[0]) > len(_SYMBOLS):
         raise InputError(f"there are {len(_SYMBOLS)} symbols, which is too few for {len(second[0]):,} groups")
     forms = (second or everyone)[1]
-    if isinstance(groups, str) and holds_amounts(amounts := table_column(result, groups)):
+    if (amounts := _amounts(result, groups)) is not None:
         colours, key = everyone[1], []
-        _draw_amounts(ax, places[kept], amounts[kept], forms[kept], groups, look)
+        _draw_amounts(ax, places[kept], amounts[kept], forms[kept], _title(groups), look)
         edge_colours: Sequence[str] = [GREY]
     else:
         is_grouped = groups is not None or has_groups(specimens.outlines)
@@ -194,7 +195,21 @@ def _symbol(number: int, colour: str) -> Line2D:
 
 
 def _headed(column: Groups, rows: Key) -> Key:
-    return [(None, column), *rows] if isinstance(column, str) else rows
+    return [(None, _title(column)), *rows] if _title(column) else rows
+
+
+def _title(column: Groups) -> str:
+    """Return the title of a column of the table or the name of a Series, and else nothing."""
+    return column if isinstance(column, str) else str(getattr(column, "name", None) or "")
+
+
+def _amounts(result: Result, column: Groups) -> Floats | None:
+    """Return a column that has a title and holds measurements."""
+    if not _title(column):
+        return None
+    names = configurations_of(result).outlines.names
+    cells = table_column(result, column) if isinstance(column, str) else by_specimen(column, names, "groups")
+    return cells if holds_amounts(cells) else None
 
 
 def _combinations(colours: Rows, forms: Rows) -> list[tuple[int, int]]:
