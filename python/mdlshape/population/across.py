@@ -5,6 +5,7 @@ change the Procrustes fit, so whatever a shift, turn or scaling would give is pr
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from ..correspondence.positions import Mask
 from ..correspondence.procrustes import Complexes, as_complex, as_xy, find_mean, preshapes
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
+from .design import firsts
 from .spans import orthonormal
 
 
@@ -22,24 +24,37 @@ class Across:
     """Shape with one column for each mark that slides, and two for each that does not.
 
     Attributes:
-        values: (specimens, columns): the displacements from the mean, in units of Procrustes distance.
-        marks: (points,): the marks that were measured.
+        marks: (points,): the marks that are measured.
         mean: (points, 2), of unit size.
         points: (columns,): the place of each column's mark among `marks`.
         directions: (columns,): the unit vector along which each column is measured, as a complex number.
     """
 
-    values: Floats
+    specimens: Configurations
     marks: Rows
     mean: Floats
     points: Rows
     directions: Complexes
 
+    @cached_property
+    def values(self) -> Floats:
+        """(specimens, columns): the displacements from the mean, in units of Procrustes distance."""
+        return self.measure(self.specimens.modelled_marks())
+
+    def measure(self, shapes: Floats) -> Floats:
+        """Return such values for any (shapes, all marks, 2), in any pose."""
+        mean, own = as_complex(self.mean), preshapes(shapes[:, self.marks])
+        values = self._components(own * _unit(own.conj() @ mean)[:, None] - mean)
+        shift = np.full(len(mean), len(mean) ** -0.5)
+        similarities = orthonormal(self._components(np.array([shift, 1j * shift, mean, 1j * mean])).T)
+        return values - values @ similarities @ similarities.T
+
     def displacements(self, values: Floats) -> Floats:
-        """Return the (points, 2) displacements that (columns,) values stand for."""
-        moved = np.zeros(len(self.marks), complex)
-        np.add.at(moved, self.points, values * self.directions)
-        return as_xy(moved)
+        """Return the (..., points, 2) displacements that (..., columns) values stand for."""
+        return as_xy(np.add.reduceat(values * self.directions, firsts(self.points), axis=-1))
+
+    def _components(self, displacements: Complexes) -> Floats:
+        return (displacements[:, self.points] * self.directions.conj()).real
 
 
 def across(specimens: Configurations, rows: Rows, marks: Rows | None = None) -> Across:
@@ -47,31 +62,23 @@ def across(specimens: Configurations, rows: Rows, marks: Rows | None = None) -> 
 
     A block of `marks`, none of which may repeat another, is aligned by itself. The default is all points.
     """
-    parts, whole = specimens.parts, as_complex(specimens.modelled_marks())
+    parts, whole = specimens.parts, as_complex(specimens.modelled_marks()[rows])
     marks = parts.distinct if marks is None else marks
     shapes = preshapes(as_xy(whole[:, marks]))
     start = preshapes(specimens.aligned[rows][:, marks].mean(0, keepdims=True))[0]
-    mean = _procrustes_mean(shapes[rows], start)
+    mean = _procrustes_mean(shapes, start)
     turns = _unit(shapes.conj() @ mean)
 
     # A mark's neighbours give its tangent, even where they lie outside the block.
     before, after = _neighbours(parts)
-    chords = (whole[:, after[marks]] - whole[:, before[marks]])[rows]
-    normals = 1j * _unit(turns[rows] @ _unit(chords))
+    chords = whole[:, after[marks]] - whole[:, before[marks]]
+    normals = 1j * _unit(turns @ _unit(chords))
 
     slides = sliding_marks(specimens)[marks]
     points = np.repeat(np.arange(len(marks)), np.where(slides, 1, 2))
     is_second = np.diff(points, prepend=-1) == 0
     directions = np.where(slides[points], normals[points], np.where(is_second, 1j, 1))
-
-    def components(displacements: Complexes) -> Floats:
-        return (displacements[:, points] * directions.conj()).real
-
-    shift = np.full(len(marks), len(marks) ** -0.5)
-    similarities = orthonormal(components(np.array([shift, 1j * shift, mean, 1j * mean])).T)
-    values = components(shapes * turns[:, None] - mean)
-    values -= values @ similarities @ similarities.T
-    return Across(values, marks, as_xy(mean), points, directions)
+    return Across(specimens, marks, as_xy(mean), points, directions)
 
 
 def sliding_marks(specimens: Configurations) -> Mask:

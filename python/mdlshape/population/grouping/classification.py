@@ -21,7 +21,7 @@ from ..cohort import AUTO, Cohort
 from ..design import crossed, firsts
 from ..linear import methods
 from ..permutations import Permuter, RandomState
-from .features import feature_weights, features_of
+from .features import Features
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -67,8 +67,8 @@ def classify(
         cohort.tell(f"{listed(lone)} had one individual, which cross-validation can only get wrong")
     cohort.tell_of_replicates(design, "no individual was ever used both to learn and to test")
 
-    weights = feature_weights(cohort.specimens, cohort.rows)
-    features = features_of(cohort.specimens, weights)[cohort.rows]
+    description = Features(cohort.specimens, cohort.rows)
+    features = description.of(cohort.specimens.aligned[cohort.rows])
     whole = Discriminant().fit(features, numbers)
     fold_of = stratified_folds(numbers, owners, whole_number("folds", folds, 2), seed)
     evidence, nearest = np.full((len(design), len(names)), -np.inf), np.empty(len(design))
@@ -84,7 +84,7 @@ def classify(
         left, _, right = np.linalg.svd(own[~held].T @ fitted_variates[~held], full_matrices=False)
         variates[held] = own[held] @ left @ right + fitted_variates[~held].mean(0)
     return Classification(
-        names, variates, cohort, whole, weights, numbers, evidence, nearest, fold_of.max() + 1
+        names, variates, cohort, whole, description, numbers, evidence, nearest, fold_of.max() + 1
     )
 
 
@@ -101,7 +101,7 @@ class Classification:
     variates: Floats = field(repr=False)
     cohort: Cohort = field(repr=False)
     discriminant: "Discriminant" = field(repr=False)
-    weights: list[float] = field(repr=False)
+    features: Features = field(repr=False)
     numbers: Rows = field(repr=False)
     evidence: Floats = field(repr=False)
     nearest: Floats = field(repr=False)
@@ -137,11 +137,10 @@ class Classification:
     @property
     def methods(self) -> str:
         """A paragraph for a paper."""
-        more = ", distances between marks and the bending of the curves" * (len(self.weights) > 1)
         return methods.paragraph(
             self.cohort,
             f"They were classified into {len(self.groups):,} groups by linear discriminant analysis of the"
-            f" aligned coordinates{more}, with a shrunk covariance (Ledoit and Wolf 2004)."
+            f" aligned coordinates, with a shrunk covariance (Ledoit and Wolf 2004).{self.features.methods}"
             f" In stratified {self.folds}-fold cross-validation, {self.accuracy:.1%} were classified"
             f" correctly ({self.balanced_accuracy:.1%} as a mean over the groups).",
         )
@@ -179,7 +178,7 @@ class Classification:
             raise InputError(
                 "these marks were placed by another model, and do not correspond; give the outlines"
             )
-        distances = self.discriminant.squared_distances(features_of(specimens, self.weights))
+        distances = self.discriminant.squared_distances(self.features.of(specimens.aligned))
         evidence = self.discriminant.evidence(distances)
         columns = self._answers(evidence, distances.min(1), least)
         return frame_of(columns, specimens.outlines.names).rename_axis("name")
