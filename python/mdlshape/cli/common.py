@@ -1,9 +1,9 @@
 """The options and the progress bar that the commands share."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial, reduce
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,20 +28,24 @@ def together(*options: Callable[..., Any]) -> Callable[..., Any]:
     return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
+class ByPartOption(click.Option):
+    """An option that takes one value of a `kind`, or PART=VALUE for each of some parts to give a dict."""
+
+    def __init__(self, flags: Sequence[str], kind: click.ParamType, word: str, help: str) -> None:
+        super().__init__(flags, metavar=f"[PART=]{word}", multiple=True, callback=self._by_part, help=help)
+        self.kind = kind
+
+    def _by_part(self, ctx: click.Context, _: click.Parameter, texts: tuple[str, ...]) -> Any:
+        split = [text.rpartition("=") for text in texts]
+        values = {part if sign else None: self.kind.convert(value, self, ctx) for part, sign, value in split}
+        if None in values and len(values) > 1:
+            raise click.BadParameter("give either one value for all parts, or PART=VALUE for each", ctx, self)
+        return values.get(None, values or None)
+
+
 def by_part_option(flag: str, kind: click.ParamType, word: str, help: str) -> Callable[..., Any]:
-    """Return an option that takes one value, or PART=VALUE for each of some parts, which gives a dict."""
-    callback = partial(_by_part, kind)
-    return click.option(flag, metavar=f"[PART=]{word}", multiple=True, callback=callback, help=help)
-
-
-def _by_part(
-    kind: click.ParamType, ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]
-) -> Any:
-    split = [text.rpartition("=") for text in texts]
-    values = {part if sign else None: kind.convert(value, option, ctx) for part, sign, value in split}
-    if None in values and len(values) > 1:
-        raise click.BadParameter("give either one value for all parts, or PART=VALUE for each", ctx, option)
-    return values.get(None, values or None)
+    """Return the decorator of a `ByPartOption`, whose help calls a value `word`."""
+    return click.option(flag, cls=ByPartOption, kind=kind, word=word, help=help)
 
 
 ends_option = by_part_option(

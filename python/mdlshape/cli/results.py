@@ -1,27 +1,21 @@
-"""What the fit and project commands read, write and print."""
+"""What the fit and project commands read and write."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from .._support.output_folder import OutputFolder
-from ..errors import listed
 from ..writing.file_names import FORMAT_FILES, OUTPUT_FORMATS, PARTS, TABLE_FORMATS, numbered_parts
 from .common import overwriting, progress_bar, threads_option, together
 from .reading import reading_options
 
-if TYPE_CHECKING:
-    from ..correspondence.configurations import Configurations
-
-_MOST_ESTIMATES = 5
-
 
 def _with_tables(ctx: click.Context, option: click.Parameter, formats: tuple[str, ...]) -> tuple[str, ...]:
     if "parquet" not in formats:
-        return ("csv", *formats)
+        return tuple(dict.fromkeys(["csv", *formats]))
     from ..reading.tables.parquet import arrow
 
     arrow()  # Its absence should not wait for the fit.
@@ -89,9 +83,9 @@ def result_names(
     formats: tuple[str, ...], partitioned: bool, landmarks: bool, model: bool = False
 ) -> list[str]:
     """Return the files that `write_results` writes for a model or a projection."""
-    tables, others = ["mean", "modes", "variance"] * model, [f"{PARTS}/"]
+    tables, others = ["mean", "modes", "variance"] if model else [], [f"{PARTS}/"]
     if not partitioned:
-        tables += ["marks", "aligned", "scores", *["landmarks"] * landmarks]
+        tables += ["marks", "aligned", "scores", "landmarks"] if landmarks else ["marks", "aligned", "scores"]
         others = [name for kind in formats for name in FORMAT_FILES.get(kind, ())]
     kinds = [kind for kind in formats if kind in TABLE_FORMATS]
     return [*(f"{name}.{kind}" for name in tables for kind in kinds), "overview.png", *others]
@@ -125,37 +119,6 @@ def _write_parts(partitions: Any, folder: Path, formats: tuple[str, ...]) -> Non
         partitions.write(folder, formats, progress)
 
 
-def echo_parts(result: "Configurations") -> None:
-    """Print a line for each part, if there are several, and say what was estimated."""
-    from ..report.parts import estimates, part_rows
-
-    rows = part_rows(result) if len(result.parts) > 1 else []
-    for row in rows:
-        name, gaps = f"{row.name}:".ljust(1 + max(len(row.name) for row in rows)), row.estimated_on
-        click.echo(f"  {name} {row.marks} marks ({row.kind})" + f", estimated on {gaps:,}" * bool(gaps))
-    incomplete = result.estimated.nonzero()[0]
-    for index in incomplete[:_MOST_ESTIMATES]:
-        click.echo(f"Estimated on {result.outlines.names[index]!r}: {estimates(result, index)}.")
-    if more := len(incomplete[_MOST_ESTIMATES:]):
-        click.echo(f"Marks were estimated on {more:,} more.")
-
-
-def echo_doubts(result: Any) -> None:
-    """Name the outlines that need a look, of marked outlines or `Partitions`."""
-    from ..correspondence.configurations import NO_COMMON_PLAN, Configurations
-
-    for kind, doubt in (
-        ("ambiguous", "The start or direction is ambiguous for"),
-        ("outliers", "Outliers, unlike the rest:"),
-        ("left_out", "Left out of the mean, the modes and the tests, but given scores:"),
-    ):
-        here = isinstance(result, Configurations)
-        if kind == "ambiguous" and here and result.lacks_common_plan:
-            click.echo(NO_COMMON_PLAN)
-        elif names := listed(result.names_where(getattr(result, kind))) if here else result.doubts[kind]:
-            click.echo(f"{doubt} {names}.")
-
-
 def first_shares(shares: Any) -> str:
     """Return the first few modes' shares of the variance, for a message."""
     return ", ".join(f"{share:.1%}" for share in shares[:5])
@@ -163,4 +126,4 @@ def first_shares(shares: Any) -> str:
 
 def file_names(folder: Path) -> str:
     """Return the names of a folder's files, for a message."""
-    return ", ".join(sorted(path.name + "/" * path.is_dir() for path in folder.iterdir()))
+    return ", ".join(sorted(f"{path.name}/" if path.is_dir() else path.name for path in folder.iterdir()))

@@ -1,23 +1,34 @@
 """mdlshape fit: from outlines to a shape model."""
 
+import inspect
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..._support import defaults
 from ..._support.record import FIT
 from ...errors import listed, notify
-from .. import results
+from .. import results, summary
 from ..analysis_folders import analyses_in, unrecorded_analyses
 from ..common import FILE, by_part_option, ends_option, folder_option, given, progress_bar
+from ..fitted import MODEL
 from ..results import images_option, result_options
+from ..settings.reading import given_settings, inputs_with_settings
+from ..settings.writing import settings_names, write_settings
 
-_MODEL_FILES = ["model.npz", "model.specimens.npz"]
+if TYPE_CHECKING:
+    from ...correspondence import Correspondence
+    from ...estimator import ShapeModel
+
+_MODEL_FILES = [MODEL, "model.specimens.npz"]
+_REPORT = "report.html"
 
 
 @click.command()
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@click.argument(
+    "inputs", metavar="INPUT...", nargs=-1, required=True, is_eager=True, callback=inputs_with_settings
+)
 @folder_option
 @ends_option
 @by_part_option(
@@ -53,7 +64,7 @@ _MODEL_FILES = ["model.npz", "model.specimens.npz"]
 @result_options
 @click.pass_obj
 def fit(
-    notices: list[str] | None,
+    notices: list[str],
     inputs: tuple[str, ...],
     output: Path,
     images: str | None,
@@ -67,55 +78,77 @@ def fit(
 
     INPUT is any number of files, folders or globs. The folder gets marks.csv, scores.csv, other tables,
     overview.png, report.html and the model: model.npz, which is safe to share, and model.specimens.npz, which
-    holds the specimens.
+    holds the specimens. It also gets settings.toml: give that as INPUT to repeat the run, edited or not.
     """
     from ...estimator import ShapeModel
-    from ...plot.layout import specimens_in_words
 
-    names = (
-        results.result_names(formats, scheduler is not None, options["landmarks"], model=True) + _MODEL_FILES
-    )
-    names += [] if no_report else ["report.html"]
-    corrections = [options["corrections"]] if options["corrections"] else []
+    folder = results.results_folder(output, FIT, partitioned=scheduler is not None)
+    folder.outdated = [*folder.outdated, *unrecorded_analyses(folder.path)]
+    settings_name, folder.spared = settings_names(folder.path)
+    names = results.result_names(formats, scheduler is not None, options["landmarks"], model=True)
+    names += [*_MODEL_FILES, settings_name] if no_report else [*_MODEL_FILES, settings_name, _REPORT]
+    settings = given_settings()
+    other_inputs = [path for path in (options["corrections"], settings and settings.path) if path]
     if images and not no_report:
         from ...reading.images.specimen_images import decoding_once
 
         click.get_current_context().with_resource(decoding_once())
 
-    folder = results.results_folder(output, FIT, partitioned=scheduler is not None)
-    folder.outdated = [*folder.outdated, *unrecorded_analyses(folder.path)]
-
     def check(files: Any) -> None:
-        folder.check(names, [*files, *corrections])
+        folder.check(names, [*files, *other_inputs])
 
     with results.outlines_on(scheduler, inputs, reading | {"ends": options["ends"]}, check) as outlines:
-        analyses = analyses_in(folder.path)
         with progress_bar("Placing marks") as progress:
             model = ShapeModel(**given(options)).fit(outlines, images=images, progress=progress)
         reported = model if model.has_specimens else model.with_sample()
         result, partitions = reported.correspondence_, model.partitions_
-        with folder.writing([*result.outlines.sources, *corrections]) as scratch:
-            model.save(scratch / "model.npz")
+        pictures = [picture.path for picture in result.pictures or () if picture.path]
+        with folder.writing([*result.outlines.sources, *pictures, *other_inputs]) as scratch:
+            analyses = analyses_in(folder.path)
+            model.save(scratch / MODEL)
             results.write_results(model, scratch, formats)
             if not no_report:
-                from ...report import write_report
-
-                with progress_bar("Writing the report") as progress:
-                    shown: dict[str, Any] = {"notices": notices or (), "images": result.pictures}
-                    write_report(reported, scratch / "report.html", model.threads, progress=progress, **shown)
-            written = results.file_names(scratch)
+                _write_report(reported, scratch / _REPORT, notices)
+            settings_name = write_settings(
+                scratch, folder.path, _defaults(), _decided(result), _remarks(result)
+            )
 
     if gone := sorted({*analyses} - {*analyses_in(folder.path)}):
         notify(f"the earlier model's analyses went with it, so run them again: {listed(gone)}")
-    whole = specimens_in_words(len(partitions or outlines), result.parts)
-    click.echo(f"{whole}, {result.parts.mark_count} marks each.")
-    click.echo("\n".join(result.decisions))
-    results.echo_parts(result)
-    if result.parts.curves and not result.guided:  # Marks that follow images record more than shape.
-        click.echo(
-            f"Description length {result.description_length:.1f},"
-            f" against {result.evenly_spaced().description_length:.1f} for even spacing."
-        )
-    click.echo(f"Variance in the first modes: {results.first_shares(model.explained_variance_ratio_)}.")
-    results.echo_doubts(partitions or result)
-    click.echo(f"Wrote {output}: {written}")
+    first = [f"{summary.count_in_words(len(partitions or outlines), result.parts)} each."]
+    picture = "overview.png" if no_report else _REPORT
+    last = [
+        summary.variance_in_words(model.explained_variance_ratio_.tolist()),
+        *summary.doubts_in_words(partitions or result),
+        f"Wrote {output}. Look first at its {picture}; {settings_name} repeats this run.",
+    ]
+    decisions = [summary.parts_in_words(result.parts), *summary.changes_in_words(result)]
+    summary.echo_summary(first, decisions, last, len(set(notices)))
+
+
+def _write_report(model: "ShapeModel", path: Path, notices: list[str]) -> None:
+    from ...report import write_report
+
+    with progress_bar("Writing the report") as progress:
+        images = model.correspondence_.pictures
+        write_report(model, path, model.threads, notices=notices, images=images, progress=progress)
+
+
+def _defaults() -> dict[str, Any]:
+    """Return the values that the library takes for options that are not given."""
+    from ...estimator import ShapeModel
+    from ...reading import read_outlines
+
+    reading = {name: each.default for name, each in inspect.signature(read_outlines).parameters.items()}
+    return reading | ShapeModel().get_params()
+
+
+def _decided(result: "Correspondence") -> dict[str, Any]:
+    """Return the options whose values were worked out from the inputs."""
+    return {**result.outlines.decided, "ends": result.ends}
+
+
+def _remarks(result: "Correspondence") -> list[str]:
+    """Return sentences on what was decided, and has no option of its own."""
+    counts = ", ".join(f"{part.size} on {part.name!r}" for part in result.parts.each)
+    return [*result.decisions, f"The marks are {counts}."] if len(result.parts) > 1 else result.decisions

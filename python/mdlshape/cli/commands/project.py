@@ -7,7 +7,7 @@ import click
 
 from ..._support.record import PROJECT
 from ...errors import InputError
-from .. import results
+from .. import results, summary
 from ..common import folder_option, progress_bar
 from ..results import images_option, result_options
 from .appearance import score_columns
@@ -40,7 +40,6 @@ def project(
     from ...estimator import ShapeModel
     from ...io import write_csv
     from ...loading import load
-    from ...plot.layout import specimens_in_words
 
     loaded = load(model_path)
     appearance = loaded if isinstance(loaded, AppearanceModel) else None
@@ -75,9 +74,6 @@ def project(
                     scratch / _APPEARANCE_SCORES, score_columns(projection, found.texture, found.combined)
                 )
             written = results.file_names(scratch)
-        whole = specimens_in_words(len(projection if scheduler else outlines), model.parts_)
-    click.echo(f"{whole}, {len(model.mean_)} marks and {len(model.components_)} scores each.")
-    if not scheduler:
-        results.echo_parts(projection)
-    results.echo_doubts(projection)
-    click.echo(f"Wrote {output}: {written}")
+        whole = summary.count_in_words(len(projection if scheduler else outlines), model.parts_)
+    first = f"{whole} and {summary.counted(len(model.components_), 'score')} each."
+    click.echo("\n".join([first, *summary.doubts_in_words(projection), f"Wrote {output}: {written}"]))

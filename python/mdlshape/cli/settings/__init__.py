@@ -1,0 +1,1 @@
+"""The TOML file with which a run is repeated. Its keys are the options of the command, whatever they are."""
