@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import mdlshape
 from mdlshape import load, read_outlines, synthetic
 from mdlshape.cli import main
+from mdlshape.cli.summary import echo_summary
 from mdlshape.io import write_marks
 from tests.leaves import ENDS, leaves
 
@@ -197,20 +198,37 @@ BY_PART = [f"--ends={part}={ends}" for part, ends in ENDS.items()]
 def test_options_by_part_reach_the_model_which_projects_without_its_specimens(run, leaf_file, tmp_path):
     out = tmp_path / "out"
     printed = run("fit", leaf_file, "-o", out, *BY_PART, "--n-marks", "blade=24", "--n-marks=vein=6").stdout
-    assert printed.startswith("16 specimens, 34 marks each.")
-    assert "vein:  7 marks (open, fixed ends), estimated on 1" in printed
-    assert "Estimated on 'leaf2': landmark 3." in printed
+    assert printed.startswith(f"16 specimens, {len(load(out / 'model.npz').parts_.distinct)} marks each.")
+    assert "landmarks, 1 closed curve and 1 open curve with fixed ends." in printed
     assert "were estimated from the model for &#39;leaf1&#39;" in (out / "report.html").read_text("utf-8")
     expected = load(out / "model.npz").transform(leaves()[3:])
     (out / "model.specimens.npz").unlink()
-    printed = run("project", out / "model.npz", leaf_file, "-o", tmp_path / "new").stdout
-    assert "Estimated on 'leaf1': part 'vein'." in printed
+    printed = run("project", out / "model.npz", leaf_file, "-o", tmp_path / "new").output
+    assert "estimated from the model for 'leaf1'" in printed
     assert_allclose(pd.read_csv(tmp_path / "new/scores.csv").filter(like="PC")[3:], expected, atol=1e-6)
 
 
-def test_landmarks_alone_are_not_compared_with_even_spacing(run, inside, tmp_path):
+def test_the_summary_is_short_however_much_was_decided(capsys):
+    decisions = [f"Column {number} was taken for something." for number in range(99)]
+    echo_summary(["First."], decisions, ["Names " * 30, "Last."], notes=2)
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) == 6 and max(map(len, lines)) <= 110
+    assert (
+        lines[1].startswith("Column 0")
+        and lines[2].endswith("(more in the settings)")
+        and lines[-1] == "Last."
+    )
+
+
+def test_a_real_study_is_summed_up_in_eight_lines(run, real_data, tmp_path):
+    study = real_data / "studies" / "perdiz"
+    result = run("fit", study, "--groups", f"{study}.csv", "-o", tmp_path, "--no-report")
+    assert result.exit_code == 0 and not result.stderr and len(result.output.splitlines()) <= 8
+
+
+def test_landmarks_alone_are_said_not_to_slide(run, inside, tmp_path):
     printed = run("fit", "bumps.csv", "-o", tmp_path, "--ends", "points", "--no-report").stdout
-    assert printed.startswith(f"12 specimens, {BUMPS.shape[1]} marks each.") and "even" not in printed
+    assert printed.startswith(f"12 specimens, {BUMPS.shape[1]} marks each.") and "do not slide" in printed
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,8 @@ _format_option = click.option(
     multiple=True,
     type=click.Choice(OUTPUT_FORMATS, case_sensitive=False),
     callback=_with_tables,
-    help="Write the results in this format too. Parquet takes the place of CSV. May be repeated.",
+    help="Write the results in this format too. Parquet takes the place of CSV, and fourier is a table of"
+    " elliptic Fourier coefficients. May be repeated.",
 )
 images_option = click.option(
     "--images",

@@ -40,7 +40,8 @@ def write_long_csv(
     first, *rest = by_outline
     starts = tuple(b",%s," % b",".join(cells) for cells in zip(*map(_cells, by_point.values()), strict=True))
     with path.open("wb", 2**20) as file:
-        file.write(_header([first, *by_point, "x", "y", *["estimated"] * (estimated is not None), *rest]))
+        place = ["x", "y"] if estimated is None else ["x", "y", "estimated"]
+        file.write(_header([first, *by_point, *place, *rest]))
         for row, texts in enumerate(zip(*map(_cells, by_outline.values()), strict=True)):
             # An outline's lines are one template, with gaps for what differs from point to point.
             name, *cells = (text.replace(b"%", b"%%") for text in texts)

@@ -2,9 +2,14 @@
 
 from pathlib import Path
 
-OUTPUT_FORMATS = ("csv", "tps", "imagej", "xlsx", "parquet")
+OUTPUT_FORMATS = ("csv", "tps", "imagej", "xlsx", "parquet", "fourier")
 TABLE_FORMATS = ("csv", "parquet")
-FORMAT_FILES = {"tps": ["marks.tps", "sliders.csv"], "imagej": ["marks_RoiSet.zip"], "xlsx": ["scores.xlsx"]}
+FORMAT_FILES = {
+    "tps": ["marks.tps", "sliders.csv"],
+    "imagej": ["marks_RoiSet.zip"],
+    "xlsx": ["scores.xlsx"],
+    "fourier": ["fourier.csv"],
+}
 PARTS = "parts"
 """The subfolder to which the workers of a cluster write."""
 

@@ -13,15 +13,26 @@ from numpy.typing import ArrayLike
 from .._support.arguments import one_of
 from .._support.atomic import PathLike, output_file
 from .._support.output_folder import OutputFolder
-from ..errors import InputError
+from ..errors import InputError, notify
+from ..model.fourier import fourier_columns
 from ..specimens.ends import choose_ends
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import ENDS, UNNAMED, EndsLike, Parts
 from .csv_files import write_csv
 from .file_names import OUTPUT_FORMATS, TABLE_FORMATS
-from .other_formats import sliders, write_rois, write_tps, write_workbook
-from .results import PointTable, frame_columns, mark_table, specimens_of, tables_of, write_table
+from .imagej import write_rois
+from .results import (
+    PointTable,
+    frame_columns,
+    mark_table,
+    names_and_labels,
+    specimens_of,
+    tables_of,
+    write_table,
+)
+from .tps import sliders, write_tps
+from .workbook import write_workbook
 
 
 def write_tables(
@@ -36,8 +47,8 @@ def write_tables(
         result: What to write.
         folder: Made if it is missing.
         formats: Any of "csv" and "parquet" (each table of `result_tables`), "tps" (`marks.tps`, and
-            geomorph's `sliders.csv` if there are curves), "imagej" (`marks_RoiSet.zip`) and "xlsx"
-            (`scores.xlsx`).
+            geomorph's `sliders.csv` if there are curves), "imagej" (`marks_RoiSet.zip`), "xlsx"
+            (`scores.xlsx`) and "fourier" (`fourier.csv`, the elliptic Fourier coefficients of closed curves).
         overwrite: Whether to replace files that this function did not write, or that have been changed.
     """
     chosen = [formats] if isinstance(formats, str) else list(formats)
@@ -59,7 +70,7 @@ def write_tables(
         if {"tps", "imagej"} & {*chosen}:
             marks = specimens.outlines.with_marks(specimens.marks, specimens.parts)
         if "tps" in chosen:
-            write_tps(scratch / "marks.tps", marks, specimens.parts, specimens.missing)
+            write_tps(scratch / "marks.tps", marks, specimens.parts, specimens.missing, distinct=True)
             if specimens.parts.curves:
                 held = (*specimens.landmark_marks, *specimens.pinned_marks)
                 write_csv(scratch / "sliders.csv", sliders(specimens.parts, held))
@@ -67,7 +78,16 @@ def write_tables(
             write_rois(scratch / "marks_RoiSet.zip", marks, specimens.parts)
         if "xlsx" in chosen and not isinstance(scores := tables["scores"], PointTable):
             write_workbook(scratch / "scores.xlsx", scores)
+        if "fourier" in chosen:
+            _write_fourier(scratch / "fourier.csv", specimens)
         return sorted(output.path / path.name for path in scratch.iterdir())
+
+
+def _write_fourier(path: Path, specimens: Any) -> None:
+    if columns := fourier_columns(specimens):
+        write_csv(path, names_and_labels(specimens.outlines) | columns)
+    else:
+        notify(f"{path.name} was not written: Fourier coefficients describe closed curves, and there is none")
 
 
 def _digest(table: Any) -> str:
@@ -116,7 +136,7 @@ def write_marks(
 def write_outlines(path: Path, outlines: Outlines, parts: Parts, stated: bool = True) -> None:
     """Write specimens whose points are marks, as the path's ending says. A CSV file's ends are `stated`."""
     if path.suffix.lower() == ".csv":
-        who = {"name": outlines.names} | ({} if outlines.labels is None else {"label": outlines.labels})
+        who = names_and_labels(outlines)
         table = mark_table(
             outlines.points.reshape(len(outlines), -1, 2), parts, who, outlines.y_down, stated=stated
         )
@@ -130,7 +150,8 @@ def _divided(marks: Any, parts: Parts | None, ends: EndsLike, closed: bool | Non
     marks = marks if isinstance(marks, np.ndarray) or not isinstance(marks, Iterable) else list(marks)
     if isinstance(marks, list) and marks and isinstance(marks[0], Mapping):
         specimens = Outlines.from_arrays(marks, ends=ends, closed=closed)
-        for row, column in np.argwhere(specimens.counts != specimens.counts[0])[:1]:
+        if (unequal := specimens.counts != specimens.counts[0]).any():
+            row, column = np.argwhere(unequal)[0]
             who = specimens.describe(row, list(specimens.parts)[column])
             raise InputError(f"marks must be equally many, but {who} has {specimens.counts[row, column]}")
         parts = Parts(choose_ends(specimens, ends), specimens.counts[0])

@@ -1,6 +1,6 @@
 """A fitted model or a projection, as tables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -127,7 +127,7 @@ def mark_table(
 def _specimen_tables(result: Any, specimens: Any) -> dict[str, PointTable | Columns]:
     outlines, parts = specimens.outlines, specimens.parts
     columns, flags = specimens.table_columns(), specimens.measures | specimens.flag_columns()
-    who = {title: columns[title] for title in ("name", "label") if title in columns}
+    who = names_and_labels(outlines)
     estimated = None if parts.is_one_curve else specimens.missing
     marks = mark_table(specimens.marks, parts, who, outlines.y_down, estimated)
     aligned_y = None if outlines.y_down is None else aligned_y_down(result)
@@ -138,27 +138,38 @@ def _specimen_tables(result: Any, specimens: Any) -> dict[str, PointTable | Colu
         "scores": {title: cells for title, cells in columns.items() if title not in flags} | scores | flags,
     }
     if (landmarks := specimens.landmarks) is not None and landmarks.size:
-        tables["landmarks"] = PointTable(landmarks, who, {"landmark": np.arange(landmarks.shape[1])})
+        which = {"landmark": np.arange(landmarks.shape[1])} | _mark_names(parts, specimens.landmark_marks)
+        tables["landmarks"] = PointTable(landmarks, who, which)
     return tables
+
+
+def names_and_labels(outlines: Outlines) -> dict[str, Any]:
+    """Return the columns that say who each specimen is."""
+    return {title: cells for title, cells in outlines.table_columns().items() if title in ("name", "label")}
 
 
 def frame_columns(outlines: Outlines) -> Columns:
     """Return the columns from which `read_outlines` learns the unit, and the way back to pixels."""
     columns: dict[str, Any] = {}
-    unscaled = np.zeros(len(outlines), bool) if outlines.unscaled is None else outlines.unscaled
-    if outlines.scales is not None or outlines.unscaled is not None:
-        x, y = np.ones((2, len(outlines))) if outlines.scales is None else abs(outlines.scales).T
-        columns["units_per_pixel"] = np.where(unscaled & (x == y), np.nan, x)
+    frames = outlines.frames
+    if outlines.scales is not None or frames.unscaled.any():
+        x, y = frames.spacings.T
+        columns["units_per_pixel"] = np.where(frames.unscaled & (x == y), np.nan, x)
         columns |= {"units_per_row": y} if (x != y).any() else {}
-    if outlines.unit or outlines.unscaled is not None:
-        columns["length_unit"] = [PIXELS if bare else outlines.unit or "" for bare in unscaled]
+    if frames.unit or frames.unscaled.any():
+        columns["length_unit"] = [PIXELS if bare else frames.unit or "" for bare in frames.unscaled]
     return columns | ({} if outlines.pixel_centres is None else {"pixel_centre": outlines.pixel_centres})
 
 
 def _places(parts: Parts) -> dict[str, Any]:
     """Return the columns that say which mark each is."""
     names = {"part": [part.name for part in parts.each for _ in range(part.size)]} if len(parts) > 1 else {}
-    return names | {"mark": np.arange(parts.mark_count)}
+    return names | {"mark": np.arange(parts.mark_count)} | _mark_names(parts, range(parts.mark_count))
+
+
+def _mark_names(parts: Parts, marks: Iterable[int]) -> dict[str, Any]:
+    """Return the column of names, unless all would only repeat the part and the number."""
+    return {"mark_name": [parts.mark_names[mark] for mark in marks]} if parts.own_names else {}
 
 
 def _array(cells: Any) -> NDArray[Any]:
