@@ -23,8 +23,9 @@ def test_a_morphospace_takes_two_factors_names_and_unknowns(run, model, tmp_path
     io.write_marks(tmp_path / "new.csv", np.array([OUTLINES[8], OUTLINES[8] * 2]), ["bump8", "bump9"])
     (tmp_path / "sexes.csv").write_text("name,sex\n" + "".join(f"bump{k},{'fm'[k // 4]}\n" for k in range(8)))
     options = ["--colour", "site", "--symbol", "sex", "--table", tmp_path / "sexes.csv", "--pcs", "PC1,3"]
-    options += ["--flip", "1", "--specimen", "bump2", "--unknown", tmp_path / "new.csv"]
-    assert run("plot", model, "morphospace", *options, "-o", tmp_path / "figure.svg").exit_code == 0
+    options += ["--flip", "1", "--specimen", "bump2", "--unknown", tmp_path / "new.csv", "--y-axis", "up"]
+    result = run("plot", model, "morphospace", *options, "-o", tmp_path / "figure.svg")
+    assert result.exit_code == 0, result.output
     drawn = (tmp_path / "figure.svg").read_text("utf-8")
     assert all(f">{text}<" in drawn for text in ("site", "north", "sex", "m", "bump2", "bump8", "unknown"))
     assert ">PC3 (" in drawn and ">bump1<" not in drawn
