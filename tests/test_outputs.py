@@ -149,7 +149,7 @@ def test_a_fitted_folder_through_its_life(shell, refusal):
 
 
 def test_a_folder_that_lost_its_record_gets_one_message_and_keeps_no_stale_analysis(shell, refusal):
-    shell(f"{FIT} out")
+    shell(f"{FIT} out --format tps")
     shell(f"test out label {QUICK}")
     shutil.rmtree("out/.mdlshape")
     results = [path.relative_to("out").as_posix() for path in Path("out").rglob("*.*")]
@@ -162,7 +162,7 @@ def test_a_folder_that_lost_its_record_gets_one_message_and_keeps_no_stale_analy
     assert all(name in message for name in results if name.startswith("analyses"))
 
     assert "run them again: 'test-label'" in shell(f"{FIT} out --overwrite")
-    assert sorted(Path("out/analyses").rglob("*.*")) == notes
+    assert sorted(Path("out/analyses").rglob("*.*")) == notes and "marks.tps" not in visible("out")
     assert "Added to" in shell(f"test out label {QUICK}")
     assert "run them again: 'test-label'" in shell(f"{FIT} out --no-report")
     assert sorted(Path("out/analyses").rglob("*.*")) == notes

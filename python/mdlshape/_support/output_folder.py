@@ -121,7 +121,7 @@ class OutputFolder:
         lists = " ".join(f"{cause}: {', '.join(those)}." for cause, those in by_cause.items())
         advice = "Choose another place, or move what is in the way"
         if not fixed:
-            advice += ", or give --overwrite (overwrite=True) to replace it"
+            advice += ". Or give --overwrite (overwrite=True), to let the new results take its place"
         raise InputError(f"will not write to {self.path}, where files would be lost. {lists} {advice}")
 
     def _others(self, record: OutputRecord, touched: list[str], names: Collection[str]) -> dict[str, str]:

@@ -111,14 +111,9 @@ class Analysis:
 
     def draw(self, name: str, plot: Callable[..., Any], *arguments: Any, **options: Any) -> None:
         """Keep the figure that a function of `mdlshape.plot` draws on one Axes."""
-        from ..plot.style import new_figure
+        from ..plot.paper import paper_figure
 
-        inches = self.width / 25.4
-        figure = new_figure(inches, 0.7 * inches)
-        self.figures[name] = ax = plot(*arguments, **options, ax=figure.add_subplot())
-        if ax.get_aspect() == 1:
-            tallness = min(max(ax.dataLim.height / ax.dataLim.width, 0.4), 0.9)
-            figure.set_figheight(0.75 * inches * tallness + 0.7)
+        self.figures[name] = paper_figure(functools.partial(plot, *arguments, **options), self.width)
 
     def write(self, title: str, methods: str, printed: "DataFrame | None") -> None:
         """Write the results to a folder of their own, add them to the report, and print the gist."""
@@ -241,7 +236,7 @@ def analysis_command(command: Callable[..., Any]) -> click.Command:
     def with_analysis(
         folder: Path, table: Path | None, individual: str | None, seed: int, **options: Any
     ) -> None:
-        import matplotlib
+        from ..plot.paper import paper_style
 
         shared = {
             "table": None if table is None else read_table(table),
@@ -250,9 +245,8 @@ def analysis_command(command: Callable[..., Any]) -> click.Command:
         }
         fitted = load_fitted(folder)
         inputs = [path for path in (*fitted.files, table, options.get("tree")) if path]
-        output = [options.pop(name) for name in ("output", "figure_format", "width")]
-        # Titles have nothing to avoid above these Axes, and looking for it takes a fifth of the drawing.
-        with matplotlib.rc_context({"font.size": 9 if output[-1] > 110 else 7, "axes.titley": 1}):
-            command(run=Analysis(fitted, shared, inputs, *output), **options)
+        output, figure_format, width = (options.pop(name) for name in ("output", "figure_format", "width"))
+        with paper_style(width):
+            command(run=Analysis(fitted, shared, inputs, output, figure_format, width), **options)
 
     return with_analysis

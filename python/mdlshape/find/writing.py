@@ -16,6 +16,7 @@ from .._support.arguments import one_of, thread_count
 from .._support.atomic import PathLike
 from .._support.output_folder import OutputFolder
 from .._support.record import FIND
+from .._support.short_names import shortened
 from ..errors import InputError
 from ..reading.images.specimen_images import pixels_of
 from ..specimens.outlines import Outlines
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 MOST_TILES = 60
 
 _MARK_FILES = {"csv": "marks.csv", "tps": "marks.tps", "imagej": "marks_RoiSet.zip"}
+_CAPTION_LETTERS = 30  # as many as fit across a tile
 _SHEET = "contact_sheet.jpg"
 
 
@@ -98,12 +100,13 @@ def contact_sheet(findings: "Findings", most: int = MOST_TILES) -> NDArray[np.ui
     """Return an RGB picture of the doubtful fits, the absent ones, and then the least sure of the rest."""
     ranks = np.select([findings.status == status for status in ("doubtful", "absent", "found")], [0, 1, 2], 3)
     order = np.lexsort((-np.nan_to_num(findings.expected_error), findings.confidence.round(2), ranks))
-    rows, names, tiles = order[ranks[order] < 3][:most], findings.names, {}
+    rows, tiles = order[ranks[order] < 3][:most], {}
+    names = dict(zip(rows, shortened(np.take(findings.names, rows).tolist(), _CAPTION_LETTERS), strict=True))
     for _, group in groupby(np.sort(rows), findings.images.__getitem__):
         image = pixels_of(findings.pictures[(own := list(group))[0]])
         for row in own:
             drawn = findings.marks[row], findings.status[row], ""
-            caption = f"{names[row][-30:]}\n{caption_of(findings, row)}"
+            caption = f"{names[row]}\n{caption_of(findings, row)}"
             tiles[row] = draw_tile(image, findings.parts, drawn, caption, aspect_of(findings, row))
     return draw_sheet([tiles[row] for row in rows])
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..._support import defaults
-from ..._support.record import FIT
+from ..._support.record import FIT, record_of
 from ...errors import listed, notify
+from ...writing.file_names import OUTPUT_FORMATS
 from .. import results, summary
 from ..analysis_folders import analyses_in, unrecorded_analyses
 from ..common import FILE, by_part_option, ends_option, folder_option, given, progress_bar
@@ -59,7 +60,11 @@ _REPORT = "report.html"
     "--sigma-cut", type=float, help=f"Variation that counts as noise.  [default: {defaults.SIGMA_CUT}]"
 )
 @click.option("--corrections", type=FILE, help="Obey this corrections.csv, as report.html saves it.")
-@click.option("--keep-outliers", is_flag=True, help="Keep outliers even if they would dominate the model.")
+@click.option(
+    "--keep-outliers/--drop-outliers",
+    default=None,
+    help="Whether an outlier that would dominate the model stays in it.  [default: keep]",
+)
 @click.option("--no-report", is_flag=True, help="Do not write report.html.")
 @result_options
 @click.pass_obj
@@ -83,7 +88,7 @@ def fit(
     from ...estimator import ShapeModel
 
     folder = results.results_folder(output, FIT, partitioned=scheduler is not None)
-    folder.outdated = [*folder.outdated, *unrecorded_analyses(folder.path)]
+    folder.outdated = [*folder.outdated, *_unrecorded_results(folder.path)]
     settings_name, folder.spared = settings_names(folder.path)
     names = results.result_names(formats, scheduler is not None, options["landmarks"], model=True)
     names += [*_MODEL_FILES, settings_name] if no_report else [*_MODEL_FILES, settings_name, _REPORT]
@@ -126,11 +131,20 @@ def fit(
     summary.echo_summary(first, decisions, last, len(set(notices)))
 
 
+def _unrecorded_results(folder: Path) -> list[str]:
+    """Return the files of an earlier fit and of its analyses, if their record was lost in copying."""
+    names = unrecorded_analyses(folder)
+    record = record_of(folder, FIT)
+    if all((folder / name).exists() and name not in record for name in (MODEL, "overview.png")):
+        names += [*results.result_names(OUTPUT_FORMATS, False, landmarks=False, model=True), _REPORT]
+    return names
+
+
 def _write_report(model: "ShapeModel", path: Path, notices: list[str]) -> None:
     from ...report import write_report
 
     with progress_bar("Writing the report") as progress:
-        images = model.correspondence_.pictures
+        images: Any = model.correspondence_.pictures
         write_report(model, path, model.threads, notices=notices, images=images, progress=progress)
 
 
