@@ -86,7 +86,7 @@ def test_hostile_names_stay_text(report, visit):
 
 def test_every_figure_is_drawn_and_can_be_saved(report, visit):
     page = visit(report)
-    assert page.locator("figure").count() == 14
+    assert page.locator("figure").count() == 13
     assert page.locator("figure:not(:has(path))").count() == 0
     with page.expect_download() as download:
         page.locator("#graph .save").click()

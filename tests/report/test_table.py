@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from mdlshape import Outlines, ShapeModel, read_outlines
-from mdlshape.population import group_test
 from mdlshape.report import write_report
 from tests.leaves import LACKS_TIP, LACKS_VEIN
 
@@ -59,13 +58,10 @@ def test_any_usable_column_colours_the_specimens(report, visit):
         assert colours.count() == count
 
 
-def test_each_column_of_groups_is_tested(leaf_model, report, visit):
+def test_the_means_of_any_columns_groups_can_be_compared(report, visit):
     page = visit(report)
-    site, batch, size = rows_of(page, "#tests")
-    assert site[:4] == ["site", "2", "15", f"{group_test(leaf_model, 'site').r_squared:.1%}"]
-    assert float(site[5]) < 0.01 < float(batch[5]) and size[0] == "log size"
     page.locator("#groups select").first.select_option(label="batch")
-    assert page.locator("#difference text").all_text_contents() == ["0 (8)", "1 (8)"]
+    assert page.locator("#difference text").all_text_contents() == ["0 (n = 8)", "1 (n = 8)"]
 
 
 def test_landmarks_alone_make_a_sound_page_with_no_talk_of_sliding(tip_model, tmp_path, visit):
@@ -75,6 +71,23 @@ def test_landmarks_alone_make_a_sound_page_with_no_talk_of_sliding(tip_model, tm
     assert not any("NaN" in svg.inner_html() for svg in page.locator("svg").all())
     text = page.locator("body").inner_text().lower()
     assert "quality" in text and "even" not in text and "marks miss" not in text
+
+
+def test_landmarks_have_their_links_and_their_names_apart(tmp_path, visit):
+    names = ["<b>snout</b>", "front of the eye", "back of the eye", "tail"]
+    points = np.random.default_rng(0).normal([[0, 0], [1, 1], [1.05, 1], [9, 0]], 0.01, (6, 4, 2))
+    specimens = Outlines.from_arrays(points, point_names=names, links=[(1, 2), (3, 4)])
+    write_report(ShapeModel("points").fit(specimens), tmp_path / "report.html")
+    page = visit(tmp_path / "report.html")
+    assert page.locator("#named text").all_text_contents() == names
+    front, back = (page.locator("#named text").nth(k).bounding_box() for k in (1, 2))
+    assert (
+        front["x"] + front["width"] <= back["x"]
+        or back["x"] + back["width"] <= front["x"]
+        or abs(front["y"] - back["y"]) >= front["height"]
+    )
+    for figure in ("named", "shape", "mode-rows", "scores", "pointed", "gallery", "stack", "opened"):
+        assert page.locator(f"#{figure} .links").first.get_attribute("d").count("M") == 2
 
 
 def test_a_long_and_wide_table_does_not_swell_the_page(tmp_path):
@@ -88,7 +101,7 @@ def test_a_long_and_wide_table_does_not_swell_the_page(tmp_path):
     write_report(model, tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert len(page) < 7e6
-    assert "12 more columns are not shown" in page and "were not tested: group20, group21." in page
+    assert "12 more columns are not shown" in page
 
 
 def test_notices_do_not_give_away_the_folder_of_the_inputs(tmp_path):

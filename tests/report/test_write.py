@@ -1,14 +1,19 @@
 import json
+import os
 import re
 from base64 import b64decode
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import mdlshape
 from mdlshape import InputError, ShapeModel, synthetic
+from mdlshape.population.permutations import Permuter
 from mdlshape.report import write_report
+from mdlshape.report.analyses import with_analysis
+from mdlshape.report.write import without_folders
 
 
 def report_of(model, folder):
@@ -16,17 +21,22 @@ def report_of(model, folder):
     return (folder / "report.html").read_text("utf-8")
 
 
-def test_the_summary_comes_first_and_the_version_last(tmp_path):
+def test_what_needs_a_look_comes_first_and_then_the_users_analyses(tmp_path):
     model = ShapeModel(n_marks=32).fit(synthetic.box_bumps(12).outlines)
     page = report_of(model, tmp_path)
+    analysed = with_analysis(page, "mine", "My own test", [], {}, {}, "Methods.", ["it does not hold"])
     parts = [
+        "No outline was flagged",
+        "<h2>My own test",
+        "It does not hold",
         "12, closed",
         model.correspondence_.decisions[0],
-        "Nothing was flagged",
         "<h2>Morphospace",
         "<h2>Quality",
+        "<dd>found by a search<",
+        f"<dd>{mdlshape.__version__}<",
     ]
-    places = [page.index(part) for part in [*parts, f"<dd>{mdlshape.__version__}<"]]
+    places = [analysed.index(part) for part in parts]
     assert places == sorted(places)
     model.save(tmp_path / "model.npz")
     assert report_of(mdlshape.load(tmp_path / "model.npz"), tmp_path) == page
@@ -65,5 +75,29 @@ def test_the_page_holds_each_specimens_scores_and_each_groups_mean(tmp_path):
     (means,) = data["groupMeans"]
     shapes = np.frombuffer(b64decode(means["shapes"]["base64"]), "<i2") * means["shapes"]["scale"]
     expected = [own.mean(0) for own in np.split(model.correspondence_.aligned, [2, 7])]
-    assert (means["groups"], means["counts"]) == ([*"abc"], [2, 5, 5])
+    assert (means["groups"], means["counts"]) == ([0, 1, 2], [2, 5, 5])
     assert np.allclose(shapes, np.ravel(expected), atol=1e-4)
+
+
+def test_a_table_is_listed_and_none_of_its_columns_is_tested(leaf_model, tmp_path, monkeypatch):
+    monkeypatch.setattr(Permuter, "of", lambda *_: pytest.fail("the report made a permutation test"))
+    assert re.search(r"<dt>Columns</dt>\s*<dd>site, mass, note, batch<", report_of(leaf_model, tmp_path))
+
+
+def test_the_same_fit_gives_the_same_bytes_on_any_number_of_threads(run, tmp_path):
+    source = Path(__file__).parents[2] / "data" / "box_bumps.csv"
+    for threads in "12":
+        assert (
+            run("fit", source, "--n-marks", 16, "--threads", threads, "-o", tmp_path / threads).exit_code == 0
+        )
+    for name in ("report.html", "overview.png"):
+        assert (tmp_path / "1" / name).read_bytes() == (tmp_path / "2" / name).read_bytes()
+
+
+@pytest.mark.parametrize("folder", [Path("data"), Path("data").absolute()])
+def test_a_notice_reads_the_same_however_its_folder_was_written(folder):
+    texts = [f"{folder / 'a.csv'} lacks metadata{os.sep}units", f"{folder} has others"]
+    assert without_folders(texts, [folder / "a.csv"]) == [
+        f"a.csv lacks metadata{os.sep}units",
+        "data has others",
+    ]

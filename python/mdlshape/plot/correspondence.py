@@ -18,6 +18,7 @@ from .captions import captioned_cells
 from .labels import label_points
 from .layout import (
     MISFIT_COLOURS,
+    curve_labels,
     gallery_rows,
     landmark_labels,
     landmark_scale,
@@ -124,13 +125,16 @@ def landmarks(model: Fitted, ax: Axes | None = None) -> Axes:
     draw_lines(ax, mean[None], parts, GREY, 1)
     ax.plot(*mean[np.setdiff1d(parts.distinct, list(labels))].T, "o", color=GREY, ms=2.5, mew=0)
     ax.plot(*mean[list(labels)].T, "o", color=VERMILION, ms=6 * landmark_scale(parts), mew=0)
-    places, names = list(mean[list(labels)]), list(labels.values())
-    if len(parts) > 1:
-        places += [mean[part.marks][part.size // 2] for part in parts.curves]
-        names += [part.name if part.name[:1].isalpha() else f"curve {part.name}" for part in parts.curves]
+    curves = curve_labels(parts)
     lines = [*parts.lines(mean), *mean[parts.links]]
     along_lines = [np.linspace(line[:-1], line[1:], 8).reshape(-1, 2) for line in lines]
-    label_points(ax, np.array(places), names, np.vstack([mean, *along_lines]), "medium")
+    label_points(
+        ax,
+        mean[[*labels, *curves]],
+        [*labels.values(), *curves.values()],
+        np.vstack([mean, *along_lines]),
+        "medium",
+    )
     return ax
 
 

@@ -104,6 +104,14 @@ def landmark_labels(parts: Parts) -> dict[int, str]:
     return labels
 
 
+def curve_labels(parts: Parts) -> dict[int, str]:
+    """Return the names of the curves by their middle marks, unless a specimen is only one curve."""
+    return {
+        part.marks.start + part.size // 2: f"curve {part.name}" if part.name.isdigit() else part.name
+        for part in (parts.curves if len(parts) > 1 else [])
+    }
+
+
 def bent_grids(
     source: Floats, targets: Iterable[Floats], parts: Parts, cells: int = 14
 ) -> tuple[Floats, Rows]:

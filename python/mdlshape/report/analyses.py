@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
+import numpy as np
+
 from ..specimens.table import is_missing
 from ..writing.csv_files import Columns
 from .write import templates
@@ -22,10 +24,11 @@ def with_analysis(
     tables: Mapping[str, Columns],
     pictures: Mapping[str, bytes],
     methods: str,
+    notes: Sequence[str] = (),
 ) -> str | None:
     """Return a report with a section in place of any of the same `name`, or None if the page is no report.
 
-    `pictures` are SVG files by their captions.
+    `pictures` are SVG files by their captions, and `notes` are the notices of the run.
     """
     if _PLACE not in page:
         return None
@@ -33,7 +36,13 @@ def with_analysis(
     shown = {caption: _first_cells(table) for caption, table in tables.items()}
     template = templates().get_template("analysis.html")
     section = template.render(
-        name=name, title=title, findings=findings, tables=shown, pictures=images, methods=methods.splitlines()
+        name=name,
+        title=title,
+        notes=notes,
+        findings=findings,
+        tables=shown,
+        pictures=images,
+        methods=methods.splitlines(),
     )
     earlier = re.search(f'<section id="analysis-{re.escape(name)}".*?</section>\n', page, re.DOTALL)
     start, end = earlier.span() if earlier else (page.index(_PLACE),) * 2
@@ -44,7 +53,13 @@ def _first_cells(table: Columns) -> tuple[list[str], list[list[str]], bool]:
     """Return the titles and the rows that there is room for, and whether there are more."""
     titles = [*table][:_MOST_COLUMNS]
     rows = islice(zip(*(table[title] for title in titles), strict=True), _MOST_ROWS)
-    texts = [
-        ["" if is_missing(c) else f"{c:.4g}" if isinstance(c, float) else str(c) for c in r] for r in rows
-    ]
+    texts = [[*map(_cell_text, row)] for row in rows]
     return titles, texts, len(table) > len(titles) or len(table[titles[0]]) > len(texts)
+
+
+def _cell_text(cell: object) -> str:
+    if is_missing(cell):
+        return ""
+    if isinstance(cell, bool | np.bool_):
+        return "yes" if cell else "no"
+    return f"{cell:.4g}" if isinstance(cell, float) else str(cell)

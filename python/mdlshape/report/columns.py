@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._support.rows import Rows, spread_rows
+from .._support.short_names import shortened
 from ..correspondence import Correspondence
 from ..model.groups import Grouping, has_groups, holds_amounts, number_groups, stand_for_groups
 from ..specimens.table import as_labels
@@ -15,6 +16,9 @@ from ..specimens.table import as_labels
 _MOST_COLUMNS = 100
 _MOST_LETTERS = 200
 _MOST_IN_LEGEND = 28
+
+LETTERS_IN_SHORT_NAME = 16
+"""What a legend, or the narrowest cell of the gallery, has room for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +37,14 @@ class Column:
 
     def for_page(self, rows: Rows) -> dict[str, Any]:
         """Return some rows for the page's scripts."""
-        title = {"title": _shortened(self.title)}
+        title = {"title": _cut_short(self.title)}
         if self.grouping:
             names, numbers = self.grouping
-            return title | {"groups": [*map(_shortened, names)], "numbers": numbers[rows].tolist()}
+            return title | {
+                "groups": shortened(names, _MOST_LETTERS),
+                "shortGroups": shortened(names, LETTERS_IN_SHORT_NAME),
+                "numbers": numbers[rows].tolist(),
+            }
         known = self.cells[np.isfinite(self.cells)] if self.is_amount else None
         span = {} if known is None else {"amounts": [float(known.min()), float(known.max())]}
         return title | span | {"texts": self.texts(rows)}
@@ -45,7 +53,7 @@ class Column:
         """Return some cells as text, with fractions rounded to seven digits."""
         cells = self.cells[rows].tolist()
         rounded = (float(f"{c:.7g}") if isinstance(c, float) and not c.is_integer() else c for c in cells)
-        return [*map(_shortened, as_labels(rounded))]
+        return [*map(_cut_short, as_labels(rounded))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,5 +116,5 @@ def _grouping(labels: list[str], names: list[str]) -> Grouping | None:
     return grouping if grouping and np.ptp(grouping[1]) else None
 
 
-def _shortened(text: str) -> str:
+def _cut_short(text: str) -> str:
     return text if len(text) <= _MOST_LETTERS else f"{text[:_MOST_LETTERS]}…"

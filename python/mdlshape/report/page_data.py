@@ -10,6 +10,7 @@ import numpy as np
 
 from .._support import palette
 from .._support.rows import Rows, spread_rows
+from .._support.short_names import shortened
 from ..correspondence.automatic import Automatic
 from ..correspondence.configurations import mirrored_where
 from ..correspondence.corrections import rows_named
@@ -20,6 +21,8 @@ from ..model import PointDistributionModel
 from ..plot.layout import (
     MISFIT_COLOURS,
     bent_grids,
+    curve_labels,
+    landmark_labels,
     landmark_scale,
     mark_colours,
     misfit_steps,
@@ -27,11 +30,10 @@ from ..plot.layout import (
     node_sizes,
     posed_parts,
 )
-from ..population import GroupTest, SizeRegression, mapper
+from ..population import mapper
 from ..quality import Quality
 from ..specimens.packing import Floats
-from .columns import ShownColumns
-from .shape_tests import ShapeTests
+from .columns import LETTERS_IN_SHORT_NAME, ShownColumns
 from .summary import Concern, flagged_rows
 
 Json = dict[str, Any]
@@ -42,6 +44,7 @@ _MOST_IN_GALLERY = 1000
 _POINTS_IN_GALLERY = 250_000
 _POINTS_IN_GROUP_MEANS = 100_000
 _BYTES_OF_SPECIMENS = 6_000_000  # for their sketches and their rows of the table
+_MOST_COMPARED = 20  # columns
 _FEWEST_FOR_MAPPER = 60
 
 
@@ -50,7 +53,6 @@ def page_data(
     concerns: list[Concern],
     table: ShownColumns,
     quality: Quality | None,
-    tests: ShapeTests,
     threads: int | None,
 ) -> Json:
     """Return what the scripts know as `data`. The outlines of the `concerns` come first in the gallery."""
@@ -77,6 +79,10 @@ def page_data(
         "markColours": numbers.tolist(),
         "leadingMarks": np.flatnonzero(leading).tolist(),
         "landmarkScale": landmark_scale(result.parts),
+        "distinctMarks": result.parts.distinct.tolist(),
+        "links": result.parts.links.tolist(),
+        "landmarkLabels": _labels(landmark_labels(result.parts)),
+        "curveLabels": _labels(curve_labels(result.parts)),
         "pinnedMarks": list(result.pinned_marks),
         "mean": page.packed([model.mean_]),
         "columns": [column.for_page(shown) for column in table.columns],
@@ -88,9 +94,7 @@ def page_data(
         "reflect": bool(result.settings.get("reflect") or result.flipped.any()),
         "modes": page.modes(shown),
         "quality": quality and _measures(quality),
-        "groupMeans": [page.group_means(test, len(tests.groups)) for test in tests.groups.values()],
-        "unit": result.outlines.unit,
-        "size": tests.size and _regression(tests.size, shown),
+        "groupMeans": page.group_means(table),
         "mapper": page.mapper(shown, threads),
     }
 
@@ -99,9 +103,12 @@ class _Drawings:
     def __init__(self, model: PointDistributionModel) -> None:
         self.model, self.result = model, model.correspondence_
         # Sketches skip marks, but keep enough of each curve to draw it, and all loose landmarks.
-        step = 1 + (self.result.parts.mark_count - 2) // 64
+        # Links refer to marks by their numbers, so with links none is skipped.
+        step = 1 if len(self.result.parts.links) else 1 + (self.result.parts.mark_count - 2) // 64
         self.sketched = [
-            range(part.marks.start, part.marks.stop, max(1, min(step, part.size // 8 * part.is_curve)))
+            range(
+                part.marks.start, part.marks.stop, max(1, min(step, part.size // 8)) if part.is_curve else 1
+            )
             for part in self.result.parts.each
         ]
         self.deviations = np.sqrt(model.explained_variance_[:_MOST_MODES].clip(0))
@@ -137,6 +144,7 @@ class _Drawings:
         sizes = np.array([[*map(len, parts)] for parts in posed])
         return {
             "rows": rows.tolist(),
+            "shortNames": shortened((self.result.outlines.names[row] for row in rows), LETTERS_IN_SHORT_NAME),
             "specimens": np.searchsorted(shown, rows).tolist(),
             "outlines": self.packed(map(np.concatenate, posed)),
             "sizes": sizes.tolist(),
@@ -164,15 +172,27 @@ class _Drawings:
             "leftOut": np.flatnonzero(result.left_out[rows]).tolist(),
         }
 
-    def group_means(self, test: GroupTest, tests: int) -> Json:
-        """Return the means of as many of the largest groups as there is room for."""
-        room = max(2, _POINTS_IN_GROUP_MEANS // (tests * self.result.parts.mark_count))
-        kept = np.sort(np.argsort(-test.counts, kind="stable")[:room])
-        return {
-            "groups": [test.groups[group] for group in kept],
-            "counts": test.counts[kept].tolist(),
-            "shapes": self.packed(test.means[kept]),
-        }
+    def group_means(self, table: ShownColumns) -> list[Json]:
+        """Return for the first of the user's columns of groups the means of their largest groups."""
+        groupings = {p: own.grouping for p, own in enumerate(table.columns) if own.is_given and own.grouping}
+        chosen, found = list(groupings)[:_MOST_COMPARED], []
+        for place in chosen:
+            names, numbers = groupings[place]
+            numbers = np.where(self.result.left_out, -1, numbers)
+            counts = np.bincount(numbers + 1, minlength=len(names) + 1)[1:]
+            room = max(2, _POINTS_IN_GROUP_MEANS // (len(chosen) * self.result.parts.mark_count))
+            kept = np.sort(np.argsort(-counts, kind="stable")[: min(room, np.count_nonzero(counts))])
+            if len(kept) > 1:
+                means = self.packed(self.result.aligned[numbers == group].mean(0) for group in kept)
+                found.append(
+                    {
+                        "column": place,
+                        "groups": kept.tolist(),
+                        "counts": counts[kept].tolist(),
+                        "shapes": means,
+                    }
+                )
+        return found
 
     def modes(self, rows: Rows) -> Json | None:
         if not (count := len(self.deviations)):
@@ -207,22 +227,14 @@ class _Drawings:
         }
 
 
+def _labels(by_mark: dict[int, str]) -> list[tuple[int, str]]:
+    return list(zip(by_mark, shortened(by_mark.values(), LETTERS_IN_SHORT_NAME), strict=True))
+
+
 def _measures(quality: Quality) -> Json:
     return {
         name: {key: row.tolist() for key, row in asdict(getattr(quality, name)).items() if row is not None}
         for name in ("compactness", "generalisation", "specificity")
-    }
-
-
-def _regression(size: SizeRegression, rows: Rows) -> Json:
-    logs = np.log(size.sizes)
-    places = np.flatnonzero(np.isfinite(logs[rows]))
-    return {
-        "specimens": places.tolist(),
-        "logs": _rounded(logs[rows[places]]),
-        "scores": _rounded(size.scores[rows[places]]),
-        "centre": np.nanmean(logs),
-        "slope": np.linalg.norm(size.slope),
     }
 
 

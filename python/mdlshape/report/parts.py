@@ -7,14 +7,11 @@ import numpy as np
 from ..correspondence import Correspondence
 from ..correspondence.automatic import Automatic
 from ..correspondence.configurations import Configurations
+from ..plot.layout import landmark_labels
+from .settings import KINDS_OF_PART
+from .summary import first_few
 
-_KINDS = {
-    "closed": "closed",
-    "fixed": "open, fixed ends",
-    "free": "open, free ends",
-    "points": "loose landmarks",
-}
-_MOST_NUMBERS = 20
+_MOST_NAMED = 20
 
 
 class PartRow(NamedTuple):
@@ -39,12 +36,12 @@ def part_rows(result: Configurations) -> list[PartRow]:
             for name in dict.fromkeys(pin.part for pin in own)
         )
         gaps = int(result.missing[:, part.marks].any(1).sum())
-        rows.append(PartRow(part.name, _KINDS[part.ends], part.size, "; ".join(holders), gaps))
+        rows.append(PartRow(part.name, KINDS_OF_PART[part.ends], part.size, "; ".join(holders), gaps))
     return rows
 
 
 def estimates(result: Configurations, row: int) -> str:
-    """Return what was estimated on one specimen, with landmarks numbered from 1, or "" if nothing was."""
+    """Return what was estimated on one specimen, with landmarks by name or number, or "" if nothing was."""
     texts = []
     for part in result.parts.each:
         if (gaps := result.missing[row, part.marks]).all():
@@ -55,7 +52,7 @@ def estimates(result: Configurations, row: int) -> str:
 
 
 def _landmarks(result: Configurations, part: str, indices: list[int]) -> str:
-    numbers = ", ".join(str(index + 1) for index in indices[:_MOST_NUMBERS])
-    more = f" and {len(indices) - _MOST_NUMBERS:,} more" * (len(indices) > _MOST_NUMBERS)
-    owner = f" of {part!r}" * (len(result.parts) - len(result.parts.curves) > 1)
-    return f"landmark{'s' * (len(indices) > 1)} {numbers}{more}{owner}"
+    parts = result.parts
+    labels, marks = landmark_labels(parts), [parts[part].start + index for index in indices]
+    names = first_few([labels.get(mark, parts.mark_names[mark]) for mark in marks], _MOST_NAMED)
+    return f"landmark {names}" if len(marks) == 1 else f"landmarks {names}"

@@ -1,4 +1,4 @@
-"""The report's words: what was read, what needs a look, and the settings."""
+"""The report's words: what was read, and what needs a look."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from itertools import zip_longest
 
 import numpy as np
 
-from .._core import __version__
 from .._support.rows import Rows
 from ..correspondence import Correspondence
 from ..correspondence.configurations import NO_COMMON_PLAN
@@ -44,20 +43,24 @@ def what_was_read(result: Correspondence) -> dict[str, str]:
     """Return facts about the input, by name."""
     outlines, facts = result.outlines, {}
     if outlines.sources:
-        facts["From"] = _first_few([path.name for path in outlines.sources], 3)
+        facts["From"] = first_few([path.name for path in outlines.sources], 3)
     if result.parts.is_one_curve:
         facts["Outlines"] = f"{len(outlines):,}, {'closed' if result.parts.each[0].closed else 'open'}"
     else:
         facts["Specimens"] = f"{len(outlines):,}"
     if len(result.parts) > 1:
-        facts["Parts"] = _first_few(list(result.parts), 12)
+        facts["Parts"] = first_few(list(result.parts), 12)
     vertices = outlines.counts.sum(1)
-    facts["Points on each"] = " to ".join(f"{n:,}" for n in sorted({vertices.min(), vertices.max()}))
+    if result.parts.curves:
+        facts["Points traced on each"] = " to ".join(
+            f"{n:,}" for n in sorted({vertices.min(), vertices.max()})
+        )
+    facts["Marks on each" if result.parts.curves else "Landmarks on each"] = f"{len(result.parts.distinct):,}"
     if has_groups(outlines):
         counts = sorted(Counter(filter(str.strip, outlines.labels or [])).items())
-        facts["Groups"] = _first_few([f"{name} ({count:,})" for name, count in counts], 8)
+        facts["Groups"] = first_few([f"{name} ({count:,})" for name, count in counts], 8)
     if outlines.facts:
-        facts["ShownColumns"] = _first_few(list(outlines.facts), 12)
+        facts["Columns"] = first_few(list(outlines.facts), 12)
     if outlines.landmarks is not None and not len(result.parts.loose):
         facts["Landmarks"] = f"{outlines.landmarks.shape[1]:,}"
     return facts
@@ -69,8 +72,16 @@ def concerns(result: Correspondence, missed: Missed) -> list[Concern]:
     usual = np.median(missed.greatest)
     detailed = missed.greatest > max(_MISSED_ON_ONE, 3 * usual)
     flags = [
-        (result.outliers, "outlier", "Outliers, unlike the rest of the set:"),
-        (result.left_out, "left out of this fit", "These have scores, but no say in the model or the tests:"),
+        (
+            result.outliers & ~result.left_out,
+            "outlier",
+            "These are outliers, unlike the rest. They stay in the model and the tests:",
+        ),
+        (
+            result.left_out,
+            "left out of this fit",
+            "These were left out of the mean, the PCs and the tests, and only have scores:",
+        ),
         (result.mirrored, "looks mirrored", "These look like mirror images of the rest:"),
         (
             None if result.lacks_common_plan else result.ambiguous,
@@ -113,21 +124,6 @@ def what_is_missed(result: Correspondence, missed: Missed) -> dict[str, str]:
     }
 
 
-def settings(result: Correspondence) -> dict[str, str]:
-    """Return what is needed to repeat the fit, and how it ended, by name."""
-    if not result.parts.curves:
-        return {
-            "mdlshape version": __version__,
-            "ends": "points",
-            "reflect": str(result.settings.get("reflect", False)),
-        }
-    return {
-        "mdlshape version": __version__,
-        **{name: str(value) for name, value in result.settings.items()},
-        "Description length": f"{result.description_length:.2f}",
-        "The search ended": str(result.stop_reason),
-    }
-
-
-def _first_few(texts: list[str], most: int) -> str:
+def first_few(texts: list[str], most: int) -> str:
+    """Return the first texts with commas between them, and a count of the rest."""
     return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")

@@ -21,7 +21,7 @@ from .columns import shown_columns
 from .images import MOST_SLIDERS, photos, texture_data
 from .page_data import page_data
 from .parts import estimates, part_rows
-from .shape_tests import ShapeTests, shape_tests
+from .settings import settings_in_words
 
 _MOST_LISTED = 200
 _APPEARANCE = re.compile('<section id="appearance".*?</section>', re.DOTALL)
@@ -56,7 +56,7 @@ def write_report(
         findings = _findings(model, threads)
         if pictures and appearance is None:
             appearance = _appearance(model, pictures, part_of(progress, 0, 0.6))
-    texts = _without_folders([*dict.fromkeys(map(str, [*notices, *own]))], inputs)
+    texts = without_folders([*dict.fromkeys(map(str, [*notices, *own]))], inputs)
     page = templates().get_template("report.html").render(findings, notices=texts, most_listed=_MOST_LISTED)
     if appearance or pictures:
         page = with_images(page, appearance or model, pictures, part_of(progress, 0.6, 1))
@@ -97,11 +97,13 @@ def _appearance(
     return None
 
 
-def _without_folders(texts: list[str], sources: Iterable[Path]) -> list[str]:
-    """A report is passed on, and should not tell where its author keeps their files."""
-    folders = {path.parent for path in sources if path.is_absolute() and path.parent.name}
+def without_folders(texts: list[str], sources: Iterable[Path]) -> list[str]:
+    """Return texts without the sources' folders: a report should not tell where its author keeps files."""
+    folders = {path.parent for path in sources if path.parent.name}
     for folder in sorted(folders, reverse=True):
-        texts = [text.replace(f"{folder}{os.sep}", "").replace(str(folder), folder.name) for text in texts]
+        whole = rf"(?<![\w./\\-]){re.escape(str(folder))}"
+        texts = [re.sub(whole + re.escape(os.sep), "", text) for text in texts]
+        texts = [re.sub(rf"{whole}(?!\w)", folder.name.replace("\\", r"\\"), text) for text in texts]
     return texts
 
 
@@ -128,7 +130,6 @@ def _findings(model: PointDistributionModel, threads: int | None) -> dict[str, A
     concerns = summary.concerns(result, missed)
     varies = model.explained_variance_.sum() > 1e-14
     quality, table = _quality(model, threads) if varies else None, shown_columns(result)
-    tests = shape_tests(model, table.columns, threads) if varies else ShapeTests({}, [], None, {})
     incomplete = result.estimated.nonzero()[0]
     return {
         "title": summary.title(result),
@@ -145,9 +146,8 @@ def _findings(model: PointDistributionModel, threads: int | None) -> dict[str, A
         "table": table,
         "missed": summary.what_is_missed(result, missed),
         "quality": quality,
-        "tests": tests,
-        "settings": summary.settings(result),
-        "data": page_data(model, concerns, table, quality, tests, threads),
+        "settings": settings_in_words(result),
+        "data": page_data(model, concerns, table, quality, threads),
     }
 
 

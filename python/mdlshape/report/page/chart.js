@@ -40,17 +40,17 @@ function chart(svg, width, height, x, y) {
 }
 
 // Entries are { text, colour, marker? }.
-function legend(svg, x, y, entries, letters = 16) {
+function legend(svg, x, y, entries, room = LEGEND.width - 18) {
   entries.forEach(({ text, colour, marker }, i) => {
     dots(svg, [[x + 6, y + LEGEND.line * i]], 4.5, colour, {}, marker);
-    label(svg, x + 16, y + LEGEND.line * i + 4, shortened(text, letters), { "text-anchor": "start" });
+    fitted(label(svg, x + 16, y + LEGEND.line * i + 4, text, { "text-anchor": "start" }), room);
   });
 }
 
 // The legend of the colouring, which is empty where there are too many groups to tell apart.
 function colourEntries() {
-  const { groups, numbers, amounts } = colouring;
-  const entries = (groups ?? []).map((text, group) => ({ text, colour: groupColour(group), marker: group }));
+  const { shortGroups, numbers, amounts } = colouring;
+  const entries = (shortGroups ?? []).map((text, group) => ({ text, colour: groupColour(group), marker: group }));
   if (entries.length > LEGEND.most) return [];
   for (const step of amounts ? range(RAMP.length).reverse() : []) {
     const [low, high] = amounts;
@@ -63,11 +63,11 @@ function colourEntries() {
   return entries;
 }
 
-function drawSpecimens(svg, points, specimens = range(points.length)) {
+function drawSpecimens(svg, points) {
   const radius = Math.max(1.1, Math.min(4.5, 13 / points.length ** 0.27));
   const style = { "fill-opacity": 0.85, stroke: "white", "stroke-width": points.length < 2000 ? 0.4 : 0 };
   for (const look of range(LEGEND.most + 1).map((i) => i - 1)) {
-    const own = points.filter((_, i) => colourNumber(specimens[i]) % LEGEND.most === look);
+    const own = points.filter((_, i) => colourNumber(i) % LEGEND.most === look);
     if (own.length) dots(svg, own, radius, numberColour(look), style, colouring.groups ? Math.max(look, 0) : 0);
   }
 }

@@ -109,7 +109,7 @@ function showCorrecting() {
     turn(chosenCurve().fitted[0] + controls.turn.value / 360, `${opened} turn ${controls.part.value}`),
   );
   controls.part.onchange = controls.mark.oninput = () => refresh();
-  controls.specimen.append(...galleryNames.map((name) => new Option(shortened(name, 60))));
+  controls.specimen.append(...galleryNames.map((name) => new Option(name)));
   controls.specimen.onchange = () => openSpecimen(controls.specimen.selectedIndex);
   find("#correcting form").onsubmit = (event) => event.preventDefault();
   if (hasCurves && data.correctable) find("#opened svg").onpointerdown = (press) => curves.length && dragMark(press);

@@ -7,6 +7,7 @@ const PRESENCE = ["leave out", "keep"];
 let corrections = data.corrections;
 
 const galleryNames = data.gallery.specimens.map((specimen) => data.specimens.names[specimen]);
+const galleryName = (index, letters) => nameWithin(letters, galleryNames[index], data.gallery.shortNames[index]);
 const rowsOf = (index, rows = corrections) => rows.filter((row) => row.name === galleryNames[index]);
 const isOn = (row, part) => ![...SIDES, ...PRESENCE].includes(row.action) && (row.part || part.name) === part.name;
 const isTurnOf = (row, part) => ["turn", "reverse"].includes(row.action) && isOn(row, part);

@@ -13,12 +13,6 @@ const percent = (share) => `${+(100 * share).toPrecision(3)}%`;
 const signed = (value, digits) => ["−", "", "+"][1 + Math.sign(value)] + Math.abs(value).toFixed(digits);
 const groupColour = (group) => colours.groups[group % colours.groups.length];
 
-function shortened(text, most) {
-  const [letters, half] = [[...text], Math.floor(most / 2)];
-  if (letters.length <= most) return text;
-  return [...letters.slice(0, half), "…", ...letters.slice(1 - half)].join("");
-}
-
 const bytesOf = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
 
 // Returns a function from an index to that one of the packed shapes.

@@ -2,23 +2,17 @@
 
 function showParts() {
   const box = bounds([mean]);
-  const height = Math.min(420, (470 * box.height) / box.width) + 50;
-  const shape = placer(box, 275, height / 2, 470, height - 50)(mean);
-  const svg = canvas("named", 550, height);
+  // A table of the parts takes half the page, if there are several.
+  const width = parts.length > 1 ? 550 : 900;
+  const height = Math.min(420, ((width - 120) * box.height) / box.width) + 80;
+  const shape = placer(box, width / 2, height / 2, width - 120, height - 80)(mean);
+  const svg = canvas("named", width, height);
   outline(svg, shape, colours.grey, 1.2, { fill: "#f7f7f7" });
   dots(svg, data.pinnedMarks.map((mark) => shape[mark]), 9, "none", { stroke: colours.ink });
   markDots(svg, [shape], [[]], 2.4);
-  const legible = { stroke: "white", "stroke-width": 3, "paint-order": "stroke" };
-  for (const part of parts) {
-    const own = marksOfPart(shape, part);
-    if (part.ends === "points") {
-      own.forEach(([x, y], k) => label(svg, x + 10, y - 8, k + 1, { "font-size": 11, ...legible }));
-    } else {
-      const centre = bounds([own]);
-      const [x, y] = part.ends === "closed" ? [centre.x, centre.y] : own[Math.floor(0.4 * own.length)];
-      label(svg, x, y + 4, shortened(part.name, 24), { fill: colours.groups[0], "font-weight": "bold", ...legible });
-    }
-  }
+  const labels = (pairs, style) => pairs.map(([mark, text]) => ({ at: shape[mark], text, style }));
+  const ofCurves = labels(data.curveLabels, { fill: colours.groups[0], "font-weight": "bold" });
+  labelPoints(svg, [...labels(data.landmarkLabels), ...ofCurves], shape, data.pinnedMarks.length ? 11 : 7);
 }
 
 function showGallery() {
@@ -49,15 +43,16 @@ function showGallery() {
       tile.onclick = () => goToSpecimen(i);
       add(tile, "title", {}, names[i]);
       const fill = photoCorners(i).length ? {} : { fill: "#f7f7f7" };
-      card(tile, place(marksOf(i)));
+      frame(tile, place(marksOf(i)));
       photo(tile, i, place);
-      if (hasCurves) outline(tile, place(outlineOf(i)), onPhoto(i, colours.grey), 1, fill, galleryParts(i));
+      curvesOf(tile, place(outlineOf(i)), onPhoto(i, colours.grey), 1, fill, galleryParts(i));
+      wireframe(tile, place(marksOf(i)), onPhoto(i, colours.grey));
       if (i < flagged) misfitDiscs(tile, place(marksOf(i)), i, 1.1);
       moves(tile, place(mean), place(marksOf(i)), colours.grey);
       markDots(tile, [place(marksOf(i))], [data.gallery.missing[i]], 1.4);
       const warning = i < flagged ? { fill: colours.groups[1], "font-weight": "bold" } : {};
-      const name = (rowsOf(i).length ? "✎ " : "") + shortened(names[i], Math.floor(width / 7));
-      label(tile, x, y + height - 8, name, { "font-size": 11, ...warning });
+      const name = (rowsOf(i).length ? "✎ " : "") + galleryName(i, width / 6);
+      fitted(label(tile, x, y + height - 8, name, { "font-size": 11, ...warning }), width - 6);
     });
     showRows(page.map((i) => specimens[i]));
     const shown = `${first + 1}–${first + page.length} of ${found.length}`;

@@ -8,7 +8,7 @@ function showMeasure(id, title, format) {
   ].filter(({ values }) => values);
   const tops = series.flatMap(({ values, errors }) => values.map((value, i) => value + errors[i]));
   const svg = canvas(id, 370, 290);
-  const x = { span: [0.5, modes.at(-1) + 0.5], ticks: modes, title: "Modes" };
+  const x = { span: [0.5, modes.at(-1) + 0.5], ticks: modes, title: "Number of PCs" };
   const place = chart(svg, 370, 290, x, { span: [0, 1.2 * Math.max(...tops) || 1], title, format });
   for (const { colour, marker, values, errors } of series) {
     const at = (i, side) => place([modes[i], values[i] + side * errors[i]]);

@@ -2,22 +2,23 @@
 
 // What one standard deviation of each mode adds to the marks.
 const modeSteps = data.modes ? range(data.modes.shares.length).map(unpack(data.modes.steps)) : [];
-const modeTitle = (mode) => `Mode ${mode + 1} (${(100 * data.modes.shares[mode]).toFixed(1)}%)`;
+const modeTitle = (mode) => `PC${mode + 1} (${(100 * data.modes.shares[mode]).toFixed(1)}%)`;
 const alongMode = (mode, deviations) => displaced(mean, [modeSteps[mode]], [deviations]);
+
+// A thin-plate spline is linear in its targets, so the grid has a step for each mode as the marks do.
+const grid = data.modes?.grid;
+const [flatGrid, ...gridSteps] = grid ? range(modeSteps.length + 1).map(unpack(grid.steps)) : [[]];
+const gridLines = (points) => grid.ends.map((end, i) => points.slice(grid.ends[i - 1], end));
 
 function showSliders() {
   const form = find("#sliders");
-  const grid = data.modes.grid;
-  // A thin-plate spline is linear in its targets, so the grid has a step for each mode as the marks do.
-  const [flatGrid, ...gridSteps] = grid ? range(modeSteps.length + 1).map(unpack(grid.steps)) : [[]];
   const extremes = modeSteps.flatMap((_, mode) => [alongMode(mode, -3), alongMode(mode, 3)]);
   const place = placer(bounds([flatGrid, ...extremes]), 350, 205, 670, 385);
 
   whenSlid(form, (weights) => {
     const svg = canvas("shape", 700, 410);
     if (form.elements.grid?.checked) {
-      const points = place(displaced(flatGrid, gridSteps, weights));
-      lines(svg, grid.ends.map((end, i) => points.slice(grid.ends[i - 1], end)), colours.faint, 0.8);
+      lines(svg, gridLines(place(displaced(flatGrid, gridSteps, weights))), colours.faint, 0.8);
     }
     outline(svg, place(mean), colours.grey, 1);
     const fill = { fill: colours.groups[0], "fill-opacity": 0.12, class: "moved" };
@@ -58,9 +59,10 @@ function showDisplacements() {
     const [x, y] = [175 + 350 * (mode % 2), 20 + height * Math.floor(mode / 2)];
     const place = placer(box, x, y + height / 2 + 10, 320, height - 44);
     label(svg, x, y + 18, modeTitle(mode));
-    card(svg, place(extremes.flat()), 7);
+    frame(svg, place(extremes.flat()), 7);
     [-2, 2].forEach((d, i) => moves(svg, place(mean), place(alongMode(mode, d)), colours.groups[i], 2));
-    outline(svg, place(mean), colours.ink, 1.2);
+    outline(svg, place(mean), isJoined ? colours.faint : colours.ink, 1.2);
+    if (isJoined) [-2, 2].forEach((d, i) => outline(svg, place(alongMode(mode, d)), colours.groups[i], 1.4));
   }
   ["−2 SD", "+2 SD"].forEach((text, i) => legend(svg, 280 + 80 * i, 9, [{ text, colour: colours.groups[i] }]));
 }
@@ -68,7 +70,7 @@ function showDisplacements() {
 function showVariance() {
   const shares = data.modes.shares;
   const svg = canvas("variance", 370, 290);
-  const x = { span: [0.4, shares.length + 0.6], ticks: shares.map((_, i) => i + 1), title: "Mode" };
+  const x = { span: [0.4, shares.length + 0.6], ticks: shares.map((_, i) => i + 1), title: "Principal component" };
   const place = chart(svg, 370, 290, x, { span: [0, 1], format: percent, title: "Share of the variance" });
   const bar = (share, i) => [[i + 0.6, 0], [i + 0.6, share], [i + 1.4, share], [i + 1.4, 0]].map(place);
   lines(svg, shares.map(bar), "none", 0, { fill: colours.groups[0] });

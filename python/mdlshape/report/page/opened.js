@@ -30,7 +30,7 @@ const shownOn = (curve) => positionsOn(curve) ?? curve.fitted;
 // Discs that grow and darken with the distance of each mark from where the model expects it.
 function misfitDiscs(parent, marks, index, unit) {
   colours.misfits.forEach((colour, step) => {
-    const own = marks.filter((_, k) => +data.gallery.misfits[index][k] === step + 1);
+    const own = marks.filter((_, k) => distinctMarks.has(k) && +data.gallery.misfits[index][k] === step + 1);
     if (own.length) dots(parent, own, unit * (step + 2), colour, { class: "misfit" });
   });
 }
@@ -53,7 +53,6 @@ function drawOpened(keepPose) {
 
   const svg = canvas("opened", 2 * PANEL.width, view.height + 24);
   const isAsFitted = !isMirroredHere() && rowsOf(opened).every((row) => !("at" in row));
-  for (const place of [left, right]) card(svg, place([...pose(traced), ...likePose(likeTraced), ...mean]), 16);
   const placeLike = (shape) => view.right(likePose(shape));
   photo(svg, opened, view.place);
   photo(svg, like, placeLike);
@@ -61,15 +60,16 @@ function drawOpened(keepPose) {
   outline(svg, view.left(mean), colours.faint, 1.5);
   moves(svg, view.left(mean), view.marks, colours.grey);
   for (const [i, place, line, own] of [[opened, view.place, traced, marks], [like, placeLike, likeTraced, likeMarks]]) {
-    if (hasCurves) outline(svg, place(line), onPhoto(i, colours.ink), 1.2, {}, i === undefined ? parts : galleryParts(i));
+    curvesOf(svg, place(line), onPhoto(i, colours.ink), 1.2, {}, i === undefined ? parts : galleryParts(i));
+    wireframe(svg, place(own), onPhoto(i, colours.ink));
     markDots(svg, [place(own)], [data.gallery.missing[i] ?? []], 3);
     const ring = { stroke: colours.ink, "stroke-width": 1.5, class: "chosen" };
     if (curve && data.correctable) dots(svg, place([own[curve.part.start + chosenMark()]]), 12, "none", ring);
   }
   const state = [isFlipped(opened) && "mirrored", isLeftOut(opened) && "left out", !isAsFitted && "as corrected"];
   const titles = [
-    [shortened(galleryNames[opened], 40), ...state].filter(Boolean).join(", "),
-    like === undefined ? "The mean" : `Typical: ${shortened(galleryNames[like], 40)}`,
+    [galleryName(opened, 40), ...state].filter(Boolean).join(", "),
+    like === undefined ? "The mean" : `Typical: ${galleryName(like, 40)}`,
   ];
   titles.forEach((text, i) => label(svg, (i + 0.5) * PANEL.width, view.height + 14, text));
 }

@@ -1,14 +1,14 @@
-// Groups' means, the regression on size, and the Mapper graph.
+// Groups' means, and the Mapper graph.
 
 function showDifference() {
   const [columnChooser, ...choosers] = findAll("#groups select");
   const magnifier = find("#groups [type=range]");
 
   function offerGroups() {
-    const { groups, counts } = data.groupMeans[columnChooser.selectedIndex];
+    const { column, groups, counts } = data.groupMeans[columnChooser.selectedIndex];
     const largest = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
     choosers.forEach((chooser, i) => {
-      chooser.replaceChildren(...groups.map((name) => element("option", name)));
+      chooser.replaceChildren(...groups.map((group) => element("option", data.columns[column].groups[group])));
       chooser.selectedIndex = largest[i];
     });
   }
@@ -22,12 +22,12 @@ function showDifference() {
     const shapes = [(1 - times) / 2, (1 + times) / 2].map((weight) => displaced(a, [step], [weight]));
     const [from, to] = shapes.map(placer(bounds(shapes), 275, 170, 520, 320));
     const svg = canvas("difference", 550, 380);
-    lines(svg, from.map((point, k) => [point, to[k]]), colours.grey, 1.2);
+    lines(svg, data.distinctMarks.map((k) => [from[k], to[k]]), colours.grey, 1.2);
     [from, to].forEach((shape, i) => {
       const colour = colours.groups[i];
       outline(svg, shape, colour, 1.8, { "stroke-dasharray": i ? "6 3" : "none" });
-      const text = `${shortened(means.groups[groups[i]], 20)} (${means.counts[groups[i]]})`;
-      legend(svg, 80 + 200 * i, 362, [{ text, colour }], 32);
+      const name = data.columns[means.column].shortGroups[means.groups[groups[i]]];
+      legend(svg, 80 + 200 * i, 362, [{ text: `${name} (n = ${means.counts[groups[i]]})`, colour }], 180);
     });
     if (times > 1) label(svg, 510, 366, `×${times}`);
   }
@@ -35,21 +35,6 @@ function showDifference() {
   offerGroups();
   find("#groups").addEventListener("input", draw);
   draw();
-}
-
-function showAllometry() {
-  const { specimens, logs, scores, centre, slope } = data.size;
-  const entries = colourEntries().length <= 18 ? colourEntries() : [];
-  const width = 550 - (entries.length ? LEGEND.width : 0);
-  const svg = canvas("allometry", 550, 380);
-  const x = { span: padded(extent(logs)), title: `Natural logarithm of centroid size${data.unit ? ` in ${data.unit}` : ""}` };
-  const ends = extent(logs).map((log) => [log, slope * (log - centre)]);
-  const heights = [...scores, ...ends.map(([, score]) => score)];
-  const y = { span: padded(extent(heights)), title: "Shape, along the regression" };
-  const place = chart(svg, width, 380, x, y);
-  drawSpecimens(svg, logs.map((log, i) => place([log, scores[i]])), specimens);
-  lines(svg, [ends.map(place)], colours.ink, 1.3);
-  legend(svg, width, LEGEND.line, entries);
 }
 
 // A bar that is split among the groups in proportion to their counts.
@@ -67,7 +52,7 @@ function showMapper() {
   const shapeOf = unpack(data.mapper.shapes);
   const box = bounds([places]);
   // Where colours would repeat, a node names its commonest group instead.
-  const groups = colouring.groups ?? [];
+  const groups = colouring.shortGroups ?? [];
   const named = groups.length > colours.groups.length;
   const entries = named ? [] : groups.map((text, group) => ({ text, colour: groupColour(group), marker: 2 }));
   const groupCounts = members.map((own) => {
@@ -98,7 +83,7 @@ function showMapper() {
     label(svg, x, below + (entries.length ? 18 : 10), counts[node], { "font-size": 11 });
     if (named && groupCounts[node].some(Boolean)) {
       const commonest = groups[groupCounts[node].indexOf(Math.max(...groupCounts[node]))];
-      label(svg, x, below + 22, shortened(commonest, Math.floor(across / 6)), { "font-size": 11 });
+      fitted(label(svg, x, below + 22, commonest, { "font-size": 11 }), across - 4);
     }
   });
   legend(svg, width, LEGEND.line, entries);

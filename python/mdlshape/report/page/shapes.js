@@ -1,4 +1,4 @@
-// Drawing specimens part by part: a line through each curve, and a point for each loose landmark.
+// Drawing specimens part by part: a line through each curve and link, and a point for each loose landmark.
 
 // The parts of a shape that has so many points on each.
 function partsOf(sizes) {
@@ -11,8 +11,12 @@ const parts = partsOf(data.parts.map((part) => part.size));
 const hasCurves = parts.some((part) => part.ends !== "points");
 const isOneCurve = hasCurves && parts.length === 1;
 const marksOfPart = (shape, part) => shape.slice(part.start, part.stop);
-const loosePoints = (shape, own = parts) =>
-  own.flatMap((part) => (part.ends === "points" ? marksOfPart(shape, part) : []));
+const isJoined = hasCurves || data.links.length > 0;
+// The end of a curve that lies on a landmark is the same point, and is not among these.
+const distinctMarks = new Set(data.distinctMarks);
+const looseMarks = parts
+  .flatMap((part) => (part.ends === "points" ? marksOfPart(range(mean.length), part) : []))
+  .filter((mark) => distinctMarks.has(mark));
 
 // The parts of a specimen of the gallery as it was traced. A curve that it lacks is `estimated`.
 function galleryParts(index) {
@@ -21,7 +25,7 @@ function galleryParts(index) {
 }
 
 // Only closed curves take the style's fill.
-function outline(parent, shape, stroke, width = 1, style = {}, own = parts) {
+function curvesOf(parent, shape, stroke, width = 1, style = {}, own = parts) {
   const curves = own.filter((part) => part.ends !== "points");
   for (const closed of [true, false]) {
     for (const estimated of [false, true]) {
@@ -33,32 +37,42 @@ function outline(parent, shape, stroke, width = 1, style = {}, own = parts) {
       if (d) lines(parent, [], stroke, width, closed ? look : { ...look, fill: "none" });
     }
   }
-  const points = loosePoints(shape, own);
+}
+
+function wireframe(parent, marks, stroke, width = 1, style = {}) {
+  const links = data.links.map((ends) => ends.map((mark) => marks[mark]));
+  if (links.length) lines(parent, links, stroke, width, { ...style, fill: "none", class: "links" });
+}
+
+// The curves, links and loose landmarks of a shape that has all the marks.
+function outline(parent, marks, stroke, width = 1, style = {}) {
+  curvesOf(parent, marks, stroke, width, style);
+  wireframe(parent, marks, stroke, 0.7 * width, style);
+  const points = looseMarks.map((mark) => marks[mark]);
   if (points.length) dots(parent, points, 1.6 * width * data.landmarkScale, stroke, { opacity: style.opacity ?? 1 });
 }
 
-// A stroke to each landmark of a shape from its place in another, if no curve shows that.
+// A stroke to each landmark of a shape from its place in another, if no line shows that.
 function moves(parent, origin, shape, stroke, width = 1) {
-  if (!hasCurves) lines(parent, shape.map((to, k) => [origin[k], to]), stroke, width);
+  if (!isJoined) lines(parent, shape.map((to, k) => [origin[k], to]), stroke, width);
 }
 
-// A pale rectangle behind a shape, to keep sets of points apart that no curve binds.
-function card(parent, shape, margin = 4) {
+// A thin frame round a shape, if no line shows which points belong together.
+function frame(parent, shape, margin = 4) {
   const { x, y, width, height } = bounds([shape]);
   const box = { x: x - width / 2 - margin, y: y - height / 2 - margin };
   const size = { width: width + 2 * margin, height: height + 2 * margin };
-  if (!hasCurves) add(parent, "rect", { ...box, ...size, rx: 3, fill: "#f4f4f4" });
+  if (!isJoined) add(parent, "rect", { ...box, ...size, rx: 3, fill: "none", stroke: colours.faint });
 }
 
 // Marks by their colours: loose landmarks as diamonds, and those that a shape is missing hollow.
 function markDots(parent, shapes, missing, radius, style = {}) {
-  const marks = range(mean.length);
-  const loose = new Set(loosePoints(marks));
+  const loose = new Set(looseMarks);
   const larger = radius * (isOneCurve ? 2.3 : 1.7);
   const edged = { stroke: colours.ink, "stroke-width": radius / 3, ...style };
   const kinds = [
-    [marks.filter((k) => !loose.has(k)), radius, style, 0],
-    [data.leadingMarks, larger, edged, 0],
+    [data.distinctMarks.filter((k) => !loose.has(k)), radius, style, 0],
+    [data.leadingMarks.filter((k) => distinctMarks.has(k)), larger, edged, 0],
     [[...loose], larger * data.landmarkScale, edged, 3],
   ];
   const gaps = missing.map((own) => new Set(own));
