@@ -108,7 +108,7 @@ def test_regions_hold_what_they_say(kites):
     model = ShapeModel.from_correspondence(kites(np.random.default_rng(1).normal(0, 0.02, 2000)))
     held = {}
     for regions in "hulls", "ellipses", "confidence":
-        ax = plot.morphospace(model, ax=Figure().add_subplot(), regions=regions, shapes="axes")
+        ax = plot.morphospace(model, ax=Figure().add_subplot(), regions=regions, shapes="none")
         edge = ax.collections[-1].get_paths()[0].vertices
         held[regions] = Path(edge).contains_points(0.999 * model.scores_[:, :2]).mean()
     assert held == pytest.approx({"hulls": 1, "ellipses": 0.95, "confidence": 0.0015}, abs=0.012)
