@@ -128,6 +128,8 @@ def fit(
         f"Wrote {output}. Look first at its {picture}; {settings_name} repeats this run.",
     ]
     decisions = [summary.parts_in_words(result.parts), *summary.changes_in_words(result)]
+    if not model.has_specimens:
+        first.append(f"The modes are of all {len(partitions or ()):,}, and the report shows a sample.")
     summary.echo_summary(first, decisions, last, len(set(notices)))
 
 
