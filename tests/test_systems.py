@@ -33,11 +33,7 @@ def test_no_text_file_is_left_to_the_encoding_of_the_locale(tmp_path):
     (tmp_path / "groups.csv").write_text("name,site\n" + rows, "utf-8")
     program = """
 import sys, warnings
-from mdlshape import Outlines
 from mdlshape.cli import main
-from mdlshape.cli.commands.appearance import _stems
-from mdlshape.io.images.collection import as_pictures
-from mdlshape.io.images.pairing import pair
 warnings.filterwarnings("error", category=EncodingWarning, module="mdlshape")
 main(["fit", sys.argv[1], "--groups", "groups.csv", "--format", "tps", "-o", "out"], standalone_mode=False)
 main(["test", "out", "site"])

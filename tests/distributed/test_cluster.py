@@ -166,7 +166,7 @@ def test_specimens_of_several_parts_give_the_local_results(run, cluster, tmp_pat
     ]
     on_cluster = ("--scheduler", cluster.scheduler_address)
     result = run(*fit, *on_cluster)
-    assert result.exit_code == 0 and "  tips:  3 marks" in result.output, result.output
+    assert result.exit_code == 0 and "taken as 3 landmarks" in result.output, result.output
     spread, marks = scores_in(tmp_path / "out"), read_outlines("out/parts/marks-*.csv")
     assert run("project", "out/model.npz", "in", "-o", "new", *on_cluster).exit_code == 0
     expected = load("out/model.npz").transform(read_outlines("in", ends=ENDS))

@@ -155,6 +155,7 @@ class Analysis:
     ) -> None:
         """Give the report a section, in place of any for earlier results in the same `output` folder."""
         from ..report.analyses import with_analysis
+        from ..report.write import without_folders
 
         where, home = output.resolve(), self.folder.resolve()
         if where.parent == home / ANALYSES and re.fullmatch(r"[\w-]+", where.name):
@@ -162,6 +163,7 @@ class Analysis:
         else:  # The report is passed on, and should not tell where its author keeps their files.
             section = f"{crc32(bytes(where)):08x}"
         tables = {f"{stem}.csv": table for stem, table in self.tables.items()}
+        notes = without_folders([*dict.fromkeys(click.get_current_context().obj)], self.inputs)
         with OutputFolder(self.folder, FIT, overwriting(), only=[report.name]).writing() as scratch:
             self.fitted.check_unchanged()
             record = record_of(self.folder, FIT)
@@ -171,7 +173,8 @@ class Analysis:
                 )
             page = report.read_text("utf-8", errors="replace")
             page = self.change_page(page) if self.change_page else page
-            if not (added := with_analysis(page, section, title, self.findings, tables, pictures, methods)):
+            added = with_analysis(page, section, title, self.findings, tables, pictures, methods, notes)
+            if not added:
                 raise InputError("it is no report of mdlshape's")
             (scratch / report.name).write_text(added, "utf-8", errors="backslashreplace")
 
