@@ -86,7 +86,7 @@ def test_a_difference_within_individuals_is_found_beneath_their_own():
         np.random.default_rng(0).normal(0, 30, 20)[owners] + 12 * (GROUPS == "b"), noise=2
     )
     with pytest.warns(Notice, match="within individuals"):
-        test = texture_test(fitted(images, specimens), images, "side", {"side": GROUPS, "individual": owners})
+        test = texture_test(fitted(images, specimens), images, "side", {"side": GROUPS}, individual=owners)
     assert_only_the_spot_differs(test, "side")
 
 
@@ -110,7 +110,7 @@ def test_copies_differ_nowhere():
 
 @pytest.mark.parametrize(
     ("formula", "options", "cause"),
-    [("label", {}, "no column"), ("1", {}, "no term"), ("size", {"tree": "t"}, "tree")],
+    [("label", {}, "no column"), ("1", {}, "no term"), ("area ~ size", {}, "left side")],
 )
 def test_bad_requests_are_refused(formula, options, cause):
     images, specimens = spotted(np.zeros(6))

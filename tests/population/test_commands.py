@@ -43,15 +43,16 @@ def test_a_test_writes_what_python_gives_and_joins_the_report(run, folder):
     assert "Repeatability is 0.9" in result.output
     own = folder / "analyses" / "test-log-size-kind-x-site"
     expected = population.linear_model(load(folder / "model.npz"), "log(size) + kind * site", ss_type=2).table
-    assert np.allclose(pd.read_csv(own / "anova.csv", index_col="term"), expected, equal_nan=True)
+    written = pd.read_csv(own / "anova.csv", index_col="term")
+    assert np.allclose(written.astype(float), expected.astype(float), equal_nan=True)
     assert len(pd.read_csv(own / "pairs.csv")) == 1 + 3 + 15
     assert not re.search(r'(^|,)"?=', (own / "pairs.csv").read_text("utf-8"), re.MULTILINE)
     methods = (own / "methods.txt").read_text("utf-8")
     for words in (
         "type II",
         "23 individuals",
-        "'b46', 'b47'",
-        "n_marks = 32",
+        "“b46”, “b47”",
+        "32 semilandmarks",
         "mdlshape 0.",
         "Holm",
         "Heredity",
@@ -119,7 +120,7 @@ def test_an_error_term_needs_both_its_terms(run, folder):
     assert result.exit_code == 2 and "write the term, = and its error term" in result.output
     assert run("test", folder, "kind * site", "--error", "kind=kind:site", "--permutations=9").exit_code == 0
     (methods,) = folder.glob("analyses/test-kind-x-site/methods.txt")
-    assert "kind was tested against kind:site" in methods.read_text("utf-8")
+    assert "kind was tested against kind × site" in methods.read_text("utf-8")
 
 
 @pytest.mark.filterwarnings("ignore::mdlshape.Notice")

@@ -11,7 +11,7 @@ from scipy import stats
 from mdlshape import InputError, Notice, ShapeModel
 from mdlshape.correspondence.configurations import Flag
 from mdlshape.population import linear_model, size_corrected, spans
-from mdlshape.population.linear.means import holm
+from mdlshape.population.linear.pairs import holm
 from mdlshape.population.permutations import Permuter, permuted_squares
 
 RANDOM = np.random.default_rng(0)
@@ -145,9 +145,9 @@ def test_missing_values_and_dominant_outliers_are_left_out_and_counted(fish):
         fit = linear_model(flagged, "s + x", table)
     assert fit.table.loc["Total", "df"] == 31
     for words in (
-        "dominate the rest: 'k7'",
-        "of 's': 'k0', 'k1'",
-        "of 'x': 'k35'",
+        "dominate the rest: “k7”",
+        "of “s”: “k0”, “k1”",
+        "of “x”: “k35”",
         "had 32 specimens",
         "Heredity",
     ):
@@ -188,7 +188,8 @@ def test_too_few_to_permute_gets_a_notice(kites):
         ("log(size - 5)", {}, "no finite value for the specimen 'k"),
         ("x", {"table": {"x": [np.nan] * 36}}, "every specimen"),
         ("sex +", {}, "cannot read"),
-        ("size ~ sex", {}, "no ~"),
+        ("size ~ sex ~ site", {}, "one ~"),
+        ("sex ~ site", {}, "one number for each specimen"),
         ("sex + (1 | site)", {}, "individual="),
         ("sex - 1", {}, "keep the mean"),
         ("sex", {"ss_type": 3}, "ss_type"),
@@ -216,7 +217,7 @@ def test_bad_designs_are_named(fish, formula, options, message):
 )
 def test_a_formula_runs_no_code(fish, code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(InputError, match="a formula may use"):
+    with pytest.raises(InputError, match=r"a formula may use|cannot read"):
         linear_model(fish, code)
     assert not list(tmp_path.iterdir())
 

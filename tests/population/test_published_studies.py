@@ -39,6 +39,11 @@ def test_pupfish_by_size_sex_and_population(ss_type):
     assert_agrees(fit.table, expected[ss_type - 1])
 
 
+def test_pupfish_size_by_sex_and_population():
+    result, expected = study("pupfish.csv")
+    assert_agrees(linear_model(result, "log(length) ~ sex * pop", permutations=9999).table, expected[2])
+
+
 def test_pupfish_distances_and_disparity():
     result, (*_, distances, variances) = study("pupfish.csv")
     fit = linear_model(result, "sex * pop")
@@ -62,7 +67,9 @@ def test_mosquito_wings_of_two_sides():
 
 
 def test_salamanders_on_their_tree():
-    result, (signal, expected) = study("salamander_species.csv")
+    result, (signal, expected, variances) = study("salamander_species.csv")
     tree = STUDIES / "salamander_species.nwk"
     assert np.isclose(phylogenetic_signal(result, tree).K, signal, rtol=2e-3)
     assert_agrees(linear_model(result, "log(size)", tree=tree, permutations=9999).table, expected)
+    fit = linear_model(result, "group", {"group": list("aabaabbaa")}, tree=tree)
+    assert fit.disparity("group").variances.to_dict() == pytest.approx(variances, rel=2e-3)

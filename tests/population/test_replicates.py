@@ -99,7 +99,7 @@ def test_left_and_right_sides(kites):
     assert list(found.table.index) == ["individual", "side", "individual:side", "Residuals", "Total"]
     assert (found.table["p"][:3] < 0.01).all()
     assert (found.table["Z"][:3] > 2).all()
-    assert "other side: 'k0', 'k1'" in found.methods
+    assert "other side: “k0”, “k1”" in found.methods
     assert found.symmetric.shape == found.asymmetric.shape == (11, 8, 2)
     assert np.allclose(found.asymmetric.mean(0), found.sides["left"] - found.sides["right"])
     assert np.allclose(asymmetry(kites(changes[2:], mirror[2:], **columns)).table["SS"], found.table["SS"])
@@ -118,7 +118,11 @@ def test_a_symmetric_object_of_landmarks(kites):
     assert found.fluctuating.idxmax() == "k4"
     lean[:, 2, 0] = 0.3  # What all have alike is directional, and does not fluctuate.
     assert asymmetry(kites(lean), pairs=pairs).fluctuating.median() < 1.5 * found.fluctuating.median()
-    for wrong, message in (None, "pairs="), ([(1, 9)], "a pair is"), ([(1, 7), (7, 2)], "more than one pair"):
+    for wrong, message in (
+        (None, "pairs="),
+        ([(1, 9)], "a pair has the mark 9"),
+        ([(1, 7), (7, 2)], "more than one pair"),
+    ):
         with pytest.raises(InputError, match=message):
             asymmetry(kites(lean), pairs=wrong)
 

@@ -1,5 +1,6 @@
 """Labels and columns of the specimen table as numbered groups, for figures and tests."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from .._support.rows import Rows
 from ..errors import InputError, listed
+from ..specimens.levels import tidied_levels
 from ..specimens.outlines import Outlines
 from ..specimens.table import as_column, as_labels, by_specimen
 from .results import Result, configurations_of
@@ -33,10 +35,26 @@ def group_numbers(result: Result, groups: Groups) -> Grouping | None:
 
 
 def number_groups(labels: Iterable[object], names: Sequence[str]) -> Grouping:
-    """Return the groups of the specimens with these names. A missing or blank label is no group."""
-    texts = as_labels(by_specimen(labels, names, "groups").tolist())
-    numbers = {name: number for number, name in enumerate(sorted(filter(str.strip, set(texts))))}
+    """Return the groups of the specimens with these names. A blank label or a dash is no group.
+
+    Labels that differ only in case or spaces are one group.
+    """
+    cells = tidied_levels(by_specimen(labels, names, "groups").tolist(), "groups")[0]
+    return number_texts(as_labels(cells))
+
+
+def number_texts(texts: list[str]) -> Grouping:
+    """Return the groups that some texts name, as they are spelt. A blank text is no group."""
+    numbers = {
+        name: number for number, name in enumerate(sorted(filter(str.strip, set(texts)), key=_natural))
+    }
     return list(numbers), np.array([numbers.get(text, -1) for text in texts], np.int64)
+
+
+def _natural(text: str) -> tuple[list[str | int], str]:
+    """Return the key that puts "site 2" before "site 10"."""
+    pieces = re.split(r"([0-9]{1,18})", text)
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], text
 
 
 def table_column(result: Result, title: str) -> NDArray[Any]:

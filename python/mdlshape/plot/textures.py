@@ -12,7 +12,8 @@ from .._support.short_names import shortened
 from ..appearance import AppearanceModel, learned_by
 from ..errors import InputError, listed
 from ..model.modes import Modes
-from ..population.linear.pixels import LEVEL, TextureTest
+from ..population.linear.pixels import TextureTest
+from ..population.permutations import LEVEL
 from ..reading.images.collection import ImagesLike
 from ..warp.images import Pixels
 from .captions import add_captions

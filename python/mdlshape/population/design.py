@@ -59,12 +59,16 @@ class Variable:
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """(rows, p) `values`, what is to explain them, and the (rows,) `individuals` where some repeat."""
+    """(rows, p) `values`, what is to explain them, and the (rows,) `individuals` where some repeat.
+
+    If its rows are means, `members` has the row that each specimen went into.
+    """
 
     values: Floats
     variables: dict[str, Variable]
     terms: list[Term]
     individuals: Rows | None = None
+    members: Rows | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -76,6 +80,10 @@ class Design:
     def cells(self, names: Iterable[str]) -> Rows:
         """Return (rows,) numbers for the combinations of these factors' levels."""
         return crossed([self.variables[name].values for name in self.factors(names)], len(self))
+
+    def counts(self, term: Term) -> Rows | None:
+        """Return the number of rows in each of a term's `cells`, or None if it has a covariate."""
+        return np.bincount(self.cells(term)) if self.factors(term) == term else None
 
     def cell_levels(self, factors: Term) -> dict[str, list[str]]:
         """Return each factor's level in each of their `cells`."""
@@ -107,7 +115,12 @@ class Design:
         variables = {name: variable.averaged(cells) for name, variable in self.variables.items()}
         kept = self.individuals is not None and is_constant(self.individuals, cells)
         owners = repeating(self.individuals[firsts(cells)]) if self.individuals is not None and kept else None
-        return Design(cell_means(self.values, cells), variables, self.terms, owners)
+        members = cells if self.members is None else cells[self.members]
+        return Design(cell_means(self.values, cells), variables, self.terms, owners, members)
+
+    def with_values(self, values: Floats) -> "Design":
+        """Return the design with other (specimens, k) values, which are averaged as its own were."""
+        return replace(self, values=values if self.members is None else cell_means(values, self.members))
 
     def with_terms(self, terms: Iterable[Term]) -> "Design":
         """Return the design with other terms."""

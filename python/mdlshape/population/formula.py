@@ -1,14 +1,15 @@
 """Model formulas, as in R. formulaic expands the terms; their variables are worked out here, with no eval."""
 
 import ast
+import keyword
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..errors import InputError
-from ..model.groups import number_groups
+from ..model.groups import number_texts
 from ..specimens.table import as_labels
 from .design import Term, Variable
 
@@ -16,42 +17,75 @@ Lookup = Callable[[str], np.ndarray]
 """Gives the column with a title."""
 
 _FUNCTIONS = {name: getattr(np, name) for name in ("log", "log2", "log10", "exp", "sqrt", "abs")}
-_FUNCTIONS["I"] = np.positive
+_FUNCTIONS |= {"I": np.positive, "as.numeric": np.positive}
 _OPERATORS: dict[type, Any] = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply}
 _OPERATORS |= {ast.Div: np.divide, ast.Pow: np.power, ast.USub: np.negative, ast.UAdd: np.positive}
-_ALLOWED = ", ".join([*_FUNCTIONS, "center", "scale", "poly", "C", "factor"])
+_FACTOR_FUNCTIONS = ("C", "factor", "as.factor")
+_ALLOWED = ", ".join([*_FUNCTIONS, "center", "scale", "poly", *_FACTOR_FUNCTIONS])
 _MOST_PRODUCTS = 8  # each doubles the terms
+# Python's parser reads the expressions, so words that it reserves, such as yield and class, get a suffix.
+_RESERVED = re.compile(rf"\b({'|'.join(keyword.kwlist)})\b")
+_SUFFIX = "_reserved_"
 
 
-def parse(formula: str) -> tuple[list[Term], dict[str, "Expression"]]:
-    """Return the terms of a formula, main effects first, and the expression for each of their variables."""
+class ParsedFormula(NamedTuple):
+    """The terms, main effects first, the expression for each of their variables, and any left side."""
+
+    terms: list[Term]
+    expressions: dict[str, "Expression"]
+    response: "Expression | None"
+
+
+def parse(formula: str) -> ParsedFormula:
+    """Read a formula. Its response is None if it has no left side, or if that is "shape" or "coords"."""
     from formulaic import Formula
     from formulaic.errors import FormulaicError
 
     if not isinstance(formula, str):
         raise InputError(f"a formula is text, such as 'log(size) + sex * site', not {formula!r:.60}")
-    right = re.sub(r"^\s*(shape|coords)?\s*~", "", formula)
+    sides = re.fullmatch(r"((?:`[^`]*`|[^`~])*)~(.*)", formula, re.DOTALL)
+    left, right = (sides[1].strip(), sides[2]) if sides else ("", formula)
     bare = re.sub(r"`[^`]*`", "", right)
     if re.search(r"[~|]", bare):
         raise InputError(
-            f"the formula {formula!r} must be only the terms that explain shape, with no ~ or |."
+            f"the formula {formula!r} may have one ~, and no |."
             " Replicates and random terms are given with individual= and error="
         )
     powers = [int(power) for power in re.findall(r"\)\s*(?:\*\*|\^)\s*(\d{1,9})", bare)]
     if bare.count("*") > _MOST_PRODUCTS or max(powers, default=0) > 4 or len(formula) > 1000:
         raise InputError(f"the formula {formula!r:.60} has too many terms")
     try:
-        parsed: Any = Formula(right)
+        parsed: Any = Formula(_escaped(right))
     except (FormulaicError, SyntaxError, RecursionError, ValueError) as error:
         raise InputError(f"cannot read the formula {formula!r}: {str(error).splitlines()[0]}") from None
     products = [list(term.factors) for term in parsed]
     constants = [str(f.expr) for factors in products for f in factors if f.eval_method.value == "literal"]
     if constants != ["1"]:
-        raise InputError(f"the formula {formula!r} must keep the mean shape, and have no other constant")
-    found = {f.expr: f.eval_method.value == "lookup" for factors in products[1:] for f in factors}
-    names = {text: text if is_title else _as_written(text, right) for text, is_title in found.items()}
-    expressions = {names[text]: Expression(names[text], is_title) for text, is_title in found.items()}
-    return [tuple(names[f.expr] for f in factors) for factors in products[1:]], expressions
+        raise InputError(f"the formula {formula!r} must keep the mean, and have no other constant")
+    terms, expressions = [], {}
+    for factors in products[1:]:
+        names = []
+        for factor in factors:
+            text, is_title = _unescaped(factor.expr), factor.eval_method.value == "lookup"
+            names.append(text if is_title else _as_written(text, right))
+            expressions[names[-1]] = Expression(names[-1], is_title)
+        terms.append(tuple(names))
+    response = None if left in ("", "shape", "coords") else Expression(left, is_title=False)
+    return ParsedFormula(terms, expressions, response)
+
+
+def _escaped(text: str) -> str:
+    return _RESERVED.sub(rf"\1{_SUFFIX}", text)
+
+
+def _unescaped(text: str) -> str:
+    return text.replace(_SUFFIX, "")
+
+
+def _dotted_name(node: ast.expr) -> str | None:
+    """Return a name as it was written, with the dots that R allows, or None for any other code."""
+    text = _unescaped(ast.unparse(node))
+    return text if isinstance(node, ast.Name | ast.Attribute) and re.fullmatch(r"[\w.]+", text) else None
 
 
 def _as_written(text: str, formula: str) -> str:
@@ -75,11 +109,12 @@ class Expression:
             r"`([^`]*)`", lambda m: f"_quoted_{self._quoted.index(m[1])}", "" if is_title else text
         )
         try:
-            self._tree = ast.parse("_quoted_0" if is_title else source.replace("^", "**"), mode="eval").body
-        except (SyntaxError, RecursionError):
+            code = "_quoted_0" if is_title else _escaped(source).replace("^", "**")
+            self._tree = ast.parse(code, mode="eval").body
+        except (SyntaxError, RecursionError, ValueError):
             raise self._refusal() from None
         match self._tree:
-            case ast.Call(ast.Name("C" | "factor"), [inner], []):
+            case ast.Call(function, [inner], []) if _dotted_name(function) in _FACTOR_FUNCTIONS:
                 self._tree, self.is_factor = inner, True
         self.titles: list[str] = []
         self._value(self._tree, self._note_title, self._note_title)  # a dry run, which refuses other code
@@ -94,7 +129,8 @@ class Expression:
         return Variable(values.reshape(len(values), -1).astype(float))
 
     def _note_title(self, title: str) -> np.ndarray:
-        self.titles += [title] * (title not in self.titles)
+        if title not in self.titles:
+            self.titles.append(title)
         return np.arange(1.0, 3)
 
     def _value(self, node: ast.expr, column: Lookup, fitted: Lookup) -> np.ndarray:
@@ -120,14 +156,14 @@ class Expression:
         match node:
             case ast.Name(name) if re.fullmatch(r"_quoted_\d+", name) and int(name[8:]) < len(self._quoted):
                 return column(self._quoted[int(name[8:])])
-            case ast.Name() | ast.Attribute() if re.fullmatch(r"[\w.]+", ast.unparse(node)):
-                return column(ast.unparse(node))  # R's titles have dots
+            case ast.Name() | ast.Attribute() if title := _dotted_name(node):
+                return column(title)
             case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
                 values = applied(_OPERATORS[type(operator)], numbers(left), numbers(right))
             case ast.UnaryOp(operator, operand) if type(operator) in _OPERATORS:
                 values = applied(_OPERATORS[type(operator)], numbers(operand))
-            case ast.Call(ast.Name(name), [operand], []) if name in _FUNCTIONS:
-                values = applied(_FUNCTIONS[name], numbers(operand))
+            case ast.Call(function, [operand], []) if _dotted_name(function) in _FUNCTIONS:
+                values = applied(_FUNCTIONS[_dotted_name(function) or ""], numbers(operand))
             case ast.Call(ast.Name("center" | "scale" as name), [operand], []):
                 values = standard(operand, name == "scale")
             case ast.Call(ast.Name("poly"), [operand, ast.Constant(int(degree))], []) if 0 < degree < 10:
@@ -149,7 +185,7 @@ class Expression:
 def as_factor(column: Any) -> Variable:
     """Return the factor whose levels are a column's values. Numbers are put in their own order."""
     if column.dtype.kind not in "iuf":
-        levels, codes = number_groups(column, [""] * len(column))
+        levels, codes = number_texts(as_labels(column.tolist()))
         return Variable(codes, levels)
     distinct = np.unique(column[~np.isnan(column)])
     return Variable(

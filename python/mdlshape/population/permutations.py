@@ -15,6 +15,9 @@ from .spans import Span, Stratum, orthonormal, squares, without_means
 
 PERMUTATIONS = 999
 
+LEVEL = 0.05
+"""The p-value at which an effect is called significant."""
+
 Step = tuple[Span, Span]
 """A model without a term, and the model with it."""
 
@@ -137,17 +140,6 @@ def permuted_squares(
 def narrowed(values: Floats) -> Floats:
     """Return (rows, p) values in no more columns than rows, with the same distances between rows."""
     return np.linalg.qr(values.T).R.T if values.shape[1] > len(values) else values
-
-
-def is_noisier(spreads: Floats, weights: Floats) -> bool:
-    """Return whether the rows that weigh most in a test vary more than the rest, given (rows,) of each.
-
-    A permutation gives them the average spread, so that their noise passes for an effect. An excess of under
-    a tenth does little harm and is let pass, as is one that chance would often give.
-    """
-    shares = weights / weights.sum() - 1 / len(weights)
-    by_chance = 1.5 * spreads.std() * np.linalg.norm(shares)
-    return bool(shares @ spreads > max(by_chance, 0.1 * spreads.mean(), 1e-20))
 
 
 def p_value(statistics: Floats) -> float:

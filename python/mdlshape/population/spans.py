@@ -83,11 +83,6 @@ class Stratum:
             self._spans[key] = self._span(terms)
         return self._spans[key]
 
-    def spreads(self, full: Span) -> Floats:
-        """Return the (rows,) variances that a model's residuals suggest."""
-        residuals = full.residuals(self.values)
-        return np.vecdot(residuals, residuals) / (1 - 1 / len(residuals) - full.leverages).clip(0.1)
-
     def _span(self, terms: list[Term]) -> Span:
         design, cells = self.design, None
         groupings = {term: design.cells(term) for term in terms if design.factors(term) == term}

@@ -1,9 +1,10 @@
 """A phylogeny in Newick form, and how alike it makes the specimens' species under Brownian motion."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -75,10 +76,8 @@ def on_tree(cohort: Cohort, design: Design, source: PathLike, species: str | Non
     titles = [species] if species else [t for t in ("name", "species", "label") if cohort.has(t)]
     title = max(titles, key=lambda t: sum(_plain(str(cell)) in nodes for cell in cohort.column(t)))
     factor = as_factor(cohort.column(title))
-    for row in np.flatnonzero(factor.missing & cohort.kept)[:1]:
-        raise InputError(
-            f"the specimen {cohort.names[row]!r} has no {title!r}, so it has no place in the tree"
-        )
+    if unplaced := cohort.specimens.names_where(factor.missing & cohort.kept):
+        raise InputError(f"the specimen {listed(unplaced)} has no {title!r}, so it has no place in the tree")
     factor = factor.only(cohort.rows)
     cells = crossed([firsts(factor.values)[factor.values]], len(design))  # in the order of the rows
     levels = [(factor.levels or [])[code] for code in factor.values[firsts(cells)]]
@@ -93,10 +92,12 @@ def on_tree(cohort: Cohort, design: Design, source: PathLike, species: str | Non
     if spare:
         cohort.tell(f"the tree was pruned of the tips that have no specimen: {listed(spare)}")
     if len(levels) < len(design):
-        cohort.tell(f"the {len(design):,} specimens were averaged for each of {len(levels):,} species")
-    means = design.averaged(cells)
+        cohort.tell(
+            f"the {len(design):,} specimens were averaged for each of {len(levels):,} species, by the column"
+            f" {title!r}"
+        )
     tree = _pruned(parents, lengths, [nodes[_plain(level)] for level in levels], levels)
-    return Design(means.values, means.variables, means.terms), tree
+    return replace(design.averaged(cells), individuals=None), tree
 
 
 def _read(source: PathLike) -> tuple[list[str], list[int], list[float]]:
@@ -109,7 +110,9 @@ def _read(source: PathLike) -> tuple[list[str], list[int], list[float]]:
     where = "the tree" if is_text else f"the tree {source}"
     try:
         text = str(source) if is_text else Path(source).read_text("utf-8-sig")
-        roots = newick.loads(text.strip(), strip_comments=True)
+        roots = newick.loads(
+            text.strip(), strip_comments=True, length_parser=lambda text: float(text or "nan")
+        )
         if len(roots) != 1 or not roots[0].descendants:
             raise ValueError("it must hold one tree in Newick form")
         nodes, parents = [roots[0]], [-1]
@@ -119,9 +122,20 @@ def _read(source: PathLike) -> tuple[list[str], list[int], list[float]]:
         lengths = [float(node.length) for node in nodes]
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"cannot read {where}: {getattr(error, 'strerror', None) or error}") from None
+    bare = [node for node in nodes[1:] if np.isnan(node.length)]
+    if 0 < len(bare) < len(nodes) - 1:
+        names = listed([_branch(node) for node in bare])
+        raise InputError(f"{where} gives no length for the branch to {names}; write 0 if it has none")
+    lengths[0] = 0  # What leads to the root is common to all the species.
     if not (any(lengths) and all(0 <= length < np.inf for length in lengths)):
         raise InputError(f"{where} must have branch lengths, and none below zero")
     return [node.unquoted_name or "" for node in nodes], parents, lengths
+
+
+def _branch(node: Any) -> str:
+    """Return the name of a tip, or else those of the first and last tips below a node."""
+    tips = [tip.unquoted_name for tip in node.get_leaves()]
+    return tips[0] if len(tips) == 1 else f"the clade from {tips[0]} to {tips[-1]}"
 
 
 def _pruned(parents: list[int], lengths: list[float], tips: list[int], species: list[str]) -> Tree:

@@ -10,7 +10,7 @@ from ..analysis import Analysis, analysis_command, permutation_options, term_opt
 from ..common import given
 
 if TYPE_CHECKING:
-    from ...population import LinearModel
+    from ...population import LinearModel, PhylogeneticSignal
 
 
 @analysis_command
@@ -23,19 +23,29 @@ if TYPE_CHECKING:
     show_default=True,
     help="What the morphospace draws round each group.",
 )
+@click.option(
+    "--pairs-null",
+    metavar="FORMULA",
+    help="The null model of the pairs' tests.  [default: the model without their factors]",
+)
 @tree_options
 @permutation_options
 def test(
-    run: Analysis, formula: str, error: dict[str, str], regions: str, tree: Path | None, **options: Any
+    run: Analysis,
+    formula: str,
+    error: dict[str, str],
+    regions: str,
+    pairs_null: str | None,
+    tree: Path | None,
+    **options: Any,
 ) -> None:
     """Test what explains shape, in a folder that fit wrote.
 
-    FORMULA is in the columns of the specimens' table, such as "log(size) + sex * site". A folder in
-    DIR/analyses gets the tables, the figures and a methods paragraph, and so does the report.
+    FORMULA is in the columns of the specimens' table, such as "log(size) + sex * site". A left side names
+    another response than shape, as in "log(size) ~ sex". A folder in DIR/analyses gets the tables, the
+    figures and a methods paragraph, and so does the report.
     """
-    from pandas import DataFrame
-
-    from ... import plot, population
+    from ... import population
 
     if formula == "1" and tree is None:
         raise click.UsageError("Give a FORMULA, such as 'log(size) + sex * site'.")
@@ -44,62 +54,79 @@ def test(
     options = given(options) | run.options
     fit = population.linear_model(run.model, formula, error=error, tree=tree, **options)
     add_fit(run, fit)
-    _add_groups(run, fit, regions)
-    if tree is not None:
+    if fit.group_terms:
+        _add_pairs(run, fit, pairs_null, options.get("permutations"))
+    if fit.group_terms and fit.response is None and len(run.model.components_) > 1:
+        _add_morphospace(run, fit, regions)
+    if tree is not None and fit.response is None:
         shared = {name: value for name, value in options.items() if name not in ("ss_type", "individual")}
-        signal = population.phylogenetic_signal(run.model, tree, **shared)
-        run.tables["signal"] = DataFrame([{"K": signal.K, "Z": signal.Z, "p": signal.p_value}])
-        run.findings.append(f"Phylogenetic signal: K = {signal.K:.4g}, p = {signal.p_value:.3g}.")
-        run.draw("phylomorphospace", plot.phylomorphospace, run.model, signal)
-        fit.cohort.steps += signal.cohort.steps
-    title = f"Shape by {formula}" if fit.terms else "Phylogenetic signal"
-    run.write(title, fit.methods, run.tables.get("anova"))
+        _add_signal(run, fit, population.phylogenetic_signal(run.model, tree, **shared))
+    title = f"{fit.response or 'Shape'} by {formula.rpartition('~')[2].strip()}"
+    run.write(title if fit.terms else "Phylogenetic signal", fit.methods, run.tables.get("anova"))
 
 
 def add_fit(run: Analysis, fit: "LinearModel") -> None:
-    """Keep a model's table, its effects and its measurement error."""
+    """Keep a model's table, its effects, its measurement error and the outcome of its check."""
     from ... import plot
 
     if fit.terms:
         run.tables["anova"] = fit.table.reset_index()
     if fit.fixed_terms:
         run.figures["effects"] = plot.effects(fit, width_mm=run.width)
+    if (holds := fit.check.holds) is not None:
+        failed = [term for term, own in zip(fit.terms, holds, strict=True) if own is False]
+        if failed:
+            run.findings.append(f"The conclusion on {listed(failed)} depends on how the marks were placed.")
+        elif any(own is True for own in holds):
+            run.findings.append("The table's conclusions hold with the marks placed in other ways.")
     if found := fit.repeatability:
+        distance = "an error" if fit.response else "a Procrustes distance"
         run.findings.append(
             f"Repeatability is {found.repeatability:.3f}: {found.measurement_error:.1%} of the variance is"
-            f" among replicates, at a Procrustes distance of {found.error_distance:.3g} from the truth."
+            f" among replicates, at {distance} of {found.error_distance:.3g} from the truth."
         )
 
 
-def _add_groups(run: Analysis, fit: "LinearModel", regions: str) -> None:
-    """Keep the pairs and the disparity of each term of groups, and the morphospace of the finest."""
-    import numpy as np
+def _add_pairs(run: Analysis, fit: "LinearModel", null: str | None, permutations: int | None) -> None:
+    """Keep the pairs and the disparity of each term of groups."""
     from pandas import concat
+
+    pairs = {term: fit.pairwise(term, null=null, permutations=permutations) for term in fit.group_terms}
+    disparities = {term: fit.disparity(term, permutations=permutations) for term in fit.group_terms}
+    for stem, tables in {
+        "pairs": pairs,
+        "disparity": {
+            term: own.table.rename_axis("group").reset_index() for term, own in disparities.items()
+        },
+        "disparity_pairs": {term: own.pairs for term, own in disparities.items()},
+    }.items():
+        run.tables[stem] = concat(tables, names=["term"]).reset_index(0)
+    run.findings.append("pairs.csv compares each pair of groups.")
+
+
+def _add_morphospace(run: Analysis, fit: "LinearModel", regions: str) -> None:
+    """Keep the morphospace of the last term of groups."""
+    import numpy as np
 
     from ... import plot
     from ...population.design import interaction
 
-    terms = {
-        name: term for name, term in zip(fit.terms, fit.design.terms, strict=True) if name in fit.fixed_terms
-    }
-    drawable = (*terms.values(), *fit.anova.random_terms(fit.design))
-    if many := [name for name, term in zip(fit.terms, fit.design.terms, strict=True) if term not in drawable]:
-        run.findings.append(f"The groups are too many or too small to draw: {listed(many)}.")
-    if not (grouped := [name for name, term in terms.items() if fit.design.factors(term) == term]):
-        return
-    disparities = {term: fit.disparity(term) for term in grouped}
-    for stem, tables in {
-        "pairs": {term: fit.pairwise(term) for term in grouped},
-        "disparity": {
-            term: each.variances.rename_axis("group").reset_index() for term, each in disparities.items()
-        },
-        "disparity_pairs": {term: each.pairs for term, each in disparities.items()},
-    }.items():
-        run.tables[stem] = concat(tables, names=["term"]).reset_index(0)
-    run.findings.append("pairs.csv compares each pair of groups.")
-    if len(run.model.components_) > 1:
-        cohort = fit.cohort
-        factor = interaction([fit.expressions[name].variable(cohort.column) for name in terms[grouped[-1]]])
-        groups = np.array([*(factor.levels or []), ""])[np.where(cohort.kept, factor.values, -1)]
-        options = {"regions": regions, "shapes": "axes", "individual": cohort.owners}
-        run.draw("morphospace", plot.morphospace, run.model, groups=groups, **options)
+    cohort, term = fit.cohort, fit.design.terms[fit.terms.index(fit.group_terms[-1])]
+    factor = interaction([fit.expressions[name].variable(cohort.column) for name in term])
+    groups = np.array([*(factor.levels or []), ""])[np.where(cohort.kept, factor.values, -1)]
+    options = {"regions": regions, "shapes": "axes", "individual": cohort.owners}
+    run.draw("morphospace", plot.morphospace, run.model, groups=groups, **options)
+
+
+def _add_signal(run: Analysis, fit: "LinearModel", signal: "PhylogeneticSignal") -> None:
+    from pandas import DataFrame
+
+    from ... import plot
+
+    columns = {"K": [signal.K], "Z": [signal.Z], "p": [signal.p_value]}
+    if signal.holds is not None:
+        columns |= {"K_of_marks": [signal.K_of_marks]} | signal.check.columns()
+    run.tables["signal"] = DataFrame(columns)
+    run.findings.append(f"Phylogenetic signal: K = {signal.K:.4g}, p = {signal.p_value:.3g}.")
+    run.draw("phylomorphospace", plot.phylomorphospace, run.model, signal)
+    fit.cohort.steps += signal.cohort.steps

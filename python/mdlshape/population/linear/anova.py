@@ -9,13 +9,14 @@ import numpy as np
 from ...errors import InputError, listed
 from ...specimens.packing import Floats
 from ..design import Design, Term, title
-from ..permutations import TIE, Permuter, Step, effect_size, is_noisier, p_value, permuted_squares
-from ..spans import Span, Stratum, squares
+from ..permutations import LEVEL, TIE, Permuter, Step, effect_size, p_value, permuted_squares
+from ..spans import Stratum, squares
+from ..spreads import WITHHELD, Spreads
 
 _ROUNDING = 1e-24  # of the sum of the values' squares
-_NOISIER = (
-    "the specimens that weigh most in the test of {!r} vary more than the rest, so it was tested by random"
-    " signs of the residuals. Permuting them gives p = {:.3g}, but takes that variation for an effect"
+_WELCH = (
+    "the specimens that weigh most in the test of {!r} may vary more than the rest, so its p-value is that of"
+    " Welch's test. Permutation gives {:.3g}, but can take such variation for an effect"
 )
 
 
@@ -54,6 +55,10 @@ class Anova:
                 rows[name] = row._replace(SS=row.SS * (len(design) / len(stratum.design)))
         rows = {title(term): rows[title(term)] for term in design.terms} | rows
         return rows | {"Total": Row(whole.freedom, squares(whole.values))}
+
+    def with_permuter(self, permuter: Permuter) -> "Anova":
+        """Return the same analysis with other permutations, and no doubts yet."""
+        return replace(self, permuter=permuter, doubts=[])
 
     def random_terms(self, design: Design) -> list[Term]:
         """Return the terms whose groups are a random sample: individuals, and error terms."""
@@ -112,7 +117,7 @@ class Anova:
         # Copies of one shape differ by rounding alone, and so do the residuals of a perfect fit.
         noise = max(_ROUNDING * squares(design.values), 1e-11 * squares(stratum.values), 1e-300)
         gains, residual = np.where(sums[:, 0] > noise, sums[:, 0], 0), sums[:, 1].clip(noise) / freedom
-        spreads = None if stratum.within or stratum.whitening is not None else stratum.spreads(full)
+        spreads = None if stratum.within or stratum.whitening is not None else Spreads(stratum, full)
         dfs = [larger.rank - reduced.rank for reduced, larger in steps]
         for k, term in enumerate(tested):
             if (error := self.errors.get(term)) is not None and error not in tested:
@@ -125,10 +130,8 @@ class Anova:
             z = effect_size(ratios)
             if error is None:
                 p = self._p(term, ratios)
-                if spreads is not None and is_noisier(spreads, steps[k][1].leverages - steps[k][0].leverages):
-                    p, permuted = max(p, self._wild_p(stratum, steps[k], full, actual[k])), p
-                    if permuted <= 0.05 < p:
-                        self.doubts.append(_NOISIER.format(title(term), permuted))
+                if spreads is not None:
+                    p = self._guarded(spreads, term, steps[k], gains[k, 0], p)
             else:
                 among = replace(self, errors={})._rows(self.units(design, term, error), [term], "")
                 units = among[title(term)]
@@ -146,21 +149,23 @@ class Anova:
 
     def _p(self, term: Term, ratios: Floats) -> float:
         ties = np.mean(ratios >= ratios.max() * (1 - TIE))
-        if ratios.any() and ties > max(0.05, 3 / len(ratios)):
+        if ratios.any() and ties > max(LEVEL, 3 / len(ratios)):
             self.doubts.append(
-                f"there are too few individuals to permute for {title(term)!r}: whatever their shapes, its"
+                f"there were too few individuals to permute for {title(term)!r}: whatever its effect, its"
                 f" p-value could not fall below about {ties:.2f}"
             )
         return p_value(ratios)
 
-    def _wild_p(self, stratum: Stratum, step: Step, full: Span, actual: Floats) -> float:
-        """Return p by the wild bootstrap, where rows keep their places and spreads, and get random signs."""
-        rows = np.arange(len(stratum.design))
-        if full.cells is None:  # Signs move the mean, which the full model has to take up.
-            full = Span(np.column_stack([full.basis, np.full(len(rows), len(rows) ** -0.5)]))
-        (by_chance,) = permuted_squares(stratum, [step], full, self.permuter, rows)
-        gains, left = np.column_stack([actual, by_chance])
-        return p_value(gains / left.clip(1e-300))
+    def _guarded(self, spreads: Spreads, term: Term, step: Step, gain: float, permuted: float) -> float:
+        design, (reduced, larger) = spreads.stratum.design, step
+        counts = design.counts(term)
+        cells = np.arange(len(design)) if counts is None else design.cells(term)
+        p = spreads.guarded(permuted, gain, larger.leverages - reduced.leverages, cells, counts)
+        if np.isnan(p):
+            self.doubts.append(WITHHELD.format(repr(title(term))))
+        elif permuted <= LEVEL < p:
+            self.doubts.append(_WELCH.format(title(term), permuted))
+        return p
 
     def units(self, design: Design, term: Term, error: Term) -> Stratum:
         """Return whole cells of the error term, such as families, whose members are not exchangeable."""

@@ -5,15 +5,28 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...errors import InputError
+from ..._support.rows import Rows
+from ...errors import listed
+from ...specimens.packing import Floats
 from ...specimens.table import frame_of
-from ..design import Design, Term, cell_means, title
+from ..cohort import Cohort
+from ..design import Design, Term, cell_means, crossed, firsts, title
+from ..permutations import Permuter, p_value
+from ..self_check import SelfCheck
 from ..spans import Stratum
 from .anova import Anova
-from .means import Means
+from .pairs import Pairs, independent_units
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
+
+TOO_FEW = "disparity was not compared in {}, since that needs three individuals in each group"
+
+_RESAMPLES = 1000
+_RESAMPLES_AT_ONCE = 50  # a group of a million then takes 400 MB
+_FEWEST = 3  # two specimens lie equally far from their mean, which says nothing of how sure that distance is
+# Two variances that swap places, but whose ratio moves by less than this share, are simply about equal.
+_NOTABLE_CHANGE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,26 +34,151 @@ class Disparity:
     """The Procrustes variances of some groups.
 
     Attributes:
-        variances: By group, the mean of the squared distances from the expected shapes.
-        pairs: A row for each two groups, with first, second, difference, Z, p and Holm's p_adjusted.
+        table: By group: its `n`; geomorph's `variance`, which is the mean of the squared distances from the
+            expected shapes; the `unbiased` estimate; and the 95% bootstrap interval of that, `low` to `high`.
+        pairs: A row for each two groups, with first, second, the difference in `variance`, and Z, p and
+            Holm's p_adjusted for the difference in `unbiased`.
     """
 
-    variances: "Series"
+    table: "DataFrame"
     pairs: "DataFrame"
 
+    @property
+    def variances(self) -> "Series":
+        """By group, the `variance`."""
+        return self.table["variance"]
 
-def disparity_of(design: Design, anova: Anova, term: Term) -> Disparity:
-    """Compare the squared residuals of a term's groups. Random terms count as variation within them."""
-    if design.factors(term) != term:
-        raise InputError(f"only groups have a disparity, and {title(term)!r} has a covariate")
-    random = anova.random_terms(design)
-    stratum = Stratum(design, whitening=anova.whitening)
-    model = stratum.span(t for t in design.terms if t == term or t not in random)
-    residuals = model.residuals(stratum.values)
-    distances = np.sum(residuals**2, axis=1, keepdims=True)
-    means = Means(replace(design, values=distances, terms=[term]), replace(anova, whitening=None))
-    variances = cell_means(distances, design.cells(term))[:, 0]
-    return Disparity(
-        frame_of({"variance": variances}, means.grid(term)[0]).rename_axis(title(term))["variance"],
-        means.pairwise(term, of_spreads=True).rename(columns={"distance": "difference"}),
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """How far the rows of a design lie from the model. Random terms count as variation within groups.
+
+    Attributes:
+        squares: (rows,): the squared distances.
+        left: (rows,): the share of each row's variance that the fit leaves in its residual.
+        cells: (rows,): the groups.
+        units: (rows,): what is independent, be it rows, individuals or families.
+        paired: Whether each unit has rows in several groups.
+    """
+
+    squares: Floats
+    left: Floats
+    cells: Rows
+    units: Rows
+    paired: bool
+
+    @classmethod
+    def of(cls, design: Design, anova: Anova, term: Term) -> "Scatter":
+        """Fit the model. With a tree the expected shapes allow for it, but the distances are plain ones."""
+        random, stratum = anova.random_terms(design), Stratum(design, whitening=anova.whitening)
+        model = stratum.span(t for t in design.terms if t == term or t not in random)
+        residuals, left = model.residuals(stratum.values), 1 - 1 / len(design) - model.leverages
+        if anova.whitening is not None:
+            colouring, mean = np.linalg.inv(anova.whitening), anova.whitening.sum(1)
+            fitted = colouring @ np.column_stack([model.basis, mean / np.linalg.norm(mean)])
+            residuals = colouring @ residuals
+            left = 1 - np.vecdot(fitted, fitted) / np.vecdot(colouring, colouring)
+        return cls(
+            np.vecdot(residuals, residuals), left, design.cells(term), *independent_units(design, anova, term)
+        )
+
+    @property
+    def variances(self) -> Floats:
+        """(groups,), as in geomorph."""
+        return cell_means(self.squares[:, None], self.cells)[:, 0]
+
+    @property
+    def corrected(self) -> Floats:
+        """(rows,): the squares, enlarged by what the fit took from their group. A group of one has NaN."""
+        left = cell_means(self.left[:, None], self.cells)[:, 0]
+        return self.squares / np.where(left > 1e-9, left, np.nan)[self.cells]
+
+    @property
+    def unbiased(self) -> Floats:
+        """(groups,)."""
+        return cell_means(self.corrected[:, None], self.cells)[:, 0]
+
+    def samples(self) -> list[Floats]:
+        """Return for each group the `corrected` squares of its independent units."""
+        own = crossed([self.units, self.cells], len(self.cells))
+        means, cells = cell_means(self.corrected[:, None], own)[:, 0], self.cells[firsts(own)]
+        return [means[cells == cell] for cell in range(cells.max() + 1)]
+
+    def differences(self, pairs: Pairs, permuter: Permuter) -> tuple[Floats, Floats]:
+        """Return the (pairs, permutations + 1) differences, the actual ones first, and their p-values.
+
+        Each pair is permuted by itself, so that how much a third group varies does not matter.
+        """
+        samples, each, p_values = self.samples(), [], []
+        for a, b in zip(pairs.first, pairs.second, strict=True):
+            if self.paired:
+                rows = np.flatnonzero((self.cells == a) | (self.cells == b))
+                values, in_first = self.corrected[rows], self.cells[rows] == a
+                blocks = self.units[rows]
+            else:
+                values, blocks = np.append(samples[a], samples[b]), None
+                in_first = np.arange(len(values)) < len(samples[a])
+            each.append(_permuted_differences(np.nan_to_num(values), in_first, permuter, blocks))
+            is_testable = min(len(samples[a]), len(samples[b])) >= _FEWEST
+            p_values.append(p_value(each[-1]) if is_testable else np.nan)
+        return np.array(each), np.array(p_values)
+
+    def intervals(self, seed: int) -> Floats:
+        """Return the (groups, 2) 95% intervals of `unbiased`, from the bootstrap's standard error.
+
+        Percentiles of the resamples would be far too narrow in a small group. So the interval is Student's,
+        on the logarithm.
+        """
+        from scipy.special import stdtrit
+
+        random, bounds = np.random.default_rng(seed), []
+        for variance, sample in zip(self.unbiased, self.samples(), strict=True):
+            count = len(sample)
+            if count < _FEWEST or not variance > 0:
+                bounds.append([np.nan, np.nan])
+                continue
+            draws = range(_RESAMPLES // _RESAMPLES_AT_ONCE)
+            means = np.array([random.choice(sample, (_RESAMPLES_AT_ONCE, count)).mean(1) for _ in draws])
+            # The distances are from the group's own mean, which makes them more alike than the true ones.
+            error = means.std() / sample.mean() * (count / (count - 1)) ** 0.5 * (count - 1) / (count - 2)
+            reach = stdtrit(count - 1, 0.975) * error
+            bounds.append([variance * np.exp(-reach), variance * np.exp(reach)])
+        return np.array(bounds)
+
+
+def disparity_table(scatter: Scatter, pairs: Pairs, others: dict[str, Floats]) -> "DataFrame":
+    """Return the table of the groups, with the (groups,) variances of other versions of the specimens."""
+    low, high = scatter.intervals(pairs.permuter.seed).T
+    columns = {"n": np.bincount(scatter.cells), "variance": scatter.variances, "unbiased": scatter.unbiased}
+    columns |= {"low": low, "high": high} | {f"variance_{name}": own for name, own in others.items()}
+    return frame_of(columns, pairs.labels).rename_axis(title(pairs.term))
+
+
+def with_reversals(
+    cohort: Cohort, check: SelfCheck, pairs: Pairs, variances: Floats, others: dict[str, Floats]
+) -> SelfCheck:
+    """Return the check, failed too where another version reverses which of two groups varies more."""
+    if check.holds is None:
+        return check
+
+    def log_ratios(own: Floats) -> Floats:
+        logs = np.log(own.clip(1e-300))
+        return logs[pairs.first] - logs[pairs.second]
+
+    ours, theirs = log_ratios(variances), np.array([log_ratios(own) for own in others.values()])
+    swapped = ((ours * theirs < 0) & (abs(ours - theirs) > _NOTABLE_CHANGE)).any(0) & ~np.isnan(
+        check.p_values
     )
+    if swapped.any():
+        names = listed(np.array(pairs.names, object)[swapped].tolist(), 12)
+        cohort.tell(f"which of {names} varies more depends on how the semilandmarks slid")
+    return replace(check, holds=np.where(swapped, False, check.holds))
+
+
+def _permuted_differences(
+    values: Floats, in_first: np.ndarray, permuter: Permuter, blocks: Rows | None
+) -> Floats:
+    weights = np.where(in_first, 1 / in_first.sum(), -1 / (~in_first).sum())[None]
+    centred = (values - values.mean())[:, None]
+    permuted = [batch.products(weights, centred) for batch in permuter.batches(len(values), 1, blocks)]
+    return abs(np.concatenate([(weights @ centred)[None], *permuted]).ravel())

@@ -1,33 +1,36 @@
 """Maps of where groups or covariates change the texture: a test at each pixel, corrected for their number."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ..._support.arguments import Progress, part_of
 from ...appearance import AppearanceModel, learned_by
 from ...appearance.textures import texture_table
+from ...correspondence.configurations import Configurations
 from ...errors import InputError
 from ...model.groups import Groups
 from ...reading.images.collection import ImagesLike
 from ...specimens.packing import Floats
 from ...warp.images import Pixels
+from ..cohort import AUTO, Cohort
 from ..design import Design, Term, indicators, title
-from ..permutations import TIE, is_noisier
+from ..permutations import LEVEL, PERMUTATIONS, TIE, Permuter, RandomState
+from ..self_check import ANY_POSE, EVEN, SelfCheck, Version, self_check
 from ..spans import Span, Stratum, orthonormal
+from ..spreads import WITHHELD, Spreads
 from . import methods
-from .anova import Anova, without_replicates
-from .means import Means
-from .model import find_term, linear_model
+from .anova import Anova
+from .specification import Specification, specify
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-LEVEL = 0.05
-"""The corrected p-value at which a pixel is said to differ."""
-
+_MOST_IMAGES = 12  # of the groups of a term, since each takes the memory of an image
+_FIRST_SHARE = 0.7  # of the time, before the test is checked
 _ROUNDING = 1e-11  # of the squares of pixels in single precision
 
 
@@ -40,6 +43,7 @@ class TextureTest:
         p: The share of the permutations whose greatest F anywhere reaches the pixel's.
         expected: For each term with few groups, the image of each, or of each end of a covariate.
         methods: A paragraph for a paper.
+        check: On curves, each term's least p with evenly spaced marks, and whether its conclusion holds.
     """
 
     model: AppearanceModel
@@ -47,6 +51,7 @@ class TextureTest:
     p: dict[str, Floats]
     expected: dict[str, dict[str, Pixels]]
     methods: str
+    check: SelfCheck
 
     @property
     def table(self) -> "DataFrame":
@@ -55,7 +60,8 @@ class TextureTest:
 
         mask = self.model.mask_
         rows = [(self.F[t][mask].max(), p[mask].min(), np.mean(p[mask] <= LEVEL)) for t, p in self.p.items()]
-        return DataFrame(rows, list(self.p), ["greatest F", "p", "share"]).rename_axis("term")
+        table = DataFrame(rows, list(self.p), ["greatest F", "p", "share"]).rename_axis("term")
+        return table.assign(**self.check.columns())
 
     def __repr__(self) -> str:
         return self.table.to_string(float_format="{:.4g}".format)
@@ -67,48 +73,114 @@ def texture_test(
     formula: Groups = "label",
     table: Any = None,
     *,
+    ss_type: int = 1,
+    error: Mapping[str, str] | None = None,
+    individual: Groups = AUTO,
+    permutations: int = PERMUTATIONS,
+    random_state: RandomState = 0,
+    threads: int | None = None,
     progress: Progress | None = None,
-    **options: Any,
 ) -> TextureTest:
     """Map where each term of a formula changes the texture, with p-values that hold for the whole map.
 
     `images` are those that the model was fitted to. In place of a formula, groups may be a Series or a list.
-    The other arguments are those of `linear_model`, but for `tree`.
+    The other arguments are those of `linear_model`.
     """
-    if options.get("tree") is not None:
-        raise InputError("the test of each pixel cannot take a tree")
-    frame, channels = learned_by(model).frame, learned_by(model).channels
+    frame, permuter = learned_by(model).frame, Permuter.of(permutations, random_state, threads)
     formula, table = (formula, table) if isinstance(formula, str) else ("group", {"group": formula})
-    # Shape has the same design, so its model settles who is tested, and against what.
-    fit = linear_model(model.shape_model_, formula, table, **options)
-    if not fit.terms:
+    cohort = Cohort(model.shape_model_, table, individual, of_images=True)
+    stated = specify(cohort, formula, permuter, ss_type, error)
+    if not stated.design.terms:
         raise InputError(f"the formula {formula!r} has no term to test")
-    cohort, terms, means = fit.cohort, fit.design.terms, Means(fit.design, fit.anova)
-    variables = {name: each.variable(cohort.column) for name, each in fit.expressions.items()}
-    grids = {name: means.grid(find_term(terms, name)) for name in fit.fixed_terms}
-    weights = {name: means.weights(at) for name, (_, at) in grids.items()}
+    if stated.left_side is not None:
+        raise InputError(f"the response is the texture, so the formula {formula!r} must have no left side")
+    terms = [title(term) for term in stated.design.terms]
+    shown = [term for term in stated.fixed_terms if stated.design.cells(term).max() < _MOST_IMAGES]
+    grids = {title(term): stated.means.grid(term) for term in shown}
+    weights = {name: stated.means.weights(at) for name, (_, at) in grids.items()}
+    withheld = _resting_on_few(stated)
+    for name in withheld:
+        cohort.tell(WITHHELD.format(repr(name)))
+
+    def tested(specimens: Configurations, permuter: Permuter, progress: Progress | None) -> _Maps:
+        found = _maps(
+            model, images, specimens, stated, stated.anova.with_permuter(permuter), weights, progress
+        )
+        return found._replace(p=found.p | {name: np.full_like(found.p[name], np.nan) for name in withheld})
+
+    def retest(version: Version) -> list[float]:
+        others[version.name] = tested(version.specimens, version.permuter, part_of(progress, _FIRST_SHARE, 1))
+        return [others[version.name].p[name].min() for name in terms]
+
+    others: dict[str, _Maps] = {}
+    found = tested(cohort.specimens, permuter, part_of(progress, 0, _FIRST_SHARE))
+    least = np.array([found.p[name].min() for name in terms])
+    check = self_check(
+        cohort, permuter, terms, least, retest, [EVEN], "The test of whether any pixel differs"
+    )
+    for name in np.array(terms, object)[check.p_values > least]:
+        found.p[name] = np.maximum(found.p[name], others[ANY_POSE].p[name])
+    if progress:
+        progress(1)
+    sentences = f"{methods.of_appearance(model)} {methods.of_pixels(stated.design, stated.anova)}"
+    return TextureTest(
+        model,
+        {name: frame.image(own) for name, own in found.F.items()},
+        {name: frame.image(own, float) for name, own in found.p.items()},
+        {name: dict(zip(grids[name][0], frame.image(found.expected[name]), strict=True)) for name in grids},
+        methods.paragraph(cohort, sentences),
+        check,
+    )
+
+
+class _Maps(NamedTuple):
+    """By term, the (pixels,) F and p, and the (groups, values) textures that are expected."""
+
+    F: dict[str, Floats]
+    p: dict[str, Floats]
+    expected: dict[str, Floats]
+
+
+def _maps(
+    model: AppearanceModel,
+    images: ImagesLike,
+    specimens: Configurations,
+    stated: Specification,
+    anova: Anova,
+    weights: dict[str, Floats],
+    progress: Progress | None,
+) -> _Maps:
+    """Warp the images by the marks of these specimens, and test a block of pixels at a time."""
     ratios, expected = defaultdict(list), defaultdict(list)
-    greatest: dict[str, Any] = dict.fromkeys(fit.terms, 0)
-    textures = model.textures(images, cohort.specimens, part_of(progress, 0, 0.5))
-    with texture_table(len(cohort.names), textures) as kept:
+    greatest: dict[str, Any] = defaultdict(float)
+    textures = model.textures(images, specimens, part_of(progress, 0, 0.5))
+    with texture_table(len(stated.cohort.names), textures) as kept:
         for columns, block in kept.blocks():
-            design = without_replicates(cohort.design(variables, terms, block))
-            for term, stratum in _strata(design, fit.anova).items():
-                actual, by_chance = _ratios(stratum, term, fit.anova, channels)
+            design = stated.design.with_values(block[stated.cohort.rows])
+            for term, stratum in _strata(design, anova).items():
+                actual, by_chance = _ratios(stratum, term, anova, learned_by(model).channels)
                 ratios[title(term)].append(actual)
                 greatest[title(term)] = np.maximum(greatest[title(term)], by_chance)
             for name, own in weights.items():
                 expected[name].append(own @ design.values)
             if progress:
                 progress(0.5 + 0.5 * min(columns.stop / kept.width, 1))
-    maps = {name: np.concatenate(ratios[name]) for name in fit.terms}
-    return TextureTest(
-        model,
-        {name: frame.image(own) for name, own in maps.items()},
-        {name: frame.image(_corrected(own, greatest[name]), float) for name, own in maps.items()},
-        {n: dict(zip(grids[n][0], frame.image(np.hstack(expected[n])), strict=True)) for n in grids},
-        methods.paragraph(cohort, f"{methods.of_appearance(model)} {methods.of_pixels(formula, fit.anova)}"),
-    )
+    maps = {name: np.concatenate(ratios[name]) for name in map(title, stated.design.terms)}
+    p_values = {name: _corrected(own, greatest[name]) for name, own in maps.items()}
+    return _Maps(maps, p_values, {name: np.hstack(own) for name, own in expected.items()})
+
+
+def _resting_on_few(stated: Specification) -> list[str]:
+    """Return the terms whose test rests on too few. There is no Welch's test for a map's greatest F."""
+    found = []
+    for term, stratum in _strata(stated.design, stated.anova).items():
+        reduced, larger = stated.anova.step(stratum, term)
+        if stratum.freedom <= (full := stratum.span(stratum.design.terms)).rank:
+            raise InputError(f"the terms leave no variation to test {title(term)!r} against. Drop a term")
+        weights, counts = larger.leverages - reduced.leverages, stratum.design.counts(term)
+        if not stratum.within and Spreads(stratum, full).rest_on_few(weights, counts):
+            found.append(title(term))
+    return found
 
 
 def _strata(design: Design, anova: Anova) -> dict[Term, Stratum]:
@@ -127,8 +199,9 @@ def _ratios(stratum: Stratum, term: Term, anova: Anova, channels: int) -> tuple[
     axes = np.hstack([gained, orthonormal(Span(gained).residuals(_basis(full)))]).T
     residuals, df = reduced.residuals(stratum.values), gained.shape[1]
     blocks, rows = stratum.blocks, len(residuals)
-    if blocks is None and is_noisier(stratum.spreads(full), larger.leverages - reduced.leverages):
-        blocks, axes = np.arange(rows), np.vstack([axes, np.full(rows, rows**-0.5)])  # as in `Anova`
+    if blocks is None and Spreads(stratum, full).are_greater(larger.leverages - reduced.leverages):
+        # With random signs each row keeps its spread. They move the mean, which the model has to take up.
+        blocks, axes = np.arange(rows), np.vstack([axes, np.full(rows, rows**-0.5)])
 
     def squares(values: Floats) -> Floats:
         each = np.einsum("...ij,...ij->...j", values, values)

@@ -43,7 +43,8 @@ def repeatability(
     cohort = Cohort(result, table, individual)
     within = cohort.side or [] if within is None else within
     titles = [within] if isinstance(within, str) else within
-    if not (found := repeatability_of(cohort.design({title: cohort.groups(title) for title in titles}, []))):
+    design = cohort.design_without_copies({title: cohort.groups(title) for title in titles}, [])
+    if not (found := repeatability_of(design)):
         raise InputError(
             "measurement error needs several individuals, of which some were traced twice. Name them in a"
             " column called 'individual', or in one that individual= gives"

@@ -20,7 +20,8 @@ from ..design import Design, Variable, cell_means
 from ..permutations import PERMUTATIONS, Permuter, RandomState
 from .anova import Anova, without_replicates
 from .means import Means
-from .model import LinearModel, fit_design
+from .model import LinearModel
+from .specification import settle
 
 _SIZE = "log(size)"
 
@@ -32,14 +33,24 @@ class ShapeTest:
     Attributes:
         r_squared: The share of the variance in shape that is explained.
         statistic: Goodall's F, the explained over the residual mean square.
-        p_value: The share of the permutations, the actual one too, that explain at least as much.
+        p_value: The share of the permutations, the actual one too, that explain at least as much. It is
+            NaN where no test could keep to its level.
         permutations: How many were made.
+        holds: On curves, whether the conclusion is the same however the marks slide. Else None.
+        fit: The linear model, with its `table` and `notes`.
     """
 
     r_squared: float
     statistic: float
     p_value: float
     permutations: int
+    holds: bool | None
+    fit: LinearModel = field(repr=False)
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper."""
+        return self.fit.methods
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +96,6 @@ def group_test(
 ) -> GroupTest:
     """Test whether groups differ in mean shape.
 
-    The marks were placed with no knowledge of the groups, so the test keeps its false-positive rate.
     `groups` is the title of a column, a Series or a list, and defaults to the labels. `between` picks some of
     them. The other arguments are those of `linear_model`.
     """
@@ -95,8 +105,8 @@ def group_test(
     names, numbers = factor.levels or [], factor.values
     if len(names) == len(design):
         raise InputError("every outline is in a group of its own, so there is no variation within groups")
-    means = cell_means(design.values, numbers).reshape(len(names), -1, 2)
-    fit = fit_design(cohort, design, Anova(permuter))
+    means = cohort.as_shapes(cell_means(design.values, numbers))
+    fit = LinearModel(settle(cohort, design, Anova(permuter)))
     return GroupTest(*_outcome(fit), names, np.bincount(numbers), means)
 
 
@@ -116,9 +126,13 @@ def size_regression(
     """
     permuter, cohort = Permuter.of(permutations, random_state, threads), Cohort(result, None, individual)
     given, logs = _sizes(cohort, sizes)
-    fit = fit_design(cohort, _sized(cohort, logs, {}), Anova(permuter))
-    mean, slope = _line(fit.design, fit.anova, float(np.nanmean(logs)))
-    scores = np.tensordot(cohort.specimens.aligned - mean, slope) / (np.linalg.norm(slope) or 1)
+    design = cohort.design_without_copies({_SIZE: Variable(logs[:, None])}, [(_SIZE,)])
+    _check_sizes_differ(design)
+    fit = LinearModel(settle(cohort, design, Anova(permuter)))
+    mean, slope = _line(cohort, fit.design, fit.anova, float(np.nanmean(logs)))
+    points = cohort.specimens.parts.distinct
+    deviations, direction = (cohort.specimens.aligned - mean)[:, points], slope[points]
+    scores = np.tensordot(deviations, direction) / (np.linalg.norm(direction) or 1)
     return SizeRegression(*_outcome(fit), given, mean, slope, scores)
 
 
@@ -134,8 +148,11 @@ def size_corrected(
     cohort = Cohort(result, None, individual)
     logs, outlines, parts = _sizes(cohort, sizes)[1], cohort.specimens.outlines, cohort.specimens.parts
     others = {} if groups is None and outlines.labels is None else {"group": cohort.groups(groups)}
-    design, rows = without_replicates(_sized(cohort, logs, others)), cohort.rows
-    slope = _line(design, Anova(Permuter(0, 0, None)), 0)[1]
+    variables = others | {_SIZE: Variable(logs[:, None])}
+    design, rows = cohort.design(variables, [(name,) for name in variables]), cohort.rows
+    _check_sizes_differ(design)
+    design = without_replicates(design)
+    slope = _line(cohort, design, Anova(Permuter(0, 0, None)), 0)[1]
     shapes = cohort.specimens.aligned[rows] - np.multiply.outer(logs[rows] - logs[rows].mean(), slope)
     factors = np.nan_to_num(cohort.specimens.sizes[rows], nan=1) / np.linalg.norm(shapes, axis=(1, 2))
     shapes *= factors[:, None, None]
@@ -146,9 +163,10 @@ def chosen_groups(
     result: Result, groups: Groups, between: Iterable[object] | None
 ) -> tuple[list[str], Rows, Floats]:
     """Return the names of two or more groups, and the group number and aligned marks of their outlines."""
-    design = _grouped(Cohort(result, None, None), groups, between)
+    cohort = Cohort(result, None, None)
+    design = _grouped(cohort, groups, between)
     (factor,) = design.variables.values()
-    return factor.levels or [], factor.values, design.values.reshape(len(design), -1, 2)
+    return factor.levels or [], factor.values, cohort.as_shapes(design.values)
 
 
 def group_means(shapes: Floats, numbers: Rows) -> Floats:
@@ -166,10 +184,11 @@ def _grouped(cohort: Cohort, groups: Groups, between: Iterable[object] | None) -
         places = np.array([wanted.index(name) if name in wanted else -1 for name in names] + [-1])
         factor = Variable(places[factor.values], wanted)
         cohort.kept &= ~factor.missing
+        cohort.exclusions.append(f"only the groups {listed(wanted, len(wanted))} were compared")
     if len(found := factor.only(np.flatnonzero(cohort.kept & ~factor.missing)).levels or []) < 2:
         raise InputError(f"at least two groups are needed, but there is only {listed(found) or 'none'}")
     name = groups if isinstance(groups, str) else "group"
-    return cohort.design({name: factor}, [(name,)])
+    return cohort.design_without_copies({name: factor}, [(name,)])
 
 
 def _sizes(cohort: Cohort, sizes: Groups) -> tuple[Floats, Floats]:
@@ -178,24 +197,22 @@ def _sizes(cohort: Cohort, sizes: Groups) -> tuple[Floats, Floats]:
     return given, _log_of(given)
 
 
-def _sized(cohort: Cohort, logs: Floats, others: dict[str, Variable]) -> Design:
-    variables = others | {_SIZE: Variable(logs[:, None])}
-    design = cohort.design(variables, [(name,) for name in variables])
-    if len(design) < 3 or np.ptp(logs[cohort.kept]) < 1e-9:
+def _check_sizes_differ(design: Design) -> None:
+    if len(design) < 3 or np.ptp(design.variables[_SIZE].values) < 1e-9:
         raise InputError("a regression on size needs at least three outlines, and sizes that differ")
-    return design
 
 
-def _line(design: Design, anova: Anova, centre: float) -> tuple[Floats, Floats]:
+def _line(cohort: Cohort, design: Design, anova: Anova, centre: float) -> tuple[Floats, Floats]:
     """Return the (marks, 2) shape at one logarithm of size, and the slope."""
     weights = Means(design, anova).weights({_SIZE: Variable(np.array([[centre], [centre + 1]]))})
-    mean, larger = (weights @ design.values).reshape(2, -1, 2)
+    mean, larger = cohort.as_shapes(weights @ design.values)
     return mean, larger - mean
 
 
-def _outcome(fit: LinearModel) -> tuple[float, float, float, int]:
+def _outcome(fit: LinearModel) -> tuple[float, float, float, int, bool | None, LinearModel]:
     row, total = fit.rows[fit.terms[0]], fit.rows["Total"].SS
-    return float(row.SS / (total or 1)), float(row.F), row.p, fit.anova.permuter.permutations
+    r_squared, permutations = float(row.SS / (total or 1)), fit.anova.permuter.permutations
+    return r_squared, float(row.F), row.p, permutations, fit.check.verdict(), fit
 
 
 def _log_of(sizes: Any) -> Floats:

@@ -1,0 +1,62 @@
+"""Other descriptions of the same specimens, on which a test is made again to check it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .._support.rows import Rows
+from ..correspondence import Correspondence
+from ..correspondence.configurations import Configurations
+from ..correspondence.positions import evenly_spaced, observed_marks
+from ..specimens.packing import Floats
+from ..specimens.parts import Parts
+from .across import across
+
+EVEN = "even"
+"""The semilandmarks are evenly spaced."""
+ACROSS = "across"
+"""Only their displacements across the curves count."""
+ANY_POSE = "any_pose"
+"""The specimens were matched with no regard to how they were laid out."""
+
+
+@dataclass(frozen=True, eq=False)
+class Versions:
+    """The versions of some specimens, each made on first use. `rows` are those that are analysed."""
+
+    specimens: Configurations
+    rows: Rows
+
+    @cached_property
+    def even(self) -> Configurations:
+        """The specimens with evenly spaced marks."""
+        specimens = self.specimens
+        if isinstance(specimens, Correspondence):
+            return specimens.evenly_spaced()
+        positions = evenly_spaced(specimens.positions, specimens.parts)
+        marks = observed_marks(specimens.outlines, specimens.parts, positions)
+        return replace(
+            specimens, positions=positions, marks=np.where(np.isnan(marks), specimens.marks, marks)
+        )
+
+    @cached_property
+    def across(self) -> Floats:
+        """(specimens, k): the part of shape that sliding cannot change."""
+        return across(self.specimens, self.rows).values
+
+    @cached_property
+    def any_pose(self) -> Configurations | None:
+        """The fit that assumes no common pose, if this one assumed it without evidence."""
+        return getattr(self.specimens, "without_pose", lambda: None)()
+
+
+def points_of(specimens: Configurations) -> Floats:
+    """Return the (specimens, 2 * points) aligned marks, with a point that has several marks only once."""
+    aligned = specimens.aligned[:, specimens.parts.distinct] if specimens.parts.repeats else specimens.aligned
+    return aligned.reshape(len(aligned), -1)
+
+
+def as_shapes(values: Floats, parts: Parts) -> Floats:
+    """Return (..., 2 * points) values as (..., marks, 2) shapes: the inverse of `points_of`."""
+    return values.reshape(*values.shape[:-1], -1, 2)[..., parts.point_of_mark, :]
