@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import InputError
-from .file_system import copy_permissions, move, scratch_folder
+from .file_system import copy_permissions, is_scratch, move, scratch_folder
 
 PathLike = str | os.PathLike[str]
 
@@ -23,6 +23,10 @@ def output_file(path: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[Pat
     A link is written through, and a file keeps its permissions. None of `inputs` is replaced.
     """
     path = user_path(path)
+    if is_scratch(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield path
+        return
     check_file(path, inputs)
     with system_errors(path):
         if path.exists() and not path.is_file():  # A pipe or a device must stay what it is.

@@ -36,6 +36,11 @@ def scratch_folder(parent: Path, prefix: str = UNFINISHED) -> Iterator[Path]:
         remove_folder(scratch)
 
 
+def is_scratch(path: Path) -> bool:
+    """Return whether a path lies in a scratch folder, whose owner moves the files into place."""
+    return any(part.startswith(UNFINISHED) for part in path.parts)
+
+
 def remove_folder(folder: Path) -> None:
     """Remove as much of a folder as the system allows."""
     for path in folder.rglob("*") if WINDOWS else ():

@@ -16,6 +16,7 @@ from .file_system import (
     UNFINISHED,
     copy_permissions,
     is_held_open,
+    is_scratch,
     locked,
     move,
     remove_folder,
@@ -54,10 +55,10 @@ class OutputFolder:
 
     def check(self, names: Collection[str], inputs: Iterable[PathLike] = ()) -> None:
         """Refuse now what `writing` would refuse after the work, and subfolders that hold others' files."""
-        if _is_scratch(self.path):
+        if is_scratch(self.path):
             return
         with system_errors(self.path):
-            self._check_nothing_is_lost(record_of(self.path, self.writer), names, inputs)
+            self.check_nothing_is_lost(names, inputs)
             # Only the file system knows what it allows, so each path is tried where it leaves no trace.
             folder = Path(os.path.realpath(self.path))
             existing = next(path for path in (folder, *folder.parents) if path.exists())
@@ -80,7 +81,7 @@ class OutputFolder:
         """
         with system_errors(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
-            if _is_scratch(self.path):  # The run that owns the scratch folder does the rest.
+            if is_scratch(self.path):  # The run that owns the scratch folder does the rest.
                 yield self.path
                 return
             # Locks may not reach other machines, so only this one's leftovers are known to be of dead runs.
@@ -101,10 +102,9 @@ class OutputFolder:
             names = [name for name in names if name in self.only or name.startswith(subfolders)]
         return [*names, *(name for name in self.outdated if os.path.lexists(self.path / name))]
 
-    def _check_nothing_is_lost(
-        self, record: OutputRecord, names: Collection[str], inputs: Iterable[PathLike]
-    ) -> None:
+    def check_nothing_is_lost(self, names: Collection[str], inputs: Iterable[PathLike]) -> None:
         """Raise one error that lists all that is in the way of these files and subfolders."""
+        record = record_of(self.path, self.writer)
         files = [name for name in names if not name.endswith("/") and os.path.lexists(self.path / name)]
         touched = sorted({*files, *self._superseded(record)})
         read = inputs_among([self.path / name for name in touched], inputs)
@@ -148,8 +148,8 @@ class OutputFolder:
         """Move the files into place. After an error all is as it was, and after a crash all is on record."""
         record, aside = record_of(self.path, self.writer), new.parent
         found = (path.relative_to(new) for path in sorted(new.rglob("*")) if path.is_file())
-        digests = {path.as_posix(): digest_of(new / path) for path in found if not _is_scratch(path)}
-        self._check_nothing_is_lost(record, digests, inputs)
+        digests = {path.as_posix(): digest_of(new / path) for path in found if not is_scratch(path)}
+        self.check_nothing_is_lost(digests, inputs)
         replaced = [name for name in digests if (self.path / name).exists()]
         for name in replaced:
             copy_permissions(self.path / name, new / name)
@@ -174,10 +174,6 @@ def _immovable(path: Path, inputs: set[Path]) -> str | None:
     if path.is_symlink() or not path.is_file():
         return "Each is a link, a folder or a device"
     return "Each is open in a program" if is_held_open(path) else None
-
-
-def _is_scratch(path: Path) -> bool:
-    return any(part.startswith(UNFINISHED) for part in path.parts)
 
 
 def _save_record(path: Path, text: str, scratch: Path) -> None:

@@ -1,6 +1,6 @@
 """What the fit and project commands read and write."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -46,20 +46,24 @@ result_options = together(_format_option, threads_option, _scheduler_option, rea
 
 @contextmanager
 def outlines_on(
-    scheduler: str | None, inputs: tuple[str, ...], reading: dict[str, Any], check: Callable[..., None]
+    scheduler: str | None,
+    inputs: tuple[str, ...],
+    reading: dict[str, Any],
+    folder: OutputFolder,
+    names: list[str],
+    other_inputs: list[Path],
 ) -> Iterator[Any]:
     """Yield the outlines or, given a scheduler, a bag of them. The connection lasts for the block.
 
-    `check` refuses inputs that the results would replace. It hears again once it is known which files a
-    folder or a pattern stands for.
+    First it refuses a folder in which results of these names would replace an input, or anything else.
     """
-    check(inputs)
+    folder.check(names, [*inputs, *other_inputs])
     if scheduler is None:
         from ..reading import read_outlines
 
         outlines = read_outlines(inputs, **reading)
-        if outlines.sources != tuple(map(Path, inputs)):
-            check(outlines.sources)
+        if outlines.sources != tuple(map(Path, inputs)):  # Folders and patterns stood for these.
+            folder.check_nothing_is_lost(names, outlines.sources)
         yield outlines
         return
     from ..reading.files import extra_library

@@ -99,10 +99,8 @@ def fit(
 
         click.get_current_context().with_resource(decoding_once())
 
-    def check(files: Any) -> None:
-        folder.check(names, [*files, *other_inputs])
-
-    with results.outlines_on(scheduler, inputs, reading | {"ends": options["ends"]}, check) as outlines:
+    reading |= {"ends": options["ends"]}
+    with results.outlines_on(scheduler, inputs, reading, folder, names, other_inputs) as outlines:
         with progress_bar("Placing marks") as progress:
             model = ShapeModel(**given(options)).fit(outlines, images=images, progress=progress)
         reported = model if model.has_specimens else model.with_sample()

@@ -57,10 +57,7 @@ def project(
 
     folder = results.results_folder(output, PROJECT, partitioned=scheduler is not None)
 
-    def check(files: Any) -> None:
-        folder.check(names, (model_path, *files))
-
-    with results.outlines_on(scheduler, inputs, reading, check) as outlines:
+    with results.outlines_on(scheduler, inputs, reading, folder, names, [model_path]) as outlines:
         with progress_bar("Placing marks") as progress:
             found = appearance.project(images, outlines, progress=progress) if appearance else None
             projection: Any = (

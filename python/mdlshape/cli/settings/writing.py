@@ -48,16 +48,16 @@ def write_settings(
         decided: Likewise, those that were worked out from the inputs.
         remarks: Sentences to end the file with, as comments.
     """
-    import tomllib
+    text, (name, passed_back) = _text(defaults, decided, remarks), settings_names(output)
+    if given := given_settings():
+        import tomllib
 
-    text, given = _text(defaults, decided, remarks), given_settings()
-    values = tomllib.loads(text)
-    for key, earlier in given.decided.items() if given else ():
-        if values.get(key) != earlier and decision_mark(key, values.get(key)) in text:
-            notify(f"{key} was decided as {values[key]!r} this time, where the settings have {earlier!r}")
-    name, inputs = settings_names(output)
-    if inputs and given and values == given.values:
-        return inputs[0]
+        values = tomllib.loads(text)
+        for key, earlier in given.decided.items():
+            if values.get(key) != earlier and decision_mark(key, values.get(key)) in text:
+                notify(f"{key} was decided as {values[key]!r} this time, where the settings have {earlier!r}")
+        if passed_back and values == given.values:
+            return passed_back[0]
     (scratch / name).write_text(text, "utf-8")
     return name
 
