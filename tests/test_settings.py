@@ -81,7 +81,9 @@ def test_every_option_is_in_the_file_with_its_value_or_as_not_set(settings):
     assert (values["n_marks"], values["ends"], values["start"]) == (16, "closed", "search")
     assert 'ends = "closed" # decided' in text
     unset = text.partition("# Not set:")[2].partition(".")[0].replace("#", "").replace(",", " ").split()
-    assert {*values, *unset, "output", "threads"} == set(parameters_of(main.get_command(None, "fit")))
+    assert {*values, *unset, "output", "threads", "scheduler"} == set(
+        parameters_of(main.get_command(None, "fit"))
+    )
 
 
 def test_edits_are_obeyed_and_the_command_line_overrides_them(fit, settings):
@@ -135,6 +137,7 @@ def test_relative_paths_start_from_the_file(fit, study, settings):
         ('format = ["csv", "doc"]', "format: 'doc' is not one of"),
         ('xy_columns = "x"', "xy_columns: it must be a list of 2"),
         ("a = 1\nreflect = 1", "no setting 'a'; reflect: it must"),
+        ('scheduler = "cluster"', "scheduler can be given only on the command line"),
         ("start = given", "not valid TOML: Invalid value (at line 1"),
         ("n_marks = 8", "names no inputs"),
     ],

@@ -12,6 +12,8 @@ import click
 from ..._support.atomic import user_path
 
 INPUTS = "inputs"
+SCHEDULER = "scheduler"
+"""Never taken from a file, which may be a stranger's: a cluster can run code on whoever connects to it."""
 
 
 def parameters_of(command: click.Command) -> dict[str, click.Parameter]:

@@ -10,7 +10,7 @@ import click
 from ..._support.atomic import user_path
 from ...errors import InputError
 from ..common import ByPartOption
-from .keys import INPUTS, decision_mark, parameters_of, path_from, takes_paths
+from .keys import INPUTS, SCHEDULER, decision_mark, parameters_of, path_from, takes_paths
 
 _SETTINGS = "mdlshape.settings"
 
@@ -74,6 +74,8 @@ def _defaults(settings: SettingsFile, ctx: click.Context) -> dict[str, Any]:
         if key not in parameters:
             close = "".join(f" (is {like!r} meant?)" for like in get_close_matches(key, parameters, 1))
             faults.append(f"there is no setting {key!r}{close}")
+        elif key == SCHEDULER:
+            faults.append(f"{key} can be given only on the command line")
         elif key not in settings.decided:
             try:
                 defaults[str(parameters[key].name)] = _as_default(value, parameters[key], folder, ctx)

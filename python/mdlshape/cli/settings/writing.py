@@ -9,11 +9,11 @@ import click
 
 from ..._support.atomic import inputs_among
 from ...errors import notify
-from .keys import argument_of, decision_mark, parameters_of, path_from, takes_paths
+from .keys import SCHEDULER, argument_of, decision_mark, parameters_of, path_from, takes_paths
 from .reading import given_settings
 
 _NAMES = ("settings.toml", "settings.latest.toml")
-_CHANGE_NO_RESULT = ("output", "threads")
+_NOT_WRITTEN = ("output", "threads", SCHEDULER)  # These say where a run works, and not what it does.
 _WIDTH = 108  # of comments
 _HEADING = (
     "The settings of a run of mdlshape {version}. To repeat it: mdlshape {command} settings.toml -o DIR",
@@ -77,7 +77,7 @@ def _text(defaults: Mapping[str, Any], decided: Mapping[str, Any], remarks: Iter
         add_comment(paragraph.format(version=__version__, command=ctx.command.name))
     document.add(tomlkit.nl())
     for key, parameter in parameters_of(ctx.command).items():
-        if key in _CHANGE_NO_RESULT:
+        if key in _NOT_WRITTEN:
             continue
         stated, argument = ctx.params[str(parameter.name)], argument_of(parameter)
         is_stated = stated not in (None, ())
