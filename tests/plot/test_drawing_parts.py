@@ -5,8 +5,10 @@ from matplotlib.collections import LineCollection
 import mdlshape
 from mdlshape import InputError, plot
 from mdlshape.model.groups import group_numbers
+from mdlshape.plot.shapes import draw_marks
 from mdlshape.plot.style import new_figure
 from mdlshape.population import mapper, size_regression
+from mdlshape.specimens.parts import Parts
 from tests.leaves import LACKS_TIP, LACKS_VEIN
 
 FIGURES = {
@@ -114,3 +116,36 @@ def test_allometry_draws_its_line_though_some_have_no_size(leaf_model, ax):
     with pytest.warns(mdlshape.Notice):
         regression = size_regression(leaf_model, sizes, permutations=9)
     assert np.isfinite(plot.allometry(leaf_model, regression, ax=ax).lines[0].get_xydata()).all()
+
+
+@pytest.fixture(scope="module")
+def linked():
+    points = np.random.default_rng(0).normal([[0, 0], [4, 0], [4, 3], [0, 2]], 0.1, (8, 4, 2))
+    names, links = ["snout", "eye", "$fin$", "tail"], [("snout", "eye"), ("eye", "tail")]
+    specimens = mdlshape.Outlines.from_arrays(points, labels=[*"ab"] * 4, point_names=names, links=links)
+    return mdlshape.ShapeModel("points").fit(specimens)
+
+
+@pytest.mark.parametrize(
+    "name", ["landmarks", "marks", "aligned", "modes", "grids", "morphospace", "group_difference"]
+)
+def test_landmarks_are_joined_by_their_links(name, linked, ax):
+    getattr(plot, name)(linked, ax=ax)
+    paths = [path.vertices for own in ax.collections for path in own.get_paths()]
+    wireframes = [line for line in paths if np.isnan(line[:, 0]).tolist() == [False, False, True] * 2]
+    assert wireframes and all(np.array_equal(line[1], line[3]) for line in wireframes)
+
+
+def test_landmarks_are_labelled_by_name_or_else_by_number(linked, leaf_model, ax):
+    texts = plot.landmarks(linked, ax).texts
+    assert [text.get_text() for text in texts] == ["snout", "eye", r"\$fin\$", "tail"]
+    assert np.array_equal([text.xy for text in texts], linked.mean_)
+    texts = plot.landmarks(leaf_model, new_figure(6, 4).add_subplot()).texts
+    assert [text.get_text() for text in texts] == ["1", "2", "3", "blade", "vein"]
+
+
+def test_a_repeated_point_is_drawn_once(ax):
+    parts = Parts({"tips": "points", "edge": "fixed"}, [2, 4], repeats={2: 0, 5: 1})
+    shape = np.array([[0, 0], [3, 0], [0, 0], [1, 1], [2, 1], [3, 0.0]])
+    draw_marks(ax, shape[None], parts, np.zeros((1, 6), bool), 2, 2)
+    assert sum(len(line.get_xydata()) for line in ax.lines) == 4

@@ -18,6 +18,7 @@ from .matches import matched_pair as matched_pair
 from .quality import compactness as compactness
 from .quality import generalisation as generalisation
 from .quality import specificity as specificity
+from .responses import disparity as disparity
 from .search import cost_history as cost_history
 from .search import mode_costs as mode_costs
 from .search import modes_after as modes_after

@@ -5,8 +5,9 @@ from matplotlib.axes import Axes
 
 from .._support.palette import PALETTE
 from ..population import Classification
+from .legends import Key, add_key
 from .matrices import draw_matrix
-from .scatter import add_key, draw_groups, draw_regions
+from .scatter import draw_groups, draw_regions
 from .style import add_legend, chart_axes
 
 
@@ -24,9 +25,9 @@ def canonical_variates(
         ax = chart_axes(ax, *titles[:2])
         ax.set_aspect("equal", adjustable="datalim")
         places, owners = found.variates[:, :2], found.cohort.owners[found.cohort.rows]
-        key = draw_groups(ax, places, (found.groups, found.numbers))
-        draw_regions(ax, places, found.numbers, np.zeros_like(found.numbers), regions, owners)
-        add_key(ax, key, regions)
+        rows = draw_groups(ax, places, (found.groups, found.numbers))
+        note = draw_regions(ax, places, found.numbers, np.zeros_like(found.numbers), regions, owners)
+        add_key(ax, Key(rows, note=note))
         return ax
     ax, scores = chart_axes(ax, "Canonical variate", "Specimens"), found.variates[:, 0]
     edges = np.histogram_bin_edges(scores, int(np.clip(1.5 * len(scores) ** 0.5, 8, 60)))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -143,12 +144,11 @@ def overview(result: Result) -> Figure:
 
     A projection or a correspondence has its aligned stack in place of the modes.
     """
-    # The margins are fixed, since working them out would mean drawing everything twice.
+    # The margins and titles are fixed, since working them out would mean drawing everything twice.
     figure = Figure(figsize=(12, 6))
-    marks(
-        result, gallery_rows(configurations_of(result), 24).tolist(), figure.add_axes((0.01, 0.02, 0.5, 0.91))
-    )
-    right = figure.add_axes((0.58, 0.02, 0.41, 0.91))
+    with rc_context({"axes.titley": 1}):
+        left, right = figure.add_axes((0.01, 0.02, 0.5, 0.91)), figure.add_axes((0.58, 0.02, 0.41, 0.91))
+        marks(result, gallery_rows(configurations_of(result), 24).tolist(), left)
     if isinstance(result, PointDistributionModel):
         modes(result, range(1, min(4, len(result.components_)) + 1), right)
     else:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
 from .._support.arguments import real_number
 from .._support.palette import GREY, INK, SEQUENTIAL
@@ -14,9 +14,13 @@ from ..model.groups import Groups
 from ..model.results import Result, aligned_y_down, configurations_of
 from ..population.linear.statistics import SizeRegression, chosen_groups, group_means, size_regression
 from .layout import radius_of
-from .scatter import add_key, draw_scores
+from .legends import add_key
+from .scatter import draw_scores
 from .shapes import draw_overlaid
-from .style import add_legend, chart_axes, draw_outlines, p_in_words, shape_axes
+from .style import add_legend, chart_axes, draw_outlines, literal, p_in_words, shape_axes
+
+# Sizes that span less than this factor have too few powers of ten for ticks, and get evenly spaced ones.
+_WIDE_RANGE = 10
 
 
 def group_difference(
@@ -92,18 +96,22 @@ def allometry(
     """
     regression = regression or size_regression(result)
     specimens = configurations_of(result)
-    in_unit = specimens.outlines.unit and np.array_equal(regression.sizes, specimens.sizes, equal_nan=True)
-    ax = chart_axes(
-        ax, f"Centroid size ({specimens.outlines.unit})" if in_unit else "Size", "Shape, along the regression"
-    )
+    size = "Size"
+    if np.array_equal(regression.sizes, specimens.sizes, equal_nan=True):
+        size = f"Centroid size ({specimens.outlines.unit})" if specimens.outlines.unit else "Centroid size"
+    ax = chart_axes(ax, literal(size), "Shape, along the regression")
     ax.set_xscale("log")
-    ax.xaxis.set_major_formatter(LogFormatter())
-    ax.xaxis.set_minor_formatter(LogFormatter())
+    if np.nanmax(regression.sizes) < _WIDE_RANGE * np.nanmin(regression.sizes):
+        ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        ax.xaxis.set_minor_locator(NullLocator())
+    else:
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        ax.xaxis.set_minor_formatter(NullFormatter())
+    ax.xaxis.set_major_formatter("{x:g}")
     logs = np.log(regression.sizes)
     ends = np.array([np.nanmin(logs), np.nanmax(logs)])
     ax.plot(np.exp(ends), (ends - np.nanmean(logs)) * np.linalg.norm(regression.slope), color=INK, lw=1)
-    add_key(
-        ax, draw_scores(ax, np.column_stack([regression.sizes, regression.scores]), result, groups, symbols)
-    )
     ax.set_title(f"R² = {regression.r_squared:.3f}, {p_in_words(regression.p_value)}", size="medium")
+    places = np.column_stack([regression.sizes, regression.scores])
+    add_key(ax, draw_scores(ax, places, result, groups, symbols))
     return ax

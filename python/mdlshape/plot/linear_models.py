@@ -11,12 +11,14 @@ from .._support.palette import BLUE, FAINT, GREY
 from ..errors import InputError
 from ..model.results import aligned_y_down
 from ..population import LinearModel
+from ..population.linear.specification import find_term
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
 from .captions import captioned_cells
 from .layout import radius_of
 from .matrices import draw_matrix
 from .paper import inches_of
+from .responses import draw_response
 from .shapes import draw_frames, draw_moves, draw_overlaid, draw_shapes
 from .style import DASHES, add_legend, chart_axes, literal, new_figure, p_in_words, shape_axes
 
@@ -29,6 +31,7 @@ _PLAIN_DIFFERENCE = 0.12  # of the radius
 _LEVEL = 0.05
 # In inches.
 _WIDTH_OF_TILE = 1.1
+_WIDTH_OF_CHART, _HEIGHT_OF_CHART = 3, 2.9
 _TITLE_AND_LEGEND = 1.1
 
 
@@ -37,7 +40,13 @@ def effect(fit: LinearModel, term: str, magnify: float | None = None, ax: Axes |
 
     Up to four shapes lie on top of each other. More lie side by side, each over their mean in grey. The
     differences are drawn `magnify` times too large, as the title says. By default they are plain to see.
+
+    If the response is size or a column, the term's groups get box plots, and a covariate gets a trend.
     """
+    if fit.response is not None:
+        ax = draw_response(fit, find_term(fit.design.terms, term), ax)
+        _add_title(ax, fit, term)
+        return ax
     expected, parts = fit.effect(term), fit.parts
     shapes = np.array(list(expected.values()))
     middle = shapes.mean(0)
@@ -78,21 +87,28 @@ def effects(fit: LinearModel, magnify: float | None = None, width_mm: float = 17
 
 def _rows_of_panels(fit: LinearModel, room: float) -> list[tuple[list[str], float]]:
     """Return the terms in each row of a figure so many inches wide, and the row's height."""
-    shapes = {term: [*fit.effect(term).values()] for term in fit.fixed_terms}
-    width, height = np.ptp(shapes[fit.fixed_terms[0]][0], axis=0)
+    expected = {term: [*fit.effect(term).values()] for term in fit.fixed_terms}
+    few = [term for term, own in expected.items() if len(own) <= _MOST_OVERLAID]
+    many = [term for term in expected if term not in few]
+    if fit.response is not None:
+        return _in_rows(few, room // _WIDTH_OF_CHART, _HEIGHT_OF_CHART) + _in_rows(
+            many, 1, 1.3 * _HEIGHT_OF_CHART
+        )
+    width, height = np.ptp(expected[fit.fixed_terms[0]][0], axis=0)
     tallness = height / width
-    overlaid = [term for term, own in shapes.items() if len(own) <= _MOST_OVERLAID]
-    rows = []
-    if overlaid:
-        narrowest = 3 if tallness < 0.77 or len(overlaid) == 4 else 2.1
-        columns = int(np.clip(room // narrowest, 1, len(overlaid)))
-        needed = min(room / columns * tallness, 2.6) + _TITLE_AND_LEGEND
-        rows = [(overlaid[first : first + columns], needed) for first in range(0, len(overlaid), columns)]
-    for term in (term for term in shapes if term not in overlaid):
-        across = max(room // (_WIDTH_OF_TILE / np.sqrt(np.clip(tallness, 0.3, 1))), 2)
-        down = np.ceil(len(shapes[term]) / across)
+    narrowest = 3 if width > 1.3 * height or len(few) == 4 else 2.1
+    columns = max(min(room // narrowest, len(few)), 1)
+    rows = _in_rows(few, columns, min(room / columns * tallness, 2.6) + _TITLE_AND_LEGEND)
+    across = max(room // (_WIDTH_OF_TILE / np.sqrt(np.clip(tallness, 0.3, 1))), 2)
+    for term in many:
+        down = np.ceil(len(expected[term]) / across)
         rows.append(([term], down * room / across * (min(tallness, 1.5) + 0.25) + _TITLE_AND_LEGEND / 2))
     return rows
+
+
+def _in_rows(terms: list[str], columns: float, height: float) -> list[tuple[list[str], float]]:
+    step = max(int(columns), 1)
+    return [(terms[first : first + step], height) for first in range(0, len(terms), step)]
 
 
 def _draw_side_by_side(ax: Axes, shapes: Floats, names: list[str], parts: Parts) -> None:
@@ -121,16 +137,18 @@ def pairwise(pairs: "DataFrame", ax: Axes | None = None) -> Axes:
     names = [*dict.fromkeys([*pairs["first"], *pairs["second"]])]
     places = {name: place for place, name in enumerate(names)}
     cells = [places[name] - 1 for name in pairs["second"]], [places[name] for name in pairs["first"]]
-    values, differs = np.full((len(names) - 1,) * 2, np.nan), np.zeros((len(names) - 1,) * 2, bool)
-    values[cells], differs[cells] = pairs[measure], pairs["p_adjusted"] <= _LEVEL
+    values = np.full((len(names) - 1,) * 2, np.nan)
+    values[cells], p_values = pairs[measure], pairs["p_adjusted"].to_numpy(float)
+    signs = np.select([p_values <= _LEVEL, np.isnan(p_values)], ["*", "†"], "")
     digits = max(1 - int(np.floor(np.log10(np.nanmax(values) or 1))), 0)
     texts = {
-        (row, column): f"{values[row, column]:.{digits}f}{'*' if differs[row, column] else ''}"
-        for row, column in zip(*cells, strict=True)
+        (row, column): f"{values[row, column]:.{digits}f}{sign}"
+        for row, column, sign in zip(*cells, signs, strict=True)
     }
     ax = chart_axes(ax, "", "")
     mesh = draw_matrix(ax, values, np.nanmax(values) or 1, names[1:], names[:-1], texts)
     ax.set_frame_on(False)
     ax.figure.colorbar(mesh, ax.inset_axes((1.04, 0.25, 0.035, 0.7)), label=measure.capitalize())
-    ax.set_title(f"* adjusted p ≤ {_LEVEL}", size="medium")
+    withheld = ", † no p-value" if "†" in signs else ""
+    ax.set_title(f"* adjusted p ≤ {_LEVEL}{withheld}", size="medium")
     return ax

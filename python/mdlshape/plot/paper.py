@@ -9,9 +9,8 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FixedLocator
 
 from .._support.arguments import real_number
-from .style import LINE_HEIGHT, new_figure, room_of, text_size
+from .style import LINE_HEIGHT, WIDEST_COLUMN_MM, new_figure, room_of, text_size
 
-_WIDEST_COLUMN_MM = 110
 # In inches: for a title, the ticks and the name of an axis.
 _MARGINS = 0.7
 # Heights over widths. Flatter axes have no room for their names, and taller ones none on a page.
@@ -26,7 +25,7 @@ def inches_of(width_mm: float) -> float:
 def paper_style(width_mm: float) -> AbstractContextManager[None]:
     """Return a context in which text has the size that suits a figure of one column, or of a page's width."""
     # Titles have nothing to avoid above these Axes, and looking for it takes a fifth of the drawing.
-    return matplotlib.rc_context({"font.size": 9 if width_mm > _WIDEST_COLUMN_MM else 7, "axes.titley": 1})
+    return matplotlib.rc_context({"font.size": 9 if width_mm > WIDEST_COLUMN_MM else 7, "axes.titley": 1})
 
 
 def paper_figure(draw: Callable[..., Axes], width_mm: float) -> Axes:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize, to_rgba
 from matplotlib.lines import Line2D
@@ -14,22 +13,20 @@ from matplotlib.patches import Patch
 from .._support.arguments import one_of
 from .._support.palette import FAINT, GREY, PALETTE, SEQUENTIAL
 from .._support.rows import Rows
-from ..errors import InputError
+from ..errors import InputError, notify
 from ..model.groups import Grouping, Groups, group_numbers, has_groups, holds_amounts, table_column
 from ..model.results import Result, configurations_of
 from ..population.design import cell_means
 from ..specimens.packing import Floats
 from ..specimens.table import by_specimen
-from .style import DASHES, add_legend, draw_outlines, literal
-
-Key = list[tuple[Artist | None, str]]
-"""The rows of a legend. One with no artist is a heading."""
+from .legends import Key, Row
+from .style import DASHES, draw_outlines, literal
 
 _SYMBOLS = "o^sDvPX<"
 # Groups take the colours and four of the symbols in turn, so neighbours in the legend differ in both.
 _SYMBOLS_IN_TURN = 4
 _STYLES = int(np.lcm(len(PALETTE), _SYMBOLS_IN_TURN))
-_ROWS_IN_LEGEND = 20
+_NO_GROUP = "no group"
 _REGIONS = {
     None: None,
     "hulls": None,
@@ -47,37 +44,37 @@ def draw_scores(
     regions: str | None = None,
     owners: Rows | None = None,
 ) -> Key:
-    """Draw a result's specimens at (specimens, 2) places, and return the rows of their legend.
+    """Draw a result's specimens at (specimens, 2) places, and return what their legend should say.
 
     `groups` or a column of measurements gives the colours, and any second factor the `symbols`.
     """
-    specimens, look = configurations_of(result), point_look(ax, len(places))
-    kept, everyone = ~specimens.left_out, ([""], np.zeros(len(places), np.int64))
-    second = None if symbols is None else group_numbers(result, symbols)
-    if second and len(second[0]) > len(_SYMBOLS):
-        raise InputError(f"there are {len(_SYMBOLS)} symbols, which is too few for {len(second[0]):,} groups")
-    forms = (second or everyone)[1]
-    if (amounts := _amounts(result, groups)) is not None:
-        colours, key = everyone[1], []
+    specimens, look, key = configurations_of(result), point_look(ax, len(places)), Key()
+    kept, all_alike = ~specimens.left_out, np.zeros(len(places), np.int64)
+    form_names, forms = (None if symbols is None else group_numbers(result, symbols)) or ([], all_alike)
+    if len(form_names) > len(_SYMBOLS):
+        raise InputError(
+            f"there are {len(_SYMBOLS)} symbols, which is too few for {len(form_names):,} groups"
+        )
+    amounts = _amounts(result, groups)
+    is_grouped = amounts is None and (groups is not None or has_groups(specimens.outlines))
+    names, colours = (group_numbers(result, groups) if is_grouped else None) or ([""], all_alike)
+    if amounts is not None:
         _draw_amounts(ax, places[kept], amounts[kept], forms[kept], _title(groups), look)
-        edge_colours: Sequence[str] = [GREY]
+    elif form_names:
+        rows = _draw_two_factors(ax, places[kept], (names, colours[kept]), forms[kept], look)
+        key.colours = _headed(groups, rows)
     else:
-        is_grouped = groups is not None or has_groups(specimens.outlines)
-        names, colours = (group_numbers(result, groups) if is_grouped else None) or everyone
-        if second:
-            key = _draw_two_factors(ax, places[kept], (names, colours[kept]), forms[kept], look)
-            key = _headed(groups, key)
-        else:
-            key = draw_groups(ax, places[kept], (names, colours[kept]))
-        edge_colours = PALETTE
-    if second:
-        rows: Key = [(_symbol(k, GREY), name) for k, name in enumerate(second[0])]
-        key += _headed(symbols, rows)
-    if second and (unknown := kept & ((forms < 0) | (colours < 0))).any():
-        key.append(_draw_ungrouped(ax, places[unknown], look))
+        key.colours = draw_groups(ax, places[kept], (names, colours[kept]))
+        if groups is not None and len(names) > _STYLES:
+            notify(f"the {len(names):,} groups get no legend, since only {_STYLES} can be told apart")
+    if form_names:
+        key.others = _headed(symbols, [(_symbol(k, GREY), name) for k, name in enumerate(form_names)])
+    if symbols is not None and (lacking := kept & ((forms < 0) | (colours < 0))).any():
+        key.others.append(_draw_ungrouped(ax, places[lacking], look, _NO_GROUP))
     if not kept.all():
-        key.append((ax.plot(*places[~kept].T, "x", color=GREY, **look)[0], "left out"))
-    draw_regions(ax, places, np.where(kept, colours, -1), forms, regions, owners, edge_colours)
+        key.others.append((ax.plot(*places[~kept].T, "x", color=GREY, **look)[0], "left out"))
+    palette = PALETTE if amounts is None else [GREY]
+    key.note = draw_regions(ax, places, np.where(kept, colours, -1), forms, regions, owners, palette)
     return key
 
 
@@ -86,16 +83,17 @@ def draw_points(ax: Axes, places: Floats) -> None:
     _draw_markers(ax, places, 0, 0, point_look(ax, len(places)))
 
 
-def draw_groups(ax: Axes, places: Floats, grouping: Grouping) -> Key:
+def draw_groups(ax: Axes, places: Floats, grouping: Grouping, rest: str = _NO_GROUP) -> list[Row]:
     """Draw (specimens, 2) places with a colour and a symbol for each group, and return the legend's rows."""
-    (names, numbers), look, key = grouping, point_look(ax, len(places)), Key()
+    (names, numbers), look = grouping, point_look(ax, len(places))
+    rows: list[Row] = []
     for style, name in enumerate(names[:_STYLES]):
         own = places[(numbers >= 0) & (numbers % _STYLES == style)]
         _draw_markers(ax, own, style, style % _SYMBOLS_IN_TURN, look)
-        key.append((_symbol(style % _SYMBOLS_IN_TURN, PALETTE[style % len(PALETTE)]), name))
+        rows.append((_symbol(style % _SYMBOLS_IN_TURN, PALETTE[style % len(PALETTE)]), name))
     if (numbers < 0).any():
-        key.append(_draw_ungrouped(ax, places[numbers < 0], look))
-    return key if len(key) > 1 and len(names) <= _STYLES else []
+        rows.append(_draw_ungrouped(ax, places[numbers < 0], look, rest))
+    return rows if len(rows) > 1 and len(names) <= _STYLES else []
 
 
 def draw_regions(
@@ -106,11 +104,15 @@ def draw_regions(
     regions: str | None,
     owners: Rows | None,
     palette: Sequence[str] = PALETTE,
-) -> None:
-    """Draw a region round the places of each colour and form. Confidence counts each of the `owners` once."""
+) -> str | None:
+    """Draw a region round the places of each colour and form, and return any note on what they mean.
+
+    Confidence counts each of the (specimens,) `owners` once.
+    """
     one_of("regions", regions, _REGIONS)
     if regions is None:
-        return
+        return None
+    note = None
     for colour, form in _combinations(colours, forms):
         own = (colours == colour) & (forms == form)
         points, edge = places[own], palette[colour % len(palette)]
@@ -124,27 +126,8 @@ def draw_regions(
                 "linestyles": DASHES[form % len(DASHES)],
             }
             draw_outlines(ax, [line], True, zorder=1.8, **look)
-
-
-def add_key(ax: Axes, key: Key, regions: str | None = None) -> None:
-    """Add a legend beside the Axes, which also says what any ellipses mean."""
-    if not key and not _REGIONS[regions]:
-        return
-    add_legend(
-        ax,
-        [handle or Line2D([], [], ls="") for handle, _ in key],
-        [label for _, label in key],
-        loc="center left",
-        bbox_to_anchor=(1, 0.5),
-        ncols=1 + len(key) // (_ROWS_IN_LEGEND + 1),
-        title=_REGIONS[regions],
-        title_fontsize="small",
-        handlelength=1,
-        alignment="left",
-    )
-    for text, (handle, _) in zip(ax.get_legend().get_texts(), key, strict=True):  # type: ignore[union-attr]
-        if handle is None:
-            text.set_fontweight("bold")
+            note = _REGIONS[regions]
+    return note
 
 
 def point_look(ax: Axes, count: int) -> dict[str, Any]:
@@ -153,7 +136,9 @@ def point_look(ax: Axes, count: int) -> dict[str, Any]:
     return {"ms": float(np.clip(18 * room / count**0.28, 1.2, 6)), "alpha": 0.85, "rasterized": count > 5000}
 
 
-def _draw_two_factors(ax: Axes, places: Floats, first: Grouping, forms: Rows, look: dict[str, Any]) -> Key:
+def _draw_two_factors(
+    ax: Axes, places: Floats, first: Grouping, forms: Rows, look: dict[str, Any]
+) -> list[Row]:
     names, colours = first
     if len(names) > len(PALETTE):
         raise InputError(
@@ -174,9 +159,7 @@ def _draw_amounts(
     for form in range(max(forms.max(), 0) + 1):
         x, y = places[forms == form].T
         dots = ax.scatter(x, y, area, amounts[forms == form], marker=_SYMBOLS[form], **shared)
-    bar = ax.inset_axes((0.55, 1.03, 0.42, 0.03))
-    ax.figure.colorbar(dots, bar, location="top", label=literal(title))
-    bar.tick_params(labelsize="small")
+    ax.figure.colorbar(dots, ax=ax, location="bottom", shrink=0.5, aspect=25, label=literal(title))
 
 
 def _draw_markers(ax: Axes, places: Floats, colour: int, symbol: int, look: dict[str, Any]) -> None:
@@ -185,16 +168,16 @@ def _draw_markers(ax: Axes, places: Floats, colour: int, symbol: int, look: dict
     ax.plot(*places.T, _SYMBOLS[symbol], color=PALETTE[colour % len(PALETTE)], mec="white", mew=rim, **look)
 
 
-def _draw_ungrouped(ax: Axes, places: Floats, look: dict[str, Any]) -> tuple[Artist, str]:
-    ax.plot(*places.T, "o", mfc="none", mec=GREY, zorder=1.5, **look)
-    return Line2D([], [], ls="", marker="o", mfc="none", mec=GREY), "no group"
+def _draw_ungrouped(ax: Axes, places: Floats, look: dict[str, Any], name: str) -> Row:
+    ax.plot(*places.T, "o", mfc="none", mec=GREY, mew=0.6, zorder=1.5, **look)
+    return Line2D([], [], ls="", marker="o", mfc="none", mec=GREY), name
 
 
 def _symbol(number: int, colour: str) -> Line2D:
     return Line2D([], [], ls="", marker=_SYMBOLS[number], color=colour, mew=0)
 
 
-def _headed(column: Groups, rows: Key) -> Key:
+def _headed(column: Groups, rows: list[Row]) -> list[Row]:
     return [(None, _title(column)), *rows] if _title(column) else rows
 
 

@@ -1,11 +1,12 @@
 """Morphospaces: specimens or species at their scores, with the shapes that the model has at such scores."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from .._support.arguments import one_of, real_number, whole_number
 from .._support.palette import GREY, INK
@@ -20,9 +21,10 @@ from ..specimens.packing import Floats
 from ..specimens.table import as_labels, rows_by_name
 from .labels import label_points
 from .layout import bent_grids, is_joined
-from .scatter import add_key, draw_points, draw_scores, point_look
+from .legends import add_key
+from .scatter import draw_points, draw_scores, point_look
 from .shapes import draw_grids, draw_lines, draw_shapes, fill_shapes
-from .style import chart_axes, draw_outlines, p_in_words
+from .style import chart_axes, draw_outlines, is_narrow, p_in_words
 from .variation import Numbers, mode_signs, mode_title
 
 Labels = bool | str | Iterable[str] | None
@@ -32,6 +34,7 @@ _CURVES_ALONG_AXIS = 7
 _LANDMARKS_ALONG_AXIS = 4
 # More names than this would hide the specimens, so they are written only when the user asks.
 _MOST_UNKNOWN_NAMED = 20
+_ROUND_STEPS = [1, 2, 5, 10]
 _FILL = "#f2f2f2"
 
 
@@ -82,11 +85,11 @@ def morphospace(
         look = point_look(ax, len(places))
         look["ms"] *= 1.8
         (stars,) = ax.plot(*places[len(names) :].T, "*", color=INK, mec="white", mew=0.3, zorder=3, **look)
-        key.append((stars, "unknown"))
+        key.others.append((stars, "unknown"))
         if labels is True or (labels is not False and len(added.scores) <= _MOST_UNKNOWN_NAMED):
             texts |= dict(enumerate(added.outlines.names, len(names)))
     plane.draw_shapes(places, shapes, magnify)
-    add_key(ax, key, regions)
+    add_key(ax, key)
     label_points(ax, places[list(texts)], list(texts.values()), np.vstack([places, plane.beside]))
     return ax
 
@@ -152,6 +155,14 @@ def _projected(model: PointDistributionModel, unknown: Any) -> Projection:
     return unknown
 
 
+class _SpacedTicks(MaxNLocator):
+    """Matplotlib leaves room for three letters at each tick, and a score such as −0.005 has six."""
+
+    def __call__(self) -> Sequence[float]:
+        self.set_params(nbins=np.clip(self.axis.get_tick_space() * 2 // 3, 2, 8))  # type: ignore[union-attr]
+        return super().__call__()
+
+
 class _Plane:
     """The plane of two PCs on an Axes."""
 
@@ -163,7 +174,8 @@ class _Plane:
         self.signs = mode_signs(model, flip)[self.columns]
         self.ax = chart_axes(ax, *(mode_title(model, number) for number in which))
         self.ax.set_aspect("equal", adjustable="datalim")
-        self.ax.locator_params(nbins=6)
+        self.ax.xaxis.set_major_locator(_SpacedTicks(steps=_ROUND_STEPS))
+        self.ax.yaxis.set_major_locator(MaxNLocator("auto", steps=_ROUND_STEPS))
         self.beside = np.empty((0, 2))  # the points of any shapes along the axes, for labels to avoid
 
     def places(self, scores: Floats) -> Floats:
@@ -189,7 +201,7 @@ class _Plane:
             self._draw_along_axes(x, y, step, magnify)
         self.ax.margins(0.02)
         if magnify != 1:
-            self.ax.set_title(f"Shapes drawn ×{magnify:g}", loc="left", size="small")
+            self.ax.set_xlabel(f"{self.ax.get_xlabel()}\nShapes drawn ×{magnify:g}")
 
     def _draw_behind(self, centres: Floats, step: float, magnify: float) -> None:
         ax, parts, shapes = self.ax, self.model.parts_, self._shapes_at(magnify * centres)
@@ -215,7 +227,7 @@ class _Plane:
         if line_ends is not None:
             draw_grids(ax, extents + centres[:, None], line_ends, colors="#c4c4c4", linewidths=0.35, zorder=1)
         fill_shapes(ax, shapes + centres[:, None], parts, _FILL, zorder=1)
-        draw_shapes(ax, shapes + centres[:, None], parts, "#505050", 0.7, zorder=1)
+        draw_shapes(ax, shapes + centres[:, None], parts, "#505050", 0.4 if is_narrow(ax) else 0.7, zorder=1)
 
     def _shapes_at(self, places: Floats) -> Floats:
         """Return the (..., marks, 2) shapes at (..., 2) places, with y pointing up."""

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.legend import Legend
 from matplotlib.textpath import text_to_path
 from numpy.typing import ArrayLike
 
@@ -28,6 +29,8 @@ LINE_HEIGHT = 1.25
 
 SMALLEST_TEXT = 5
 """In points. Journals accept nothing smaller."""
+
+WIDEST_COLUMN_MM = 110
 
 _MOST_LETTERS_IN_LEGEND = 32
 # Glyphs that are fitted to whole pixels can be this much wider than their outlines.
@@ -93,6 +96,11 @@ def best_columns(ax: Axes, count: int, cell: Floats) -> int:
 def points_per_unit(ax: Axes) -> float:
     """Return about how many printer's points a unit of the data takes up, at equal aspect."""
     return float(np.min(room_of(ax) / np.abs(ax.viewLim.size)))
+
+
+def is_narrow(ax: Axes) -> bool:
+    """Return whether the figure is no wider than a journal's column."""
+    return 25.4 * ax.figure.bbox.width / ax.figure.dpi <= WIDEST_COLUMN_MM
 
 
 def room_of(ax: Axes) -> Floats:
@@ -170,13 +178,14 @@ def p_in_words(p_value: float) -> str:
     return "no p-value" if np.isnan(p_value) else f"p = {p_value:.3g}"
 
 
-def add_legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[object], **style: Any) -> None:
+def add_legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[object], **style: Any) -> Legend:
     """Add a legend whose labels are shown as they are, even those that begin with an underscore."""
     defaults: dict[str, Any] = {"frameon": False, "fontsize": "small"}
     legend = ax.legend(handles, ["-"] * len(handles), **defaults | style)
     short = shortened(map(str, labels), _MOST_LETTERS_IN_LEGEND)
     for text, label in zip(legend.get_texts(), short, strict=True):
         text.set_text(literal(label))
+    return legend
 
 
 def save(
