@@ -70,8 +70,9 @@ def test_labels_are_all_names_some_names_or_a_column(model):
     names = OUTLINES.names
     assert [text.get_text() for text in drawn(model, labels=True).texts] == names[:12]
     assert [text.get_text() for text in drawn(model, labels="sex").texts] == [*"ffffffmmmmm"]
-    (text,) = drawn(model, labels=[names[4]]).texts
-    assert (text.get_text(), text.xy) == (names[4], tuple(model.scores_[4, :2]))
+    for some in ([names[4]], np.arange(12) == 4):
+        (text,) = drawn(model, labels=some).texts
+        assert (text.get_text(), text.xy) == (names[4], tuple(model.scores_[4, :2]))
 
 
 def test_a_specimen_that_was_left_out_is_drawn_apart():

@@ -25,14 +25,17 @@ from .layout import (
     landmark_scale,
     misfit_steps,
     posed_parts,
+    rows_called,
     specimens_in_words,
 )
 from .shapes import draw_frames, draw_lines, draw_links, draw_marks, draw_moves, draw_shapes, draw_specimens
 from .style import add_legend, points_per_unit, shape_axes
 from .variation import modes
 
+Which = Sequence[int] | Sequence[str] | slice | None
 
-def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes | None = None) -> Axes:
+
+def marks(result: Result, which: Which = None, ax: Axes | None = None) -> Axes:
     """Draw specimens side by side in their aligned pose, with their marks coloured by index.
 
     Loose landmarks are diamonds, and what was estimated is hollow or dashed. With no curves or links, a
@@ -40,7 +43,7 @@ def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes |
 
     Args:
         result: A fitted model, a correspondence or a projection.
-        which: The specimens to draw. The default is all, or 100 of a larger set, with outliers among them.
+        which: The specimens to draw, by row or name. The default is all, or 100 with any outliers among them.
         ax: Where to draw.
     """
     result = configurations_of(result)
@@ -51,12 +54,12 @@ def marks(result: Result, which: Sequence[int] | slice | None = None, ax: Axes |
     return ax
 
 
-def misfit(result: Result, which: Sequence[int] | slice | None = None, ax: Axes | None = None) -> Axes:
+def misfit(result: Result, which: Which = None, ax: Axes | None = None) -> Axes:
     """Draw specimens side by side, with a disc on each mark that lies far from where the model expects it.
 
     Args:
         result: A fitted model, a correspondence or a projection.
-        which: The specimens to draw. The default is the 12 with the worst marks, the worst first.
+        which: As in `marks`. The default is the 12 with the worst marks, the worst first.
         ax: Where to draw.
     """
     result = configurations_of(result)
@@ -79,6 +82,8 @@ def _side_by_side(result: Configurations, which: Any, ax: Axes) -> tuple[Rows, F
     """Draw specimens' curves and names. Return their rows, their marks as drawn, and a width in points."""
     count, parts = len(result.outlines), result.parts
     whole = specimens_in_words(count, parts)
+    if np.asarray(which).dtype.kind == "U":
+        which = rows_called(np.atleast_1d(which).tolist(), result.outlines.names)
     try:
         rows = np.atleast_1d(np.arange(count)[which])
         posed = [posed_parts(result, row) for row in rows]

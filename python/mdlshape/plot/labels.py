@@ -85,7 +85,7 @@ class _Labels:
             text.set_visible(shown)
         ends = ax.transData.inverted().transform((anchors + reaches) * ax.figure.dpi / 72)
         self.lines.set_segments(list(np.stack([self.places, ends], 1)[placed & (_GAPS[choices] > _GAPS[0])]))
-        if unplaced := [self.names[row] for row in np.flatnonzero(in_view & ~placed)]:
+        if unplaced := [self.names[row] for row in np.flatnonzero(in_view & ~placed).tolist()]:
             notify(f"there is no room to label {listed(unplaced)}; label fewer, or make the figure wider")
 
 

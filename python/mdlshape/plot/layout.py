@@ -1,7 +1,7 @@
 """The geometry and colours that the figures and the report share. It does not import matplotlib."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +11,7 @@ from .._support.rows import Rows, spread_rows
 from ..correspondence.configurations import Configurations
 from ..correspondence.pose import in_aligned_pose
 from ..correspondence.positions import Mask
+from ..errors import InputError, listed
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
 from ..warp import thin_plate
@@ -28,6 +29,14 @@ def gallery_rows(result: Configurations, most: int) -> Rows:
     """Return the outlines to show, if there is room for `most`. Up to a third is kept for outliers."""
     outliers = np.flatnonzero(result.outliers)
     return spread_rows(len(result.outlines), most, outliers[: most // 3].tolist())
+
+
+def rows_called(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Return the rows of the specimens that have the `wanted` names."""
+    rows = {name: row for row, name in enumerate(names)}
+    if absent := [name for name in wanted if name not in rows]:
+        raise InputError(f"no specimen is called {listed(absent)}; the names are {listed(names)}")
+    return [rows[name] for name in wanted]
 
 
 def misfit_steps(misfits: Floats) -> Rows:

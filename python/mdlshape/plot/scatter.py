@@ -154,7 +154,14 @@ def _draw_amounts(
 ) -> None:
     scale, span = colormaps[SEQUENTIAL].with_extremes(bad=FAINT), Normalize()
     span.autoscale(amounts[np.isfinite(amounts)])
-    shared = {"cmap": scale, "norm": span, "plotnonfinite": True, "lw": 0, "zorder": 2} | look
+    shared: dict[str, Any] = {
+        "cmap": scale,
+        "norm": span,
+        "plotnonfinite": True,
+        "lw": 0,
+        "zorder": 2,
+        **look,
+    }
     area = shared.pop("ms") ** 2
     for form in range(max(forms.max(), 0) + 1):
         x, y = places[forms == form].T

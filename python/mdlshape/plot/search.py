@@ -164,7 +164,7 @@ def nodes(result: Searched, beside: ArrayLike | None = None, ax: Axes | None = N
             *marks[:, mark].T, "o", color=MARK_COLOURS[mark_colours(result.parts)[0][mark]], ms=size, mew=0
         )
     posed = [in_aligned_pose(others[row], result.marks[row], result.aligned[row]) for row in rows]
-    ax.plot(*np.vstack(posed + shifts).T, "x", color=INK, ms=size, mew=size / 9)
+    ax.plot(*(np.array(posed) + shifts).reshape(-1, 2).T, "x", color=INK, ms=size, mew=size / 9)
     return ax
 
 

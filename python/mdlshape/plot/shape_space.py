@@ -18,16 +18,16 @@ from ..model.results import Fitted, aligned_y_down, as_model
 from ..population import PhylogeneticSignal
 from ..population.cohort import AUTO, Cohort
 from ..specimens.packing import Floats
-from ..specimens.table import as_labels, rows_by_name
+from ..specimens.table import as_column, as_labels, by_specimen
 from .labels import label_points
-from .layout import bent_grids, is_joined
+from .layout import bent_grids, is_joined, rows_called
 from .legends import add_key
 from .scatter import draw_points, draw_scores, point_look
 from .shapes import draw_grids, draw_lines, draw_shapes, fill_shapes
 from .style import chart_axes, draw_outlines, is_narrow, p_in_words
 from .variation import Numbers, mode_signs, mode_title
 
-Labels = bool | str | Iterable[str] | None
+Labels = bool | str | Iterable[str] | Iterable[bool] | None
 
 # How many shapes span the longer axis. Landmarks need more room than curves for their moves to show.
 _CURVES_ALONG_AXIS = 7
@@ -67,7 +67,7 @@ def morphospace(
         shapes: "grid" to draw them behind the specimens, "axes" to draw them along the two axes, or "none".
             The default is "grid" if there are curves, and "axes" for landmarks alone.
         magnify: How many times too far from the mean those shapes are drawn, as the figure then says.
-        labels: True to name every specimen, or the names of some. The title of a column writes its values,
+        labels: True to name all specimens, or the names or a mask of some. A column writes its values,
             or for a flag such as "outlier" the names. By default only up to 20 unknown specimens are named.
         unknown: Specimens to add as stars: the model's `Projection` of them, or what `project` takes.
         flip: The PCs whose sign is reversed, in the scores and the shapes alike.
@@ -132,15 +132,17 @@ def _label_texts(model: PointDistributionModel, labels: Labels) -> dict[int, str
     names = model.correspondence_.outlines.names
     if labels is None or isinstance(labels, bool):
         return dict(enumerate(names)) if labels else {}
-    if isinstance(labels, str):
-        column = table_column(model, labels)
-        if column.dtype == bool:
-            return {row: names[row] for row in np.flatnonzero(column).tolist()}
-        if column.dtype.kind == "f":
-            column = np.array([float(f"{value:.4g}") if value % 1 else value for value in column])
-        return {row: text for row, text in enumerate(as_labels(column.tolist())) if text.strip()}
-    wanted = [*map(str, labels)]
-    return dict(zip(rows_by_name(names, wanted, "the model"), wanted, strict=True))
+    if not isinstance(labels, Iterable):
+        raise InputError(f"labels must be True, the title of a column or some names, not {labels!r:.60}")
+    cells = table_column(model, labels) if isinstance(labels, str) else as_column(labels)
+    if cells.dtype == bool:
+        return {row: names[row] for row in np.flatnonzero(by_specimen(cells, names, "labels")).tolist()}
+    if not isinstance(labels, str):
+        return {row: names[row] for row in rows_called(as_labels(cells.tolist()), names)}
+    rounded = (
+        float(f"{c:.4g}") if isinstance(c, float) and not c.is_integer() else c for c in cells.tolist()
+    )
+    return {row: text for row, text in enumerate(as_labels(rounded)) if text.strip()}
 
 
 def _projected(model: PointDistributionModel, unknown: Any) -> Projection:
@@ -220,7 +222,7 @@ class _Plane:
             with suppress(InputError):  # a straight mean has no spline
                 extents, line_ends = bent_grids(self._shapes_at(np.zeros(2)), shapes, parts, cells=10)
         shapes, extents = _centred(shapes, extents, step), _centred(extents, extents, step)
-        reach, gap = extents.max((0, 1)), 0.05 * ax.dataLim.size.max()
+        reach, gap = extents.max((0, 1)), 0.05 * max(ax.dataLim.size)
         centres[len(x) :, 0] = ax.dataLim.x0 - gap - reach[0]
         centres[: len(x), 1] = min(ax.dataLim.y0 - gap, y[0] - reach[1] - gap / 2) - reach[1]
         self.beside = (extents + centres[:, None]).reshape(-1, 2)

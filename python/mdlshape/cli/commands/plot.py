@@ -155,7 +155,6 @@ def _flag(name: str) -> str:
 def _arguments(model: Any, figure: str, options: dict[str, Any], reading: dict[str, Any]) -> dict[str, Any]:
     """Return the options as the figure's function takes them."""
     from ... import io, population
-    from ...specimens.table import rows_by_name
 
     arguments = {_ARGUMENTS.get(name, name): value for name, value in options.items()}
     if "table" in arguments:
@@ -163,11 +162,8 @@ def _arguments(model: Any, figure: str, options: dict[str, Any], reading: dict[s
         for name in ("groups", "symbols"):
             if arguments.get(name) in table.columns:
                 arguments[name] = table[arguments[name]]
-    if specimens := arguments.pop("specimen", None):
-        if figure == "morphospace":
-            arguments["labels"] = specimens
-        else:
-            arguments["which"] = rows_by_name(model.correspondence_.outlines.names, specimens, "the model")
+    if "specimen" in arguments:
+        arguments["labels" if figure == "morphospace" else "which"] = arguments.pop("specimen")
     if "unknown" in arguments:
         outlines = io.read_outlines(arguments["unknown"], **reading | {"ends": model.parts_.ends_as_given})
         arguments["unknown"] = model.project(outlines, images=arguments.pop("images", None))
