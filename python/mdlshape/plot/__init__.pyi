@@ -1,4 +1,6 @@
 from .blocks import covariation as covariation
+from .blocks import modularity as modularity
+from .blocks import modules as modules
 from .classification import canonical_variates as canonical_variates
 from .classification import confusion as confusion
 from .correspondence import aligned as aligned
@@ -35,6 +37,7 @@ from .textures import shape_free as shape_free
 from .textures import texture_difference as texture_difference
 from .textures import texture_modes as texture_modes
 from .textures import variance_map as variance_map
+from .trees import dendrogram as dendrogram
 from .variation import grids as grids
 from .variation import modes as modes
 from .variation import variance as variance

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
-from .style import add_legend, is_narrow, text_size
+from .style import LINE_HEIGHT, add_legend, is_narrow, text_size
 
 Row = tuple[Artist | None, str]
 """A sample and its name. A row with no sample is a heading."""
@@ -27,19 +27,22 @@ class Key:
     note: str | None = None
 
 
-def add_key(ax: Axes, key: Key) -> None:
-    """Add the legend, if there is anything to explain."""
+def add_key(ax: Axes, key: Key, below: bool = False) -> None:
+    """Add the legend, if there is anything to explain. It goes `below` if the side is taken."""
     rows = key.colours + key.others
     if not rows and not key.note:
         return
-    if is_narrow(ax):
+    if below or is_narrow(ax):
         widest = max((len(name) for _, name in rows), default=0) + _LETTERS_IN_SAMPLE
         columns = max(_LETTERS_ACROSS_COLUMN // widest, 1)
         if key.colours and any(sample is None for sample, _ in key.others):
             rows, columns = _in_two_columns(key.colours, key.others), 2
-        lines = 2 + len(ax.get_xlabel().splitlines())  # of the ticks, their gaps and the name of the axis
-        below = offset_copy(ax.transAxes, ax.figure.figure, y=-lines * text_size("medium"), units="points")
-        place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
+        lines = 2.3 + LINE_HEIGHT * len(
+            ax.get_xlabel().splitlines()
+        )  # of the ticks, their gaps and the name of the axis
+        drop = lines * text_size("medium") if ax.axison else 0
+        under = offset_copy(ax.transAxes, ax.figure.figure, y=-drop, units="points")
+        place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under}
         note = key.note and key.note.replace("\n", " ")
     else:
         columns, note = 1 + len(rows) // (_ROWS_BESIDE + 1), key.note
