@@ -40,7 +40,7 @@ def test_labels_do_not_collide_at_any_size_even_where_points_coincide():
     places = np.vstack([np.random.default_rng(0).normal(size=(25, 2)), np.zeros((5, 2))])
     ax = new_figure(6, 5).add_subplot()
     ax.plot(*places.T, "o")
-    label_points(ax, places, [f"WW specimen {k}" for k in range(30)])
+    label_points(ax, places, [f"WW specimen {k}" for k in range(30)], places)
     for size in ((6, 5), (3.3, 3)):
         ax.figure.set_size_inches(size)
         ax.figure.draw_without_rendering()
@@ -50,7 +50,8 @@ def test_labels_do_not_collide_at_any_size_even_where_points_coincide():
 
 def test_labels_that_have_no_room_are_named_in_a_notice():
     ax = new_figure(1.5, 1.5).add_subplot()
-    label_points(ax, np.full((40, 2), 0.5), [f"specimen {k}" for k in range(40)])
+    places = np.full((40, 2), 0.5)
+    label_points(ax, places, [f"specimen {k}" for k in range(40)], places)
     with pytest.warns(Notice, match="no room to label 'specimen"):
         ax.figure.draw_without_rendering()
     assert collisions(ax.texts) == 0 < sum(text.get_visible() for text in ax.texts)

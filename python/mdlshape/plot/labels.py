@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.text import Annotation
 
 from .._support.palette import INK
 from .._support.short_names import shortened
@@ -30,8 +31,8 @@ _ALONG_LINE = np.linspace(0.2, 1, 6)
 
 
 def label_points(
-    ax: Axes, places: Floats, names: Sequence[str], avoid: Floats | None = None, size: str = "x-small"
-) -> None:
+    ax: Axes, places: Floats, names: Sequence[str], avoid: Floats, size: str = "x-small"
+) -> list[Annotation]:
     """Write names beside their (n, 2) places, and clear of the (m, 2) places to `avoid` if there is room.
 
     A name that lies further off gets a line to its point. Crowded names shrink, and a notice lists those that
@@ -40,18 +41,18 @@ def label_points(
     if len(names) > _MOST_LABELS:
         notify(f"only the outermost {_MOST_LABELS} of {len(names):,} points are labelled")
         outermost = np.argsort(-np.linalg.norm(places - places.mean(0), axis=1), kind="stable")[:_MOST_LABELS]
-        avoid = places if avoid is None else avoid
         places, names = places[outermost], [names[row] for row in outermost]
-    if len(names):
-        before_drawing(ax, _Labels(ax, places, names, avoid, size).arrange)
+    if not len(names):
+        return []
+    labels = _Labels(ax, places, names, avoid, size)
+    before_drawing(ax, labels.arrange)
+    return labels.texts
 
 
 class _Labels:
-    def __init__(
-        self, ax: Axes, places: Floats, names: Sequence[str], avoid: Floats | None, size: str
-    ) -> None:
+    def __init__(self, ax: Axes, places: Floats, names: Sequence[str], avoid: Floats, size: str) -> None:
         self.ax, self.places, self.names = ax, places, names
-        self.avoid = places if avoid is None else np.vstack([places, avoid])
+        self.avoid = np.vstack([places, avoid])
         short = shortened(names, _MOST_LETTERS)
         self.extents = np.array([(text_width(text), LINE_HEIGHT) for text in short])
         self.size = max(text_size(size), SMALLEST_TEXT)

@@ -37,9 +37,7 @@ def dendrogram(found: "Clustering", groups: Groups = None, ax: Axes | None = Non
     grouping = _tip_groups(found, groups)
     is_new, count, order = ax is None, len(found.names), leaves_list(found.linkage)
     nodes, forks = _layout(found.linkage, order)
-    has_support = np.isfinite(found.support).any()
-    note = f"\nNumbers give bootstrap support from {_LEAST_SUPPORT:.0%} up" if has_support else ""
-    ax = chart_axes(ax, f"Height, by {found.method} linkage of Procrustes distances{note}", "")
+    ax = chart_axes(ax, f"Height, by {found.method} linkage of Procrustes distances", "")
     draw_outlines(ax, forks, colors=INK, linewidths=0.8 if count <= _MOST_NAMED else 0.4, clip_on=False)
     height = nodes[:, 0].max() or 1
     ax.set(xlim=(1.04 * height, -0.02 * height), ylim=(count - 0.3, -0.7), yticks=[])
@@ -48,17 +46,29 @@ def dendrogram(found: "Clustering", groups: Groups = None, ax: Axes | None = Non
     ax.tick_params(axis="y", length=0)
     if count <= _MOST_NAMED:
         name_ticks(ax.yaxis, [found.names[leaf] for leaf in order])
+    if np.isfinite(found.support).any():
+        _write_support(ax, found.support, nodes[count:], forks)
     if grouping:
         add_key(ax, Key(draw_groups(ax, nodes[:count], grouping)), below=True)
-    supported = np.flatnonzero(found.support >= _LEAST_SUPPORT)
-    if count > _MOST_NAMED:
-        supported = supported[supported >= len(found.linkage) - _SUPPORTS_IN_LARGE_TREE]
-    uprights = np.linspace(forks[:, 1], forks[:, 2], 15).reshape(-1, 2)
-    percents = [f"{np.floor(100 * share + 1e-9):.0f}" for share in found.support[supported]]
-    label_points(ax, nodes[count + supported], percents, uprights)
     if is_new:
         ax.figure.figure.set_figheight(max(ax.figure.figure.get_figheight(), height_for_rows(ax)))
     return ax
+
+
+def _write_support(ax: Axes, support: Floats, nodes: Floats, forks: Floats) -> None:
+    shown, note = (
+        np.flatnonzero(support >= _LEAST_SUPPORT),
+        f"Bootstrap support is given from {_LEAST_SUPPORT:.0%} up",
+    )
+    if len(support) >= _MOST_NAMED:
+        shown = shown[shown >= len(support) - _SUPPORTS_IN_LARGE_TREE]
+        note += f", on the top {_SUPPORTS_IN_LARGE_TREE} clusters"
+    uprights = np.linspace(forks[:, 1], forks[:, 2], 15).reshape(-1, 2)
+    # Rounded down, so that 100 means every resample.
+    percents = [str(int(round(100 * share, 6))) for share in support[shown]]
+    for text in label_points(ax, nodes[shown], percents, uprights):
+        text.set_bbox({"facecolor": "white", "linewidth": 0, "pad": 0.3})
+    ax.set_xlabel(f"{ax.get_xlabel()}\n{note}")
 
 
 def _tip_groups(found: "Clustering", groups: Groups) -> Grouping | None:
