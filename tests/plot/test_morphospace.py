@@ -1,9 +1,11 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
 from mdlshape import InputError, ShapeModel, plot, synthetic
+from mdlshape.plot.paper import paper_figure, paper_style
 from mdlshape.plot.style import new_figure
 
 OUTLINES = replace(
@@ -100,3 +102,13 @@ def test_landmarks_alone_are_drawn_clear_of_the_specimens(tip_model):
 def test_bad_options_are_named(model, options, message):
     with pytest.raises(InputError, match=message):
         drawn(model, **options)
+
+
+@pytest.mark.parametrize("width", [85, 170])
+def test_a_paper_figure_holds_all_its_text_even_if_the_scores_are_flat(model, width):
+    groups = [f"a population with a long name, {k}" for k in range(12)]
+    with paper_style(width):
+        ax = paper_figure(partial(plot.morphospace, model, (1, 9), groups, shapes="none"), width)
+        ax.figure.draw_without_rendering()
+        drawn, page = ax.get_tightbbox(), ax.figure.bbox.padded(1)
+    assert all(page.contains(*corner) for corner in drawn.get_points())

@@ -41,13 +41,20 @@ def paper_figure(draw: Callable[..., Axes], width_mm: float) -> Axes:
         layout.execute(figure)
         room = room_of(ax) / 72
         wanted = min(room[0] * max(tallness, _FLATTEST), _TALLEST * width)
-        figure.set_figheight(figure.get_figheight() - room[1] + wanted)
+        figure.set_figheight(figure.get_figheight() - room[1] + max(wanted, _height_of_legend_beside(ax)))
         layout.execute(figure)
         ax.set_aspect("equal", adjustable="box" if tallness > _FLATTEST else None)
     else:
         layout.execute(figure)
     figure.set_layout_engine("none")  # Saving would lay it out again, for each format.
     return ax
+
+
+def _height_of_legend_beside(ax: Axes) -> float:
+    legend = ax.get_legend()
+    if legend is None or (box := legend.get_window_extent()).x0 < ax.bbox.x1:
+        return 0
+    return box.height / ax.figure.dpi
 
 
 def height_for_rows(ax: Axes) -> float:
