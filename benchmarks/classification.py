@@ -5,8 +5,8 @@ import numpy as np
 from mdlshape import correspond
 from mdlshape.errors import collected_notices
 from mdlshape.population import classify
-from mdlshape.population.grouping.classification import FOLDS, stratified_folds
-from mdlshape.population.grouping.discriminant import Discriminant
+from mdlshape.population.grouping.classification import FOLDS
+from mdlshape.population.grouping.validation import held_out_answers, stratified_folds
 from mdlshape.population.permutations import Permuter
 
 from .common import data_folder, real_outlines, resampled
@@ -49,34 +49,22 @@ def individuals(name, outlines):
     return np.arange(len(outlines)) if column is None else pandas.factorize(column[outlines.names])[0]
 
 
-def held_out_error(features, groups, folds):
-    return sum(
-        np.sum(Discriminant().fit(features[~held], groups[~held]).predict(features[held]) != groups[held])
-        for held in folds == np.unique(folds)[:, None]
-    ) / len(groups)
-
-
 def errors(name):
     """Return the number of specimens, our share of errors, and theirs with each number of harmonics."""
     from pyefd import elliptic_fourier_descriptors
 
     outlines = real_outlines(name)
-    result, who = correspond(outlines, threads=1), individuals(name, outlines)
+    result, who = correspond(outlines, keep_outliers=True, threads=1), individuals(name, outlines)
     groups = np.unique(outlines.labels, return_inverse=True)[1]
     curves = carefully_aligned(outlines)
     waves = np.array([elliptic_fourier_descriptors(np.c_[z.real, z.imag], max(HARMONICS)) for z in curves])
     found = []
     for seed in range(REPEATS):
         ours = classify(result, individual=who, random_state=seed)
-        # Any outliers that were left out are asked about, so that both answer for every specimen.
-        wrong = (1 - ours.accuracy) * len(ours.numbers)
-        if result.left_out.any():
-            answers = ours.predict(result, 0)["predicted"] != outlines.labels
-            wrong += answers[result.left_out].sum()
         folds = stratified_folds(groups, who, FOLDS, Permuter.of(1, seed, None).seed)
         tables = (waves[:, :count].reshape(len(waves), -1) for count in HARMONICS)
-        theirs = [held_out_error(table, groups, folds) for table in tables]
-        found.append([wrong / len(outlines), *theirs])
+        theirs = [np.mean(held_out_answers(folds, table, groups) != groups) for table in tables]
+        found.append([1 - ours.accuracy, *theirs])
     return len(outlines), groups.max() + 1, *np.mean(found, axis=0)
 
 

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter1d
 from sklearn.covariance import ledoit_wolf_shrinkage
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
+from benchmarks.integration import eggs, fitted
 from mdlshape import InputError, Notice, ShapeModel, correspond, synthetic
 from mdlshape.population import classify
 from mdlshape.population.grouping.discriminant import Discriminant, _ledoit_wolf
@@ -74,3 +76,38 @@ def test_the_shrinkage_is_that_of_scikit_learn(shape):
     within = np.random.default_rng(0).normal(size=shape) * np.linspace(1, 4, shape[1])
     squares = np.linalg.svd(within, compute_uv=False) ** 2
     assert _ledoit_wolf(within, squares) == pytest.approx(ledoit_wolf_shrinkage(within, assume_centered=True))
+
+
+def jittered(curves, random):
+    return curves + 0.012 * random.normal(size=(*curves.shape, 2)) @ [1, 1j]
+
+
+def in_pixels(curves, random):
+    return [z[z != np.roll(z, 1)] for z in np.round(30 * curves + 9 * random.random((len(curves), 1)))]
+
+
+def with_few_vertices(curves, random):
+    return [np.roll(z, random.integers(5))[::5] for z in curves]
+
+
+def smoothed(curves, random):
+    return gaussian_filter1d(curves, 1.8, axis=1, mode="wrap")
+
+
+@pytest.mark.parametrize("digitised", [jittered, in_pixels, with_few_vertices, smoothed])
+def test_the_hand_of_the_tracer_is_not_learned(digitised):
+    accuracies = []
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        curves = eggs(random, 60)
+        result = fitted([*curves[:30], *digitised(curves[30:], random)])
+        accuracies.append(classify(result, np.arange(60) // 30, folds=3).accuracy)
+    assert np.mean(accuracies) < 0.62
+
+
+def test_a_difference_beyond_any_tracer_stays_though_it_looks_like_smoothing():
+    angles, groups = np.linspace(0, 2 * np.pi, 100, endpoint=False), np.arange(30) % 2
+    widths = 0.5 + 0.1 * groups + np.random.default_rng(0).normal(0, 0.01, 30)
+    found = classify(fitted(np.cos(angles) + 1j * np.outer(widths, np.sin(angles))), groups)
+    assert (found.accuracy, found.holds) == (1, True)
+    assert "held with evenly spaced semilandmarks, at 100.0%" in found.methods

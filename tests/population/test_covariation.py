@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from sklearn.cross_decomposition import PLSSVD
 
-from mdlshape import InputError, Notice, ShapeModel, correspond
+from benchmarks.integration import covariation_p
+from mdlshape import InputError, Notice, Outlines, ShapeModel, correspond
 from mdlshape.population import covariation
 
 FRONT, BACK = [0, 1, 2, 7], [3, 4, 5, 6]
@@ -37,7 +38,16 @@ def test_a_block_may_be_columns(kites):
 
 @pytest.mark.parametrize(
     ("second", "message"),
-    [([2, 3, 4], "share marks"), ([3, 4], "three or more"), ("tail", "no part or column")],
+    [
+        ([2, 3, 4], "share marks"),
+        ([3, 4], "three or more"),
+        ("tail", "no part, mark or column 'tail'"),
+        ([4, 5, 8], "from 0 to 7, so none is 8"),
+        ([True, False], "each of the 8 marks"),
+        ([4, "size"], "either marks or columns"),
+        (["name"], "must hold numbers"),
+        ([], "empty"),
+    ],
 )
 def test_bad_blocks_are_named(kites, second, message):
     with pytest.raises(InputError, match=message):
@@ -49,4 +59,28 @@ def test_a_specimen_with_an_estimated_mark_does_not_vouch_for_itself(kites):
     marks[5, BACK[0]] = np.nan
     with pytest.warns(Notice) as notices:
         assert len(covariation(correspond(marks, "points"), FRONT, BACK).scores) == 11
-    assert "'the second block': '5'" in str(notices[-1].message)
+    assert "'landmark_4 to landmark_7': '5'" in str(notices[-1].message)
+
+
+@pytest.mark.filterwarnings("ignore::mdlshape.Notice")
+def test_edges_that_slide_in_step_covary_only_if_their_bends_do():
+    assert np.mean([covariation_p(seed) for seed in range(12)]) > 0.3
+    assert np.median([covariation_p(seed, link=0.7) for seed in range(3)]) < 0.02
+
+
+def test_together_it_takes_the_coordinates_of_the_whole(kites):
+    result = kites(np.zeros(30))
+    blocks = [result.aligned[:, marks].reshape(30, -1) for marks in (FRONT, BACK)]
+    found = covariation(result, FRONT, BACK, align="together")
+    assert np.allclose(abs(found.scores), abs(np.hstack(PLSSVD(1, scale=False).fit_transform(*blocks))))
+    assert np.allclose(found.means[0].ravel(), blocks[0].mean(0))
+    assert found.holds is None
+
+
+def test_names_indices_a_mask_and_the_rest_are_the_same_blocks(kites):
+    outlines = Outlines.from_arrays(kites(np.zeros(12)).marks, point_names=[*"abcdefgh"])
+    result = correspond(outlines, "points")
+    ways = [(FRONT, BACK), (["a", "b", "c", 7], [*"defg"]), (np.isin(range(8), FRONT),)]
+    found = [covariation(result, *blocks, permutations=9) for blocks in ways]
+    assert [each.r for each in found] == pytest.approx([found[0].r] * 3)
+    assert found[0].blocks == ("a to c + h", "d to g")

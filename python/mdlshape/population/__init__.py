@@ -1,7 +1,9 @@
 """Questions about a population of shapes: what explains them, where does one belong, what form has it?"""
 
-from .blocks import Covariation, covariation
 from .grouping.classification import Classification, classify
+from .grouping.clustering import Clustering, cluster
+from .integration.modules import Modularity, modularity
+from .integration.pls import Covariation, covariation
 from .linear.disparity import Disparity
 from .linear.model import LinearModel, linear_model
 from .linear.phylogeny import PhylogeneticSignal, phylogenetic_signal
@@ -14,20 +16,24 @@ from .topology.nerve import mapper
 __all__ = [
     "Asymmetry",
     "Classification",
+    "Clustering",
     "Covariation",
     "Disparity",
     "GroupTest",
     "LinearModel",
+    "Modularity",
     "PhylogeneticSignal",
     "Repeatability",
     "SizeRegression",
     "TextureTest",
     "asymmetry",
     "classify",
+    "cluster",
     "covariation",
     "group_test",
     "linear_model",
     "mapper",
+    "modularity",
     "phylogenetic_signal",
     "repeatability",
     "size_corrected",

@@ -45,9 +45,13 @@ class Across:
         """Return such values for any (shapes, all marks, 2), in any pose."""
         mean, own = as_complex(self.mean), preshapes(shapes[:, self.marks])
         values = self._components(own * _unit(own.conj() @ mean)[:, None] - mean)
-        shift = np.full(len(mean), len(mean) ** -0.5)
-        similarities = orthonormal(self._components(np.array([shift, 1j * shift, mean, 1j * mean])).T)
-        return values - values @ similarities @ similarities.T
+        return values - values @ self.similarities @ self.similarities.T
+
+    @cached_property
+    def similarities(self) -> Floats:
+        """(columns, 4 or fewer): an orthonormal basis of what a shift, turn or scaling would give."""
+        mean, shift = as_complex(self.mean), np.full(len(self.mean), len(self.mean) ** -0.5)
+        return orthonormal(self._components(np.array([shift, 1j * shift, mean, 1j * mean])).T)
 
     def displacements(self, values: Floats) -> Floats:
         """Return the (..., points, 2) displacements that (..., columns) values stand for."""
@@ -95,7 +99,7 @@ def _procrustes_mean(shapes: Complexes, start: Complexes) -> Complexes:
     """Return the mean of (specimens, points) preshapes at unit size, turned to lie as `start` does."""
 
     def sums_about(mean: Complexes) -> tuple[Complexes, int, complex]:
-        return _unit(shapes.conj() @ mean) @ shapes, 0, start @ mean.conj()
+        return _unit(shapes.conj() @ mean) @ shapes, 0, complex(np.vdot(mean, start))
 
     return as_complex(find_mean(start, sums_about))
 
@@ -105,9 +109,8 @@ def _neighbours(parts: Parts) -> tuple[Rows, Rows]:
     before, after = np.arange(parts.mark_count), np.arange(parts.mark_count)
     for curve in parts.curves:
         own = np.arange(curve.marks.start, curve.marks.stop)
-        beyond = "wrap" if curve.closed else "clip"
-        before[own] = own.take(np.arange(curve.size) - 1, mode=beyond)
-        after[own] = own.take(np.arange(curve.size) + 1, mode=beyond)
+        padded = np.pad(own, 1, "wrap") if curve.closed else np.pad(own, 1, "edge")
+        before[own], after[own] = padded[:-2], padded[2:]
     return before, after
 
 

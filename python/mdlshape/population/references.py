@@ -22,8 +22,12 @@ REFERENCES = {
     "Davies et al. 2002": "Davies RH, Twining CJ, Cootes TF, Waterton JC, Taylor CJ (2002) A minimum"
     " description length approach to statistical shape modeling. IEEE Transactions on Medical Imaging 21:"
     " 525–537.",
+    "Hennig 2007": "Hennig C (2007) Cluster-wise assessment of cluster stability. Computational Statistics"
+    " and Data Analysis 52: 258–271.",
     "Holm 1979": "Holm S (1979) A simple sequentially rejective multiple test procedure. Scandinavian Journal"
     " of Statistics 6: 65–70.",
+    "Klingenberg 2009": "Klingenberg CP (2009) Morphometric integration and modularity in configurations of"
+    " landmarks: tools for evaluating a priori hypotheses. Evolution and Development 11: 405–421.",
     "Klingenberg et al. 2002": "Klingenberg CP, Barluenga M, Meyer A (2002) Shape analysis of symmetric"
     " structures: quantifying variation among individuals and asymmetry. Evolution 56: 1909–1920.",
     "Ledoit and Wolf 2004": "Ledoit O, Wolf M (2004) A well-conditioned estimator for large-dimensional"
@@ -37,6 +41,7 @@ REFERENCES = {
     " covariation in shape. Systematic Biology 49: 740–753.",
     "Rohlf and Slice 1990": "Rohlf FJ, Slice D (1990) Extensions of the Procrustes method for the optimal"
     " superimposition of landmarks. Systematic Zoology 39: 40–59.",
+    "Rubin 1981": "Rubin DB (1981) The Bayesian bootstrap. Annals of Statistics 9: 130–134.",
     "Thodberg 2003": "Thodberg HH (2003) Minimum description length shape and appearance models. Information"
     " Processing in Medical Imaging 18: 51–62.",
     "Zelditch et al. 2012": "Zelditch ML, Swiderski DL, Sheets HD, Fink WL (2012) Geometric Morphometrics for"

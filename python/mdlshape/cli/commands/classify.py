@@ -56,6 +56,8 @@ def classify(
         f" cross-validation, and {found.balanced_accuracy:.1%} as a mean over the groups. Always naming the"
         f" largest group gives {largest:.1%}."
     )
+    if found.holds is not None:
+        run.findings.append(f"With evenly spaced marks, {found.check.accuracies['even']:.1%} are correct.")
     answers = [] if found.cohort.kept.all() else [found.predict(run.model)[~found.cohort.kept]]
     if unknown:
         outlines = io.read_outlines(unknown, **reading | {"ends": run.model.parts_.ends_as_given})

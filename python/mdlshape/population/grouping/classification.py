@@ -21,12 +21,12 @@ from ..cohort import AUTO, Cohort
 from ..design import crossed, firsts
 from ..linear import methods
 from ..permutations import Permuter, RandomState
+from .discriminant import Discriminant
 from .features import Features
+from .validation import AccuracyCheck, check_accuracy, stratified_folds, trained_without
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-    from .discriminant import Discriminant
 
 NONE_OF_THESE = "like none of these"
 FOLDS = 10
@@ -50,8 +50,6 @@ def classify(
     `groups` is the title of a column, a Series or a list, and defaults to the labels. The specimens of an
     individual share one of the `folds`. The other arguments are those of `linear_model`.
     """
-    from .discriminant import Discriminant
-
     seed, cohort = Permuter.of(1, random_state, None).seed, Cohort(result, table, individual)
     design = cohort.design({groups if isinstance(groups, str) else "group": cohort.groups(groups)}, [])
     (factor,) = design.variables.values()
@@ -74,8 +72,7 @@ def classify(
     evidence, nearest = np.full((len(design), len(names)), -np.inf), np.empty(len(design))
     fitted_variates = whole.transform(features)
     variates = np.empty_like(fitted_variates)
-    for held in (fold_of == fold for fold in range(fold_of.max() + 1)):
-        trained = Discriminant().fit(features[~held], numbers[~held])
+    for held, trained in trained_without(fold_of, features, numbers):
         distances = trained.squared_distances(features[held])
         evidence[np.ix_(held, trained.classes_)] = trained.evidence(distances)
         nearest[held] = distances.min(1)
@@ -84,7 +81,16 @@ def classify(
         left, _, right = np.linalg.svd(own[~held].T @ fitted_variates[~held], full_matrices=False)
         variates[held] = own[held] @ left @ right + fitted_variates[~held].mean(0)
     return Classification(
-        names, variates, cohort, whole, description, numbers, evidence, nearest, fold_of.max() + 1
+        groups=names,
+        variates=variates,
+        cohort=cohort,
+        discriminant=whole,
+        features=description,
+        numbers=numbers,
+        evidence=evidence,
+        nearest=nearest,
+        folds=int(fold_of.max()) + 1,
+        check=check_accuracy(cohort, numbers, owners, fold_of, evidence.argmax(1) == numbers),
     )
 
 
@@ -100,12 +106,18 @@ class Classification:
     groups: list[str]
     variates: Floats = field(repr=False)
     cohort: Cohort = field(repr=False)
-    discriminant: "Discriminant" = field(repr=False)
+    discriminant: Discriminant = field(repr=False)
     features: Features = field(repr=False)
     numbers: Rows = field(repr=False)
     evidence: Floats = field(repr=False)
     nearest: Floats = field(repr=False)
     folds: int
+    check: AccuracyCheck = field(repr=False)
+
+    @property
+    def holds(self) -> bool | None:
+        """Whether the accuracy is much the same with the marks placed otherwise, or None if none slides."""
+        return self.check.holds
 
     @property
     def accuracy(self) -> float:
@@ -210,9 +222,3 @@ class Classification:
         predicted = np.where(typicality < least, NONE_OF_THESE, np.array(self.groups)[evidence.argmax(1)])
         columns = {"predicted": predicted, "probability": probabilities.max(1), "typicality": typicality}
         return columns | {f"p({name})": each for name, each in zip(self.groups, probabilities.T, strict=True)}
-
-
-def stratified_folds(groups: Rows, owners: Rows, folds: int, seed: int) -> Rows:
-    """Return each specimen's fold. The individuals of each group are shuffled, and dealt round in turn."""
-    order = np.lexsort((np.random.default_rng(seed).random(owners.max() + 1), groups[firsts(owners)]))
-    return (np.argsort(order) % folds)[owners]

@@ -8,6 +8,7 @@ from ...specimens.packing import Floats
 from ..design import cell_means
 
 _LEAST_SHRINKAGE = 1e-3  # which keeps directions in which nothing has varied from deciding everything
+_ROUNDING = 1e-12
 
 
 class Discriminant:
@@ -27,8 +28,9 @@ class Discriminant:
         if len(within) > within.shape[1]:
             squares, self._axes = np.linalg.eigh(within.T @ within)
         else:
-            self._axes, spreads, _ = np.linalg.svd(within.T, full_matrices=False)
-            squares = spreads**2
+            squares, scores = np.linalg.eigh(within @ within.T)  # thrice as fast as an SVD
+            kept = squares > _ROUNDING * squares[-1]
+            squares, self._axes = squares[kept], within.T @ (scores[:, kept] / np.sqrt(squares[kept]))
         variances = squares.clip(0) / max(len(within) - len(counts), 1)
         shrinkage = max(_ledoit_wolf(within, squares), _LEAST_SHRINKAGE)
         self._floor = max(shrinkage * variances.sum() / within.shape[1], 1e-20)

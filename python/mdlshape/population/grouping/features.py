@@ -98,7 +98,7 @@ def _slopes(bluntness: Floats, features: Floats, blunted: Floats) -> Floats:
     They are fitted, since marks slide in answer to blunting. But whatever else happens to go with bluntness
     in this set is in them too, so they may not be much greater than the effect of blunting alone.
     """
-    slopes = bluntness @ features / max(bluntness @ bluntness, 1e-12)
+    slopes = bluntness @ features / max(float(bluntness @ bluntness), 1e-12)
     most = _MOST_SLOPE * float(np.linalg.norm((blunted - features).mean(0)))
     length = float(np.linalg.norm(slopes))
     return slopes * most / length if length > most else slopes
@@ -109,7 +109,7 @@ def _matched_filter(centred: Floats, signal: Floats) -> Floats:
     products = centred.T @ centred
     ridge = max(_RIDGE * products.trace() / len(products), 1e-12)
     weights = np.linalg.solve(products + ridge * np.eye(len(products)), signal)
-    return weights / max(weights @ signal, 1e-12)
+    return weights / max(float(weights @ signal), 1e-12)
 
 
 def _low_passed(shapes: Floats, parts: Parts) -> Floats:
@@ -136,7 +136,7 @@ def _filtered(shapes: Floats, parts: Parts, gains: Callable[[Part, Floats], Floa
     for curve in parts.curves:
         own = points[:, curve.marks]
         chord, loop = _as_loop(own, curve.closed)
-        harmonics = abs(np.fft.fftfreq(loop.shape[1], 1 / loop.shape[1]))
+        harmonics = abs(np.fft.fftfreq(loop.shape[1], 1 / loop.shape[1])).astype(float)
         own[:] = chord + np.fft.ifft(np.fft.fft(loop) * gains(curve, harmonics))[:, : curve.size]
     return as_xy(points / np.linalg.norm(points[:, parts.distinct], axis=1, keepdims=True))
 
@@ -145,6 +145,6 @@ def _as_loop(curves: Complexes, closed: bool) -> tuple[Complexes, Complexes]:
     """Return each curve's chord, and the rest as a periodic signal. Filtering that moves no open end."""
     if closed:
         return np.zeros_like(curves), curves
-    chord = np.linspace(curves[:, 0], curves[:, -1], curves.shape[1], axis=1)
+    chord = np.linspace(curves[:, 0], curves[:, -1], curves.shape[1], axis=1, dtype=complex)
     rest = curves - chord
     return chord, np.hstack([rest, -rest[:, -2:0:-1]])

@@ -1,0 +1,1 @@
+"""Integration and modularity: how blocks of marks vary together, or apart."""
