@@ -65,7 +65,7 @@ def write_settings(
 def _text(defaults: Mapping[str, Any], decided: Mapping[str, Any], remarks: Iterable[str]) -> str:
     import tomlkit
 
-    from ... import __version__
+    from ..._core import __version__
 
     ctx, document, unset = click.get_current_context(), tomlkit.document(), []
 
