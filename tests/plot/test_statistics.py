@@ -77,7 +77,38 @@ def test_disparity_is_drawn_with_its_interval(model, ax):
     assert np.array_equal(ax.lines[0].get_ydata(), found.table["unbiased"])
 
 
-@pytest.mark.parametrize("draw", [plot.pairwise, plot.disparity])
+def test_a_dendrogram_is_scipys_with_support_at_its_nodes(model, ax):
+    from scipy.cluster.hierarchy import dendrogram
+
+    found = population.cluster(model, "species", resamples=20)
+    expected = dendrogram(found.linkage, labels=found.names, no_plot=True)
+    forks = np.array(plot.dendrogram(found, ax=ax).collections[0].get_segments())
+    assert [text.get_text() for text in ax.get_yticklabels()] == expected["ivl"]
+    theirs = np.stack([expected["dcoord"], (np.array(expected["icoord"]) - 5) / 10], 2)
+    assert np.allclose(forks, theirs[np.argsort(theirs[:, 1, 0])])
+    clusters = zip(found.linkage[:, 2], found.support, strict=True)
+    supports = {height: round(100 * share) for height, share in clusters if share >= 0.5}
+    assert supports and {text.xy[0]: int(text.get_text()) for text in ax.texts} == supports
+
+
+def test_the_tips_of_a_dendrogram_have_their_specimens_groups(model, ax):
+    females, _ = plot.dendrogram(population.cluster(model, resamples=0), "sex", ax).lines
+    names = [text.get_text() for text in ax.get_yticklabels()]
+    assert {SEXES[int(names[int(row)])] for row in females.get_ydata()} == {"f"}
+
+
+def test_modules_are_drawn_on_the_mean_and_their_ratio_among_those_by_chance(ax):
+    points = np.random.default_rng(0).normal(np.random.default_rng(1).random((9, 2)), 0.01, (20, 9, 2))
+    model = ShapeModel("points").fit(points)
+    found = population.modularity(model, [0, 1, 2, 3], [4, 5, 6, 7], permutations=19)
+    drawn = [line.get_xydata() for line in plot.modules(found, ax).lines]
+    assert np.allclose(np.vstack(drawn), model.mean_) and [*map(len, drawn)] == [4, 4, 1]
+    ax = plot.modularity(found, new_figure(6, 4).add_subplot())
+    assert ax.lines[0].get_xdata()[0] == found.CR
+    assert ax.patches[0].get_data().values.sum() == len(found.null)
+
+
+@pytest.mark.parametrize("draw", [plot.pairwise, plot.disparity, plot.dendrogram])
 def test_another_kind_of_result_is_refused(draw, model, ax):
     with pytest.raises(InputError, match="expected"):
-        draw(model, ax)
+        draw(model, ax=ax)

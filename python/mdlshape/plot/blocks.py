@@ -1,26 +1,22 @@
 """Figures of blocks of marks: how they covary, and whether they are modules."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.axes import Axes
 
 from .._support.palette import FAINT, GREY, VERMILION
 from .._support.short_names import shortened
 from ..model.results import aligned_y_down
+from ..population import Covariation, Modularity
 from .legends import Key, add_key
 from .scatter import draw_groups, draw_points
 from .shapes import draw_lines
 from .style import chart_axes, literal, p_in_words, shape_axes
 
-if TYPE_CHECKING:
-    from ..population import Covariation, Modularity
-
 _BINS = 40
 _MOST_LETTERS = 30
 
 
-def covariation(found: "Covariation", ax: Axes | None = None) -> Axes:
+def covariation(found: Covariation, ax: Axes | None = None) -> Axes:
     """Draw the scores of two blocks on the axes along which they covary most."""
     blocks = shortened(found.blocks, _MOST_LETTERS)
     ax = chart_axes(ax, *(f"{literal(block)}, first PLS axis" for block in blocks))
@@ -29,7 +25,7 @@ def covariation(found: "Covariation", ax: Axes | None = None) -> Axes:
     return ax
 
 
-def modularity(found: "Modularity", ax: Axes | None = None) -> Axes:
+def modularity(found: Modularity, ax: Axes | None = None) -> Axes:
     """Draw the covariance ratio of the modules beside those that chance gives. Modules have a low one."""
     ax = chart_axes(ax, "Covariance ratio (CR)", "Permutations")
     counts, edges = np.histogram(
@@ -41,7 +37,7 @@ def modularity(found: "Modularity", ax: Axes | None = None) -> Axes:
     return ax
 
 
-def modules(found: "Modularity", ax: Axes | None = None) -> Axes:
+def modules(found: Modularity, ax: Axes | None = None) -> Axes:
     """Draw the mean shape, with a colour and a symbol for the marks of each module."""
     ax, specimens = shape_axes(ax, aligned_y_down(found.cohort.result)), found.cohort.specimens
     mean, parts = specimens.aligned[found.cohort.rows].mean(0), specimens.parts

@@ -1,13 +1,12 @@
 """The dendrogram of a hierarchical clustering."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.axes import Axes
 
 from .._support.palette import INK
 from ..errors import InputError
 from ..model.groups import Grouping, Groups, group_numbers, has_groups
+from ..population import Clustering
 from ..specimens.packing import Floats
 from .captions import name_ticks
 from .labels import label_points
@@ -16,9 +15,6 @@ from .paper import height_for_rows
 from .scatter import draw_groups
 from .style import chart_axes, draw_outlines
 
-if TYPE_CHECKING:
-    from ..population import Clustering
-
 # A figure with more names would be over half a metre high.
 _MOST_NAMED = 150
 # Trees are usually published with the support of just those clusters that most resamples have.
@@ -26,7 +22,7 @@ _LEAST_SUPPORT = 0.5
 _SUPPORTS_IN_LARGE_TREE = 20
 
 
-def dendrogram(found: "Clustering", groups: Groups = None, ax: Axes | None = None) -> Axes:
+def dendrogram(found: Clustering, groups: Groups = None, ax: Axes | None = None) -> Axes:
     """Draw the tree of a clustering, with each cluster's bootstrap support in percent if it is 50 or more.
 
     A tree of over 150 leaves has no names, and support only on the 20 clusters nearest to its root.
@@ -34,6 +30,8 @@ def dendrogram(found: "Clustering", groups: Groups = None, ax: Axes | None = Non
     """
     from scipy.cluster.hierarchy import leaves_list
 
+    if not isinstance(found, Clustering):
+        raise InputError(f"expected what population.cluster returns, not {type(found).__name__}")
     grouping = _tip_groups(found, groups)
     is_new, count, order = ax is None, len(found.names), leaves_list(found.linkage)
     nodes, forks = _layout(found.linkage, order)
@@ -71,7 +69,7 @@ def _write_support(ax: Axes, support: Floats, nodes: Floats, forks: Floats) -> N
     ax.set_xlabel(f"{ax.get_xlabel()}\n{note}")
 
 
-def _tip_groups(found: "Clustering", groups: Groups) -> Grouping | None:
+def _tip_groups(found: Clustering, groups: Groups) -> Grouping | None:
     specimens = found.cohort.specimens
     if found.of_groups and groups is not None:
         raise InputError("the leaves of this tree are groups already, so groups cannot colour them")
