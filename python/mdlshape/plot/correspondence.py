@@ -38,8 +38,8 @@ Which = Sequence[int] | Sequence[str] | slice | None
 def marks(result: Result, which: Which = None, ax: Axes | None = None) -> Axes:
     """Draw specimens side by side in their aligned pose, with their marks coloured by index.
 
-    Loose landmarks are diamonds, and what was estimated is hollow or dashed. With no curves or links, a
-    stroke leads to each landmark from its place in the mean.
+    Loose landmarks are diamonds, and what was estimated is hollow or dashed. Where there are no curves, a
+    stroke leads to each unlinked landmark from its place in the mean.
 
     Args:
         result: A fitted model, a correspondence or a projection.

@@ -69,9 +69,10 @@ def fill_shapes(ax: Axes, shapes: Floats, parts: Parts, colours: Any, zorder: fl
 
 
 def draw_moves(ax: Axes, origins: Floats, shapes: Floats, parts: Parts, **style: Any) -> None:
-    """Draw strokes to (shapes, marks, 2) marks from their places in `origins`, if no line shows that."""
-    if not is_joined(parts):
-        draw_outlines(ax, np.stack([origins, shapes], 2).reshape(-1, 2, 2), **style)
+    """Draw strokes to (shapes, marks, 2) marks from their `origins`, where no curve or link shows that."""
+    unlinked = np.setdiff1d(parts.distinct, parts.links)
+    if len(unlinked) and not parts.curves:
+        draw_outlines(ax, np.stack([origins, shapes], 2)[:, unlinked].reshape(-1, 2, 2), **style)
 
 
 def draw_frames(ax: Axes, points: Floats, shifts: Floats, parts: Parts) -> None:

@@ -52,9 +52,11 @@ function outline(parent, marks, stroke, width = 1, style = {}) {
   if (points.length) dots(parent, points, 1.6 * width * data.landmarkScale, stroke, { opacity: style.opacity ?? 1 });
 }
 
-// A stroke to each landmark of a shape from its place in another, if no line shows that.
+// A stroke to each landmark of a shape from its place in another, where no curve or link shows that.
 function moves(parent, origin, shape, stroke, width = 1) {
-  if (!isJoined) lines(parent, shape.map((to, k) => [origin[k], to]), stroke, width);
+  const linked = new Set(data.links.flat());
+  const strokes = looseMarks.filter((k) => !linked.has(k)).map((k) => [origin[k], shape[k]]);
+  if (strokes.length && !hasCurves) lines(parent, strokes, stroke, width);
 }
 
 // A thin frame round a shape, if no line shows which points belong together.
