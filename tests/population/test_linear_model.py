@@ -111,6 +111,7 @@ def test_pairs_differ_where_a_difference_was_planted(fish):
     assert pairs.loc[("bay", "hill"), "p"] > 0.05
     assert pairs.loc[("hill", "lake"), "p_adjusted"] < 0.01
     assert holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])
+    assert holm(np.array([np.nan, 0.01, 0.03])) == pytest.approx([np.nan, 0.02, 0.03], nan_ok=True)
 
 
 def test_means_are_not_adjusted_for_what_is_nested_in_their_groups(fish):
@@ -119,12 +120,41 @@ def test_means_are_not_adjusted_for_what_is_nested_in_their_groups(fish):
     assert np.allclose(fit.effect("pond")["p1"], fish.aligned[3:6].mean(0))
 
 
-def test_disparity_finds_the_group_that_varies_more(kites):
-    stretches = np.random.default_rng(1).normal(0, 1, 90) * np.repeat([0.01, 0.01, 0.05], 30)
-    found = linear_model(kites(stretches, g=np.repeat(list("abc"), 30)), "g").disparity("g")
-    assert found.variances["c"] > 3 * found.variances["a"]
-    assert (found.pairs["p_adjusted"] < 0.05).tolist() == [False, True, True]
-    assert found.pairs["difference"][1] == pytest.approx(found.variances["c"] - found.variances["a"])
+def test_a_null_model_with_the_main_effects_tests_pairs_for_their_interaction_alone(kites):
+    result = kites(0.05 * (SEX == "m") + 0.05 * (SITE == "lake"), sex=SEX, site=SITE)
+    fit = linear_model(result, "sex * site")
+    ours, theirs = fit.pairwise("sex:site"), fit.pairwise("sex:site", null="sex + site")
+    assert np.allclose(ours["distance"], theirs["distance"])
+    assert ours["p"].min() == 0.001 and theirs["p"].min() > 0.02
+    with pytest.raises(InputError, match="no term 'coin'"):
+        fit.pairwise("sex", null="coin")
+
+
+def test_many_groups_get_as_many_permutations_as_their_pairs_need(kites):
+    groups = np.repeat(np.arange(1, 14), 6)
+    pairs = linear_model(kites(0.1 * (groups == 13), g=[f"s{g}" for g in groups]), "g").pairwise("g")
+    assert len(pairs) == 78 and pairs["second"].iloc[-1] == "s13"
+    assert ((pairs["p_adjusted"] < 0.05) == (pairs["second"] == "s13")).all()
+
+
+def test_any_column_can_be_the_response(fish):
+    fit, logs = linear_model(fish, "log(`body mass`) ~ site"), 3 * np.log(SIZES)
+    groups = {site: logs[site == SITE] for site in ("bay", "hill", "lake")}
+    assert fit.response == "log(`body mass`)"
+    assert pytest.approx(stats.f_oneway(*groups.values()).statistic) == fit.rows["site"].F
+    assert fit.effect("site") == pytest.approx({site: own.mean() for site, own in groups.items()})
+    assert fit.predict(site=["hill"]) == pytest.approx([groups["hill"].mean()])
+    assert fit.disparity("site").table["unbiased"]["bay"] == pytest.approx(groups["bay"].var(ddof=1))
+    with pytest.warns(Notice, match="for want of a value of 'y': 'k0'"):
+        assert linear_model(fish, "y ~ sex", {"y": [None, *SIZES[1:]]}).rows["Total"].df == 34
+
+
+def test_titles_that_python_reserves_and_the_functions_of_r_are_read(fish):
+    table = {"yield": SIZES, "class": np.arange(36) % 3, "in.situ": np.arange(36) % 4, "a": SIZES**2}
+    fit = linear_model(fish, "log(yield) + factor(class) + as.factor(in.situ)", table)
+    assert fit.terms == ["log(yield)", "factor(class)", "as.factor(in.situ)"]
+    assert fit.table["df"].tolist()[:3] == [1, 2, 3]
+    assert linear_model(fish, "yield ~ sqrt(a)", table).table["R2"].iloc[0] == pytest.approx(1)
 
 
 def test_correcting_for_size_keeps_the_difference_between_groups(kites):

@@ -57,6 +57,7 @@ def test_specimens_are_averaged_by_species_and_spare_tips_are_pruned(kites, tmp_
     [
         ("((a:1,b:1):1,(c:1,e:1):1);", "no tip for 'd'.*no specimen are 'e'"),
         ("((a,b),(c,d));", "branch lengths"),
+        ("((a:1,b:1),(c:1,d):1);", "no length for the branch to 'the clade from a to b', 'd'"),
         ("((a:0,b:0):1,(c:1,d:1):1);", "no length at 'a', 'b'"),
         ("((a:1,a:1):1,(c:1,d:1):1);", "several tips"),
         ("((a:1,b:1):1,(c:1,d:1", "cannot read"),

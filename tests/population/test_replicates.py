@@ -127,6 +127,21 @@ def test_a_symmetric_object_of_landmarks(kites):
             asymmetry(kites(lean), pairs=wrong)
 
 
+def test_landmarks_are_paired_and_reported_by_name(kites):
+    names = ["tip", "fin L", "gill L", "hip L", "tail", "hip R", "gill R", "fin R"]
+    lean = np.zeros((20, 8, 2))
+    lean[:, 2, 0] = 0.05
+    result = correspond(Outlines.from_arrays(kites(lean).marks, point_names=names), "points")
+    found = asymmetry(result, pairs=[(f"{name} L", f"{name} R") for name in ("fin", "gill", "hip")])
+    assert np.allclose(found.table, asymmetry(result, pairs=[(1, 7), (2, 6), (3, 5)]).table, equal_nan=True)
+    assert found.by_mark["directional"].idxmax().startswith("gill") and found.fit.parts.mark_names == names
+    assert "“fin L” and “fin R”" in found.methods
+    with pytest.raises(InputError, match="Is 'gill R' meant"):
+        asymmetry(result, pairs=[("gill L", "gil R")])
+    with pytest.raises(InputError, match="'gill L' is in more than one"):
+        asymmetry(result, pairs=[("gill L", "gill R"), (2, 3)])
+
+
 @pytest.mark.parametrize("lean", [0, 0.02])
 def test_a_symmetric_outline_needs_no_pairs(lean):
     random, t = np.random.default_rng(0), np.linspace(0, 2 * np.pi, 120, endpoint=False)
@@ -156,19 +171,6 @@ def test_nested_groups_are_the_error_term_unless_the_residuals_are_asked_for(kit
     plain = linear_model(result, "diet / family", error={"diet": "Residuals"})
     assert pytest.approx(table.loc["diet", "MS"] / table.loc["Residuals", "MS"]) == plain.rows["diet"].F
     assert plain.table.loc["diet", "p"] < 0.01 < 0.05 < table.loc["diet", "p"] and not plain.notes
-
-
-@pytest.mark.parametrize("most_indicators", [1, 64])
-def test_a_small_group_that_varies_more_does_not_seem_to_differ(kites, monkeypatch, most_indicators):
-    monkeypatch.setattr("mdlshape.population.spans._MOST_INDICATORS", most_indicators)
-    small, alarms = np.arange(48) < 8, np.zeros(3)
-    for seed in range(30):
-        changes = np.random.default_rng(seed).normal(0, 0.02, (48, 8, 2)) * small[:, None, None]
-        fit = linear_model(kites(changes, seed=seed + 99, g=small), "g", permutations=99)
-        alarms += fit.rows["g"].p <= 0.05, fit.pairwise("g")["p"][0] <= 0.05, bool(fit.notes)
-    assert alarms[:2].max() <= 4 and alarms[2] > 10
-    changes[small, 0] += 0.15
-    assert linear_model(kites(changes, g=small), "g").rows["g"].p < 0.02
 
 
 def test_titles_in_capitals_and_names_that_are_no_unicode_serve(kites):

@@ -16,12 +16,12 @@ from .design import Term, Variable
 Lookup = Callable[[str], np.ndarray]
 """Gives the column with a title."""
 
-_FUNCTIONS = {name: getattr(np, name) for name in ("log", "log2", "log10", "exp", "sqrt", "abs")}
-_FUNCTIONS |= {"I": np.positive, "as.numeric": np.positive}
+_OF_NUMBERS = {name: getattr(np, name) for name in ("log", "log2", "log10", "exp", "sqrt", "abs")}
+_OF_NUMBERS |= {"I": np.positive, "as.numeric": np.positive}
 _OPERATORS: dict[type, Any] = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply}
 _OPERATORS |= {ast.Div: np.divide, ast.Pow: np.power, ast.USub: np.negative, ast.UAdd: np.positive}
 _FACTOR_FUNCTIONS = ("C", "factor", "as.factor")
-_ALLOWED = ", ".join([*_FUNCTIONS, "center", "scale", "poly", *_FACTOR_FUNCTIONS])
+FUNCTIONS = (*_OF_NUMBERS, "center", "scale", "poly", *_FACTOR_FUNCTIONS)
 _MOST_PRODUCTS = 8  # each doubles the terms
 # Python's parser reads the expressions, so words that it reserves, such as yield and class, get a suffix.
 _RESERVED = re.compile(rf"\b({'|'.join(keyword.kwlist)})\b")
@@ -162,8 +162,8 @@ class Expression:
                 values = applied(_OPERATORS[type(operator)], numbers(left), numbers(right))
             case ast.UnaryOp(operator, operand) if type(operator) in _OPERATORS:
                 values = applied(_OPERATORS[type(operator)], numbers(operand))
-            case ast.Call(function, [operand], []) if _dotted_name(function) in _FUNCTIONS:
-                values = applied(_FUNCTIONS[_dotted_name(function) or ""], numbers(operand))
+            case ast.Call(function, [operand], []) if _dotted_name(function) in _OF_NUMBERS:
+                values = applied(_OF_NUMBERS[_dotted_name(function) or ""], numbers(operand))
             case ast.Call(ast.Name("center" | "scale" as name), [operand], []):
                 values = standard(operand, name == "scale")
             case ast.Call(ast.Name("poly"), [operand, ast.Constant(int(degree))], []) if 0 < degree < 10:
@@ -177,7 +177,7 @@ class Expression:
 
     def _refusal(self) -> InputError:
         return InputError(
-            f"a formula may use columns, arithmetic on them and the functions {_ALLOWED},"
+            f"a formula may use columns, arithmetic on them and the functions {', '.join(FUNCTIONS)},"
             f" but not {self.text!r}"
         )
 

@@ -138,8 +138,8 @@ def permuted_squares(
 
 
 def narrowed(values: Floats) -> Floats:
-    """Return (rows, p) values in no more columns than rows, with the same distances between rows."""
-    return np.linalg.qr(values.T).R.T if values.shape[1] > len(values) else values
+    """Return (rows, p) values with the same distances between rows, in fewer columns if that halves them."""
+    return np.linalg.qr(values.T).R.T if values.shape[1] > 2 * len(values) else values
 
 
 def p_value(statistics: Floats) -> float:

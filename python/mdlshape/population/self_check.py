@@ -16,8 +16,8 @@ from .versions import ACROSS, ANY_POSE, EVEN, Versions, points_of
 
 __all__ = ["ACROSS", "ANY_POSE", "EVEN", "SelfCheck", "Version", "self_check"]
 
-# Two checks with a quarter of the permutations each leave time to make their marks, within the test's own.
-_SHARE_OF_PERMUTATIONS = 4
+# Two checks with a fifth of the permutations each leave time to make their marks, within the test's own.
+_SHARE_OF_PERMUTATIONS = 5
 _LEAST_PERMUTATIONS = 99  # with fewer, p near 0.05 is mostly chance
 
 _WORDS = {

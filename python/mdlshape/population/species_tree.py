@@ -110,9 +110,7 @@ def _read(source: PathLike) -> tuple[list[str], list[int], list[float]]:
     where = "the tree" if is_text else f"the tree {source}"
     try:
         text = str(source) if is_text else Path(source).read_text("utf-8-sig")
-        roots = newick.loads(
-            text.strip(), strip_comments=True, length_parser=lambda text: float(text or "nan")
-        )
+        roots = newick.loads(text.strip(), strip_comments=True)
         if len(roots) != 1 or not roots[0].descendants:
             raise ValueError("it must hold one tree in Newick form")
         nodes, parents = [roots[0]], [-1]
@@ -122,7 +120,7 @@ def _read(source: PathLike) -> tuple[list[str], list[int], list[float]]:
         lengths = [float(node.length) for node in nodes]
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"cannot read {where}: {getattr(error, 'strerror', None) or error}") from None
-    bare = [node for node in nodes[1:] if np.isnan(node.length)]
+    bare = [node for node in nodes[1:] if node._length is None]  # newick's length would be 0
     if 0 < len(bare) < len(nodes) - 1:
         names = listed([_branch(node) for node in bare])
         raise InputError(f"{where} gives no length for the branch to {names}; write 0 if it has none")

@@ -38,6 +38,7 @@ class Anova:
         errors: For some terms, the term whose mean square they are tested against.
         whitening: (rows, rows), for related species.
         doubts: Filled with what the user must be told.
+        gives_z: Whether effect sizes are worked out.
     """
 
     permuter: Permuter
@@ -45,6 +46,7 @@ class Anova:
     errors: Mapping[Term, Term] = field(default_factory=dict)
     whitening: Floats | None = None
     doubts: list[str] = field(default_factory=list)
+    gives_z: bool = True
 
     def table(self, design: Design) -> dict[str, Row]:
         """Return a row for each term, then the residuals and the total."""
@@ -57,8 +59,8 @@ class Anova:
         return rows | {"Total": Row(whole.freedom, squares(whole.values))}
 
     def with_permuter(self, permuter: Permuter) -> "Anova":
-        """Return the same analysis with other permutations, and no doubts yet."""
-        return replace(self, permuter=permuter, doubts=[])
+        """Return the same analysis with other permutations, for its p-values alone."""
+        return replace(self, permuter=permuter, doubts=[], gives_z=False)
 
     def random_terms(self, design: Design) -> list[Term]:
         """Return the terms whose groups are a random sample: individuals, and error terms."""
@@ -127,7 +129,7 @@ class Anova:
                 )
             below = residual[k] if error is None else gains[(e := tested.index(error))].clip(noise) / dfs[e]
             ratios = gains[k] / dfs[k] / below
-            z = effect_size(ratios)
+            z = effect_size(ratios) if self.gives_z else np.nan
             if error is None:
                 p = self._p(term, ratios)
                 if spreads is not None:

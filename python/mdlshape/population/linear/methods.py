@@ -10,6 +10,7 @@ from ...errors import listed
 from ..across import sliding_marks
 from ..cohort import MOST_NAMED_IN_METHODS, Cohort
 from ..design import Design, Term
+from ..formula import FUNCTIONS
 from ..permutations import Permuter
 from ..references import REFERENCES
 from .anova import Anova
@@ -23,7 +24,7 @@ _SLIDING = {
     " (Perez et al. 2006)",
     "none": "were evenly spaced along the curves, and did not slide",
 }
-_FUNCTIONS = {
+_IN_WORDS = {
     "log": "the logarithm of {}",
     "log2": "the binary logarithm of {}",
     "log10": "the common logarithm of {}",
@@ -47,7 +48,7 @@ def paragraph(cohort: Cohort, analysis: str = "") -> str:
     text = " ".join(
         f"{own[0].upper()}{own[1:].removesuffix('.')}." for own in dict.fromkeys(sentences) if own
     )
-    text = re.sub(r"(?<!\w)'([^']*)'(?!\w)", r"“\1”", text)
+    text = re.sub(r"(?<!\w)'([^']*)'(?!\w)", lambda quoted: f"“{_title_in_words(quoted[1])}”", text)
     return "\n".join([text, "", *(work for key, work in REFERENCES.items() if key in text)])
 
 
@@ -198,13 +199,19 @@ def _term(term: Term) -> str:
     return " × ".join(map(_in_words, term))
 
 
+def _title_in_words(quoted: str) -> str:
+    """Return a term that a notice quotes in words, and any other name as it is."""
+    is_term = re.search(rf"(^|:)({'|'.join(map(re.escape, FUNCTIONS))})\(.*\)", quoted)
+    return _term(tuple(quoted.split(":"))) if is_term else quoted
+
+
 def _in_words(expression: str) -> str:
     """Return a variable of a formula as a paper would name it. Arithmetic stays as it was written."""
     if polynomial := re.fullmatch(r"poly\((.*),\s*(\d)\s*\)", expression):
         return f"a polynomial of degree {polynomial[2]} in {_in_words(polynomial[1].strip())}"
     if call := re.fullmatch(r"([\w.]+)\(((?:[^()]|\([^()]*\))*)\)", expression):
         # The other functions, such as scale and factor, change no test.
-        return _FUNCTIONS.get(call[1], "{}").format(_in_words(call[2].strip()))
+        return _IN_WORDS.get(call[1], "{}").format(_in_words(call[2].strip()))
     return expression.replace("`", "")
 
 
