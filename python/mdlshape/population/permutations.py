@@ -75,7 +75,7 @@ class Permuter:
         """
         random, low = np.random.PCG64(self.seed), np.uint64(2 ** rows.bit_length() - 1)
         step = min(max(_ENTRIES_AT_ONCE // max(width, rows), 1), max(2**17 // rows, 64))
-        with self._limited():
+        with self.limited():
             for start in range(0, self.permutations, step):
                 count = min(step, self.permutations - start)
                 if blocks is None:
@@ -87,7 +87,8 @@ class Permuter:
                     bits = random.random_raw((count, int(blocks.max()) + 1)) >> np.uint64(63)
                     yield Permutations((1 - 2 * bits.astype(np.int8))[:, blocks], True)
 
-    def _limited(self) -> AbstractContextManager[Any]:
+    def limited(self) -> AbstractContextManager[Any]:
+        """Return the context in which matrix products keep to the number of threads."""
         if self.threads is None:
             return nullcontext()
         from threadpoolctl import threadpool_limits
