@@ -59,12 +59,14 @@ def estimates(random):
     results = {"traced alike": afresh(random, wings(planted))}
     results |= {way: digitised(random, wings(planted), way, ~second) for way in WAYS}
     for way, result in results.items():
-        ours = disparity(result, second)["unbiased"]
+        table = disparity(result, second)
+        ours, across = table["unbiased"], table["variance_across"]
         yield (
             f"ratio of disparities, planted as 0.5, {way}",
             ours.iloc[1] / ours.iloc[0],
             true.iloc[1] / true.iloc[0],
         )
+        yield f"  across the curves, {way}", across.iloc[1] / across.iloc[0], true.iloc[1] / true.iloc[0]
 
     sizes = [3, 5, 10, 30, 300]
     table = disparity(afresh(random, wings(wing_changes(random, sum(sizes)))), np.repeat(range(5), sizes))

@@ -15,6 +15,7 @@ from mdlshape import AppearanceModel, ShapeModel, correspond
 from mdlshape.errors import collected_notices
 from mdlshape.population import (
     asymmetry,
+    classify,
     group_test,
     linear_model,
     phylogenetic_signal,
@@ -23,6 +24,7 @@ from mdlshape.population import (
 )
 
 from .common import Unavailable, real_outlines
+from .integration import covariation_p, modularity_p
 from .tracings import (
     MEAN,
     WAYS,
@@ -194,14 +196,31 @@ def textures(seed):
     return {"any pixel": texture_test(model, images, np.arange(16) < 8, **options(seed)).table["p"].item()}
 
 
+def integration(seed):
+    return {
+        "covariation of two independent edges": covariation_p(seed),
+        "modularity of an outline with no modules": modularity_p(seed),
+    }
+
+
+def classification(seed):
+    """The accuracy on two halves that were digitised differently, ranked among 19 with shuffled halves."""
+    random, half, way = default_rng(seed), np.arange(40) < 20, [*WAYS][seed % len(WAYS)]
+    result = digitised(random, wings(wing_changes(random, 40)), way, half)
+    halves = [half, *(random.permutation(half) for _ in range(19))]
+    accuracies = np.array([classify(result, groups, folds=4).accuracy for groups in halves])
+    accuracies += random.uniform(0, 1e-6, len(halves))  # breaks ties
+    return {"accuracy, with each way of digitising in turn": np.mean(accuracies >= accuracies[0])}
+
+
 DESIGNS = {
     design.__name__: design
     for design in [
         *(plain, real_wings, factorial, unequal_spreads, nested, replicated, two_sided, no_fluctuation),
-        *(symmetric_objects, on_a_tree, digitised_differently, large, textures),
+        *(symmetric_objects, on_a_tree, digitised_differently, large, textures, integration, classification),
     ]
 }
-_SLOW = {"large": 5}  # gets this many times fewer sets
+_SLOW = {"large": 5, "classification": 5}  # get this many times fewer sets
 
 
 def measure(name, sets):

@@ -12,9 +12,9 @@ from ..errors import listed
 from ..specimens.packing import Floats
 from .cohort import Cohort
 from .permutations import LEVEL, Permuter
-from .versions import ACROSS, ANY_POSE, EVEN, Versions, points_of
+from .versions import ACROSS, ANY_POSE, EVEN, MARKS, Versions, points_of
 
-__all__ = ["ACROSS", "ANY_POSE", "EVEN", "SelfCheck", "Version", "self_check"]
+__all__ = ["ACROSS", "ANY_POSE", "EVEN", "MARKS", "SelfCheck", "Version", "self_check"]
 
 # Two checks with a fifth of the permutations each leave time to make their marks, within the test's own.
 _SHARE_OF_PERMUTATIONS = 5
@@ -22,6 +22,7 @@ _LEAST_PERMUTATIONS = 99  # with fewer, p near 0.05 is mostly chance
 
 _WORDS = {
     EVEN: "with evenly spaced semilandmarks",
+    MARKS: "with both coordinates of the marks as they were placed",
     ACROSS: "with only the semilandmarks' displacements across the curves",
 }
 

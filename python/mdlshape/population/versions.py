@@ -11,14 +11,20 @@ from ..correspondence.configurations import Configurations
 from ..correspondence.positions import evenly_spaced, observed_marks
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
-from .across import across
+from .across import Across, across, sliding_marks
 
 EVEN = "even"
 """The semilandmarks are evenly spaced."""
 ACROSS = "across"
 """Only their displacements across the curves count."""
+MARKS = "marks"
+"""The marks are as they were placed. This checks a test that is itself made across the curves."""
 ANY_POSE = "any_pose"
 """The specimens were matched with no regard to how they were laid out."""
+
+# The Gaussian's deviation, as a share of the sliding marks. It takes off seven tenths of independent noise,
+# and a seventh of the variance of the fourth harmonic. Half of it would leave most of the noise.
+_SMOOTHING = 1 / 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +46,29 @@ class Versions:
             specimens, positions=positions, marks=np.where(np.isnan(marks), specimens.marks, marks)
         )
 
-    @cached_property
+    @property
     def across(self) -> Floats:
         """(specimens, k): the part of shape that sliding cannot change."""
-        return across(self.specimens, self.rows).values
+        return self._across.values
+
+    @cached_property
+    def smooth_across(self) -> Floats:
+        """(specimens, k): that part, smoothed along each curve to take off most jitter and pixels."""
+        marks = self._across.marks[self._across.points]
+        slides = sliding_marks(self.specimens)[marks]
+        smooth, deviation = self.across.copy(), _SMOOTHING * slides.sum()
+        for curve in self.specimens.parts.curves:
+            columns = np.flatnonzero(slides & (curve.marks.start <= marks) & (marks < curve.marks.stop))
+            steps = abs(marks[columns, None] - marks[columns])
+            if curve.closed:
+                steps = np.minimum(steps, curve.size - steps)
+            kernel = np.exp(-0.5 * (steps / deviation) ** 2)
+            smooth[:, columns] = smooth[:, columns] @ (kernel / kernel.sum(0))
+        return smooth
+
+    @cached_property
+    def _across(self) -> Across:
+        return across(self.specimens, self.rows)
 
     @cached_property
     def any_pose(self) -> Configurations | None:

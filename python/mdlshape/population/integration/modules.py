@@ -140,7 +140,7 @@ def _permuted_ratios(
     tour = tour_of(parts, as_complex(frame.mean)) if slides else None
     is_ring = len(parts.curves) > 1 or any(curve.closed for curve in parts.curves)
     random, step = np.random.default_rng(permuter.seed), max(_ENTRIES_AT_ONCE // len(products), 64)
-    with permuter._limited():
+    with permuter.limited():
         for start in range(0, permuter.permutations, step):
             count = min(step, permuter.permutations - start)
             if tour is None:

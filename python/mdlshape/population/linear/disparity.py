@@ -36,8 +36,9 @@ class Disparity:
     Attributes:
         table: By group: its `n`; geomorph's `variance`, which is the mean of the squared distances from the
             expected shapes; the `unbiased` estimate; and the 95% bootstrap interval of that, `low` to `high`.
-        pairs: A row for each two groups, with first, second, the difference in `variance`, and Z, p and
-            Holm's p_adjusted for the difference in `unbiased`.
+            On curves it has `variance_across` and `variance_even` too.
+        pairs: A row for each two groups, with first, second, the difference in `variance`, Z, p and Holm's
+            p_adjusted. On curves the test is of `variance_across`, which sliding and jitter barely change.
     """
 
     table: "DataFrame"
@@ -171,7 +172,7 @@ def with_reversals(
     )
     if swapped.any():
         names = listed(np.array(pairs.names, object)[swapped].tolist(), 12)
-        cohort.tell(f"which of {names} varies more depends on how the semilandmarks slid")
+        cohort.tell(f"which of {names} varies more depends on how the semilandmarks slid, or on fine detail")
     return replace(check, holds=np.where(swapped, False, check.holds))
 
 
@@ -181,4 +182,7 @@ def _permuted_differences(
     weights = np.where(in_first, 1 / in_first.sum(), -1 / (~in_first).sum())[None]
     centred = (values - values.mean())[:, None]
     permuted = [batch.products(weights, centred) for batch in permuter.batches(len(values), 1, blocks)]
-    return abs(np.concatenate([(weights @ centred)[None], *permuted]).ravel())
+    # A group's mean square has one degree of freedom fewer than the mean of as many shuffled squares.
+    counts = np.array([in_first.sum(), (~in_first).sum()])
+    widening = np.sqrt(np.sum(1 / (counts - 1).clip(1)) / np.sum(1 / counts))
+    return abs(np.append(weights @ centred, widening * np.concatenate(permuted)))

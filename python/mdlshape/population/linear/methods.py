@@ -83,15 +83,21 @@ def of_pairs(term: Term, null: list[Term] | None, permuter: Permuter) -> str:
     )
 
 
-def of_disparity(response: str | None, anova: Anova) -> str:
+def of_disparity(response: str | None, anova: Anova, on_curves: bool) -> str:
     """Return the sentences on disparity."""
     measure = "Procrustes variance (Zelditch et al. 2012)" if response is None else "variance"
     model = "model" if anova.whitening is None else "phylogenetic model"
-    return (
+    text = (
         f"Disparity was measured as each group's {measure} about the {model}. An unbiased estimate, which"
-        " allows for the fitted means, was given a 95% interval from its bootstrap standard error, and was"
-        " compared by permutation within each pair of groups, with Holm's adjustment (Holm 1979)."
+        " allows for the fitted means, was given a 95% interval from its bootstrap standard error. Groups"
+        " were compared by permutation within each pair, with Holm's adjustment (Holm 1979)."
     )
+    if on_curves:
+        text += (
+            " So that neither sliding nor the noise of tracing would count, that test took only the"
+            " semilandmarks' displacements across the curves, lightly smoothed, and any landmarks."
+        )
+    return text
 
 
 def of_appearance(model: AppearanceModel) -> str:

@@ -18,7 +18,7 @@ from ..cohort import AUTO, Cohort
 from ..design import Design, title
 from ..formula import parse
 from ..permutations import PERMUTATIONS, Permuter, RandomState
-from ..self_check import ACROSS, EVEN, SelfCheck, Version, self_check
+from ..self_check import ACROSS, EVEN, MARKS, SelfCheck, Version, self_check
 from ..spreads import WITHHELD
 from ..versions import Versions, as_shapes
 from . import methods
@@ -208,18 +208,24 @@ class LinearModel:
         The arguments are those of `pairwise`.
         """
         pairs = Pairs.of(self.design, find_term(self.design.terms, term), self.anova.permuter, permutations)
-        scatter = Scatter.of(self.design, self.anova, pairs.term)
-        each, p = scatter.differences(pairs, pairs.permuter)
-        self.cohort.steps.append(methods.of_disparity(self.response, self.anova))
+        scatter = tested = Scatter.of(self.design, self.anova, pairs.term)
         variances, others = scatter.variances, {}
+        on_curves = self.response is None and bool(self._versions.specimens.parts.curves)
+        if on_curves:
+            design = self.design.with_values(self._versions.smooth_across[self._versions.rows])
+            tested = Scatter.of(design, self.anova, pairs.term)
+            others[ACROSS] = tested.variances
+        each, p = tested.differences(pairs, pairs.permuter)
+        self.cohort.steps.append(methods.of_disparity(self.response, self.anova, on_curves))
 
         def retest(version: str, design: Design, anova: Anova) -> Floats:
-            other = Scatter.of(design, anova, pairs.term)
-            others[version] = other.variances
+            other = scatter if version == MARKS else Scatter.of(design, anova, pairs.term)
+            if version == EVEN:
+                others[EVEN] = other.variances
             return other.differences(pairs, anova.permuter)[1]
 
         what = f"The test of disparity by {title(pairs.term)!r}"
-        check = self._checked(what, pairs.names, p, pairs.permuter, retest)
+        check = self._checked(what, pairs.names, p, pairs.permuter, retest, (EVEN, MARKS))
         check = with_reversals(self.cohort, check, pairs, variances, others)
         differences = {"difference": abs(variances[pairs.first] - variances[pairs.second])}
         return Disparity(
@@ -234,10 +240,10 @@ class LinearModel:
         p_values: ArrayLike,
         permuter: Permuter,
         test: Callable[[str, Design, Anova], ArrayLike],
+        against: tuple[str, ...] = (EVEN, ACROSS),
     ) -> SelfCheck:
         """Make a test again on each version of the response. Of other responses, only size rests on marks."""
         left_side, cohort = self.specification.left_side, self.cohort
-        against: tuple[str, ...] = (EVEN, ACROSS)
         if left_side is not None:
             is_of_marks = "size" in left_side.titles and not cohort.has_own_sizes
             against = (EVEN,) if is_of_marks else ()
