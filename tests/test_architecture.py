@@ -27,7 +27,19 @@ PYTHON_ORDER = [
     *("find", "loading", "quality", "population", "plot", "report", "studies", "cli", "__main__"),
 ]
 CPP_ORDER = [
-    *("support", "geometry", "cluster", "find", "trees", "warp", "match", "start", "mdl", "published"),
+    *(
+        "support",
+        "geometry",
+        "cluster",
+        "find",
+        "trees",
+        "warp",
+        "match",
+        "start",
+        "mdl",
+        "slide",
+        "published",
+    ),
     *("bindings", "tests"),
 ]
 

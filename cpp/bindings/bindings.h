@@ -20,6 +20,7 @@ Work python_work(int threads, py::handle progress);
 
 void bind_geometry(py::module_ module);
 void bind_mdl(py::module_ module);
+void bind_slide(py::module_ module);
 void bind_published(py::module_ module);
 void bind_match(py::module_ module);
 void bind_warp(py::module_ module);

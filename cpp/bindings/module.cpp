@@ -33,6 +33,7 @@ PYBIND11_MODULE(MDLSHAPE_MODULE, module) {
   module.attr("instructions") = Eigen::SimdInstructionSetsInUse();
   bind_geometry(module.def_submodule("geometry"));
   bind_mdl(module.def_submodule("mdl"));
+  bind_slide(module.def_submodule("slide"));
   bind_published(module.def_submodule("published"));
   bind_match(module.def_submodule("match"));
   bind_warp(module.def_submodule("warp"));

@@ -33,7 +33,7 @@ MDLSHAPE_RECORD(SideConventions, FIELD(share), FIELD(turn), FIELD(curves))
 MDLSHAPE_RECORD(Conventions, visit("plain", r[0]), visit("flipped", r[1]))
 MDLSHAPE_RECORD(Handedness, FIELD(handed), FIELD(flipped_share), FIELD(sharpness))
 MDLSHAPE_RECORD(StartModel, FIELD(reference), FIELD(conventions), FIELD(typical_misfit),
-                FIELD(outlier_misfit), FIELD(handedness), FIELD(unmirrored))
+                FIELD(outlier_misfit), FIELD(handedness), FIELD(unmirrored), FIELD(pose_assumed))
 MDLSHAPE_RECORD(ShapeTerm, FIELD(cut), FIELD(count), FIELD(mean), FIELD(centre), FIELD(low_rank),
                 FIELD(mean_gradient))
 MDLSHAPE_RECORD(CurvatureTerm, FIELD(mean), FIELD(slopes))
@@ -41,13 +41,12 @@ MDLSHAPE_RECORD(ImageTerm, FIELD(mean), FIELD(slopes))
 MDLSHAPE_RECORD(ElasticTerm, FIELD(mean), FIELD(slope))
 MDLSHAPE_RECORD(CurveStatistics, FIELD(curvature), FIELD(elastic), FIELD(node_gradient), FIELD(image))
 MDLSHAPE_RECORD(Statistics, FIELD(shape), FIELD(curves))
-MDLSHAPE_RECORD(WarmStarts, FIELD(sketches), FIELD(knots))
 MDLSHAPE_RECORD(CurveAtlas, FIELD(ends), FIELD(steps), FIELD(arcs), FIELD(samples), FIELD(stride),
-                FIELD(clockwise), FIELD(reversed), FIELD(places), FIELD(landmark_knots), FIELD(warm_starts))
+                FIELD(clockwise), FIELD(reversed), FIELD(places), FIELD(landmark_knots))
 MDLSHAPE_RECORD(MatchRules, FIELD(reflect), FIELD(given))
 MDLSHAPE_RECORD(Weights, FIELD(curvature), FIELD(elastic), FIELD(spacing), FIELD(image))
-MDLSHAPE_RECORD(Atlas, FIELD(rules), FIELD(weights), FIELD(curves), FIELD(starts), FIELD(statistics),
-                FIELD(highest_cost))
+MDLSHAPE_RECORD(Atlas, FIELD(rules), FIELD(weights), FIELD(slides_by_mdl), FIELD(curves), FIELD(starts),
+                FIELD(statistics), FIELD(highest_cost))
 MDLSHAPE_RECORD(PublishedAtlas, FIELD(statistics), FIELD(starts), FIELD(highest_cost))
 
 #undef FIELD

@@ -59,9 +59,6 @@ void check_curve(const CurveAtlas& curve) {
   require_array(curve.places, knots);
   require_of_model((curve.places.array().abs() < 100).all() &&
                    (curve.landmark_knots.array() >= 0 && curve.landmark_knots.array() < int(knots)).all());
-  require_array(curve.warm_starts.sketches, WarmStarts::kSketchRows,
-                std::max<Index>(curve.warm_starts.knots.cols(), 1));
-  require_array(curve.warm_starts.knots, knots, curve.warm_starts.sketches.cols());
 }
 
 }  // namespace
@@ -88,6 +85,13 @@ Layout Atlas::layout() const {
   return {std::move(layouts), loose_points()};
 }
 
+std::vector<Index> Atlas::nodes() const {
+  if (starts.reference.has_layout()) return {};
+  const CurveAtlas& curve = curves[0];
+  if ((curve.steps & (curve.steps - 1)) != 0) return {};
+  return Hierarchy::even_nodes(curve.ends, curve.steps, curve.arcs);
+}
+
 Weights Atlas::rough_weights() const {
   Weights rough = weights;
   rough.curvature = 0;
@@ -98,7 +102,7 @@ void Atlas::check() const {
   for (const CurveAtlas& curve : curves) check_curve(curve);
   for (const Template* reference : {&starts.reference, &starts.unmirrored}) check_template(*reference, *this);
   for (const SideConventions& side : starts.conventions) check_conventions(side, curves.size());
-  if (!curves.empty()) statistics.check(layout(), weights);
+  if (slides_by_mdl && !curves.empty()) statistics.check(layout(), weights);
 }
 
 }  // namespace mdlshape

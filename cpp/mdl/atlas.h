@@ -1,9 +1,8 @@
 // The atlas: all that is learned from a set of specimens, by which any other is given corresponding marks. It
-// holds no specimen's outline.
+// holds only sums over the set, and nothing for any one specimen.
 #pragma once
 
 #include "mdl/cost.h"
-#include "mdl/warm_starts.h"
 #include "start/start_search.h"
 
 namespace mdlshape {
@@ -18,7 +17,6 @@ struct CurveAtlas {
   bool reversed = false;   // whether the marks are numbered against the template
   Vector places = {};      // of the knots along the template
   Eigen::VectorXi landmark_knots = {};
-  WarmStarts warm_starts = {};
 
   bool closed() const { return ends == Ends::kClosed; }
   Index mark_count() const { return steps + !closed(); }
@@ -33,6 +31,8 @@ struct CurveAtlas {
 struct Atlas {
   MatchRules rules;
   Weights weights;
+  // If not, the marks stay where a specimen's match to the template puts them, and there are no statistics.
+  bool slides_by_mdl = true;
   std::vector<CurveAtlas> curves = {};
   StartModel starts = {};
   Statistics statistics = {};
@@ -40,6 +40,10 @@ struct Atlas {
 
   Index loose_points() const { return starts.reference.points.size(); }
   Layout layout() const;
+
+  // The marks that are knots, as the published method numbers them. There are none unless the specimens are
+  // one curve whose steps are a power of two.
+  std::vector<Index> nodes() const;
 
   // Without the curvature term, which cannot draw a corner from far and may hold on to the wrong one.
   Weights rough_weights() const;

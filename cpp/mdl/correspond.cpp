@@ -25,9 +25,9 @@ void find_starts(std::vector<FittedSpecimen>& all, Atlas& atlas, const Work& wor
   for (size_t i = 0; i < all.size(); ++i) all[i].start = std::move(starts[i]);
 }
 
-// Those that are optimised jointly, and the rest. Curves that stand in for missing ones would bias the local
+// Those that are optimised jointly. Curves that stand in for missing ones would bias the local
 // terms, so specimens with such are let in only as far as it takes to have half of the set.
-std::pair<Members, Members> choose_members(std::vector<FittedSpecimen>& all, const Atlas& atlas) {
+Members choose_members(std::vector<FittedSpecimen>& all, const Atlas& atlas) {
   Members members, incomplete, excluded;
   for (FittedSpecimen& fitted : all) {
     (fitted.is_excluded(atlas) ? excluded : fitted.lacks_curves ? incomplete : members).push_back(&fitted);
@@ -35,7 +35,7 @@ std::pair<Members, Members> choose_members(std::vector<FittedSpecimen>& all, con
   for (FittedSpecimen* fitted : incomplete)
     (2 * members.size() < all.size() ? members : excluded).push_back(fitted);
   for (; members.size() < 2; excluded.pop_back()) members.push_back(excluded.back());
-  return {members, excluded};
+  return members;
 }
 
 // A curve that shares next to nothing with the others is not waited for.
@@ -160,22 +160,9 @@ void move_knots_onto_landmarks(const Members& members, size_t c, Atlas& atlas) {
     layout.rows_of(member->knots) = knots_along(path_of(member), grid.places, curve.ends);
 }
 
-void keep_warm_starts(const Members& members, Atlas& atlas) {
-  const Layout layout = atlas.layout();
-  for (size_t c = 0; c < atlas.curves.size(); ++c) {
-    WarmStarts& kept = atlas.curves[c].warm_starts;
-    kept.sketches.resize(WarmStarts::kSketchRows, Index(members.size()));
-    kept.knots.resize(atlas.curves[c].places.size(), Index(members.size()));
-    for (size_t i = 0; i < members.size(); ++i) {
-      kept.set(Index(i), *members[i]->specimen.curves[c], members[i]->match(c),
-               atlas.starts.reference.curves[c], layout.curves[c].rows_of(members[i]->knots));
-    }
-  }
-}
-
-SearchSummary slide_marks(std::vector<FittedSpecimen>& all, int passes, Atlas& atlas, const Work& work) {
-  Members members, excluded;
-  std::tie(members, excluded) = choose_members(all, atlas);
+// Adds to the atlas where the knots lie, and the statistics of the set at its shortest description.
+SearchSummary learn_marks(std::vector<FittedSpecimen>& all, int passes, Atlas& atlas, const Work& work) {
+  const Members members = choose_members(all, atlas);
   for (size_t c = 0; c < atlas.curves.size(); ++c) {
     if (atlas.curves[c].ends == Ends::kFree) cut_to_shared_stretch(members, c, atlas.curves[c]);
   }
@@ -183,22 +170,17 @@ SearchSummary slide_marks(std::vector<FittedSpecimen>& all, int passes, Atlas& a
   for (FittedSpecimen* member : members) member->knots = member->knots_on_paths(atlas, layout);
   SearchSummary summary;
   const bool landmarks_lead = mostly_known(members);
-  if (!landmarks_lead) summary = optimise_compactly(members, passes, atlas, work.part(0, 0.9));
+  if (atlas.slides_by_mdl && !landmarks_lead)
+    summary = optimise_compactly(members, passes, atlas, work.part(0, 0.9));
   bool has_landmarks = false;
   for (size_t c = 0; c < atlas.curves.size(); ++c) {
     if (atlas.starts.reference.curves[c].landmarks.size() == 0) continue;
     move_knots_onto_landmarks(members, c, atlas);
     has_landmarks = true;
   }
-  if (has_landmarks)
+  if (atlas.slides_by_mdl && has_landmarks)
     summary = optimise_jointly(members, passes, kJointTolerance, landmarks_lead, atlas,
-                               work.part(0.9 * !landmarks_lead, 1));
-  keep_warm_starts(members, atlas);
-
-  work.part(1, 1).for_blocks(Index(excluded.size()), kSpecimensPerBlock, [&](Index begin, Index end) {
-    Fitter fitter(atlas);
-    for (Index i = begin; i < end; ++i) fitter.fit(*excluded[i]);
-  });
+                               work.part(landmarks_lead ? 0 : 0.9, 1));
   return summary;
 }
 
@@ -224,6 +206,7 @@ Correspondence correspond(const SpecimenSet& set, const Annotations& annotations
   Correspondence result{
       {options.rules,
        {options.sigma_cut, kNodeWeight, options.curvature, options.elastic, kSpacingWeight, kImageWeight},
+       options.slides_by_mdl,
        lay_out_curves(set, annotations, options.steps, options.rules)}};
   Atlas& atlas = result.atlas;
   std::vector<FittedSpecimen> all(set.size());
@@ -234,9 +217,17 @@ Correspondence correspond(const SpecimenSet& set, const Annotations& annotations
   choose_directions(set, all, atlas);
   apply_corrections(annotations.corrections, all, atlas, work.part(0.2, 0.2));
   for (FittedSpecimen& fitted : all) fitted.complete(atlas);
-  if (!atlas.curves.empty()) result.summary = slide_marks(all, options.passes, atlas, work.part(0.3, 1));
+  if (!atlas.curves.empty()) result.summary = learn_marks(all, options.passes, atlas, work.part(0.3, 0.9));
+
+  // The joint search's own knots are let go, so that each specimen has the marks that place_marks gives it.
   result.placement = Placement(set.size(), atlas);
-  for (Index i = 0; i < set.size(); ++i) result.placement.record(set, i, all[i], atlas);
+  work.part(0.9, 1).for_blocks(set.size(), kSpecimensPerBlock, [&](Index begin, Index end) {
+    Fitter fitter(atlas);
+    for (Index i = begin; i < end; ++i) {
+      fitter.fit(all[i]);
+      result.placement.record(set, i, all[i], atlas);
+    }
+  });
   return result;
 }
 

@@ -2,7 +2,8 @@
 // has curves and loose landmarks, with any starts, directions and pose.
 //
 // The specimens are registered to their mean (start/), and the gradient search then minimises the whole cost
-// (cost.h) over smooth copies of their curves. Outliers take no part in that, and are fitted to its result.
+// (cost.h) over smooth copies of their curves. Outliers take no part in that. All that is kept of it is the
+// atlas, to which every specimen is then fitted by itself.
 #pragma once
 
 #include "mdl/newton_search.h"
@@ -15,6 +16,7 @@ struct CorrespondOptions {
   std::vector<Index> steps;  // between the marks of each curve. An open curve has one mark more
   double sigma_cut, curvature, elastic;
   int passes;
+  bool slides_by_mdl = true;  // as in the atlas
 };
 
 struct Correspondence {

@@ -8,6 +8,8 @@
 // gaps.
 #pragma once
 
+#include <algorithm>
+
 #include "mdl/elastic_term.h"
 #include "mdl/feature_term.h"
 #include "mdl/layout.h"
@@ -76,7 +78,9 @@ class Cost {
   const Vector& costs_alone() const { return costs_alone_; }
 
   Index count() const { return Index(specimens_.size()); }
-  Index specimens_per_block() const { return kCurvesPerBlock / std::min<Index>(Index(samples_.size()), 16); }
+  Index specimens_per_block() const {
+    return kCurvesPerBlock / std::clamp<Index>(Index(samples_.size()), 1, 16);
+  }
   const Layout& layout() const { return layout_; }
   const Work& work() const { return work_; }
   const Statistics& statistics() const { return given_ ? *given_ : fitted_; }

@@ -19,6 +19,18 @@ Vector kept_on_curve(Vector knots, Ends ends) {
   return knots;
 }
 
+// A closed curve starts where its whole path says on average, which is steadier than any one point of that,
+// or at its first vertex if that is given.
+void straighten_closed_paths(const Atlas& atlas, const Layout& layout, VectorRef knots) {
+  for (size_t c = 0; c < atlas.curves.size(); ++c) {
+    const CurveAtlas& curve = atlas.curves[c];
+    if (!curve.closed() || curve.landmark_knots.size() > 0) continue;
+    auto own = layout.curves[c].rows_of(knots);
+    const double shift = atlas.rules.given ? 0 : (own - curve.places).mean();
+    own = curve.places.array() + shift;
+  }
+}
+
 }  // namespace
 
 Vector knots_along(const Vector& path, const Vector& places, Ends ends) {
@@ -94,28 +106,17 @@ Fitter::Fitter(const Atlas& atlas)
       rough_cost_(atlas.statistics, cost_.layout(), atlas.rough_weights(), alone_) {}
 
 void Fitter::fit(FittedSpecimen& fitted) {
-  const Layout& layout = cost_.layout();
-  Vector borrowed(layout.knot_count);
-  bool close = true, same = true;
-  for (size_t c = 0; c < atlas_.curves.size(); ++c) {
-    const CurveAtlas& curve = atlas_.curves[c];
-    const auto nearest = curve.warm_starts.nearest(*fitted.specimen.curves[c], fitted.match(c),
-                                                   atlas_.starts.reference.curves[c]);
-    layout.curves[c].rows_of(borrowed) = kept_on_curve(nearest.knots, curve.ends);
-    close &= nearest.close;
-    same &= nearest.same;
-  }
-  fitted.knots = borrowed;
-  const Vector movable = fitted.pin(atlas_, layout, fitted.knots);
-  if (same && (fitted.knots - borrowed).cwiseAbs().maxCoeff() < 1e-6) return;
+  fitted.knots = fitted.knots_on_paths(atlas_, cost_.layout());
+  if (!atlas_.slides_by_mdl) straighten_closed_paths(atlas_, cost_.layout(), fitted.knots);
+  const Vector movable = fitted.pin(atlas_, cost_.layout(), fitted.knots);
+  if (atlas_.slides_by_mdl && !atlas_.curves.empty()) minimise(fitted, movable);
+}
 
-  Matrix knots = fitted.knots, matched = fitted.knots_on_paths(atlas_, layout);
-  fitted.pin(atlas_, layout, matched.col(0));
+void Fitter::minimise(FittedSpecimen& fitted, const Vector& movable) {
+  const Layout& layout = cost_.layout();
+  Matrix knots = fitted.knots;
   cost_.set_specimen(fitted.configuration(atlas_));
   GradientSearch search(cost_, movable);
-  const double borrowed_cost = close ? search.evaluate(knots) : INFINITY;
-  if (search.evaluate(matched) <= borrowed_cost) knots = matched;
-
   Matrix other = knots;
   const double tolerance = kFitTolerance * double(layout.curves.size());
   const auto descend = [&](Matrix& from) {

@@ -1,5 +1,5 @@
-// Optimises the marks of one specimen while the model is held still: of new specimens, outliers, and those of
-// a set too large to optimise jointly.
+// Optimises the marks of one specimen while the model is held still. Every specimen gets its marks so,
+// whether or not the model was learned from it.
 #pragma once
 
 #include "mdl/atlas.h"
@@ -43,13 +43,15 @@ Vector knots_along(const Vector& path, const Vector& places, Ends ends);
 
 class Fitter {
  public:
-  // The atlas must have curves, and outlive the fitter.
+  // The atlas must outlive the fitter.
   explicit Fitter(const Atlas& atlas);
 
-  // Sets the knots of a complete specimen. One that the atlas was learned from gets back those that it had.
+  // Sets the knots of a complete specimen, from its match to the template alone.
   void fit(FittedSpecimen& fitted);
 
  private:
+  void minimise(FittedSpecimen& fitted, const Vector& movable);
+
   const Atlas& atlas_;
   const Work alone_;
   Cost cost_, rough_cost_;

@@ -109,13 +109,12 @@ Placement place_marks(const SpecimenSet& set, const Annotations& annotations, co
   }
   Placement placement(set.size(), atlas);
   work.for_blocks(set.size(), 4 * kSpecimensPerBlock, [&](Index begin, Index end) {
-    std::optional<Fitter> fitter;
-    if (!parts.empty()) fitter.emplace(atlas);
+    Fitter fitter(atlas);
     for (Index i = begin; i < end; ++i) {
       FittedSpecimen fitted{make_specimen(set, annotations, i, atlas)};
       fitted.start = find_start(fitted.specimen, atlas.starts, atlas.rules);
       fitted.complete(atlas);
-      if (fitter) fitter->fit(fitted);
+      fitter.fit(fitted);
       placement.record(set, i, fitted, atlas);
     }
   });

@@ -40,7 +40,8 @@ Run optimise(const OutlineSet& outlines, const Hierarchy& hierarchy, const Publi
 // What a finished run needs to give marks to a new outline. It holds no outline.
 struct PublishedAtlas {
   Statistics statistics;
-  Matrix starts;        // (knots, some of the run's outlines)
+  // (knots, starts). learn_atlas gives those of some of the run's outlines, for the caller to summarise.
+  Matrix starts;
   double highest_cost;  // of those, each fitted alone
 };
 

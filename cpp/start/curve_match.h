@@ -44,9 +44,13 @@ struct CurveMatch {
   double profile_residual() const { return 1 - 0.95 * likeness * likeness; }
 };
 
+// What the user knows of how the specimens were laid out.
+enum class Layouts { kUnknown, kAlike, kAny };
+
 struct MatchRules {
   bool reflect = false;  // whether mirror images are matched too
   bool given = false;    // whether curves are taken only as they start and run
+  Layouts layouts = Layouts::kUnknown;
 };
 
 class CurveMatches {
@@ -63,6 +67,9 @@ class CurveMatches {
   // Shape hardly says where a round curve starts. This adds the match that turns a closed one by `turn`,
   // unless it is there already or its cost is sure to be over `most_cost`.
   void add_turned(const CurveTemplate& reference, double turn, double most_cost);
+
+  // Drops those again, so that a ranking does not depend on the rankings before it.
+  void drop_turned() { matches_.resize(found_); }
 
  private:
   void find_closed(const CurveTemplate& reference, bool given);

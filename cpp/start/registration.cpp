@@ -116,7 +116,8 @@ Registrations SpecimenMatches::rank(const Template& reference, const Conventions
 // A pose is proposed by each match of the leading curve, by how the parts lie, and by the convention.
 void SpecimenMatches::rank_side(const Template& reference, const SideConventions& conventions, bool flipped,
                                 Registrations& found) {
-  const std::vector<CurveMatches>& curves = sides_[flipped];
+  std::vector<CurveMatches>& curves = sides_[flipped];
+  for (CurveMatches& matches : curves) matches.drop_turned();
   if (const auto lead = leading_curve(curves, reference)) {
     for (size_t m = 0; m < curves[*lead].found(); ++m) {
       const double turn = turn_of(curves[*lead].all()[m].factor) - reference.curves[*lead].twist.centre;

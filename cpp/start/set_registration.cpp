@@ -10,6 +10,8 @@ namespace {
 
 constexpr double kLeastSharpness = 4, kMostSharpness = 30;
 constexpr double kImposedSpread = 0.04, kNearlyNever = 1e-6;
+// In turns: about 25 degrees, by which things that are laid out alike by hand still differ.
+constexpr double kUsualSpread = 0.07;
 // Where a curve matches in m ways, one lies within 1 / m of any angle, which saves ln m nats by chance.
 constexpr double kSavedByChance = 1;
 // A template that shape alone has made overrates the matches that made it, so its odds count for this much.
@@ -62,6 +64,15 @@ double fit_share(double ones, double count) {
   return pays ? expected_share(ones, count) : 0.5;
 }
 
+AnglePrior fit_turn(const std::vector<double>& turns, Layouts layouts) {
+  if (layouts == Layouts::kAny) return {};
+  const AnglePrior fitted = fit_angle_prior(turns, kSavedByChance);
+  // A few specimens cannot pay for a common pose, but the user's word is enough.
+  if (layouts == Layouts::kAlike && fitted.is_uniform() && !turns.empty())
+    return {densest(turns, true), kUsualSpread, expected_share(0, double(turns.size()))};
+  return fitted;
+}
+
 Conventions fit_conventions(const SetRegistration& set, const std::vector<Registration>& registrations) {
   const size_t curves = set.reference.curves.size();
   Conventions conventions = no_conventions(curves);
@@ -69,11 +80,11 @@ Conventions fit_conventions(const SetRegistration& set, const std::vector<Regist
     const ObservedLayouts observed(registrations, flipped);
     SideConventions& side = conventions[flipped];
     for (size_t c = 0; c < curves; ++c) {
-      if (observed.starts_are_informative(set.reference, c))
+      if (set.rules.layouts != Layouts::kAny && observed.starts_are_informative(set.reference, c))
         side.curves[c].start = fit_angle_prior(observed.starts[c], kSavedByChance);
       side.curves[c].backwards_share = fit_share(observed.backwards[c], double(observed.starts[c].size()));
     }
-    side.turn = fit_angle_prior(observed.turns, kSavedByChance);
+    side.turn = fit_turn(observed.turns, set.rules.layouts);
     side.share = expected_share(double(observed.turns.size()), double(registrations.size()));
   }
   return conventions;
@@ -184,7 +195,7 @@ Conventions SetRegistration::as_they_were_traced() const {
                            double(observed[0].starts[c].size() + observed[1].starts[c].size());
     for (bool flipped : {false, true}) {
       TracingConvention& tracing = proposed[flipped].curves[c];
-      if (observed[flipped].starts_are_informative(reference, c))
+      if (rules.layouts != Layouts::kAny && observed[flipped].starts_are_informative(reference, c))
         tracing.start = {densest(observed[flipped].starts[c], true), kImposedSpread, kNearlyNever};
       tracing.backwards_share = backwards ? 1 - kNearlyNever : kNearlyNever;
     }
@@ -194,7 +205,7 @@ Conventions SetRegistration::as_they_were_traced() const {
 
 double SetRegistration::evidence_for(Conventions proposed) const {
   const auto widen = [](AnglePrior& prior) {
-    if (!prior.is_uniform()) prior = {prior.centre, 0.07, 0.1};
+    if (!prior.is_uniform()) prior = {prior.centre, kUsualSpread, 0.1};
   };
   for (SideConventions& side : proposed) {
     widen(side.turn);

@@ -17,6 +17,14 @@ constexpr double kCutShare = 0.05;
 // No convention saves a specimen more nats than this, so one that costs its shape more is not tried.
 constexpr double kMostSaved = 6;
 
+// In nats. People start tracing at one place somewhat more often than not.
+constexpr double kPriorOddsOfTracing = 1;
+// In nats. A pose is fitted to the shapes before they are asked about it, so random ones reach three or four.
+constexpr double kShownOdds = 6;
+// Shapes that show a common axis may still not show which end is which. The pose then turns up to half of
+// them, where it turns a few of a set whose shapes mostly speak for themselves.
+constexpr double kMostOverruled = 0.25;
+
 // In nats. Specimens are mostly laid out alike, so a few round ones that cannot show it are taken to be. A
 // few dozen can show it and must, since otherwise the way that they happen to lie would enter their scores.
 double prior_odds_of_common_pose(double count) { return std::max(6 - count / 4, -3.0); }
@@ -101,32 +109,45 @@ Specimens register_by_shape(SetRegistration& set, const std::vector<Ends>& ends,
   return seeds.specimens;
 }
 
-// A set that shape has split between two ways round stays split, since its template suits the split. So each
-// convention is imposed on it for a round, and kept if the whole then has a shorter description.
-void try_conventions(SetRegistration& set) {
-  const double count = double(set.specimens.size());
-  const auto proposals = {
-      std::pair(&SetRegistration::as_they_were_traced, set.evidence_for(set.as_they_were_traced()) + 1),
-      std::pair(&SetRegistration::as_they_lie,
-                set.evidence_for(set.as_they_lie()) + prior_odds_of_common_pose(count))};
-  set.refine();
-  for (const auto& [propose, odds] : proposals) {
-    if (odds < 0) continue;
-    SetRegistration trial = set;
-    trial.conventions = (set.*propose)();
-    trial.rank();
-    double shapes_pay = 0;
-    for (size_t i = 0; i < trial.rankings.size(); ++i)
-      shapes_pay += trial.rankings[i][0].shape_length - set.rankings[i][0].shape_length;
-    const double saved = set.convention_length() - trial.convention_length();
-    if (shapes_pay == 0 || shapes_pay > kMostSaved * count || saved < 1) continue;
-    trial.refine();
-    // If it does not pay even against the old template, the two are compared each with its own.
-    const double cut = kCutShare * set.shape_variance() + 1e-6;
-    if (saved > shapes_pay ||
-        trial.shape_length(cut) + trial.convention_length() < set.shape_length(cut) + set.convention_length())
-      set = std::move(trial);
+// A set that shape has split between two ways round stays split, since its template suits the split. So a
+// convention is imposed on it for a round, and kept if the whole then has a shorter description, or if it is
+// `known` to hold. Returns how many specimens it has turned, if it is kept.
+std::optional<size_t> try_convention(SetRegistration& set, const Conventions& proposed, bool known) {
+  SetRegistration trial = set;
+  trial.conventions = proposed;
+  trial.rank();
+  double shapes_pay = 0;
+  size_t turned = 0;
+  for (size_t i = 0; i < trial.rankings.size(); ++i) {
+    shapes_pay += trial.rankings[i][0].shape_length - set.rankings[i][0].shape_length;
+    if (differ(trial.rankings[i][0], set.rankings[i][0])) ++turned;
   }
+  if (shapes_pay == 0) return {};
+  const double saved = set.convention_length() - trial.convention_length();
+  if (!known && (shapes_pay > kMostSaved * double(set.specimens.size()) || saved < 1)) return {};
+  trial.refine();
+  if (!known && saved <= shapes_pay) {
+    // It does not pay against the old template, so the two are compared each with its own.
+    const double cut = kCutShare * set.shape_variance() + 1e-6;
+    if (trial.shape_length(cut) + trial.convention_length() >=
+        set.shape_length(cut) + set.convention_length())
+      return {};
+  }
+  set = std::move(trial);
+  return turned;
+}
+
+// Returns whether a common pose was assumed.
+bool try_conventions(SetRegistration& set) {
+  const double count = double(set.specimens.size());
+  const double for_tracing = set.evidence_for(set.as_they_were_traced());
+  const double for_pose = set.evidence_for(set.as_they_lie());
+  set.refine();
+  if (for_tracing + kPriorOddsOfTracing >= 0) try_convention(set, set.as_they_were_traced(), false);
+  if (set.rules.layouts == Layouts::kAlike) try_convention(set, set.as_they_lie(), true);
+  if (set.rules.layouts != Layouts::kUnknown || for_pose + prior_odds_of_common_pose(count) < 0) return false;
+  const std::optional<size_t> turned = try_convention(set, set.as_they_lie(), false);
+  return turned && (for_pose < kShownOdds || double(*turned) > kMostOverruled * count);
 }
 
 // Where images move the starts, the template's shape and the conventions take some rounds to forget the old.
@@ -159,6 +180,15 @@ RegisteredStart flagged_start(Specimen& specimen, Registrations ranked, const St
 
 }  // namespace
 
+bool StartModel::follows_tracing() const {
+  for (size_t c = 0; c < reference.curves.size(); ++c) {
+    const TracingConvention& tracing = conventions[0].curves[c];
+    if (reference.curves[c].closed() ? !tracing.start.is_uniform() : tracing.backwards_share != 0.5)
+      return true;
+  }
+  return false;
+}
+
 std::pair<StartModel, std::vector<RegisteredStart>> search_starts(const Specimens& specimens,
                                                                   const std::vector<Ends>& ends,
                                                                   MatchRules rules, const Work& work) {
@@ -174,7 +204,7 @@ std::pair<StartModel, std::vector<RegisteredStart>> search_starts(const Specimen
   if (std::any_of(seeds.begin(), seeds.end(),
                   [&](Specimen* one) { return is_among(before, one) && !is_among(set.specimens, one); }))
     register_by_shape(set, ends, model);
-  try_conventions(set);
+  model.pose_assumed = try_conventions(set);
   try_images(set, ends, model);
   set.update_conventions();
   model.reference = set.reference;

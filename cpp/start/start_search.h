@@ -14,6 +14,12 @@ struct StartModel {
   double typical_misfit = 0, outlier_misfit = 0;
   Handedness handedness = {};
   Template unmirrored = {};  // of the specimens with the mirror images flipped
+  // Whether the starts rest on a common pose that neither the user nor the shapes vouch for.
+  bool pose_assumed = false;
+
+  // Whether the way that a specimen lies, or where and which way it was traced, has a say in its starts.
+  bool follows_pose() const { return !conventions[0].turn.is_uniform(); }
+  bool follows_tracing() const;
 };
 
 struct RegisteredStart {

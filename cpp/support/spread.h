@@ -15,7 +15,8 @@ struct Spread {
 
 // Both need at least one value.
 inline Spread mean_spread(const std::vector<double>& values) {
-  const Eigen::Map<const Eigen::ArrayXd> all(values.data(), Index(values.size()));
+  // A copy is aligned. Over a map, the order of Eigen's sum would depend on where the values lie in memory.
+  const Eigen::ArrayXd all = Eigen::ArrayXd::Map(values.data(), Index(values.size()));
   return {all.mean(), std::sqrt((all - all.mean()).square().mean())};
 }
 

@@ -49,6 +49,13 @@ TEST_CASE("threads change no bit of learning or placing", "[correspond]") {
   }
 }
 
+TEST_CASE("the specimens of a set get the marks that they would get as new ones", "[correspond]") {
+  const test::Blobs blobs(12);
+  const SpecimenSet set = blobs.specimens({Ends::kClosed});
+  const Correspondence found = correspond(set, none(12), kOptions, Work());
+  CHECK(found.placement.positions == place_marks(set, none(12), found.atlas, Work()).positions);
+}
+
 TEST_CASE("a landmark gets a mark of its own whatever the number of marks", "[correspond]") {
   const test::Blobs blobs(6, 0.8);
   RowMatrix landmarks = RowMatrix::Constant(6, 2, NAN);

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 from mdlshape import AppearanceModel, InputError, Notice, Outlines, ShapeModel, load
 from mdlshape.appearance import textures
-from mdlshape.correspondence.configurations import Flag
+from mdlshape.correspondence.flags import Flag
 from tests.appearance.discs import CIRCLE, SIDE, bump, discs, fitted, pattern, places
 
 AMOUNTS = np.random.default_rng(1).normal(0, 20, 30)

@@ -61,14 +61,15 @@ def test_box_bumps_raise_no_warning(count):
 
 @pytest.mark.parametrize("ends", ["closed", "fixed", "free"])
 def test_forty_copies_have_no_variance(ends):
-    model = ShapeModel(ends).fit([L] * 40)
+    with pytest.warns(Notice, match="and 34 more: an earlier specimen has just the same points"):
+        model = ShapeModel(ends).fit([L] * 40)
     assert not model.explained_variance_.any() and not model.explained_variance_ratio_.any()
     assert abs(model.scores_).max() < 1e-9 and abs(model.transform([L])).max() < 1e-3
 
 
 @pytest.mark.parametrize("widths", [np.ones(10), np.linspace(0.4, 0.8, 10)])
 def test_circles_and_ellipses_keep_their_marks_spread(widths):
-    model = ShapeModel().fit(
+    model = ShapeModel(pose="alike").fit(
         [(k + 1) * (np.cos(TURN) + 1j * width * np.sin(TURN)) for k, width in enumerate(widths)]
     )
     steps = even_steps(model.correspondence_)

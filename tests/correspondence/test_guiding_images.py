@@ -251,12 +251,14 @@ def test_damaged_profiles_in_a_model_are_refused(model):
         lambda profile: profile[:, :3],
         lambda profile: profile * np.nan,
     ):
-        starts = atlas.placer.core["starts"]
+        contents = atlas.placer.contents()
+        starts = contents["core"]["starts"]
         curve = starts["reference"]["curves"][0]
         pattern = starts["reference"] | {"curves": [curve | {"profile": spoil(curve["profile"])}]}
-        placer = replace(atlas.placer, core=atlas.placer.core | {"starts": starts | {"reference": pattern}})
+        core = contents["core"] | {"starts": starts | {"reference": pattern}}
         with pytest.raises(InputError, match="do not fit together"):
-            replace(atlas, placer=placer).mark(model.correspondence_.outlines, None, 1)
+            placer = atlas.placer.restored(contents | {"core": core})
+            replace(atlas, placer=placer).mark(model.correspondence_.batch, 1)
 
 
 def test_the_commands_take_images(run, folder, tmp_path):

@@ -31,13 +31,13 @@ def named(shapes, **columns):
 def test_a_tremor_in_the_input_hardly_moves_the_result(shapes):
     outlines, random = [*Outlines.from_arrays(shapes)], np.random.default_rng(0)
     shaken = [points + random.normal(0, 1e-6 * points.std(), points.shape) for points in outlines]
-    before, after = gaps(correspond(outlines)), gaps(correspond(shaken))
+    before, after = gaps(correspond(outlines, pose="alike")), gaps(correspond(shaken, pose="alike"))
     assert np.linalg.norm(after - before) < 0.005 * np.linalg.norm(before)
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_small_sets_of_box_bumps_have_no_local_minimum(seed):
-    model = ShapeModel(keep_outliers=True).fit(box_bumps(10, seed).outlines)
+    model = ShapeModel().fit(box_bumps(10, seed).outlines)
     assert model.explained_variance_ratio_[:2].sum() > 0.97
 
 
@@ -60,11 +60,11 @@ def test_fitted_specimens_are_measured_as_if_held_out():
     assert new.outliers.mean() <= 0.03
 
 
-def test_an_outlier_that_would_dominate_has_scores_but_no_say(tmp_path):
+def test_an_outlier_that_would_dominate_is_left_out_only_on_request(tmp_path):
     shapes = lobed(20)
     shapes[4] = dented(shapes[4], depth=-2.5)
     with pytest.warns(Notice) as notices:
-        model = ShapeModel().fit(named(shapes))
+        model = ShapeModel(keep_outliers=False).fit(named(shapes))
     assert any("'s4' would make up the first mode" in str(notice.message) for notice in notices)
     result, rest = model.correspondence_, np.delete(model.scores_, 4, axis=0)
     assert result.names_where(result.left_out) == ["s4"] and np.isfinite(model.scores_).all()
@@ -76,7 +76,7 @@ def test_an_outlier_that_would_dominate_has_scores_but_no_say(tmp_path):
     assert np.array_equal(again.left_out, result.left_out)
     np.testing.assert_allclose(again.residuals, result.residuals)
 
-    for options in {"keep_outliers": True}, {"corrections": [{"name": "s4", "action": "keep"}]}:
+    for options in {}, {"keep_outliers": False, "corrections": [{"name": "s4", "action": "keep"}]}:
         kept = ShapeModel(**options).fit(named(shapes))
         assert not kept.correspondence_.left_out.any() and abs(kept.scores_[:, 0]).argmax() == 4
 
@@ -108,9 +108,10 @@ def test_one_landmark_turns_one_specimen_round():
 def test_a_turn_is_obeyed_whatever_the_files_dialect(tmp_path):
     shapes = named(grains())
     (tmp_path / "corrections.csv").write_text(
-        "\ufeffMy list\n\nName;Action\n s7 ;Turn;;\n\n;\ns2;leave out\n", "utf-8"
+        "\ufeffMy list\n\nName;Action\n s7 ;Turn;;\n\n   \n;\ns2;leave out\n", "utf-8"
     )
-    before, after = correspond(shapes), correspond(shapes, corrections=tmp_path / "corrections.csv")
+    before = correspond(shapes, pose="alike")
+    after = correspond(shapes, pose="alike", corrections=tmp_path / "corrections.csv")
     turned = before.marks[:, 0, 0] * after.marks[:, 0, 0] < 0
     assert after.names_where(turned != (turned.mean() > 0.5)) == ["s7"]
     assert after.names_where(after.left_out) == ["s2"]
@@ -140,8 +141,8 @@ def test_an_open_curve_is_reversed_only_on_request():
     shapes = named(arches())
     x, y = correspond(shapes).marks[3, 44]
     placed = {"name": "s3", "action": "place", "mark": 24, "x": x, "y": y}
-    assert not correspond(shapes, corrections=[placed], keep_outliers=True).reversed.any()
-    result = correspond(shapes, corrections=[{"name": "s3", "action": "reverse"}], keep_outliers=True)
+    assert not correspond(shapes, corrections=[placed]).reversed.any()
+    result = correspond(shapes, corrections=[{"name": "s3", "action": "reverse"}])
     assert result.names_where(result.reversed) == ["s3"]
 
 
@@ -156,7 +157,7 @@ def test_an_open_curve_is_reversed_only_on_request():
         ([{"name": "s1", "action": "place", "mark": 3, "x": 99, "y": 0}], "not on"),
         ([{"name": "s1", "action": "reverse"}], "is closed"),
         ([{"name": name, "action": "leave out"} for name in NAMES[:5]], "fewer than 2"),
-        ("no such file.csv", "cannot read no such file.csv"),
+        ("no such file.csv", "no such file.csv: no such file"),
     ],
 )
 def test_corrections_that_do_not_suit_are_refused(rows, message):

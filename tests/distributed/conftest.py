@@ -35,7 +35,7 @@ def assert_same_model():
         np.testing.assert_allclose(spread.scores_[:, :10], local.scores_[:, :10], **close)
         ours, theirs = spread.correspondence_, local.correspondence_
         np.testing.assert_array_equal(ours.flags, theirs.flags)
-        np.testing.assert_array_equal(ours.method.known, theirs.method.known)
+        np.testing.assert_array_equal(ours.known, theirs.known)
         assert (ours.settings, ours.decisions) == (theirs.settings, theirs.decisions)
         for table in ours.table, spread.partitions_.table:
             pd.testing.assert_frame_equal(table, theirs.table, **close)

@@ -118,6 +118,28 @@ def test_bad_bags_are_refused(arrays):
     ]:
         with pytest.raises(InputError, match=cause):
             ShapeModel().fit(bag_of(items))
-    for landmarks, cause in [(True, "came with none"), ({0: [1, 4]}, "landmarks=True")]:
+    for landmarks, cause in [(True, "came with none"), ({120: [1, 4]}, "given for 120")]:
         with pytest.raises(InputError, match=cause):
             ShapeModel(landmarks=landmarks).fit(bag_of(arrays))
+
+
+@pytest.mark.filterwarnings("ignore::mdlshape.Notice")
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"slide": "bending"},
+        {"landmarks": {"7": [1, 4], 93: [1, np.nan]}},
+        {
+            "corrections": [
+                {"name": "3", "action": "leave out"},
+                {"name": "64", "action": "mirror"},
+                {"name": "118", "action": "turn"},
+            ]
+        },
+    ],
+    ids=lambda options: next(iter(options)),
+)
+def test_every_option_works_on_a_bag_as_in_one_process(arrays, options, assert_same_model):
+    local = ShapeModel(**options).fit(arrays)
+    assert_same_model(ShapeModel(**options).fit(bag_of(arrays)), local)
+    assert not np.array_equal(local.correspondence_.marks, ShapeModel().fit(arrays).correspondence_.marks)

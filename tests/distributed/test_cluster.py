@@ -67,7 +67,7 @@ def test_fit_and_project_give_the_local_results(run, cluster, files, tmp_path):
 def test_a_set_too_large_to_fetch_is_shown_on_a_sample_and_not_tested(run, cluster, files, monkeypatch):
     monkeypatch.setattr("mdlshape.distributed.partitions.MOST_GATHERED", 1000)
     result = run("fit", files, "-o", "out", "--scheduler", cluster.scheduler_address)
-    assert "The modes are of all 60" in result.output and "only a sample of the specimens" in result.output
+    assert "60 outlines" in result.output and "only a sample of the specimens" in result.output
     page = Path("out/report.html").read_text("utf-8")
     assert "Shape model of 60 outlines, shown on 30" in page
     assert len(scores_in(Path("out"))) == 60
@@ -102,8 +102,8 @@ def test_partitions_stay_where_they_are(cluster, arrays):
     with Client(cluster) as client:
         ShapeModel().fit(dask.bag.from_sequence(list(arrays), npartitions=8))
         kinds = {dask.utils.key_split(key) for keys in client.run(sent).values() for key in keys}
-    assert "moments" in kinds
-    assert not kinds & {"packed", "place_rest"}
+    assert "candidates" in kinds
+    assert not kinds & {"packed", "place", "flagged"}
 
 
 def test_a_worker_s_complaint_is_one_line(run, cluster, files, tmp_path):

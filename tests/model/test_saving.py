@@ -189,7 +189,7 @@ def test_a_foreign_file_in_the_place_of_the_specimens_is_named_and_kept(model, t
         (lambda path: path.write_text("x,y\n1,2\n"), "not saved by mdlshape"),
         (lambda path: np.savez(path, points=np.eye(2)), "not saved by mdlshape"),
         (lambda path: zipfile.ZipFile(path, "w").close(), "not saved by mdlshape"),
-        (lambda path: np.savez(path, format_version=3), "version 3, which needs a newer mdlshape"),
+        (lambda path: np.savez(path, format_version=4), "version 4, which needs a newer mdlshape"),
     ],
 )
 def test_foreign_files_are_refused(tmp_path, write, cause):

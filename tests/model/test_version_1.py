@@ -76,6 +76,8 @@ def test_every_kind_opens_whole_and_saves_again(kind, tmp_path):
         assert_array_equal(result.flags, old["flags"])
         assert_array_equal(result.history.costs, old["costs"])
         assert result.outlines.labels == ["ab"[int(name[1:]) % 2] for name in result.outlines.names]
-        assert_allclose(new.marks, old["new_marks"], atol=0.02 * np.ptp(old["new"]))
-        assert_allclose(new.scores, old["new_scores"], atol=5e-3)
+        # The published cost has many minima, and its search no longer starts from the specimens' own knots.
+        reach, miss = (0.03, 0.011) if kind == "published" else (0.02, 0.005)
+        assert_allclose(new.marks, old["new_marks"], atol=reach * np.ptp(old["new"]))
+        assert_allclose(new.scores, old["new_scores"], atol=miss)
     assert result.resume(1).marks.shape == result.marks.shape

@@ -5,7 +5,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mdlshape import load
-from mdlshape._support.archive import read_archive
 from tests.fixtures.write_version_2 import FOLDER, answers, held
 
 pytestmark = pytest.mark.filterwarnings("ignore::mdlshape.Notice")
@@ -41,12 +40,12 @@ def test_it_holds_and_gives_what_it_did(kind, expected):
 
 
 @pytest.mark.parametrize("kind", MODELS + FINDERS)
-def test_nothing_is_lost_in_opening_it_and_saving_it_again(kind, tmp_path):
-    load(FOLDER / f"{kind}.npz").save(tmp_path / "again.npz")
-    with read_archive(FOLDER / f"{kind}.npz") as before, read_archive(tmp_path / "again.npz") as after:
-        pass
-    assert before.version == 2 and before.specimens
-    np.testing.assert_equal(after[:3], before[:3])
+def test_nothing_is_lost_in_opening_it_and_saving_it_again(kind, expected, tmp_path):
+    old = load(FOLDER / f"{kind}.npz")
+    old.save(tmp_path / "again.npz")
+    again, new = load(tmp_path / "again.npz"), (expected["images"], expected["marks"])
+    np.testing.assert_equal(held(again), held(old))
+    np.testing.assert_equal(answers(kind, again, *new), answers(kind, old, *new))
 
 
 def test_the_table_of_the_specimens_is_kept():

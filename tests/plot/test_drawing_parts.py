@@ -61,7 +61,7 @@ def test_landmarks_are_diamonds_and_estimates_are_hollow_or_dashed(leaf_model, a
 
     vein = leaf_model.parts_.each[2].size
     assert (count("D", False), count("D", True), count("o", True)) == (8, 1, vein)
-    assert count("o", False) == 3 * (leaf_model.parts_.mark_count - 3) - vein
+    assert count("o", False) == 3 * (len(leaf_model.parts_.distinct) - 3) - vein
     dashed = [[dashes is not None for _, dashes in own.get_linestyle()] for own in ax.collections]
     assert dashed == [[False] * 3, [False, True, False]]
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from mdlshape import InputError, Notice, ShapeModel
-from mdlshape.correspondence.configurations import Flag
+from mdlshape.correspondence.flags import Flag
 from mdlshape.population import linear_model, size_corrected, spans
 from mdlshape.population.linear.pairs import holm
 from mdlshape.population.permutations import Permuter, permuted_squares

@@ -75,7 +75,7 @@ def test_oblong_pixels_without_a_unit_are_made_square(tmp_path, disc, name):
 
 
 def test_oblong_pixels_are_no_mode_of_shape_and_survive_every_way_out(tmp_path, disc):
-    for i, aspect in enumerate([1, 2, 1, 1.5, 2]):
+    for i, aspect in enumerate([1, 2, 1.25, 1.5, 1.75]):
         unit, side = ("um", 500) if i % 2 else ("mm", 0.5)
         calibrated(tmp_path / f"{i}.tif", disc(width=60, height=40 / aspect), side, side * aspect, unit)
     ShapeModel(n_marks=16).fit(read_outlines(tmp_path)).save(tmp_path / "model.npz")

@@ -17,5 +17,6 @@ geometry = _module.geometry
 match = _module.match
 mdl = _module.mdl
 published = _module.published
+slide = _module.slide
 trees = _module.trees
 warp = _module.warp

@@ -4,6 +4,7 @@ from . import geometry as geometry
 from . import match as match
 from . import mdl as mdl
 from . import published as published
+from . import slide as slide
 from . import trees as trees
 from . import warp as warp
 

@@ -13,6 +13,16 @@ FLAGS: dict[str, int]
 class SpecimenSet:
     def __init__(self, points: _Floats, offsets: NDArray[np.int64], ends: Sequence[str]) -> None: ...
 
+class Atlas:
+    nodes: list[int]
+    landmark_marks: list[_Ints]
+    guided: list[bool]
+    follows_pose: bool
+    follows_tracing: bool
+    pose_assumed: bool
+    def __init__(self, contents: dict[str, Any], /) -> None: ...
+    def contents(self) -> dict[str, Any]: ...
+
 def correspond(
     specimens: SpecimenSet,
     landmarks: Sequence[_Floats],
@@ -22,6 +32,8 @@ def correspond(
     steps: Sequence[int],
     reflect: bool,
     given: bool,
+    pose: str | None,
+    slides_by_mdl: bool,
     sigma_cut: float,
     curvature: float,
     elastic: float,
@@ -29,18 +41,16 @@ def correspond(
     threads: int,
     progress: _Progress,
     /,
-) -> tuple[dict[str, Any], _Floats, _Ints, list[float], str]: ...
+) -> tuple[Atlas, _Floats, _Ints, list[float], str]: ...
 def place_marks(
     specimens: SpecimenSet,
     landmarks: Sequence[_Floats],
     flipped: _Floats,
     profiles: Sequence[NDArray[np.float32]],
-    atlas: dict[str, Any],
+    atlas: Atlas,
     threads: int,
     progress: _Progress,
     /,
 ) -> tuple[_Floats, _Ints]: ...
-def landmark_marks(atlas: dict[str, Any], /) -> list[_Ints]: ...
-def shape_sketches(shapes: NDArray[np.float32], /) -> NDArray[np.float32]: ...
 def description_length(marks: _Floats, sigma_cut: float, threads: int, /) -> float: ...
 def mode_cost(variance: ArrayLike, /) -> _Floats: ...

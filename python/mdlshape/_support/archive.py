@@ -18,7 +18,7 @@ from ..errors import InputError, notify
 from . import limits
 from .atomic import PathLike, output_file, system_errors, user_path
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Contents = dict[str, Any]
 """A tree of dicts and lists whose leaves are arrays, or anything that JSON holds."""

@@ -7,6 +7,7 @@ VERTICES = 10_000_000  # of one outline
 PARTS = 256  # of one specimen
 MARKS = 4096  # of one curve
 ALL_MARKS = 20_000  # of one specimen
+BENDING_MARKS = 1000  # of one specimen, for slide="bending", whose time is their cube
 PASSES = 1_000_000
 PIXELS = 1_000_000_000  # of one image
 BOUNDARY_PIXELS = 100_000_000  # of all the objects in one mask

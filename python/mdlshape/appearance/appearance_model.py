@@ -13,7 +13,6 @@ from .._support.archive import Archive, write_archive
 from .._support.arguments import Progress, one_of, part_of, whole_number
 from .._support.atomic import PathLike
 from ..correspondence import Correspondence
-from ..correspondence.atlas import guided_curves
 from ..correspondence.configurations import Configurations
 from ..correspondence.mark_counts import MarkCounts
 from ..errors import InputError, not_fitted
@@ -195,7 +194,7 @@ class AppearanceModel(Transformer):
             if shape.has_specimens and np.array_equal(specimens.marks, shape.correspondence_.marks):
                 return specimens
             specimens = specimens.outlines
-        guided = guided_curves(shape.atlas_.placer, shape.parts_)
+        guided = shape.atlas_.guided
         return shape.project(specimens, images=images if guided else None, progress=progress)
 
     def _hold(self, shape: ShapeModel, learned: TextureModel, texture_scores: Floats | None) -> Self:

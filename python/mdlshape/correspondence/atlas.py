@@ -1,8 +1,6 @@
 """What gives new specimens their marks and aligns them. It holds no names, tables or outlines."""
 
 from dataclasses import dataclass, replace
-from itertools import compress
-from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -12,38 +10,15 @@ from ..specimens.outlines import Outlines, OutlinesLike, as_outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import UNNAMED, Parts, check_part_names
 from ..specimens.soundness import checked
-from .configurations import Flag, mirrored_where
+from .batch import Batch
 from .envelope import Envelope
-from .landmarks import KnownLandmarks, Landmarks, known_landmarks
-from .missing import Imputer
-from .placing import AutomaticPlacer
+from .flags import Flag
+from .missing import Imputer, completed
+from .placer import Placer
 from .positions import observed_marks
-from .profiles import Pictures, turned_over
-
-
-class Placer(Protocol):
-    """How a method finds a new specimen's marks. Each is a dataclass of arrays and plain values."""
-
-    slides: ClassVar[bool]
-    """Whether marks lie along the curves, rather than on their vertices."""
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        """The options that the method ran with."""
-
-    @property
-    def landmark_curves(self) -> list[str]:
-        """The curve that each known landmark lies on."""
-
-    def place(
-        self,
-        outlines: Outlines,
-        parts: Parts,
-        known: KnownLandmarks,
-        threads: int | None,
-        progress: Progress | None,
-    ) -> tuple[Floats, np.ndarray]:
-        """Return the (specimens, marks) positions and (specimens,) flags of new specimens."""
+from .profiles import turned_over
+from .size_correction import SizeCorrection
+from .sliding import Sliding, Unslid, held_mask
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,6 +31,8 @@ class Atlas:
     """
 
     placer: Placer
+    slidings: tuple[Sliding, ...]
+    size_correction: SizeCorrection | None
     parts: Parts
     landmark_marks: tuple[int, ...]
     pinned_marks: tuple[int, ...]
@@ -65,9 +42,20 @@ class Atlas:
     y_down: bool | None
     closed: bool | None
 
+    @property
+    def guided(self) -> list[str]:
+        """The curves whose marks images guide."""
+        return self.placer.guided(self.parts)
+
+    @property
+    def lies_on_curves(self) -> bool:
+        """Whether marks lie at their positions along the curves, rather than on the vertices."""
+        return self.placer.slides or bool(self.slidings)
+
     def admit(self, specimens: OutlinesLike, threads: int | None) -> Outlines:
         """Return new specimens with the atlas's parts in its order, or refuse unsound ones."""
         outlines, names = as_outlines(specimens, self.parts.ends), list(self.parts)
+        outlines = outlines.in_order_of(self.parts, self.parts.names_of(self.landmark_marks))
         if outlines.closed is not None and self.closed == (not outlines.closed):
             kinds = ("open", "closed") if outlines.closed else ("closed", "open")
             raise InputError("the model is of {} outlines, but these are {}".format(*kinds))
@@ -92,51 +80,37 @@ class Atlas:
 
     def check_images(self, given: bool) -> None:
         """Refuse to do without images if they guided the marks, or to take any if there were none."""
-        if not given and guided_curves(self.placer, self.parts):
+        if not given and self.guided:
             raise InputError(
                 "images guided the model's marks, so new specimens need theirs too; give images= (--images)"
             )
-        if given and not (isinstance(self.placer, AutomaticPlacer) and self.placer.channels):
+        if given and not self.placer.channels:
             raise InputError(
                 "the model was fitted without images, so they cannot guide new marks; leave them out, or fit"
                 " it again with images= (--images)"
             )
 
     def mark(
-        self,
-        outlines: Outlines,
-        landmarks: Landmarks,
-        threads: int | None,
-        progress: Progress | None = None,
-        pictures: Pictures | None = None,
+        self, batch: Batch, threads: int | None, progress: Progress | None = None
     ) -> tuple[Floats, Floats, np.ndarray]:
-        """Return the positions, marks and flags of specimens that were admitted."""
+        """Return the positions, marks and flags of specimens that were admitted, each found by itself."""
+        outlines, parts = batch.outlines, self.parts
         upside_down = self.is_upside_down(outlines)
-        known = known_landmarks(outlines, self.parts.ends, landmarks, threads, self.placer.landmark_curves)
-        job = turned_over(outlines) if upside_down else outlines, self.parts, known, threads, progress
-        placer = self.placer
-        positions, flags = (
-            placer.place(*job, pictures) if isinstance(placer, AutomaticPlacer) else placer.place(*job)
-        )
-        marks = observed_marks(outlines, self.parts, positions if self.placer.slides else None, threads)
-        return positions, completed(marks, (flags & Flag.FLIPPED != 0) != upside_down, self.imputer), flags
+        upright = replace(batch, outlines=turned_over(outlines)) if upside_down else batch
+        positions, flags = self.placer.place(upright, parts, threads, progress)
+        mirrored = (flags & Flag.FLIPPED != 0) != upside_down
+        for sliding in self.slidings:
+            held = held_mask(parts, self.landmark_marks, self.pinned_marks)
+            positions = sliding.apply(Unslid(outlines, parts, positions, held, mirrored), threads)
+        marks = observed_marks(outlines, parts, positions if self.lies_on_curves else None, threads)
+        marks = completed(marks, mirrored, self.imputer)
+        if correction := self.size_correction:
+            marks = correction.apply(marks, mirrored, parts, correction.log_sizes_of(outlines, marks, parts))
+        return positions, marks, flags
 
     def is_upside_down(self, outlines: Outlines) -> bool:
         """Return whether y is known to point the other way in these specimens."""
         return {outlines.y_down, self.y_down} == {False, True}
-
-
-def guided_curves(placer: Placer, parts: Parts) -> list[str]:
-    """Return the curves whose marks images guide."""
-    guided = placer.guided if isinstance(placer, AutomaticPlacer) else []
-    return [part.name for part in compress(parts.curves, guided)]
-
-
-def completed(marks: Floats, mirrored: np.ndarray, imputer: Imputer | None) -> Floats:
-    """Return (specimens, marks, 2) marks with estimates for NaN. The `mirrored` ones are mirror images."""
-    if imputer is None:
-        return marks
-    return mirrored_where(mirrored, imputer.filled(mirrored_where(mirrored, marks)))
 
 
 def _parts_in_words(names: list[str]) -> str:

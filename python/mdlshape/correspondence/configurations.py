@@ -1,23 +1,26 @@
 """Specimens with their marks, parts and table: what figures, tests and writers take from any result."""
 
-from dataclasses import dataclass
-from enum import IntFlag
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core
-from ..errors import listed, notify
+from .._support.batches import Batches
+from .._support.rows import Rows, spread_rows
 from ..specimens.measures import free_title, measure_columns
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
 from ..specimens.table import as_frame
+from .copies import first_copies
 from .envelope import Envelope, Measures
-from .positions import Mask
-from .procrustes import aligned_to
+from .flags import Flag
+from .positions import Mask, mirrored_where, observed_marks
+from .procrustes import aligned_to, alignment_sums, find_mean, preshapes
+from .sampling import JOINT_OUTLINES
+from .sliding import Sliding, Unslid, held_mask
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -27,20 +30,6 @@ NO_COMMON_PLAN = (
     " or are symmetric. The scores describe their form, but a mark is not the same anatomy on each."
 )
 _FEW_ENOUGH_TO_LOOK_AT = 10
-
-
-class Flag(IntFlag):
-    """What may be said of a specimen."""
-
-    REVERSED = _core.mdl.FLAGS["REVERSED"]
-    FLIPPED = _core.mdl.FLAGS["FLIPPED"]
-    MIRRORED = _core.mdl.FLAGS["MIRRORED"]
-    AMBIGUOUS = _core.mdl.FLAGS["AMBIGUOUS"]
-    OUTLIER = _core.mdl.FLAGS["OUTLIER"]
-    DISORDERED = _core.mdl.FLAGS["DISORDERED"]
-    LEFT_OUT = _core.mdl.FLAGS["LEFT_OUT"]
-    TYPICAL = 2 * LEFT_OUT  # it is among those that the others are judged by
-    DOMINATING = 2 * TYPICAL  # it was left out for that
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -56,6 +45,8 @@ class Configurations:
         flags: (specimens,): the bits behind `reversed`, `flipped`, `mirrored`, `ambiguous` and `outliers`.
         landmark_marks: The index of the mark that stands on each landmark that `landmarks=` gave.
         pinned_marks: Those of the marks that a loose landmark holds in place, since it lies on their curve.
+        reference: (marks, 2): the mean to align to, if it is not to be found from these specimens.
+        judged_by: Likewise the `envelope`.
     """
 
     outlines: Outlines
@@ -65,6 +56,8 @@ class Configurations:
     flags: NDArray[np.int32]
     landmark_marks: tuple[int, ...] = ()
     pinned_marks: tuple[int, ...] = ()
+    reference: Floats | None = None
+    judged_by: Envelope | None = None
 
     @property
     def ends(self) -> Any:
@@ -125,6 +118,11 @@ class Configurations:
         """(specimens,): those that have `missing` marks."""
         return np.any(self.missing, axis=1)
 
+    @cached_property
+    def copies(self) -> Rows:
+        """(specimens,): the row of the first specimen with just the same points, usually its own."""
+        return first_copies(self.outlines)
+
     @property
     def landmarks(self) -> Floats | None:
         """(specimens, landmarks, 2): the known landmarks, carried to every specimen, or None."""
@@ -159,12 +157,36 @@ class Configurations:
     @cached_property
     def model_measures(self) -> Measures:
         """Those three. A specimen that the model was learned from is measured as if it had been held out."""
-        marks, typical = self.modelled_marks(), self._typical()
+        marks, missing, typical = self.modelled_points(), self.missing[:, self.parts.distinct], self.typical
         pieces = (slice(first, first + 4096) for first in range(0, len(marks), 4096))
-        measures = [
-            self._envelope().measure(marks[some], self.missing[some], typical[some]) for some in pieces
-        ]
-        return Measures(*map(np.concatenate, zip(*measures, strict=True)))
+        measures = [self.envelope.measure(marks[some], missing[some], typical[some]) for some in pieces]
+        distances, residuals, misfits = map(np.concatenate, zip(*measures, strict=True))
+        return Measures(distances, residuals, self.parts.repeated(misfits[..., None])[..., 0])
+
+    @property
+    def typical(self) -> Mask:
+        """(specimens,): those that the envelope is learned from."""
+        chosen = self.flags & Flag.TYPICAL != 0
+        if self.judged_by is None and not chosen.any():  # Only `correspond` chooses them.
+            chosen[spread_rows(len(chosen), JOINT_OUTLINES)] = True
+        return chosen
+
+    @cached_property
+    def envelope(self) -> Envelope:
+        """What specimens are judged by: the model of the typical ones, and the limits of the usual."""
+        return self.judged_by or self.envelope_of(self.typical)
+
+    def envelope_of(self, chosen: Mask) -> Envelope:
+        """Return the envelope of some of the specimens."""
+        marks = self.parts.once(mirrored_where(self.flipped[chosen], self.marks[chosen]))
+        return Envelope.learn(marks, self.missing[chosen][:, self.parts.distinct])
+
+    @cached_property
+    def procrustes_mean(self) -> Floats:
+        """(marks, 2), of unit norm: in the specimens' usual pose if they have one, else lying flat."""
+        if self.reference is not None:
+            return self.reference
+        return procrustes_mean_of(Batches.whole(self, len(self.marks)), self.parts)
 
     @property
     def table(self) -> "DataFrame":
@@ -210,38 +232,42 @@ class Configurations:
         return {
             "{}: the mirror image fits the set much better. To model left and right sides together, use"
             " reflect=True (--reflect)": self.mirrored,
-            "{} would make up the first mode alone, and so has scores but no say in the model or the tests."
-            " To put it back, use keep_outliers=True (--keep-outliers)": self.flags & Flag.DOMINATING != 0,
+            "{} would make up the first mode alone, and so was left out of the model and the tests, as"
+            " keep_outliers=False (--drop-outliers) asks": self.flags & Flag.DOMINATING != 0,
+            "{}: an earlier specimen has just the same points. Such copies stay in the model, but tests do"
+            " not count them as independent": self.copies != np.arange(len(self.flags)),
             "missing landmarks or parts were estimated from the model for {}": self.estimated,
             "landmarks lie in another order along a curve of {} than on the rest, so they do not pin it"
             " there. Check for swapped landmarks": self.flags & Flag.DISORDERED != 0,
         }
 
-    def notify(self) -> None:
-        """Give the `notices`."""
-        for text, mask in self.notices().items():
-            if names := self.names_where(mask):
-                notify(text.format(listed(names)))
+    def evenly_spaced(self) -> Self:
+        """Return the plain alternative: evenly spaced marks with the same starts, ends and landmarks."""
+        positions = self._even_positions()
+        marks = observed_marks(self.outlines, self.parts, positions)
+        return replace(self, positions=positions, marks=np.where(np.isnan(marks), self.marks, marks))
+
+    def without_pose(self) -> Self | None:
+        """Return the result of pose="any" if the specimens were assumed to lie alike, and else None."""
+        return None
 
     def modelled_marks(self) -> Floats:
         """Return (specimens, marks, 2): the marks as they are modelled, mirrored where flipped."""
         return mirrored_where(self.flipped, self.marks)
 
-    def _envelope(self) -> Envelope:
-        """Return what the specimens are judged by."""
-        raise NotImplementedError
+    def modelled_points(self) -> Floats:
+        """Return (specimens, points, 2): those marks without the ones that repeat another."""
+        return self.parts.once(self.modelled_marks())
 
-    def _typical(self) -> Mask:
-        """Return (specimens,): those that the envelope was learned from."""
-        return self.flags & Flag.TYPICAL != 0
-
-    def _target(self) -> Floats:
-        """Return the (marks, 2) mean that the shapes are aligned to."""
-        raise NotImplementedError
+    def _even_positions(self) -> Floats:
+        held = held_mask(self.parts, self.landmark_marks, self.pinned_marks)
+        return Sliding.none().apply(
+            Unslid(self.outlines, self.parts, self.positions, held, self.flipped), None
+        )
 
     @cached_property
     def _fits(self) -> tuple[Floats, Floats]:
-        return aligned_to(self._target(), self.modelled_marks(), self.parts)
+        return aligned_to(self.procrustes_mean, self.modelled_marks(), self.parts)
 
     def __repr__(self) -> str:
         count, marks = self.positions.shape
@@ -250,6 +276,9 @@ class Configurations:
         return f"<{type(self).__name__}: {count:,} outlines, {marks} marks, {self.ends} ends>"
 
 
-def mirrored_where(mask: Mask, marks: Floats) -> Floats:
-    """Return (specimens, marks, 2) marks with x negated on some specimens."""
-    return np.where(mask[:, None, None], marks * [-1, 1], marks) if mask.any() else marks
+def procrustes_mean_of(batches: Batches[Any], parts: Parts) -> Floats:
+    """Return the `procrustes_mean` of a set whose batches are `Configurations`."""
+    shapes = batches.map(lambda own: (preshapes(own.modelled_points()), own.flipped, own.left_out))
+    start = shapes.merge(lambda own: own[0][0], lambda firsts: firsts[0])
+    mean = find_mean(start, lambda mean: shapes.sum(lambda own: alignment_sums(parts, mean, *own)))
+    return parts.repeated(mean)

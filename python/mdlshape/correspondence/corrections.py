@@ -1,11 +1,7 @@
 """A user's corrections to a fit, from the table that the report saves to what the core takes."""
 
-import csv
-import io
 import os
 import re
-from collections import Counter
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -30,39 +26,44 @@ _OF_CURVES = ("turn", "reverse", "place")
 _ACTIONS = (*_OF_CURVES, *_OF_SPECIMENS, "keep")
 
 
-def read_corrections(source: Any, outlines: Outlines) -> list[Correction]:
-    """Return the rows of a CSV file or a DataFrame, or refuse any that does not suit these specimens."""
-    if source is None:
-        return []
-    import pandas
+class CorrectionTable:
+    """The rows of a CSV file, a DataFrame or a result's `corrections`, or of None, not yet checked."""
 
-    where = os.fspath(source) if isinstance(source, str | os.PathLike) else "the corrections"
-    try:
-        table = pandas.DataFrame(
-            _read_rows(Path(source)) if isinstance(source, str | os.PathLike) else source
-        )
-    except (OSError, ValueError, TypeError, csv.Error) as error:
-        raise InputError(f"cannot read {where}: {getattr(error, 'strerror', None) or error}") from None
-    columns = {str(title).strip().casefold(): as_labels(cells) for title, cells in table.items()}
-    if len(table.columns) and not {"name", "action"} <= columns.keys():
-        raise InputError(
-            f"{where} must have the columns 'name' and 'action', not only {listed(list(columns), 9)}"
-        )
-    counts, corrections = Counter(outlines.names), []
-    for number, cells in enumerate(zip(*columns.values(), strict=True), 1):
-        try:
-            corrections += (
-                [_checked(dict(zip(columns, cells, strict=True)), counts, outlines)] if any(cells) else []
+    def __init__(self, source: Any) -> None:
+        self._where = os.fspath(source) if isinstance(source, str | os.PathLike) else "the corrections"
+        columns = {title.strip().casefold(): cells for title, cells in _columns_of(source).items()}
+        if columns and not {"name", "action"} <= columns.keys():
+            raise InputError(
+                f"{self._where} must have the columns 'name' and 'action', not only"
+                f" {listed(list(columns), 9)}"
             )
-        except InputError as error:
-            raise InputError(f"{where}, correction {number}: {error}") from None
-    return corrections
+        self._rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+
+    @property
+    def names(self) -> set[str]:
+        """The names of the specimens that it speaks of, without the spaces round them."""
+        return {row.get(title, "").strip() for row in self._rows for title in ("name", "like")} - {""}
+
+    def checked(self, outlines: Outlines) -> list[Correction]:
+        """Return the rows, or refuse one that does not suit the specimens that have its `names`."""
+        # A spreadsheet shows no spaces round a name, so they do not count.
+        named: dict[str, list[str]] = {}
+        for name in outlines.names if self._rows else ():
+            named.setdefault(name.strip(), []).append(name)
+        corrections = []
+        for number, cells in enumerate(self._rows, 1):
+            if not "".join(cells.values()).strip():
+                continue
+            try:
+                corrections.append(_checked(cells, named, outlines))
+            except InputError as error:
+                raise InputError(f"{self._where}, correction {number}: {error}") from None
+        return corrections
 
 
-def rows_named(corrections: list[Correction], outlines: Outlines, action: str | None = None) -> Rows:
-    """Return the specimens that have an action or, with none, all that the corrections speak of."""
-    names = {row["name"] for row in corrections if action in (None, row["action"])}
-    names |= {row["like"] for row in corrections if action is None and row["like"]}
+def rows_named(corrections: list[Correction], outlines: Outlines) -> Rows:
+    """Return all the specimens that the corrections speak of."""
+    names = {row["name"] for row in corrections} | {row["like"] for row in corrections if row["like"]}
     return np.flatnonzero([name in names for name in outlines.names] if names else [])
 
 
@@ -129,24 +130,34 @@ def check_obeyed(
             )
 
 
-def _read_rows(path: Path) -> list[dict[str, str]]:
-    text = path.read_text("utf-8-sig")
-    if not (header := re.search(r"^(?=.*\bname\b).*\baction\b.*", text, re.IGNORECASE | re.MULTILINE)):
-        raise ValueError("no line has the titles 'name' and 'action'")
-    titles, *rows = csv.reader(
-        io.StringIO(text[header.start() :]), delimiter=max(",;\t", key=header[0].count)
-    )
-    return [dict(zip(titles, row, strict=False)) for row in rows]
+def _columns_of(source: Any) -> dict[str, list[str]]:
+    if source is None or (isinstance(source, list) and not source):
+        return {}
+    if isinstance(source, str | os.PathLike):
+        from ..reading.tables.loading import load_table
+
+        table = load_table(source)
+        return {title: list(table.texts(column)) for column, title in enumerate(table.titles)}
+    import pandas
+
+    try:
+        frame = pandas.DataFrame(source)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"cannot read the corrections: {error}") from None
+    return {str(title): [unguarded(cell) for cell in as_labels(cells)] for title, cells in frame.items()}
 
 
-def _checked(cells: dict[str, str], counts: Counter[str], outlines: Outlines) -> Correction:
-    row: Correction = {title: unguarded(cells.get(title, "")) for title in _TEXTS}
-    row["name"] = row["name"] if counts[row["name"]] else row["name"].strip()
+def _checked(cells: dict[str, str], named: dict[str, list[str]], outlines: Outlines) -> Correction:
+    row: Correction = {title: cells.get(title, "") for title in _TEXTS}
     row["action"] = " ".join(re.split(r"[\s_-]+", row["action"].strip().casefold()))
     if row["action"] not in _ACTIONS:
         raise InputError(f"the action is {cells['action']!r}, not one of {listed(_ACTIONS, 9)}")
-    for name in (name for name in (row["name"], row["like"] or row["name"]) if counts[name] != 1):
-        raise InputError(f"{'several specimens are' if counts[name] else 'no specimen is'} called {name!r}")
+    for title in ("name", "like") if row["like"] else ("name",):
+        if len(found := named.get(row[title].strip(), [])) != 1:
+            raise InputError(
+                f"{'several specimens are' if found else 'no specimen is'} called {row[title]!r}"
+            )
+        row[title] = found[0]
     check_part_names([row["part"]] * bool(row["part"]), outlines.parts, f"specimen {row['name']!r}")
     for title in _NUMBERS:
         text = cells.get(title, "").strip()

@@ -1,23 +1,21 @@
 """Marks that correspond already, such as landmarks that people placed."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self
-
-import numpy as np
+from typing import Any
 
 from .._support.arguments import Progress
-from .._support.rows import spread_rows
+from .._support.batches import Batches
 from ..errors import InputError
 from ..specimens.ends import choose_ends
-from ..specimens.outlines import Outlines, OutlinesLike, as_outlines
-from ..specimens.packing import Floats
+from ..specimens.outlines import OutlinesLike, as_outlines
 from ..specimens.parts import EndsLike, Parts
-from ..specimens.soundness import check_parts_are_shared, check_sizes
-from ..specimens.survey import packed
-from .landmarks import KnownLandmarks
+from ..specimens.soundness import check_parts_are_shared
+from .batch import Batch
+from .named_parts import named_parts
+from .notices import give_notices
+from .placer import Placer
 from .positions import observed_marks
 from .result import Correspondence
-from .sampling import JOINT_OUTLINES
 
 
 def given_marks(marks: OutlinesLike, ends: EndsLike) -> Correspondence:
@@ -26,29 +24,27 @@ def given_marks(marks: OutlinesLike, ends: EndsLike) -> Correspondence:
     if len(outlines) < 2:
         raise InputError(f"at least 2 shapes are needed, not {len(outlines)}")
     check_parts_are_shared(outlines)
-    parts = outlines.laid_out(choose_ends(outlines, ends), map(outlines.point_count, outlines.parts))
-    positions, flags = Given().place(outlines, parts, None, None, None)
+    parts = Parts(choose_ends(outlines, ends), map(outlines.point_count, outlines.parts))
+    positions, flags = Placer().place(Batch.bare(outlines, []), parts, None, None)
+    parts = named_parts(parts, outlines, None)
     result = Correspondence.of_observed(
         observed_marks(outlines, parts, None),
-        spread_rows(len(outlines), JOINT_OUTLINES),
         outlines=outlines,
         parts=parts,
         positions=positions,
         flags=flags,
         method=Given(),
     )
-    result.notify()
+    give_notices(Batches.whole(result, len(outlines)))
     return result
 
 
 @dataclass(frozen=True, eq=False)
 class Given:
-    """The `Method` and the `Placer` of marks that were given."""
+    """The `Method` of marks that were given."""
 
     settings: dict[str, Any] = field(default_factory=dict)
     nodes: list[int] = field(default_factory=list)
-    landmark_curves: list[str] = field(default_factory=list)
-    slides: ClassVar[bool] = False
 
     def decisions(self, result: Correspondence) -> list[str]:
         """Return a sentence on the marks."""
@@ -60,25 +56,9 @@ class Given:
         """Return the result as it is, since there is no search to go on with."""
         return result
 
-    def placer(self, result: Correspondence) -> Self:
-        """Return itself, since it learns nothing."""
-        return self
+    def without_pose(self, result: Correspondence) -> None:
+        """Return None, since the pose had no say."""
 
-    def place(
-        self,
-        outlines: Outlines,
-        parts: Parts,
-        known: KnownLandmarks | None,
-        threads: int | None,
-        progress: Progress | None,
-    ) -> tuple[Floats, np.ndarray]:
-        """Return the positions and flags of shapes whose points are their marks."""
-        check_sizes(outlines, observed_marks(outlines, parts, None))
-        positions = np.full((len(outlines), parts.mark_count), np.nan)
-        for part in parts.curves:
-            rows = outlines.having(part.name)
-            indices = np.tile(np.arange(float(part.size)), (len(rows), 1))
-            positions[rows, part.marks] = packed(outlines.part(part.name), part.ends).vertex_positions(
-                indices
-            )
-        return positions, np.zeros(len(outlines), np.int32)
+    def placer(self, result: Correspondence) -> Placer:
+        """Return the plain placer, since nothing was learned."""
+        return Placer()

@@ -7,29 +7,36 @@ import numpy as np
 from .. import _core
 from .._support.arguments import Progress, part_of
 from ..errors import InputError
-from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from . import corrections as correcting
-from .configurations import Flag, mirrored_where
+from .batch import Batch
 from .corrections import CoreCorrection, Correction
-from .landmarks import KnownLandmarks
+from .flags import Flag
 from .mark_counts import lay_out_marks
 from .missing import Imputer
+from .packing import for_core, from_core
 from .pins import find_pins, with_pins
-from .placing import AutomaticPlacer, for_core, from_core, refuse_disorder
-from .positions import observed_marks
-from .profiles import Pictures, Profiles, read_profiles
+from .placing import AutomaticPlacer, refuse_disorder
+from .positions import Mask, mirrored_where, observed_marks
+from .profiles import Profiles, read_profiles
 from .sides import flipped_by_side, two_sides
 
 _WORTH_UNFLIPPING = 1.0  # in description length, where the user has said that mirroring is in order
 
 
 class JointFit(NamedTuple):
-    """The core's atlas, the (specimens, marks) positions, the flags, and the course of the search."""
+    """What a search has learned, what that gives the specimens, and the course that it took.
 
-    core: dict[str, Any]
+    Attributes:
+        positions: (specimens, marks).
+        flags: (specimens,).
+        placed: (specimens, marks): the marks that corrections have placed.
+    """
+
+    core: _core.mdl.Atlas
     positions: Floats
     flags: np.ndarray
+    placed: Mask
     costs: list[float]
     stop_reason: str
 
@@ -37,31 +44,28 @@ class JointFit(NamedTuple):
 class JointSample:
     """Specimens with their pins found and their marks laid out, ready for the core."""
 
-    def __init__(
-        self,
-        outlines: Outlines,
-        ends: dict[str, str],
-        known: KnownLandmarks,
-        settings: dict[str, Any],
-        threads: int,
-    ) -> None:
-        self._outlines, self._known, self._settings, self._threads = outlines, known, settings, threads
-        self._pins = find_pins(outlines, ends, known, threads)
-        held = with_pins(known, outlines, ends, self._pins, threads)
-        self.parts = lay_out_marks(outlines, ends, settings["n_marks"], held.curves)
-        self._for_core = for_core(outlines, self.parts, held)
+    def __init__(self, batch: Batch, ends: dict[str, str], settings: dict[str, Any], threads: int) -> None:
+        self._batch, self._outlines, self._settings, self._threads = batch, batch.outlines, settings, threads
+        self._pins = find_pins(batch.outlines, ends, batch.known, threads)
+        held = with_pins(batch.known, batch.outlines, ends, self._pins, threads)
+        self.parts = lay_out_marks(batch.outlines, ends, settings["n_marks"], held.curves)
+        self._specimens = for_core(batch.outlines, self.parts)
+        self._landmarks = [held.on(part.name) for part in self.parts.curves]
         self._profiles: Profiles = []
         self._channels: int | None = None
 
-    def read(self, pictures: Pictures, progress: Progress | None) -> None:
-        """Let the specimens' images guide the marks."""
-        self._profiles, self._channels = read_profiles(pictures, self._outlines, self.parts, None, progress)
+    def read_images(self, progress: Progress | None) -> None:
+        """Let the specimens' images guide the marks, if they have any."""
+        if pictures := self._batch.pictures:
+            self._profiles, self._channels = read_profiles(
+                pictures, self._outlines, self.parts, None, progress
+            )
 
     def optimise(
         self, corrections: list[Correction], progress: Progress | None
     ) -> tuple[AutomaticPlacer, JointFit]:
         """Return what places marks on further specimens, and the fit of these."""
-        # A table's two sides may have been mirrored to match already, so both ways are tried.
+        # Lefts are often mirrored before they are traced, and must then not be mirrored back.
         sides = two_sides(self._outlines)
         ways = [dict(zip(sides, (False, flip), strict=True)) for flip in (False, True)] if sides else [{}]
         runs = len(ways) + bool(corrections)
@@ -76,9 +80,16 @@ class JointSample:
         if wanted := correcting.for_core(corrections, self._outlines, self.parts, fit.positions):
             fit = self._run(flipped_sides, wanted, shares[-1])
             correcting.check_obeyed(wanted, self._outlines, self.parts, fit.positions)
-        refuse_disorder(self._outlines, self._known, fit.flags)
-        learned = fit.core, self._known.curves, self._pins, flipped_sides, self._channels
-        return AutomaticPlacer(self._settings, *learned), fit
+        refuse_disorder(self._batch, fit.flags)
+        placer = AutomaticPlacer(
+            settings=self._settings,
+            landmark_curves=self._batch.known.curves,
+            pins=self._pins,
+            channels=self._channels,
+            core=fit.core,
+            flipped_sides=flipped_sides,
+        )
+        return placer, fit
 
     def _run(
         self, flipped_sides: dict[str, bool], corrections: list[CoreCorrection], progress: Progress | None
@@ -87,13 +98,16 @@ class JointSample:
             raise InputError("the corrections leave fewer than 2 specimens in the model")
         settings = self._settings
         core, positions, flags, costs, stop_reason = _core.mdl.correspond(
-            *self._for_core,
+            self._specimens,
+            self._landmarks,
             flipped_by_side(self._outlines, flipped_sides),
             self._profiles,
             corrections,
             [part.size - (not part.closed) for part in self.parts.curves],
             settings["reflect"] or any(flipped_sides.values()),
             settings["start"] == "given",
+            settings["pose"],
+            settings["slide"] == "mdl",
             settings["sigma_cut"],
             settings["curvature"],
             settings["elastic"],
@@ -101,7 +115,11 @@ class JointSample:
             self._threads,
             progress,
         )
-        return JointFit(core, from_core(positions, self.parts), flags, costs, stop_reason)
+        placed = np.zeros((len(flags), self.parts.mark_count), bool)
+        for action, row, curve, mark, _ in corrections:
+            if action == "place":
+                placed[row, self.parts.curves[curve].marks.start + mark] = True
+        return JointFit(core, from_core(positions, self.parts), flags, placed, costs, stop_reason)
 
     def _description_length(self, fit: JointFit) -> float:
         marks = observed_marks(self._outlines, self.parts, fit.positions, self._threads)

@@ -1,12 +1,16 @@
 """Known landmarks, from the ways users give them to positions along the outlines."""
 
-from collections.abc import Iterable, Mapping
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence, Sized
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._support.arguments import thread_count
-from ..errors import InputError, notify
+from .._support.batches import Batches
+from ..errors import InputError, listed, notify
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats, as_points
 from ..specimens.survey import packed
@@ -19,115 +23,190 @@ FARTHEST = 0.05
 
 
 class KnownLandmarks(NamedTuple):
-    """(specimens, landmarks) positions, with NaN where unknown, and the curve that each lies on."""
+    """(specimens, landmarks) positions with NaN where unknown, the curve that each lies on, and any names."""
 
     positions: Floats
     curves: list[str]
+    names: Sequence[str] = ()
+
+    @classmethod
+    def unknown(cls, specimens: int, curves: list[str]) -> "KnownLandmarks":
+        """Return landmarks on these curves that none of so many specimens has."""
+        return cls(np.full((specimens, len(curves)), np.nan), curves)
 
     def on(self, curve: str) -> Floats:
         """Return the positions of one curve's landmarks."""
         return self.positions[:, [k for k, name in enumerate(self.curves) if name == curve]]
 
 
-def known_landmarks(
-    outlines: Outlines,
+class _Located(NamedTuple):
+    """Landmarks' (curves, specimens, landmarks) nearest positions on each curve, and distances from it."""
+
+    outlines: Outlines
+    points: Floats
+    positions: Floats
+    distances: Floats
+
+    def sums(self) -> tuple[Floats, np.ndarray, np.ndarray]:
+        """Return (curves, landmarks): how far off they lie in all, and how many lie near and far."""
+        return (
+            np.fmin(self.distances, FARTHEST).sum(1),
+            (self.distances <= FARTHEST).sum(1),
+            (self.distances > FARTHEST).sum(1),
+        )
+
+
+def locate_landmarks(
+    sets: Batches[Outlines],
     ends: Mapping[str, str],
     landmarks: Landmarks,
     threads: int | None,
-    curves: list[str] | None = None,
-) -> KnownLandmarks:
-    """Return landmarks in any of the forms that `correspond` describes.
+    model_curves: list[str] | None,
+) -> Batches[tuple[Outlines, KnownLandmarks]]:
+    """Return each batch with its landmarks, which may be in any of the forms that `correspond` describes."""
 
-    Each belongs to the curve that it lies nearest to, unless a model has their `curves` already.
-    """
-    all_curves = {name: kind for name, kind in ends.items() if kind != "points"}
-    has_loose = len(all_curves) < len(ends)
-    own = isinstance(landmarks, bool | np.bool_ | None)
-    if own and (not landmarks or (has_loose and outlines.landmarks is None)):
-        return KnownLandmarks(np.full((len(outlines), len(curves or ())), np.nan), curves or [])
-    if not all_curves:
-        raise InputError("landmarks hold marks in place on curves, and these specimens have only points")
-    known = (
-        _own_landmarks(outlines, all_curves, threads)
-        if own
-        else _given(outlines, all_curves, landmarks, threads)
-    )
-    if curves is None:
-        return known
-    if not known.curves:
-        return known_landmarks(outlines, ends, None, threads, curves)
+    def without_any() -> Batches[tuple[Outlines, KnownLandmarks]]:
+        return sets.map(
+            lambda outlines: (outlines, KnownLandmarks.unknown(len(outlines), model_curves or []))
+        )
+
+    are_own = isinstance(landmarks, bool | np.bool_ | None)
+    if are_own and not landmarks:
+        return without_any()
+    curves = {name: kind for name, kind in ends.items() if kind != "points"}
+    given: list[Any] = [None] * len(sets.counts)
+    names: Sequence[str] = ()
+    if are_own:
+        count, names = _own_count(sets)
+        if count == 0 and len(curves) == len(ends):
+            raise InputError("landmarks were asked for, but the outlines came with none")
+    else:
+        given = _by_batch(sets, landmarks)
+        count = max(
+            (len(row) if isinstance(row, Sized) else 1 for own in given for row in own.values()), default=0
+        )
+    if count == 0:
+        return without_any()
     if not curves:
-        raise InputError(
-            "the model has no landmarks: only one from correspond takes them, if it was fitted with some"
+        raise InputError("landmarks hold marks in place on curves, and these specimens have only points")
+
+    located = sets.map(partial(_located, curves, count, sets.threads_each(threads)), given)
+    distances, near, far = located.sum(_Located.sums)
+    nearest = distances.argmin(0)
+    near, far = near[nearest, range(count)], far[nearest, range(count)]
+    used = np.flatnonzero(_usable(near, far, names)) if are_own else np.arange(count)
+    used_curves = [list(curves)[c] for c in nearest[used]]
+    if model_curves is not None:
+        _check_against_model(used_curves, near[used] > 0, model_curves)
+
+    def known(own: _Located) -> tuple[Outlines, KnownLandmarks]:
+        positions, strays = (
+            own.positions[nearest[used], :, used].T,
+            own.distances[nearest[used], :, used].T > FARTHEST,
         )
-    if len(known.curves) != len(curves):
-        raise InputError(
-            f"the model has {len(curves)} landmarks, but the new outlines have {len(known.curves)}"
+        if strays.any() and not are_own:
+            i, k = np.argwhere(strays)[0]
+            point = own.points[i, k].tolist()
+            raise InputError(f"landmark {k} of {own.outlines.describe(i)}, at {point}, is not on the outline")
+        used_names = [names[k] for k in used.tolist()] if names else ()
+        return own.outlines, KnownLandmarks(
+            np.where(strays, np.nan, positions), model_curves or used_curves, used_names
         )
-    for k in np.flatnonzero(np.not_equal(known.curves, curves) & np.isfinite(known.positions).any(0))[:1]:
-        raise InputError(f"landmark {k} lies on part {known.curves[k]!r}, but on {curves[k]!r} in the model")
-    return KnownLandmarks(known.positions, curves)
+
+    return located.map(known)
 
 
-def _given(
-    outlines: Outlines, curves: Mapping[str, str], landmarks: Any, threads: int | None
-) -> KnownLandmarks:
-    vertices, points = _tabulated(outlines, _by_outline(outlines, landmarks))
-    known, far = on_nearest_curves(outlines, curves, points, threads)
-    for i, k in np.argwhere(far)[:1]:
-        raise InputError(
-            f"landmark {k} of {outlines.describe(i)}, at {points[i, k].tolist()}, is not on the outline"
+def _own_count(sets: Batches[Outlines]) -> tuple[int, Sequence[str]]:
+    """Return how many landmarks the specimens came with, and their names."""
+    kinds = set(
+        sets.fetch(
+            lambda own: own.landmarks is not None and (own.landmarks.shape[1], tuple(own.landmark_names))
         )
-    if np.isnan(vertices).all():
-        return known
-    on_vertices = packed(outlines, *curves.values()).vertex_positions(vertices)
-    return known._replace(positions=np.where(np.isnan(vertices), known.positions, on_vertices))
+    )
+    found = [kind for kind in kinds if kind]
+    if len(found) > 1:
+        raise InputError(
+            "landmarks were asked for, but the outlines came with varying numbers or names of them"
+        )
+    return found[0] if found else (0, ())
 
 
-def usable_landmarks(near: np.ndarray, far: np.ndarray) -> np.ndarray:
+def _usable(near: np.ndarray, far: np.ndarray, names: Sequence[str]) -> np.ndarray:
     """Return which of a source's landmarks to use, from (landmarks,) counts of those on and off outlines."""
     usable = near > far
     if not usable.any():
         raise InputError("none of the landmarks lies on the outlines")
     if not usable.all():
-        notify(f"landmarks {np.flatnonzero(~usable).tolist()} (from 0) lie off the outlines: left out")
+        unused = np.flatnonzero(~usable).tolist()
+        which = listed([names[k] for k in unused], 12) if names else f"{unused} (from 0)"
+        notify(f"landmarks {which} lie off the outlines: left out")
     if strays := far[usable].sum():
         notify(f"{strays:,} landmarks lie off their outlines and were taken as unknown")
     return usable
 
 
-def _own_landmarks(outlines: Outlines, curves: Mapping[str, str], threads: int | None) -> KnownLandmarks:
-    if outlines.landmarks is None:
-        raise InputError("landmarks were asked for, but the outlines came with none")
-    known, far = on_nearest_curves(outlines, curves, outlines.landmarks, threads)
-    usable = np.flatnonzero(usable_landmarks(np.isfinite(known.positions).sum(0), far.sum(0)))
-    return KnownLandmarks(known.positions[:, usable], [known.curves[k] for k in usable])
-
-
-def _by_outline(outlines: Outlines, landmarks: Iterable[Any] | Mapping[Any, Any]) -> dict[int, Any]:
-    if isinstance(landmarks, Mapping):
-        indices: dict[Any, int] = {name: i for i, name in enumerate(outlines.names)}
-        indices |= {i: i for i in range(len(outlines))}
-        for key in landmarks.keys() - indices.keys():
-            raise InputError(
-                f"landmarks are given for {key!r}, which is neither the name nor the index of an outline"
-            )
-        return {indices[key]: value for key, value in landmarks.items() if value is not None}
-    rows = list(landmarks) if isinstance(landmarks, Iterable) else []
-    if len(rows) != len(outlines):
+def _check_against_model(curves: list[str], are_known: np.ndarray, model_curves: list[str]) -> None:
+    if not model_curves:
         raise InputError(
-            f"landmarks needs an entry for each of the {len(outlines)} outlines (None where unknown), not"
-            f" {len(rows)}; or give a dict such as {{0: [4, 17, 30]}}"
+            "the model has no landmarks: only one from correspond takes them, if it was fitted with some"
         )
-    return {i: row for i, row in enumerate(rows) if row is not None}
+    if len(curves) != len(model_curves):
+        raise InputError(
+            f"the model has {len(model_curves)} landmarks, but the new outlines have {len(curves)}"
+        )
+    for k, (curve, expected) in enumerate(zip(curves, model_curves, strict=True)):
+        if curve != expected and are_known[k]:
+            raise InputError(f"landmark {k} lies on part {curve!r}, but on {expected!r} in the model")
 
 
-def _tabulated(outlines: Outlines, given: dict[int, Any]) -> tuple[Floats, Floats]:
-    """Return (outlines, landmarks) vertex indices and (outlines, landmarks, 2) points, or NaN."""
-    rows = {i: _row(outlines, i, row) for i, row in given.items()}
-    count = max(map(len, rows.values()), default=0)
-    vertices, points = np.full((len(outlines), count), np.nan), np.full((len(outlines), count, 2), np.nan)
+def _by_batch(sets: Batches[Outlines], landmarks: Any) -> list[dict[int, Any]]:
+    """Return for each batch what the user gives of its specimens, by their rows in it."""
+    if isinstance(landmarks, Mapping):
+        names = chain.from_iterable(sets.fetch(lambda outlines: outlines.names))
+        indices: dict[Any, int] = {name: i for i, name in enumerate(names)}
+        indices |= {i: i for i in range(sets.total)}
+        if unknown := [key for key in landmarks if key not in indices]:
+            raise InputError(
+                f"landmarks are given for {unknown[0]!r}, which is neither the name nor the index of an"
+                " outline"
+            )
+        rows = {indices[key]: row for key, row in landmarks.items()}
+    else:
+        rows = dict(enumerate(landmarks if isinstance(landmarks, Iterable) else []))
+        if len(rows) != sets.total:
+            raise InputError(
+                f"landmarks needs an entry for each of the {sets.total} outlines (None where unknown), not"
+                f" {len(rows)}; or give a dict such as {{0: [4, 17, 30]}}"
+            )
+    firsts = np.cumsum([0, *sets.counts]).tolist()
+    given: list[dict[int, Any]] = [{} for _ in sets.counts]
     for i, row in rows.items():
+        if row is not None:
+            batch = bisect_right(firsts, i) - 1
+            given[batch][i - firsts[batch]] = row
+    return given
+
+
+def _located(
+    curves: Mapping[str, str], count: int, threads: int, outlines: Outlines, given: dict[int, Any] | None
+) -> _Located:
+    """Locate the landmarks that are `given` by row or, with None, those that the specimens came with."""
+    vertices, points = _tabulated(outlines, given or {}, count)
+    if given is None and outlines.landmarks is not None:
+        points = outlines.landmarks
+    positions, distances = np.stack(
+        [locate_points(outlines, *curve, points, threads) for curve in curves.items()], axis=1
+    )
+    if (are_vertices := np.isfinite(vertices)).any():  # which they can be only where there is one curve
+        on_vertices = packed(outlines, *curves.values()).vertex_positions(vertices)
+        positions[0, are_vertices], distances[0, are_vertices] = on_vertices[are_vertices], 0
+    return _Located(outlines, points, positions, distances)
+
+
+def _tabulated(outlines: Outlines, given: dict[int, Any], count: int) -> tuple[Floats, Floats]:
+    """Return (outlines, count) vertex indices and (outlines, count, 2) points, or NaN."""
+    vertices, points = np.full((len(outlines), count), np.nan), np.full((len(outlines), count, 2), np.nan)
+    for i, row in {i: _row(outlines, i, row) for i, row in given.items()}.items():
         if len(row) not in (0, count):
             raise InputError(
                 f"{outlines.describe(i)} has {len(row)} landmarks, not {count}; put NaN for a missing one"
@@ -152,20 +231,6 @@ def _row(outlines: Outlines, i: int, row: Any) -> Floats:
                 f"{what} has {index:g}, but its vertices are 0 to {len(outlines[i]) - 1} (NaN if unknown)"
             )
     return indices
-
-
-def on_nearest_curves(
-    outlines: Outlines, curves: Mapping[str, str], points: Floats, threads: int | None
-) -> tuple[KnownLandmarks, np.ndarray]:
-    """Return (specimens, n, 2) points as landmarks, and which lie too far off their curve."""
-    positions, distances = np.stack(
-        [locate_points(outlines, *curve, points, threads) for curve in curves.items()], axis=1
-    )
-    nearest = np.fmin(distances, FARTHEST).sum(1).argmin(0)
-    positions, far = (
-        array[nearest, :, np.arange(len(nearest))].T for array in (positions, distances > FARTHEST)
-    )
-    return KnownLandmarks(np.where(far, np.nan, positions), [list(curves)[c] for c in nearest]), far
 
 
 def locate_points(outlines: Outlines, curve: str, ends: str, points: Floats, threads: int | None) -> Floats:

@@ -41,7 +41,7 @@ def lay_out_marks(outlines: Outlines, ends: Mapping[str, str], n_marks: MarkCoun
         least = np.array([max(fewest, 1 << held.count(name).bit_length()) for name in curves])
         steps = _shared_out(n_marks, _usual_lengths(outlines, {name: ends[name] for name in curves}), least)
     counts = {name: count + (ends[name] != "closed") for name, count in zip(curves, steps, strict=True)}
-    parts = outlines.laid_out(ends, [counts.get(name) or outlines.point_count(name) for name in ends])
+    parts = Parts(ends, [counts.get(name) or outlines.point_count(name) for name in ends])
     limits.at_most(limits.ALL_MARKS, parts.mark_count, "marks", "each specimen")
     if parts.mark_count < 3:
         raise InputError(f"a shape needs at least 3 points, but these have {parts.mark_count}")

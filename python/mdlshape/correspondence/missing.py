@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from ..specimens.packing import Floats
+from .positions import Mask, mirrored_where
 from .procrustes import Complexes, as_complex, as_xy
 from .spectrum import scaled_modes
 
@@ -31,7 +32,7 @@ class Imputer:
         """Learn from (specimens, marks, 2) marks, with NaN where they are missing."""
         shapes = as_complex(marks)
         gaps = np.isnan(shapes)
-        mean = _mean_of_incomplete(shapes)
+        mean = as_complex(mean_of_incomplete(marks))
         filled = np.where(gaps, mean, _fitted(shapes, mean))
         for _ in range(_ROUNDS if gaps.any() else 0):
             filled = _fitted(as_complex(cls._of_complete(filled).filled(marks)), mean)
@@ -65,15 +66,26 @@ class Imputer:
         return as_xy(shapes)
 
 
-def _mean_of_incomplete(shapes: Complexes) -> Complexes:
-    """Grow the mean from the fullest specimen. Each round takes in those that overlap what is known."""
+def completed(marks: Floats, mirrored: Mask, imputer: Imputer | None) -> Floats:
+    """Return (specimens, marks, 2) marks with estimates for NaN. The `mirrored` ones are mirror images."""
+    if imputer is None or not np.isnan(marks).any():
+        return marks
+    return mirrored_where(mirrored, imputer.filled(mirrored_where(mirrored, marks)))
+
+
+def mean_of_incomplete(marks: Floats) -> Floats:
+    """Return the (marks, 2) mean, of unit norm, of (specimens, marks, 2) marks that have NaN for gaps.
+
+    It grows from the fullest specimen: each round takes in those that overlap what is known.
+    """
+    shapes = as_complex(marks)
     mean = shapes[np.isnan(shapes).sum(1).argmin()]
     for _ in range(_ROUNDS):
         fits = _fitted(shapes, mean)
         counts = np.isfinite(fits).sum(0)
         mean = np.nansum(fits, 0) * np.where(counts, 1 / counts.clip(1), np.nan)
         mean = (mean - np.nanmean(mean)) / np.sqrt(np.nanvar(mean) * len(mean))
-    return np.nan_to_num(mean)
+    return as_xy(np.nan_to_num(mean))
 
 
 def _fitted(shapes: Complexes, mean: Complexes) -> Complexes:

@@ -1,74 +1,65 @@
-"""Which specimens of a fitted set are outliers, and which of those are left out of its model.
-
-The steps of `judged` stand alone, so that a set can be judged in pieces on a cluster.
-"""
+"""Which specimens of a fitted set are outliers, and which of those are left out if the user asks."""
 
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
-from .._support.rows import Rows
-from .configurations import Configurations, Flag, mirrored_where
+from .._support.batches import Batches
+from .configurations import Configurations
 from .envelope import FEWEST_TO_JUDGE, Envelope
+from .flags import Flag
 from .positions import Mask
-from .result import Correspondence
 
 _MOST_LEFT_OUT = 0.1  # of a set, or two. More are a part of it that the user will want modelled
 
 _Marked = TypeVar("_Marked", bound=Configurations)
 
 
-def judged(result: Correspondence, sample: Rows, may_leave_out: Mask) -> Correspondence:
-    """Return the result with its outliers flagged, as judged by the rows that were optimised jointly.
-
-    Those that would make up the first mode by themselves are left out, where a (specimens,) mask allows.
-    """
-    flags, strange = result.flags.copy(), result.outliers | result.left_out
-    usual = sample[~strange[sample]]
-    flags[usual if len(usual) > 1 else sample] |= Flag.TYPICAL
-    result = flagged(result, flags)
-    suspects = suspects_in(result) & may_leave_out
-    if not suspects.any() or not (rest := envelope_without(result, suspects)):
-        return result
-    gross = dominating(result, suspects, rest, len(flags) - suspects.sum())
-    return flagged(result, leaving_out(flags, gross)) if are_few(gross.sum(), len(flags)) else result
+def with_typical(flags: np.ndarray) -> np.ndarray:
+    """Return the (specimens,) flags of a joint search, with `TYPICAL` on those that set the limits."""
+    usual = flags & (Flag.OUTLIER | Flag.LEFT_OUT) == 0
+    return np.where(usual | (usual.sum() < 2), flags | Flag.TYPICAL, flags).astype(flags.dtype)
 
 
-def flagged(result: _Marked, flags: np.ndarray) -> _Marked:
-    """Return the result with these flags, and as outliers too those that lie beyond its envelope."""
-    result = replace(result, flags=flags.copy())
-    result.flags[result._envelope().exceeded_by(result.model_measures)] |= Flag.OUTLIER
+def flagged(result: _Marked, envelope: Envelope) -> _Marked:
+    """Return the result with those that lie beyond an envelope flagged as outliers too."""
+    result = replace(result, flags=result.flags.copy(), judged_by=envelope)
+    result.flags[envelope.exceeded_by(result.model_measures)] |= Flag.OUTLIER
     return result
 
 
-def suspects_in(result: Configurations) -> Mask:
-    """Return (specimens,): those that are left out if they turn out to be `dominating`."""
-    return (result.outliers | result.mirrored) & ~result.left_out
+def without_dominating(
+    sample: _Marked, batches: Batches[_Marked], kept_names: set[str]
+) -> tuple[_Marked, Batches[_Marked]]:
+    """Return a set and its sample with those left out that would make up the first mode by themselves.
 
+    Neither is `flagged` yet, before or after. Specimens with `kept_names` stay whatever they are like.
+    """
+    envelope = sample.envelope
 
-def envelope_without(result: Correspondence, suspects: Mask) -> Envelope | None:
-    """Return the envelope of the typical specimens that are no suspects, if they are enough to judge by."""
-    rest = result._typical() & ~suspects
-    if rest.sum() + 1 < FEWEST_TO_JUDGE:
-        return None
-    return Envelope.learn(mirrored_where(result.flipped[rest], result.marks[rest]), result.missing[rest])
+    def suspects(batch: Configurations) -> Mask:
+        strange = (flagged(batch, envelope).outliers | batch.mirrored) & ~batch.left_out
+        return strange & np.array([name not in kept_names for name in batch.outlines.names])
 
+    sound = sample.typical & ~suspects(sample)
+    with_suspects = batches.map(lambda batch: (batch, suspects(batch)))
+    (suspect_count,) = with_suspects.sum(lambda both: (both[1].sum(),))
+    if not suspect_count or sound.sum() + 1 < FEWEST_TO_JUDGE:
+        return sample, batches
+    rest, others = sample.envelope_of(sound), batches.total - suspect_count
 
-def dominating(result: Configurations, suspects: Mask, rest: Envelope, count: int) -> Mask:
-    """Return (specimens,): the suspects that would make up the first mode of `count` like the rest."""
-    gross = suspects.copy()
-    if suspects.any():
-        gross[suspects] = rest.dominated_by(result.modelled_marks()[suspects], count)
-    return gross
+    def dominating(batch: Configurations, suspect: Mask) -> Mask:
+        gross = suspect.copy()
+        if suspect.any():
+            gross[suspect] = rest.dominated_by(batch.modelled_points()[suspect], others)
+        return gross
 
+    def leaving_out(batch: _Marked, suspect: Mask) -> _Marked:
+        out = batch.flags & ~Flag.TYPICAL | Flag.OUTLIER | Flag.LEFT_OUT | Flag.DOMINATING
+        return replace(batch, flags=np.where(dominating(batch, suspect), out, batch.flags).astype(np.int32))
 
-def are_few(gross: int, count: int) -> bool:
-    """Return whether some specimens of a set dominate it, and are few enough to be left out."""
-    return 0 < gross <= max(2, _MOST_LEFT_OUT * count)
-
-
-def leaving_out(flags: np.ndarray, gross: Mask) -> np.ndarray:
-    """Return (specimens,) flags by which some are left out."""
-    out = flags & ~Flag.TYPICAL | Flag.OUTLIER | Flag.LEFT_OUT | Flag.DOMINATING
-    return np.where(gross, out, flags).astype(flags.dtype)
+    (gross_count,) = with_suspects.sum(lambda both: (dominating(*both).sum(),))
+    if gross_count > max(2, _MOST_LEFT_OUT * batches.total):
+        return sample, batches
+    return leaving_out(sample, suspects(sample)), with_suspects.map(lambda both: leaving_out(*both))

@@ -8,7 +8,10 @@ import numpy as np
 from ..specimens.outlines import Outlines
 from .landmarks import FARTHEST, KnownLandmarks, locate_points
 
-_USUAL_DISTANCE = 0.02  # at most, as a share of the diagonal of the curve's box
+ON_A_CURVE = 0.02
+"""A point this near to a curve on most specimens lies on it, but for the clicking. It is a share of the
+diagonal of the curve's box."""
+
 _LEAST_APART = 0.02  # as a share of its length. Nearer landmarks count as one
 _MOST_ON_A_CURVE = 64
 
@@ -30,9 +33,7 @@ def find_pins(outlines: Outlines, ends: Mapping[str, str], known: KnownLandmarks
         for part in loose:
             points = outlines.loose_points(part, outlines.point_count(part))
             positions, distances = locate_points(outlines, curve, ends[curve], points, threads)
-            for number in np.flatnonzero(
-                2 * (distances < _USUAL_DISTANCE).sum(0) > np.isfinite(distances).sum(0)
-            ):
+            for number in np.flatnonzero(2 * (distances < ON_A_CURVE).sum(0) > np.isfinite(distances).sum(0)):
                 apart = abs(np.reshape(taken, (-1, len(points))) - positions[:, number])
                 apart = np.minimum(apart, 1 - apart) if ends[curve] == "closed" else apart
                 twin = 2 * (apart < _LEAST_APART).sum(1) > np.isfinite(apart).sum(1)

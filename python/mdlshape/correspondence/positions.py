@@ -32,6 +32,9 @@ def observed_marks(
             rows = outlines.having(part.name)
             own = np.ascontiguousarray(positions[rows, part.marks])
             marks[rows, part.marks] = marks_at(outlines.part(part.name), part.ends, own, threads)
+    # Where a landmark is missing, a curve that ends on it still shows where it is.
+    for repeat, original in parts.repeats.items():
+        np.copyto(marks[:, original], marks[:, repeat], where=np.isnan(marks[:, original]))
     return marks
 
 
@@ -57,12 +60,6 @@ def wound(rising: Floats, ends: str, backwards: Mask) -> Floats:
     return positions[:, :-1] % 1 if ends == "closed" else positions.clip(0, 1)
 
 
-def evenly_spaced(positions: Floats, parts: Parts) -> Floats:
-    """Return (specimens, marks) positions with the same first and last marks and direction on each curve."""
-    even = positions.copy()
-    for part in parts.curves:
-        backwards = runs_backwards(positions[:, part.marks], part.ends)
-        rising = unwound(positions[:, part.marks], part.ends, backwards)
-        steps = np.linspace(rising[:, 0], rising[:, -1], rising.shape[1], axis=1)
-        even[:, part.marks] = wound(steps, part.ends, backwards)
-    return even
+def mirrored_where(mask: Mask, marks: Floats) -> Floats:
+    """Return (specimens, marks, 2) marks with x negated on some specimens."""
+    return np.where(mask[:, None, None], marks * [-1, 1], marks) if mask.any() else marks

@@ -42,8 +42,8 @@ def preshapes(marks: Floats) -> Complexes:
     return shapes
 
 
-def alignment_sums(shapes: Complexes, flipped: Mask, left_out: Mask, parts: Parts, mean: Complexes) -> Sums:
-    """Return the `Sums` of `preshapes` about a (marks,) mean."""
+def alignment_sums(parts: Parts, mean: Complexes, shapes: Complexes, flipped: Mask, left_out: Mask) -> Sums:
+    """Return the `Sums` of `preshapes` about a (points,) mean."""
     factors = shapes @ mean.conj() * ~left_out
     turns = factors / abs(factors).clip(1e-300)
     return (
@@ -54,7 +54,7 @@ def alignment_sums(shapes: Complexes, flipped: Mask, left_out: Mask, parts: Part
 
 
 def find_mean(start: Complexes, sums_about: Callable[[Complexes], Sums]) -> Floats:
-    """Return the (marks, 2) unit mean: in the specimens' usual pose, or lying flat if they have none."""
+    """Return the (points, 2) unit mean: in the specimens' usual pose, or lying flat if they have none."""
     mean = start
     for _ in range(_MOST_ROUNDS):
         total, count, turns = sums_about(mean)
@@ -66,9 +66,13 @@ def find_mean(start: Complexes, sums_about: Callable[[Complexes], Sums]) -> Floa
 
 
 def aligned_to(mean: Floats, marks: Floats, parts: Parts) -> tuple[Floats, Floats]:
-    """Return (specimens, marks, 2) marks aligned to a mean, and their (specimens,) centroid sizes."""
-    fits, sizes = _core.geometry.fit_marks(marks.reshape(len(marks), -1), mean)
+    """Return (specimens, marks, 2) marks aligned to a (marks, 2) mean, and their (specimens,) centroid sizes.
+
+    A mark that repeats another has no say, and comes out where that one does.
+    """
+    mean, points = parts.once(mean), parts.once(marks)
+    fits, sizes = _core.geometry.fit_marks(points.reshape(len(points), -1), mean)
     if not parts.curves:
         cosines = np.linalg.norm(fits, axis=1, keepdims=True).clip(1e-300)
         fits = fits / cosines + (1 - cosines) * mean.ravel()
-    return fits.reshape(marks.shape), sizes
+    return parts.repeated(fits.reshape(points.shape)), sizes

@@ -1,7 +1,7 @@
 """The one result type of every solver and mode."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -10,16 +10,28 @@ from .. import _core
 from .._support import defaults, limits
 from .._support.arguments import Progress, whole_number
 from .._support.rows import Rows, spread_rows
-from ..errors import InputError, listed
+from ..errors import InputError, collected_notices, listed
 from ..specimens.packing import Floats
-from .atlas import Atlas, Placer, completed, guided_curves
-from .configurations import Configurations, Flag, mirrored_where
-from .envelope import Envelope
-from .missing import Imputer
-from .positions import Mask, evenly_spaced, observed_marks, runs_backwards, unwound
-from .procrustes import alignment_sums, find_mean, preshapes
-from .profiles import Pictures
+from .atlas import Atlas
+from .batch import Batch
+from .configurations import Configurations
+from .copies import first_copies
+from .flags import Flag
+from .landmarks import KnownLandmarks
+from .missing import Imputer, completed
+from .pins import Pin
+from .placer import Placer
+from .positions import mirrored_where, observed_marks, runs_backwards, unwound
+from .profiles import Pictures, picked
+from .sampling import JOINT_OUTLINES
+from .size_correction import SizeCorrection, SizeDesign
+from .sliding import Sliding
 
+_SLID = {
+    "bending": "The marks on curves were slid to the least bending energy from the mean.",
+    "distance": "The marks on curves were slid to the least Procrustes distance from the mean.",
+    "none": "The marks on curves were spaced evenly.",
+}
 _TAKEN_AS = {
     "closed": "closed",
     "fixed": "open, with ends that correspond",
@@ -60,6 +72,9 @@ class Method(Protocol):
     ) -> "Correspondence":
         """Return the result of going on for more passes."""
 
+    def without_pose(self, result: "Correspondence") -> "Correspondence | None":
+        """Return the result of pose="any" if it assumed a common pose, and else None."""
+
     def placer(self, result: "Correspondence") -> Placer:
         """Return what places marks on new specimens."""
 
@@ -69,49 +84,86 @@ class Correspondence(Configurations):
     """Corresponding marks on a set of specimens, and how they were found. See `Configurations` for the marks.
 
     Attributes:
-        history: The cost at the start and after each pass.
+        search: The `history` of the search, if one was made.
         stop_reason: Why the search ended.
         method: Its settings and what it learned.
-        imputer: What estimates missing marks, if the specimens have more than one curve.
-        reference: (marks, 2): the mean to align to, if it is not to be found from these specimens.
+        known: (specimens, landmarks): the positions of those that `landmarks=` gave, with NaN elsewhere.
+        slidings: What has moved the marks along their curves since the method placed them, in turn.
+        imputer: What estimated the missing marks, if there are any.
+        size_design: With `size_correction`, how the marks were corrected for size, if they were.
+        whole_count: How many specimens the set has, if these are only a sample of it.
         corrections: The rows of the table of corrections that it obeys.
         pictures: Each specimen's image, if any were given: its `path`, and `pixels()` to read it. A saved
             model keeps the paths with its specimens, and no arrays.
         title: For the heading of figures.
     """
 
-    history: History = field(default_factory=lambda: History(np.zeros(1)))
+    search: History | None = None
     stop_reason: str = "no search was made"
     method: Method
+    known: Floats | None = None
+    slidings: tuple[Sliding, ...] = ()
     imputer: Imputer | None = None
-    reference: Floats | None = None
+    size_design: SizeDesign | None = None
+    size_correction: SizeCorrection | None = None
+    whole_count: int | None = None
     corrections: list[dict[str, Any]] = field(default_factory=list)
     pictures: Pictures | None = None
     title: str = ""
 
     @classmethod
-    def of_observed(cls, marks: Floats, learned_from: Rows, **fields: Any) -> Self:
-        """Return the result of marks that have NaN where they are missing, with estimates from some rows."""
+    def of_observed(cls, marks: Floats, **fields: Any) -> Self:
+        """Return the result of marks that have NaN where they are missing, with estimates for those."""
         imputer, flipped = None, fields["flags"] & Flag.FLIPPED != 0
-        if not fields["parts"].is_one_curve:
-            for part in fields["parts"].each:
-                for k in np.flatnonzero(np.isnan(marks[:, part.marks, 0]).all(0))[:1]:
-                    raise InputError(f"point {k + 1} of part {part.name!r} is missing on every specimen")
-            imputer = Imputer.learn(mirrored_where(flipped[learned_from], marks[learned_from]))
-        result = cls(marks=completed(marks, flipped, imputer), imputer=imputer, **fields)
-        if "history" in fields:
-            return result
-        return replace(result, history=History(np.array([result.description_length])))
+        if (gaps := np.isnan(marks[..., 0])).any():
+            if (unseen := gaps.all(0)).any():
+                raise InputError(f"{fields['parts'].describe(unseen.argmax())} is missing on every specimen")
+            imputer = _imputer_of(mirrored_where(flipped, marks))
+        return cls(marks=completed(marks, flipped, imputer), imputer=imputer, **fields)
 
     @property
     def settings(self) -> dict[str, Any]:
         """The options that the search ran with."""
-        return {"ends": self.ends, **self.method.settings}
+        slid = {"slide": self.slidings[-1].criterion} if self.slidings else {}
+        return {"ends": self.ends, **self.method.settings, **slid}
+
+    @cached_property
+    def placer(self) -> Placer:
+        """What finds the marks of any one specimen, before they slide or are corrected for size."""
+        return self.method.placer(self)
 
     @property
     def guided(self) -> list[str]:
         """The curves whose marks the images guided."""
-        return guided_curves(self.method.placer(self), self.parts)
+        return self.placer.guided(self.parts)
+
+    @cached_property
+    def copies(self) -> Rows:
+        """(specimens,): as in `Configurations`, but not where images gave equal outlines other marks."""
+        firsts = first_copies(self.outlines)
+        if not self.pictures:
+            return firsts
+        alike = np.isclose(self.positions, self.positions[firsts], rtol=0, atol=0, equal_nan=True).all(1)
+        return np.where(alike, firsts, np.arange(len(firsts)))
+
+    @property
+    def pins(self) -> list[Pin]:
+        """The loose landmarks that hold the `pinned_marks`."""
+        return self.placer.pins
+
+    @property
+    def can_be_corrected(self) -> bool:
+        """Whether a table of corrections can change it, which is so of the results of `correspond`."""
+        return self.placer.name == "automatic"
+
+    @property
+    def batch(self) -> Batch:
+        """The specimens with their known landmarks and pictures, to place their marks again."""
+        names = self.parts.names_of(self.landmark_marks)
+        positions = np.empty((len(self.outlines), 0)) if self.known is None else self.known
+        return Batch(
+            self.outlines, KnownLandmarks(positions, self.placer.landmark_curves, names), self.pictures
+        )
 
     def guiding_pictures(self) -> Pictures | None:
         """Return the pictures that it takes to place such marks afresh, or None if no images guided them."""
@@ -129,12 +181,17 @@ class Correspondence(Configurations):
     @cached_property
     def node_parameters(self) -> Floats:
         """(outlines, nodes), in the order of `nodes`, measured the way that the marks run."""
-        if self.history.node_parameters is not None:
-            return self.history.node_parameters[-1]
+        if self.search and self.search.node_parameters is not None:
+            return self.search.node_parameters[-1]
         if not self.nodes:
             return np.empty((len(self.outlines), 0))
         rising = unwound(self.positions, self.ends, self.reversed)
         return _core.published.Hierarchy(self.ends, rising.shape[1] - 1, self.nodes).parameters_from(rising)
+
+    @property
+    def history(self) -> History:
+        """The cost at the start and after each pass. Without a search it has only the description length."""
+        return self.search or History(np.array([self.description_length]))
 
     @property
     def cost(self) -> float:
@@ -144,13 +201,25 @@ class Correspondence(Configurations):
     @cached_property
     def description_length(self) -> float:
         """The description length of the marks, without the cost's other terms."""
-        shapes = self.modelled_marks().reshape(len(self.marks), -1)[~self.left_out]
+        shapes = self.modelled_points().reshape(len(self.marks), -1)[~self.left_out]
         return _core.mdl.description_length(shapes, self.settings.get("sigma_cut", defaults.SIGMA_CUT), 1)
+
+    @property
+    def is_sample(self) -> bool:
+        """Whether it stands for more specimens than it has."""
+        return (self.whole_count or 0) > len(self.outlines)
 
     @property
     def decisions(self) -> list[str]:
         """Sentences on what was decided for the user."""
         sentences = list(self.outlines.decisions)
+        if self.is_sample:
+            whole, shown = f"{self.whole_count:,}", f"{len(self.outlines):,}"
+            sentences.insert(
+                0,
+                f"The modes are of all {whole}; the rest is said of a sample of {shown}, which is not"
+                " tested.",
+            )
         for kind in dict.fromkeys(self.parts.ends.values()):
             those = [name for name, own in self.parts.ends.items() if own == kind]
             who = "The outlines were" if self.parts.curves else "The points were"
@@ -158,6 +227,10 @@ class Correspondence(Configurations):
                 who = f"Part {listed(those)} was" if len(those) == 1 else f"Parts {listed(those)} were"
             sentences.append(f"{who} taken as {_TAKEN_AS[kind]}.")
         sentences += self.method.decisions(self)
+        if self.slidings and self.parts.curves:
+            sentences.append(_SLID[self.slidings[-1].criterion])
+        if self.size_design:
+            sentences.append("Each shape was corrected to the mean size, by regression on log size.")
         against = np.zeros(len(self.outlines), bool)
         for part in self.parts.curves:
             rows = self.outlines.having(part.name)
@@ -178,49 +251,97 @@ class Correspondence(Configurations):
         more = self.method.resume(self, whole_number("passes", passes, 0, limits.PASSES), threads, progress)
         return replace(more, title=self.title)
 
-    def evenly_spaced(self) -> "Correspondence":
-        """Return the plain alternative: evenly spaced marks with the same starts, ends and directions."""
-        positions = evenly_spaced(self.positions, self.parts)
-        marks = observed_marks(self.outlines, self.parts, positions)
-        kept = {name: getattr(self, name) for name in ("outlines", "parts", "flags", "method", "title")}
-        return Correspondence.of_observed(marks, spread_rows(len(marks), 1000), positions=positions, **kept)
+    def evenly_spaced(self) -> Self:
+        """Return the plain alternative: evenly spaced marks with the same starts, ends and landmarks.
+
+        The model of the result spaces the marks of new specimens evenly too.
+        """
+        if not self.parts.curves:
+            return self
+        even = self._placed_at(self._even_positions(), (*self.slidings, Sliding.none()))
+        return even._corrected(self.size_design)
+
+    def at_mean_size(self, rows: Rows, design: SizeDesign) -> Self:
+        """Return some of the specimens with the marks that they would have at their mean size."""
+        some = replace(
+            self,
+            outlines=self.outlines[rows],
+            positions=self.positions[rows],
+            marks=self.marks[rows],
+            flags=self.flags[rows],
+            known=None if self.known is None else self.known[rows],
+            pictures=picked(self.pictures, rows),
+        )
+        names = set(some.outlines.names)
+        corrections = [own for own in self.corrections if {own["name"], own["like"] or own["name"]} <= names]
+        return (
+            replace(some, corrections=corrections)
+            ._placed_at(some.positions, self.slidings)
+            ._corrected(design)
+        )
+
+    def without_pose(self) -> "Correspondence | None":
+        """Return the result of pose="any" if the specimens were assumed to lie alike, and else None."""
+        return self._without_pose
 
     @cached_property
-    def procrustes_mean(self) -> Floats:
-        """(marks, 2), of unit norm: in the specimens' usual pose if they have one, else lying flat."""
-        if self.reference is not None:
-            return self.reference
-        shapes = preshapes(self.modelled_marks())
-        return find_mean(shapes[0], partial(alignment_sums, shapes, self.flipped, self.left_out, self.parts))
+    def _without_pose(self) -> "Correspondence | None":
+        with collected_notices():  # The first fit gave them already.
+            other = self.method.without_pose(self)
+        if other is None:
+            return None
+        if len(other.slidings) < len(self.slidings):
+            other = other.evenly_spaced()
+        return other._corrected(self.size_design)
 
-    @cached_property
-    def envelope(self) -> Envelope:
-        """What specimens are judged by: the model of the typical ones, and the limits of the usual."""
-        rows = np.flatnonzero(self._typical())
-        return Envelope.learn(mirrored_where(self.flipped[rows], self.marks[rows]), self.missing[rows])
+    def _placed_at(self, positions: Floats, slidings: tuple[Sliding, ...]) -> Self:
+        """Return the same specimens with marks at these positions, and nothing of their old marks."""
+        is_on_curves = self.placer.slides or bool(slidings)
+        kept = (
+            *("outlines", "parts", "flags", "landmark_marks", "pinned_marks", "method", "known"),
+            *("whole_count", "corrections", "pictures", "title"),
+        )
+        return self.of_observed(
+            observed_marks(self.outlines, self.parts, positions if is_on_curves else None),
+            positions=positions,
+            slidings=slidings,
+            **{name: getattr(self, name) for name in kept},
+        )
+
+    def _corrected(self, design: SizeDesign | None) -> Self:
+        if design is None:
+            return self
+        correction = SizeCorrection.learn(design, self.aligned, self.procrustes_mean, self.outlines.unit)
+        marks = correction.apply(self.marks, self.flipped, self.parts, design.log_sizes)
+        # New specimens have their gaps filled before they are corrected, so by a model of uncorrected ones.
+        return replace(
+            self, marks=marks, imputer=self._imputer(), size_design=design, size_correction=correction
+        )
+
+    def _imputer(self) -> Imputer | None:
+        if self.imputer or self.parts.is_one_curve:
+            return self.imputer
+        return _imputer_of(self.modelled_marks())
 
     @cached_property
     def atlas(self) -> Atlas:
         """What gives new specimens marks that correspond to these."""
         return Atlas(
-            placer=self.method.placer(self),
+            placer=self.placer,
+            slidings=self.slidings,
+            size_correction=self.size_correction,
             parts=self.parts,
             landmark_marks=self.landmark_marks,
             pinned_marks=self.pinned_marks,
-            imputer=self.imputer,
+            imputer=self._imputer(),
             envelope=self.envelope,
             procrustes_mean=self.procrustes_mean,
             y_down=self.outlines.y_down,
             closed=self.outlines.closed,
         )
 
-    def _envelope(self) -> Envelope:
-        return self.envelope
 
-    def _typical(self) -> Mask:
-        # Only `correspond` chooses them.
-        chosen = super()._typical()
-        return chosen if chosen.any() else np.isin(np.arange(len(chosen)), spread_rows(len(chosen), 1000))
-
-    def _target(self) -> Floats:
-        return self.procrustes_mean
+def _imputer_of(marks: Floats) -> Imputer:
+    return Imputer.learn(
+        marks if len(marks) <= 2 * JOINT_OUTLINES else marks[spread_rows(len(marks), JOINT_OUTLINES)]
+    )

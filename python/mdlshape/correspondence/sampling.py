@@ -1,10 +1,14 @@
 """The sample of a large set that is optimised jointly. It does not depend on the order of the set."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from .._support.arguments import thread_count
+from .._support.batches import Batches
 from .._support.rows import Rows
 from ..specimens.outlines import Outlines
 from ..specimens.survey import packed
@@ -12,28 +16,66 @@ from ..specimens.survey import packed
 JOINT_OUTLINES = 1000
 """The most specimens to optimise jointly. The others are fitted to that one by one."""
 
+# The other kinds of sliding learn only a mean shape, which so many give to a tenth of a standard deviation.
+_FOR_A_MEAN = 100
 _JOINT_CURVES = 4000  # which take some 140 kB each
 _FEWEST_SPECIMENS = 50  # however many curves each has
 _SPECIMENS_PER_FEATURE = 5
 
 
-def sample_size(ends: Mapping[str, str]) -> int:
-    """Return how many specimens of these parts are optimised jointly, at most."""
+def sample_size(ends: Mapping[str, str], slide: str) -> int:
+    """Return how many specimens of these parts a placer is learned from, at most."""
     curves = sum(kind != "points" for kind in ends.values())
-    return min(JOINT_OUTLINES, max(_JOINT_CURVES // max(curves, 1), _FEWEST_SPECIMENS))
+    most = JOINT_OUTLINES if slide == "mdl" or not curves else _FOR_A_MEAN
+    return min(most, max(_JOINT_CURVES // max(curves, 1), _FEWEST_SPECIMENS))
+
+
+def sample_rows(
+    batches: Batches[Any], keys_of: Callable[[Any], Rows], size: int
+) -> tuple[list[Rows], list[Rows]]:
+    """Return for each batch its rows that are `sampled` from the whole set, rising, and their ranks there.
+
+    `keys_of` gives the `sampling_keys` of a batch.
+    """
+
+    def lowest(table: Rows) -> Rows:
+        return table[sampled(table[:, 2:], size)]
+
+    def candidates(batch: Any, number: int) -> Rows:
+        keys = keys_of(batch)
+        return lowest(np.column_stack([np.full(len(keys), number), np.arange(len(keys)), keys]))
+
+    numbers = range(len(batches.counts))
+    chosen = batches.merge(candidates, lambda tables: lowest(np.vstack(tables)), numbers)
+    ranks = np.lexsort((chosen[:, 1], chosen[:, 0]))
+    by_batch = [ranks[chosen[ranks, 0] == number] for number in numbers]
+    return [chosen[own, 1] for own in by_batch], by_batch
+
+
+def point_counts(sets: Batches[Outlines], ends: Mapping[str, str]) -> dict[str, int]:
+    """Return how many points each part of loose ones has on most of the specimens that have it."""
+    counts = {}
+    for name in (name for name, kind in ends.items() if kind == "points"):
+        tally = sum(sets.fetch(partial(_tally_of_counts, name)), Counter[int]())
+        counts[name] = max(sorted(tally), key=tally.__getitem__, default=0)
+    return counts
 
 
 def sampling_keys(
-    outlines: Outlines, ends: Mapping[str, str], known: np.ndarray, threads: int | None
+    outlines: Outlines,
+    ends: Mapping[str, str],
+    loose_counts: Mapping[str, int],
+    threads: int | None,
+    known: np.ndarray | None = None,
 ) -> Rows:
     """Return a row for each specimen: a key that depends on shape alone, then whether it has each feature.
 
     The features are its curves, its loose points, and the (specimens, landmarks) flags in `known`.
     """
-    keys, features = np.zeros(len(outlines), np.int64), [known]
+    keys, features = np.zeros(len(outlines), np.int64), [] if known is None else [known]
     for name, kind in ends.items():
         if kind == "points":
-            points = outlines.loose_points(name, outlines.point_count(name)) @ [1, 1j]
+            points = outlines.loose_points(name, loose_counts[name]) @ [1, 1j]
             features.append(np.isfinite(points))
             keys ^= _hashes_of_points(points)
         else:
@@ -53,6 +95,11 @@ def sampled(keys: Rows, size: int) -> Rows:
     has = keys[order, 1:] > 0
     needed = np.any(has & (has.cumsum(0) <= _SPECIMENS_PER_FEATURE), axis=1)
     return order[needed | (np.arange(len(order)) < size)]
+
+
+def _tally_of_counts(part: str, outlines: Outlines) -> Counter[int]:
+    counts = outlines.counts[outlines.having(part), list(outlines.parts).index(part)]
+    return Counter(dict(zip(*(own.tolist() for own in np.unique(counts, return_counts=True)), strict=True)))
 
 
 def _hashes_of_points(points: np.ndarray) -> Rows:

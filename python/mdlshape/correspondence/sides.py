@@ -1,4 +1,4 @@
-"""The column `side` of the specimen table, which settles which specimens are mirror images of the rest."""
+"""The column `side` of the specimen table, whose lefts and rights are mirror images of each other."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -9,14 +9,14 @@ from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.table import as_labels, titles_like
 
+_SIDES = ("left", "right")
 _SYNONYMS = {"l": "left", "r": "right"}
 
 
 def two_sides(outlines: Outlines) -> list[str]:
-    """Return the two sides that the table names, the commoner first, or none if it does not name two."""
-    counts = Counter(side for side in _sides_of(outlines) if side)
-    sides = ["left", "right"] if counts["left"] and counts["right"] else sorted(counts)
-    return sorted(sides, key=lambda side: -counts[side]) if len(sides) == 2 else []
+    """Return "left" and "right", the commoner first, if the table has both. No other values count."""
+    counts = Counter(_sides_of(outlines))
+    return sorted(_SIDES, key=lambda side: -counts[side]) if all(counts[side] for side in _SIDES) else []
 
 
 def flipped_by_side(outlines: Outlines, flipped: Mapping[str, bool]) -> Floats:

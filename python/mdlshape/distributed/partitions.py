@@ -16,30 +16,29 @@ from distributed.system import MEMORY_LIMIT
 
 from .._support.arguments import Progress, whole_number
 from .._support.atomic import PathLike, user_path
+from .._support.batches import Batches
 from .._support.file_system import scratch_folder
 from .._support.output_folder import OutputFolder
-from ..errors import InputError, listed, notify
-from ..model import Projection
+from ..correspondence import Correspondence
+from ..correspondence.configurations import Configurations
+from ..correspondence.notices import named_specimens
+from ..errors import InputError
+from ..model import NoSpecimens, Projection
 from ..model.modes import Modes
-from ..model.sample import NoSpecimens
 from ..specimens.joining import joined
 from ..writing.file_names import PARTS, numbered_parts
 from ..writing.marks import write_tables
-from .batches import Batches
-from .tasks import each, fetched, kept, merged, noticed, together, with_notices
+from .tasks import each, fetched, kept, noticed, together, with_notices
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-BY_SPECIMEN = ("outlines", "positions", "marks", "flags")
 MOST_GATHERED = MEMORY_LIMIT // 6
 """In bytes. Joining, aligning and testing them takes five times as much."""
 
+_ARRAYS = ("positions", "marks", "flags")
 _DOUBTS = ("mirrored", "ambiguous", "outliers", "left_out")
-_MOST_NAMES = 5
 _FETCHED_AT_ONCE = 8  # partitions
-
-_Tally = dict[str, tuple[int, list[str]]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,7 +46,7 @@ class Partitions:
     """The marks and scores of a bag's outlines, in its order. The workers hold them while this object lives.
 
     Attributes:
-        tasks: Each gives the `Projection` of one partition.
+        tasks: Each gives the `Correspondence` or the `Projection` of one partition.
         counts: The number of outlines in each.
         modes: The model's.
         sources: The files that were read.
@@ -63,18 +62,11 @@ class Partitions:
     nbytes: int
 
     @classmethod
-    def of(cls, tasks: list[Delayed], batches: Batches, modes: Modes) -> "Partitions":
-        """Return the projections of these batches, and give their `notices` once for the whole set."""
-        names = {
-            kind: listed(first) + f" and {count - len(first):,} more" * (count > len(first))
-            for kind, (count, first) in merged(_merge_tallies, each(_tally, tasks)).items()
-        }
-        doubts = {kind: names.pop(kind) for kind in _DOUBTS}
-        for text, those in names.items():
-            if those:
-                notify(text.format(those))
-        nbytes = sum(fetched(each(lambda batch: batch.marks.nbytes + batch.positions.nbytes, tasks)))
-        return cls(tasks, batches.counts, modes, batches.known.sources, doubts, nbytes)
+    def of(cls, batches: Batches[Any], modes: Modes, sources: tuple[Path, ...]) -> "Partitions":
+        """Return batches of `Configurations` that the workers hold."""
+        doubts = named_specimens(batches, lambda batch: {kind: getattr(batch, kind) for kind in _DOUBTS})
+        (nbytes,) = batches.sum(lambda batch: (batch.marks.nbytes + batch.positions.nbytes,))
+        return cls(batches.items, batches.counts, modes, sources, doubts, nbytes)
 
     @property
     def scores(self) -> Any:
@@ -99,7 +91,7 @@ class Partitions:
     @property
     def projections(self) -> dask.bag.Bag:
         """A bag with each partition's `Projection`, which has its names, labels, flags and landmarks too."""
-        return dask.bag.from_delayed(list(map(together, self.tasks)))
+        return dask.bag.from_delayed(list(map(together, self._projected())))
 
     @property
     def table(self) -> "DataFrame":
@@ -107,10 +99,14 @@ class Partitions:
         from pandas import concat
 
         self._check(len(self) * int(self.head(1).table.memory_usage(deep=True, index=False).sum()))
-        return concat(fetched(each(_field, self.tasks, "table")))
+        return concat(fetched(each(getattr, self._projected(), "table")))
 
     def gather(self) -> Projection:
-        """Fetch all the specimens, for tests and figures. Their marks may take a sixth of the memory here.
+        """Fetch all the specimens, for tests and figures. Their marks may take a sixth of the memory here."""
+        return Projection.of(self.specimens(), self.modes)
+
+    def specimens(self) -> Any:
+        """Do as `gather` does, and return the `Correspondence` of them all if they were fitted.
 
         The outlines, which few analyses look at, lie in a temporary file that has no name.
         """
@@ -124,10 +120,13 @@ class Partitions:
                     batches.append(replace(batch, outlines=replace(batch.outlines, points=blank)))
             points = np.asarray(np.memmap(file, float, "c")).reshape(-1, 2)
         outlines = replace(joined([batch.outlines for batch in batches], points), sources=self.sources)
-        arrays = {
-            name: np.concatenate([getattr(batch, name) for batch in batches]) for name in BY_SPECIMEN[1:]
+        fields: dict[str, Any] = {
+            name: np.concatenate([getattr(batch, name) for batch in batches]) for name in _ARRAYS
         }
-        return replace(batches[0], outlines=outlines, **arrays)
+        if isinstance(batches[0], Correspondence):
+            fields["known"] = np.concatenate([batch.known for batch in batches])
+            fields["pictures"] = [picture for batch in batches for picture in batch.pictures or ()] or None
+        return replace(batches[0], outlines=outlines, **fields)
 
     def obstacle(self, nbytes: int) -> str | None:
         """Return why so many bytes of results cannot be fetched, or None if they can."""
@@ -149,7 +148,7 @@ class Partitions:
     def head(self, count: int) -> Projection:
         """Fetch up to `count` outlines from the start of the first partition."""
         self._check(0)
-        return delayed(_head)(self.tasks[0], whole_number("count", count, 1)).compute()
+        return delayed(_head)(self._projected()[0], whole_number("count", count, 1)).compute()
 
     def write(
         self,
@@ -174,16 +173,20 @@ class Partitions:
         with output.writing(self.sources) as scratch:
             (scratch / PARTS).mkdir()
             place = len(self.tasks), scratch / PARTS
-            writing = [delayed(_write)(task, i, *place, chosen) for i, task in enumerate(self.tasks)]
+            writing = [delayed(_write)(task, i, *place, chosen) for i, task in enumerate(self._projected())]
             noticed(kept(writing, progress))
         return folder / PARTS
+
+    def _projected(self) -> list[Delayed]:
+        """Return tasks that give new projections, so that the workers keep nothing that those work out."""
+        return each(Projection.of, self.tasks, self.modes)
 
     def _check(self, nbytes: int) -> None:
         if obstacle := self.obstacle(nbytes):
             raise NoSpecimens(obstacle)
 
     def _array(self, name: str, shape: tuple[int, ...]) -> Any:
-        blocks = zip(each(_field, self.tasks, name), self.counts, strict=True)
+        blocks = zip(each(getattr, self._projected(), name), self.counts, strict=True)
         return dask.array.concatenate([dask.array.from_delayed(b, (n, *shape), float) for b, n in blocks])
 
     def __len__(self) -> int:
@@ -193,25 +196,8 @@ class Partitions:
         return f"<Partitions: {len(self):,} outlines in {len(self.tasks):,} parts>"
 
 
-def _field(batch: Projection, name: str) -> Any:
-    return getattr(replace(batch), name)
-
-
 def _head(batch: Projection, count: int) -> Projection:
-    return replace(batch, **{name: getattr(batch, name)[:count] for name in BY_SPECIMEN})
-
-
-def _tally(batch: Projection) -> _Tally:
-    masks = {kind: getattr(batch, kind) for kind in _DOUBTS} | replace(batch).notices()
-    names = {kind: batch.names_where(mask) for kind, mask in masks.items()}
-    return {kind: (len(those), those[:_MOST_NAMES]) for kind, those in names.items()}
-
-
-def _merge_tallies(tallies: list[_Tally]) -> _Tally:
-    return {
-        kind: (sum(t[kind][0] for t in tallies), [name for t in tallies for name in t[kind][1]][:_MOST_NAMES])
-        for kind in tallies[0]
-    }
+    return replace(batch, **{name: getattr(batch, name)[:count] for name in ("outlines", *_ARRAYS)})
 
 
 def _write(
@@ -224,13 +210,13 @@ def _write(
     if not folder.is_dir():
         raise InputError("a worker cannot see the output folder; all need it at the same path")
     with scratch_folder(folder.parent) as scratch:
-        tables, notices = with_notices(write_tables, replace(batch), scratch, formats)
+        tables, notices = with_notices(write_tables, batch, scratch, formats)
         for table in tables:
             # The names sort in the order of the parts.
             table.replace(folder / f"{table.stem}-{number:0{max(5, len(str(count)))}}{table.suffix}")
     return None, notices
 
 
-@sizeof.register(Projection)
-def _bytes_of_projection(batch: Projection) -> int:
+@sizeof.register(Configurations)
+def _bytes_of_marks(batch: Configurations) -> int:
     return sizeof(batch.outlines) + batch.marks.nbytes + batch.positions.nbytes

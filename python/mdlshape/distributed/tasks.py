@@ -25,7 +25,8 @@ def applied(function: Callable[..., Any], task: Delayed, *arguments: Any) -> Del
 
     These travel inside it. As dependencies they would draw the task, and its partition, to other workers.
     """
-    key = f"{function.__name__.strip('_<>')}-{uuid4().hex}"
+    name = getattr(function, "func", function).__name__  # A partial has none of its own.
+    key = f"{name.strip('_<>')}-{uuid4().hex}"
     return delayed(lambda result: function(result, *arguments))(task, dask_key_name=key)
 
 
@@ -61,11 +62,6 @@ def merged(merge: Callable[[list[Any]], Any], tasks: Sequence[Delayed]) -> Any:
     while len(tasks) > 1:
         tasks = [delayed(merge)(together(*tasks[i : i + _FAN_IN])) for i in range(0, len(tasks), _FAN_IN)]
     return fetched(tasks)[0]
-
-
-def summed(tasks: Sequence[Delayed]) -> Any:
-    """Return the sum, item by item, of results that are tuples of numbers and arrays."""
-    return merged(lambda results: tuple(map(sum, zip(*results, strict=True))), tasks)
 
 
 def with_notices(function: Callable[..., Any], *arguments: Any) -> tuple[Any, list[str]]:

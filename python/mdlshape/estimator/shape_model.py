@@ -1,7 +1,7 @@
 """The statistical shape model, as a scikit-learn transformer."""
 
 import sys
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, Self, TypeGuard, overload
 
 import numpy as np
@@ -10,21 +10,20 @@ from .._support import defaults
 from .._support.archive import Archive, write_archive
 from .._support.arguments import Progress
 from .._support.atomic import PathLike
+from .._support.batches import Batches
 from ..correspondence import Correspondence, correspond
 from ..correspondence.given import given_marks
 from ..correspondence.landmarks import Landmarks
 from ..correspondence.mark_counts import MarkCounts
 from ..correspondence.profiles import Images
 from ..errors import InputError, notify
-from ..model import PointDistributionModel
+from ..model import NoSpecimens, PointDistributionModel
 from ..model.modes import Modes, check_mode_count
 from ..model.projection import Projection, project
-from ..model.sample import RemoteSet, is_sample
-from ..reading.images.specimen_images import specimen_pictures
-from ..specimens.outlines import OutlinesLike
+from ..specimens.outlines import Outlines, OutlinesLike
 from ..specimens.packing import Floats
 from ..specimens.parts import EndsLike
-from . import saving, version_1
+from . import saving, version_1, version_2
 from .transformer import Transformer
 
 if TYPE_CHECKING:
@@ -49,8 +48,6 @@ class ShapeModel(PointDistributionModel, Transformer):
         components_: (modes, marks, 2), orthonormal, by falling variance.
         explained_variance_: (modes,).
         explained_variance_ratio_: (modes,): shares of the variance of all modes, kept or not.
-        scores_: (outlines, modes), of the outlines that were fitted.
-        correspondence_: Their marks, sizes, flags and table.
         parts_: From each part's name to its slice of the marks.
         partitions_: After a fit to a Dask bag, every outline's marks and scores, where the workers hold them.
             `scores_` and `correspondence_` are fetched from there when they are first used. Else None.
@@ -62,14 +59,22 @@ class ShapeModel(PointDistributionModel, Transformer):
     _: KW_ONLY
     n_modes: float | None = None
     start: str = defaults.START
+    pose: str | None = None
+    slide: str = defaults.SLIDE
     landmarks: Landmarks = None
     reflect: bool = False
     corrections: Any = None
-    keep_outliers: bool = False
+    keep_outliers: bool = True
     curvature: float = defaults.CURVATURE
     elastic: float = defaults.ELASTIC
     sigma_cut: float = defaults.SIGMA_CUT
     passes: int = defaults.PASSES
+
+    @property
+    def has_specimens(self) -> bool:
+        """Whether it has `correspondence_` and `scores_`, or can fetch them from a cluster."""
+        remote = self._remote
+        return super().has_specimens or bool(remote and not remote.obstacle(remote.nbytes))
 
     def fit(
         self,
@@ -89,12 +94,11 @@ class ShapeModel(PointDistributionModel, Transformer):
         if _is_bag(outlines):
             from ..distributed.fitting import fit_bag
 
-            specimens, modes = fit_bag(outlines, options, self.n_modes, progress)
-            self.partitions_: Partitions | None = specimens.partitions
-            self._refer_to(modes, specimens, specimens.sample.atlas)
-            if not is_sample(specimens.sample):  # So few are fetched at once, and outlive the cluster.
-                self.correspondence_ = specimens.correspondence()
-            return self
+            sample, partitions = fit_bag(outlines, self.n_modes, **options, progress=progress)
+            self.partitions_: Partitions | None = partitions
+            # So few as to be all in the sample are fetched at once, and outlive the cluster.
+            specimens = None if sample.is_sample else partitions.specimens()
+            return self._hold(partitions.modes, specimens, sample.atlas, sample)
         return self._learn(correspond(outlines, **options, progress=progress))
 
     @classmethod
@@ -139,19 +143,21 @@ class ShapeModel(PointDistributionModel, Transformer):
         `landmarks` are as in `correspond`. A model fitted with `landmarks=True` takes the outlines' own.
         One whose marks were guided by images needs the new outlines' `images`. A Dask bag gives `Partitions`.
         """
-        modes, own = self._fitted(), self._uses_own_landmarks()
-        self.atlas_.check_images(images is not None)
-        if _is_bag(outlines):
-            from ..distributed.fitting import project_bag
+        modes, atlas = self._fitted(), self.atlas_
+        atlas.check_images(images is not None)
+        if not _is_bag(outlines):
+            admitted = atlas.admit(outlines, self.threads)
+            landmarks = self._landmarks_for(admitted, landmarks)
+            sets = Batches.whole(admitted, len(admitted))
+            return project(sets, atlas, modes, landmarks, images, self.threads, progress).items[0]
+        from ..distributed import Partitions
+        from ..distributed.bags import batches_of
 
-            return project_bag(outlines, self.atlas_, modes, images, landmarks, own, self.threads, progress)
-        admitted = self.atlas_.admit(outlines, self.threads)
-        if landmarks is None and own and admitted.landmarks is not None and self.atlas_.landmark_marks:
-            landmarks = True
-        pictures = None if images is None else specimen_pictures(images, admitted)
-        projection = project(admitted, self.atlas_, modes, landmarks, self.threads, progress, pictures)
-        projection.notify()
-        return projection
+        sets, whole = batches_of(outlines, atlas.parts.ends, fewest=1)
+        sets, landmarks = sets.map(lambda batch: atlas.admit(batch, 1)), self._landmarks_for(whole, landmarks)
+        projections = project(sets, atlas, modes, landmarks, images, self.threads, progress)
+        # Copies, which hold nothing that has been worked out of them.
+        return Partitions.of(projections.map(replace), modes, whole.sources)
 
     def transform(self, outlines: OutlinesLike, *, images: Images = None) -> Floats:
         """Return the (outlines, modes) scores of new outlines. Those of a Dask bag are a Dask array."""
@@ -177,25 +183,34 @@ class ShapeModel(PointDistributionModel, Transformer):
         modes = self._fitted()
         options = {"n_modes": self.n_modes, "own_landmarks": self._uses_own_landmarks()}
         specimens = saving.specimen_contents(self.correspondence_) if self.has_specimens else None
-        if specimens is None and self._remote:
-            notify(f"only a sample of the specimens is saved, for figures, since {self._remote.obstacle()}")
-            specimens = saving.specimen_contents(self._remote.sample)
+        if specimens is None and self._sample:
+            if remote := self._remote:
+                notify(
+                    "only a sample of the specimens is saved, for figures, since"
+                    f" {remote.obstacle(remote.nbytes)}"
+                )
+            specimens = saving.specimen_contents(self._sample)
         return Archive("model", saving.model_contents(self.atlas_, modes) | {"options": options}, specimens)
 
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:
         """Undo `to_archive`, of this or an earlier format version."""
-        contents, specimens = version_1.migrated(archive.contents) if archive.version == 1 else archive[1:3]
+        contents, specimens = archive.contents, archive.specimens
+        if archive.version == 1:
+            contents, specimens = version_1.migrated(contents)
+        elif archive.version == 2:
+            contents, specimens = version_2.migrated(contents, specimens)
         atlas, modes = saving.restored_model(contents)
-        model = cls._set_up_as(
-            {"ends": atlas.parts.ends_as_given, **atlas.placer.settings}, contents["options"]["n_modes"]
-        )
+        slid = {"slide": atlas.slidings[-1].criterion} if atlas.slidings else {}
+        settings = {"ends": atlas.parts.ends_as_given, **atlas.placer.settings, **slid}
+        model = cls._set_up_as(settings, contents["options"]["n_modes"])
         model.landmarks, model.partitions_ = contents["options"]["own_landmarks"] or None, None
-        result: Any = saving.restored_specimens(specimens, atlas) if specimens else None
-        if is_sample(result) and archive.version == 1:  # whose sample has always served as its specimens
+        result = saving.restored_specimens(specimens, atlas) if specimens else None
+        if result and result.is_sample:
+            if archive.version > 1:
+                return model._hold(modes, None, atlas, result)
+            # Version 1 has always let its sample serve as its specimens.
             notify(f"the model's scores and figures are of a sample of its {result.whole_count:,} outlines")
-        elif is_sample(result):
-            return model._refer_to(modes, RemoteSet(result), atlas)
         return model._hold(modes, result, atlas)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
@@ -210,6 +225,28 @@ class ShapeModel(PointDistributionModel, Transformer):
     def _learn(self, result: Correspondence) -> Self:
         self.partitions_ = None
         return self._hold(Modes.of_result(result, self.n_modes), result)
+
+    @property
+    def _remote(self) -> "Partitions | None":
+        """The specimens on a cluster, if they are this model's."""
+        return self.partitions_ if self._sample else None
+
+    def _fetch_specimens(self) -> Correspondence:
+        return self._remote.specimens() if self._remote else super()._fetch_specimens()
+
+    def _find_scores(self) -> Floats:
+        if self._specimens or not (remote := self._remote):
+            return super()._find_scores()
+        if obstacle := remote.obstacle((scores := remote.scores).nbytes):
+            raise NoSpecimens(obstacle)
+        return scores.compute()
+
+    def _landmarks_for(self, outlines: Outlines, landmarks: Landmarks) -> Landmarks:
+        """Return True, unless told otherwise, if both the model's specimens and these came with landmarks."""
+        have_own = (
+            self._uses_own_landmarks() and self.atlas_.landmark_marks and outlines.landmarks is not None
+        )
+        return True if landmarks is None and have_own else landmarks
 
     def _uses_own_landmarks(self) -> bool:
         return isinstance(self.landmarks, bool | np.bool_) and bool(self.landmarks)

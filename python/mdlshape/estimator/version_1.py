@@ -8,12 +8,11 @@ import numpy as np
 from .. import _core
 from .._support.archive import Contents
 from ..correspondence import Correspondence, History
-from ..correspondence.automatic import Automatic
 from ..correspondence.given import Given
+from ..correspondence.pipeline import Automatic
 from ..correspondence.placing import AutomaticPlacer
 from ..correspondence.positions import observed_marks
 from ..correspondence.procrustes import as_complex, as_xy
-from ..model import Sample
 from ..model.modes import Modes
 from ..published.runs import Published
 from ..specimens.outlines import Outlines
@@ -30,11 +29,12 @@ def migrated(old: Contents) -> tuple[Contents, Contents]:
     outlines, rest, mean = Outlines.from_points(**old["outlines"]), dict(old["result"]), old["modes"]["mean"]
     ends, whole_mean = rest.pop("ends"), rest.pop("whole_mean", None)
     parts, method = Parts({UNNAMED: ends}, [len(mean)]), _method(old["method_name"], old["method"], ends)
-    result = (Sample if "whole_count" in rest else Correspondence)(
+    result = Correspondence(
         outlines=outlines,
         parts=parts,
         marks=observed_marks(outlines, parts, None if isinstance(method, Given) else rest["positions"]),
-        history=History(**old["history"]),
+        search=History(**old["history"]),
+        known=old["method"].get("known"),
         method=method,
         reference=whole_mean,
         **rest,
@@ -51,12 +51,14 @@ def migrated(old: Contents) -> tuple[Contents, Contents]:
 
 def _method(name: str, fields: Contents, ends: str) -> Any:
     if name != "automatic":
-        return {"published": Published, "given": Given}[name](**fields)
-    curves = [UNNAMED] * fields["known"].shape[1]
-    settings = fields["settings"] | {"keep_outliers": True}
-    return Automatic(
-        AutomaticPlacer(settings, _atlas(fields["guide"], ends), curves, [], {}), fields["known"]
+        return Published(**fields) if name == "published" else Given()
+    placer = AutomaticPlacer(
+        settings=fields["settings"] | {"keep_outliers": True, "pose": None, "slide": "mdl"},
+        landmark_curves=[UNNAMED] * fields["known"].shape[1],
+        core=_core.mdl.Atlas(_atlas(fields["guide"], ends)),
+        flipped_sides={},
     )
+    return Automatic(placer)
 
 
 def _atlas(guide: Contents, ends: str) -> Contents:
@@ -68,10 +70,6 @@ def _atlas(guide: Contents, ends: str) -> Contents:
         "steps": guide["n_marks"],
         "samples": 256,
         "stride": 4,
-        "warm_starts": {
-            "sketches": _core.mdl.shape_sketches(guide["example_shapes"]),
-            "knots": guide["example_knots"],
-        },
     }
     local_terms = {
         "curvature": {"mean": guide["curvature_mean"], "slopes": guide["curvature_slopes"]},
@@ -87,8 +85,10 @@ def _atlas(guide: Contents, ends: str) -> Contents:
         "rules": some("reflect", "given"),
         "weights": {name: guide[f"{name}_weight"] for name in ("curvature", "elastic", "spacing")}
         | {"image": 0.0},
+        "slides_by_mdl": True,
         "curves": [curve],
         "starts": {
+            "pose_assumed": False,
             "reference": _template(guide, "template", ends, guide["landmark_places"]),
             "unmirrored": _template(guide, "one_hand", ends, np.empty(0)),
             "conventions": {

@@ -8,6 +8,7 @@ import numpy as np
 from .._support import limits
 from .._support.archive import Archive
 from ..correspondence.given import Given
+from ..correspondence.placer import Placer
 from ..correspondence.procrustes import as_xy
 from ..estimator import ShapeModel, saving
 from ..reading.images.grey import EVEN_MIX
@@ -58,12 +59,16 @@ class TrainedFinder:
         """Take a model. Its specimens, if at hand, also show the modes that it dropped."""
         limits.at_most(MOST_MARKS, given.parts_.mark_count, "marks", "the model")
         # What is found has its marks already, so they are scored as they are.
-        atlas = replace(given.atlas_, placer=Given(), landmark_marks=(), closed=None)
+        atlas = replace(
+            given.atlas_, placer=Placer(), slidings=(), size_correction=None, landmark_marks=(), closed=None
+        )
         options, specimens = {"n_modes": given.n_modes, "own_landmarks": False}, None
         if given.has_specimens:
             result = given.correspondence_
             marks = result.outlines.with_marks(result.marks, result.parts)
-            specimens = saving.specimen_contents(replace(result, outlines=marks, method=Given()))
+            specimens = saving.specimen_contents(
+                replace(result, outlines=marks, method=Given(), known=None, size_design=None)
+            )
             shapes = result.aligned[~result.left_out]
         else:
             shapes = _typical_shapes(given)

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from .._support.arguments import Progress
 from .._support.rows import Rows, spread_rows
 from ..correspondence import Correspondence
-from ..correspondence.given import Given
 from ..correspondence.procrustes import Complexes, as_complex
 from ..errors import InputError, notify
 from ..reading.images.collection import Picture
@@ -118,7 +117,7 @@ def read_training_set(pictures: Sequence[Picture], result: Correspondence) -> Tr
     if len(kept) < 2:
         raise InputError(f"training needs at least 2 traced images, but has {len(kept)}")
     objects = np.array(kept), np.vstack(squared), np.vstack(shapes), observed[kept], np.array(owners)
-    slides = not isinstance(result.method, Given) and bool(result.parts.curves)
+    slides = result.placer.slides and bool(result.parts.curves)
     return TrainingSet(*objects, views, mix, side, result.parts, slides)
 
 

@@ -1,7 +1,6 @@
 """A fitted shape model: its modes, and new specimens as it sees them."""
 
-from .point_distribution import PointDistributionModel
+from .point_distribution import NoSpecimens, PointDistributionModel
 from .projection import Projection
-from .sample import Sample
 
-__all__ = ["PointDistributionModel", "Projection", "Sample"]
+__all__ = ["NoSpecimens", "PointDistributionModel", "Projection"]

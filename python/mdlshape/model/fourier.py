@@ -69,7 +69,7 @@ def _normalised(specimens: Configurations, part: Part, harmonics: int) -> Floats
     x, y = waves * mirrors.T[..., None]
     cosines, sines = x.real + 1j * y.real, -x.imag - 1j * y.imag
 
-    mean = preshapes(specimens._target()[None, part.marks])[0]
+    mean = preshapes(specimens.procrustes_mean[None, part.marks])[0]
     turns = np.exp(-1j * np.angle(preshapes(modelled) @ mean.conj()))
     half_axes = (abs(cosines[:, 0] - 1j * sines[:, 0]) + abs(cosines[:, 0] + 1j * sines[:, 0])) / 2
     factors = (turns / half_axes)[:, None]

@@ -1,7 +1,7 @@
 """The point distribution model: a mean shape and its principal components, and the shapes that they make."""
 
 from copy import copy
-from typing import TYPE_CHECKING, Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,20 +9,23 @@ from numpy.typing import ArrayLike
 from .._support.arguments import whole_number
 from ..correspondence import Correspondence
 from ..correspondence.atlas import Atlas
-from ..errors import not_fitted
+from ..errors import InputError, not_fitted
 from ..specimens.packing import Floats
 from .modes import Modes
 from .randomness import RandomState, as_generator
-from .sample import NoSpecimens, RemoteSet
+
+
+class NoSpecimens(InputError, AttributeError):
+    """A model was asked for its specimens, but they are not to be had."""
 
 
 class PointDistributionModel:
     """A mean shape and its modes (Cootes et al. 1995). `ShapeModel` adds the fitting."""
 
-    correspondence_: Correspondence
-    scores_: Floats
-    _atlas: Atlas
-    _remote: RemoteSet | None = None
+    _specimens: Correspondence | None = None
+    _sample: Correspondence | None = None  # of a set that was fitted on a cluster
+    _scores: Floats | None = None
+    _atlas: Atlas | None = None
 
     @property
     def is_fitted(self) -> bool:
@@ -31,13 +34,34 @@ class PointDistributionModel:
 
     @property
     def has_specimens(self) -> bool:
-        """Whether it has `correspondence_` and `scores_`, or can fetch them from a cluster."""
-        return "correspondence_" in vars(self) or bool(self._remote and not self._remote.obstacle())
+        """Whether it has `correspondence_` and `scores_`."""
+        return self._specimens is not None
+
+    @property
+    def correspondence_(self) -> Correspondence:
+        """The specimens that it was fitted to, with their marks, sizes, flags and table."""
+        self._fitted()
+        if self._specimens is None:
+            self._specimens = self._fetch_specimens()
+        return self._specimens
+
+    @property
+    def scores_(self) -> Floats:
+        """(specimens, modes)."""
+        self._fitted()
+        if self._scores is None:
+            self._scores = self._find_scores()
+        return self._scores
 
     @property
     def atlas_(self) -> Atlas:
         """What gives new specimens their marks."""
-        return self._atlas if "_atlas" in vars(self) else self.correspondence_.atlas
+        return self._atlas or self.correspondence_.atlas
+
+    @property
+    def y_down(self) -> bool | None:
+        """Whether y points down in its shapes, or None if the specimens did not say."""
+        return self.atlas_.y_down if self._specimens is None else self._specimens.outlines.y_down
 
     def inverse_transform(self, scores: ArrayLike) -> Floats:
         """Return the (..., marks, 2) shapes that have (..., modes) scores. Modes left out count as zero."""
@@ -57,7 +81,7 @@ class PointDistributionModel:
 
         They are the sample that was optimised jointly, or all if the model was not fitted on Dask.
         """
-        return copy(self)._hold(self.modes_, self._remote.sample) if self._remote else self
+        return copy(self)._hold(self.modes_, self._sample, self._atlas) if self._sample else self
 
     def without_specimens(self) -> Self:
         """Return the model as it is loaded from its own file alone."""
@@ -68,21 +92,18 @@ class PointDistributionModel:
         """Return the model of a correspondence, with all its modes."""
         return cls()._hold(Modes.of_result(result, None), result)
 
-    def _hold(self, modes: Modes, result: Correspondence | None, atlas: Atlas | None = None) -> Self:
-        for name in ("correspondence_", "scores_", "_atlas", "_remote"):
-            vars(self).pop(name, None)
+    def _hold(
+        self,
+        modes: Modes,
+        specimens: Correspondence | None,
+        atlas: Atlas | None = None,
+        sample: Correspondence | None = None,
+    ) -> Self:
+        self._specimens, self._sample, self._atlas, self._scores = specimens, sample, atlas, None
         self.modes_, self.mean_, self.components_ = modes, modes.mean, modes.components
         self.explained_variance_ = modes.variances
         self.explained_variance_ratio_ = modes.variances / (modes.total or 1)
-        if atlas is not None:
-            self._atlas, self.parts_ = atlas, atlas.parts
-        if result is not None:
-            self.correspondence_, self.parts_ = result, result.parts
-            self.scores_ = modes.scores(result.aligned)
-        return self
-
-    def _refer_to(self, modes: Modes, specimens: RemoteSet, atlas: Atlas) -> Self:
-        self._hold(modes, None, atlas)._remote = specimens
+        self.parts_ = self.atlas_.parts if specimens is None else specimens.parts
         return self
 
     def _fitted(self) -> Modes:
@@ -90,19 +111,16 @@ class PointDistributionModel:
             raise not_fitted("the model has not been fitted: call fit first")
         return self.modes_
 
-    if not TYPE_CHECKING:
+    def _fetch_specimens(self) -> Correspondence:
+        if self._sample:
+            raise NoSpecimens(
+                f"the model was fitted to {self._sample.whole_count:,} specimens on a cluster, and saved"
+                " with only a sample of them; the parts that were written there have the results of all"
+            )
+        raise NoSpecimens(
+            "this needs the specimens that the model was fitted to, but it was loaded without them; they are"
+            " saved beside it, as model.specimens.npz is beside model.npz"
+        )
 
-        def __getattr__(self, name: str) -> Any:
-            if name == "correspondence_" and self._remote:
-                self.correspondence_ = self._remote.correspondence()
-                return self.correspondence_
-            if name == "scores_" and self._remote:
-                here = vars(self).get("correspondence_")
-                self.scores_ = self.modes_.scores(here.aligned) if here else self._remote.scores()
-                return self.scores_
-            if name in ("correspondence_", "scores_") and self.is_fitted:
-                raise NoSpecimens(
-                    "this needs the specimens that the model was fitted to, but it was loaded without them;"
-                    " they are saved beside it, as model.specimens.npz is beside model.npz"
-                )
-            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+    def _find_scores(self) -> Floats:
+        return self.modes_.scores(self.correspondence_.aligned)

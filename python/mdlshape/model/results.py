@@ -26,6 +26,11 @@ def configurations_of(result: Result) -> Configurations:
     return result.correspondence_
 
 
+def is_sample(specimens: object) -> bool:
+    """Return whether specimens stand for a larger set, of which they are the sample."""
+    return isinstance(specimens, Correspondence) and specimens.is_sample
+
+
 def as_model(model: Fitted) -> PointDistributionModel:
     """Return a fitted model as it is, and the model of a correspondence."""
     if isinstance(model, Correspondence):
@@ -46,7 +51,7 @@ def scores_of(result: Result) -> Floats:
 
 def aligned_y_down(result: Result) -> bool:
     """Return whether y points down in the aligned marks. A projection's follow its model."""
-    if isinstance(result, PointDistributionModel) and "correspondence_" not in vars(as_model(result)):
-        return bool(result.atlas_.y_down)
+    if isinstance(result, PointDistributionModel):
+        return bool(as_model(result).y_down)
     result = configurations_of(result)
     return bool(result.outlines.y_down) != (isinstance(result, Projection) and result.upside_down)

@@ -12,8 +12,7 @@ from .._support.rows import Rows
 from ..correspondence.positions import Mask
 from ..errors import InputError, listed, notify
 from ..model.groups import Groups
-from ..model.results import Result, configurations_of
-from ..model.sample import is_sample
+from ..model.results import Result, configurations_of, is_sample
 from ..specimens.levels import tidied_levels
 from ..specimens.packing import Floats
 from ..specimens.table import as_column, as_labels, by_specimen, frame_rows, titles_like
@@ -66,11 +65,7 @@ class Cohort:
         self.individual = self._title_of_individuals(individual)
         count = len(self.names)
         self.who = self.groups(self.individual) if self.individual else Variable(np.full(count, -1), [])
-        self._copies = (
-            np.arange(count)
-            if individual is None or of_images
-            else getattr(self.specimens, "copies", np.arange(count))
-        )
+        self._copies = np.arange(count) if individual is None or of_images else self.specimens.copies
         self.owners = individuals.owners_of(self.who, self._copies)
         if self.individual:
             self._name_individuals(self.individual)

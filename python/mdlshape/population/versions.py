@@ -1,14 +1,12 @@
 """Other descriptions of the same specimens, on which a test is made again to check it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from .._support.rows import Rows
-from ..correspondence import Correspondence
 from ..correspondence.configurations import Configurations
-from ..correspondence.positions import evenly_spaced, observed_marks
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
 from .across import Across, across, sliding_marks
@@ -37,14 +35,7 @@ class Versions:
     @cached_property
     def even(self) -> Configurations:
         """The specimens with evenly spaced marks."""
-        specimens = self.specimens
-        if isinstance(specimens, Correspondence):
-            return specimens.evenly_spaced()
-        positions = evenly_spaced(specimens.positions, specimens.parts)
-        marks = observed_marks(specimens.outlines, specimens.parts, positions)
-        return replace(
-            specimens, positions=positions, marks=np.where(np.isnan(marks), specimens.marks, marks)
-        )
+        return self.specimens.evenly_spaced()
 
     @property
     def across(self) -> Floats:
@@ -73,7 +64,7 @@ class Versions:
     @cached_property
     def any_pose(self) -> Configurations | None:
         """The fit that assumes no common pose, if this one assumed it without evidence."""
-        return getattr(self.specimens, "without_pose", lambda: None)()
+        return self.specimens.without_pose()
 
 
 def points_of(specimens: Configurations) -> Floats:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..correspondence.landmarks import known_landmarks
+from .._support.batches import Batches
+from ..correspondence.batch import prepared
 from ..correspondence.positions import Mask
 from ..errors import InputError
 from ..specimens.outlines import Outlines
@@ -39,10 +40,12 @@ class AnnotationReader:
 
         The annotation is in any form of `correspond`'s landmarks. Errors call it `name`.
         """
+        sets, ends = (
+            Batches.whole(self.outlines, len(self.outlines)),
+            dict.fromkeys(self.outlines.parts, self.ends),
+        )
         try:
-            given = known_landmarks(
-                self.outlines, dict.fromkeys(self.outlines.parts, self.ends), annotation, 1
-            ).positions
+            given = prepared(sets, ends, annotation, None, 1).items[0].known.positions
         except InputError as error:
             raise InputError(f"{name}: {error}. Indices start at 0") from None
         if np.isnan(given).all():

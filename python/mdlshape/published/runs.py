@@ -1,14 +1,15 @@
 """A run of Thodberg's method: its passes, more passes, and new outlines fitted to it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from .. import _core
 from .._support.arguments import Progress, thread_count
-from ..correspondence.configurations import Flag
-from ..correspondence.landmarks import KnownLandmarks
+from ..correspondence.batch import Batch
+from ..correspondence.flags import Flag
+from ..correspondence.placer import Placer
 from ..correspondence.positions import Mask, marks_at, wound
 from ..correspondence.result import Correspondence, History
 from ..specimens.outlines import Outlines
@@ -16,6 +17,7 @@ from ..specimens.packing import Floats
 from ..specimens.parts import Parts
 from ..specimens.survey import packed
 from .nodes import Hierarchy, make_hierarchy
+from .starts import typical_starts
 
 OutlineSet = _core.geometry.OutlineSet
 
@@ -65,7 +67,7 @@ class Published:
             positions=positions,
             marks=marks_at(outlines, ends, positions, threads),
             flags=_flags(backwards),
-            history=History(costs, visited),
+            search=History(costs, visited),
             stop_reason=stop,
             method=after,
         )
@@ -97,7 +99,10 @@ class Published:
             np.concatenate([getattr(result.history, name), getattr(more.history, name)[1:]])
             for name in ("costs", "node_parameters")
         )
-        return replace(more, history=History(costs, visited))
+        return replace(more, search=History(costs, visited))
+
+    def without_pose(self, result: Correspondence) -> None:
+        """Return None, since the starts were given."""
 
     def placer(self, result: Correspondence) -> "PublishedPlacer":
         """Return what places marks on new outlines."""
@@ -109,7 +114,9 @@ class Published:
             result.node_parameters,
             self.target,
         )
-        return PublishedPlacer(self.settings, self.nodes, bool(result.reversed.mean() > 0.5), core)
+        core["starts"] = typical_starts(core["starts"], result.ends)
+        backwards = bool(result.reversed.mean() > 0.5)
+        return PublishedPlacer(settings=self.settings, nodes=self.nodes, backwards=backwards, core=core)
 
     def _search(
         self, core: OutlineSet, ends: str, passes: int, threads: int | None, progress: Progress | None
@@ -155,26 +162,21 @@ class Published:
         return make_hierarchy(ends, self.settings["n_marks"], self.nodes)
 
 
-@dataclass(frozen=True, eq=False)
-class PublishedPlacer:
-    """The `Placer` of a run: its settings and nodes, whether most ran backwards, and the core's atlas."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PublishedPlacer(Placer):
+    """The `Placer` of a run: its nodes, whether most ran backwards, and what the core has learned."""
 
-    settings: dict[str, Any]
     nodes: list[int]
     backwards: bool
     core: dict[str, Any]
-    landmark_curves: list[str] = field(default_factory=list)
+    name: ClassVar[str] = "published"
     slides: ClassVar[bool] = True
 
     def place(
-        self,
-        outlines: Outlines,
-        parts: Parts,
-        known: KnownLandmarks,
-        threads: int | None,
-        progress: Progress | None,
+        self, batch: Batch, parts: Parts, threads: int | None, progress: Progress | None
     ) -> tuple[Floats, np.ndarray]:
         """Return the positions and flags of new outlines, which must start and run as most old ones did."""
+        outlines = batch.outlines
         ends, backwards = parts.each[0].ends, np.full(len(outlines), self.backwards)
         hierarchy = make_hierarchy(ends, self.settings["n_marks"], self.nodes)
         core = packed(_oriented(outlines, ends, backwards), ends)

@@ -17,7 +17,7 @@ class HeldOutModel:
     """The first `modes` modes of (specimens, marks, 2) aligned marks, and some `unseen` specimens."""
 
     def __init__(self, trained: Floats, modes: int, unseen: Configurations, threads: int) -> None:
-        self._modes, self._threads = Modes.of(trained, modes), threads
+        self._modes, self._threads = Modes.of(trained, modes, unseen.parts), threads
         self._parts, self._aligned, self._seen = unseen.parts, unseen.aligned, ~unseen.missing
         self._shares = radius_shares(unseen)
         self._curves: dict[str, dict[int, Floats]] = {part.name: {} for part in unseen.parts.curves}

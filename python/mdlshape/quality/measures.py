@@ -143,8 +143,9 @@ def _picked(result: Correspondence, rows: Rows) -> Correspondence:
 
 def _compactness(results: Sequence[Correspondence], modes: int) -> Measure:
     curves = []
-    for aligned in (result.aligned[~result.left_out] for result in results):
-        variances = Modes.of(aligned, modes).variances
+    for result in results:
+        aligned = result.aligned[~result.left_out]
+        variances = Modes.of(aligned, modes, result.parts).variances
         # The variance of each of these estimates is 2 λ² / (n - 1).
         curves += [np.cumsum(variances), np.sqrt(2 * np.cumsum(variances**2) / (len(aligned) - 1))]
     return Measure(np.arange(1, len(curves[0]) + 1), *curves)

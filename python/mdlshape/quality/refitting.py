@@ -4,7 +4,7 @@ import numpy as np
 
 from .._support.rows import Rows
 from ..correspondence import Correspondence, correspond
-from ..correspondence.automatic import Automatic
+from ..correspondence.pipeline import Automatic
 from ..correspondence.profiles import picked
 from ..errors import collected_notices
 from ..estimator import ShapeModel
@@ -22,12 +22,17 @@ def refitted(result: Correspondence, train: Rows, test: Rows, threads: int) -> t
     pictures = result.guiding_pictures()
     with collected_notices():  # the first fit gave these already
         if isinstance(method, Automatic):
-            known = _known_landmarks(result, method, train)
+            known = _known_landmarks(result, train)
             images = picked(pictures, train)
             learned = correspond(outlines[train], threads=threads, images=images, landmarks=known, **settings)
-            unseen, known = outlines[test], _known_landmarks(result, method, test, fill=False)
+            unseen, known = outlines[test], _known_landmarks(result, test, fill=False)
         elif isinstance(method, Published):
-            settings |= {"nodes": method.nodes, "target": method.wanted, "threads": threads}
+            settings = method.settings | {
+                "ends": result.ends,
+                "nodes": method.nodes,
+                "target": method.wanted,
+                "threads": threads,
+            }
             learned = optimise_in_mode(_retraced(result, train), **settings)
             unseen, known = _retraced(result, test), None
         else:
@@ -37,13 +42,11 @@ def refitted(result: Correspondence, train: Rows, test: Rows, threads: int) -> t
         return learned.aligned, model.project(unseen, images=picked(pictures, test), landmarks=known)
 
 
-def _known_landmarks(
-    result: Correspondence, method: Automatic, rows: Rows, fill: bool = True
-) -> Floats | None:
+def _known_landmarks(result: Correspondence, rows: Rows, fill: bool = True) -> Floats | None:
     """Return the landmarks that the user gave. With `fill`, carried ones stand in for any that no row has."""
     if result.landmarks is None:
         return None
-    known = np.isfinite(method.known[rows])
+    known = np.isfinite(result.batch.known.positions[rows])
     known |= fill & ~known.any(0)
     return np.where(known[..., None], result.landmarks[rows], np.nan)
 

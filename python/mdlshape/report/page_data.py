@@ -11,10 +11,9 @@ import numpy as np
 from .._support import palette
 from .._support.rows import Rows, spread_rows
 from .._support.short_names import shortened
-from ..correspondence.automatic import Automatic
-from ..correspondence.configurations import mirrored_where
 from ..correspondence.corrections import rows_named
 from ..correspondence.pose import in_aligned_pose
+from ..correspondence.positions import mirrored_where
 from ..correspondence.procrustes import as_complex, as_xy, preshapes
 from ..errors import InputError
 from ..model import PointDistributionModel
@@ -90,7 +89,7 @@ def page_data(
         "specimens": page.specimens(shown),
         "gallery": page.gallery(gallery, shown) | page.doubts(gallery, concerns) | {"flagged": len(flagged)},
         "corrections": result.corrections,
-        "correctable": isinstance(result.method, Automatic),
+        "correctable": result.can_be_corrected,
         "reflect": bool(result.settings.get("reflect") or result.flipped.any()),
         "modes": page.modes(shown),
         "quality": quality and _measures(quality),

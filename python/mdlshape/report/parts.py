@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..correspondence import Correspondence
-from ..correspondence.automatic import Automatic
 from ..correspondence.configurations import Configurations
 from ..plot.layout import landmark_labels
 from .settings import KINDS_OF_PART
@@ -26,8 +25,7 @@ class PartRow(NamedTuple):
 
 def part_rows(result: Configurations) -> list[PartRow]:
     """Return a row for each part."""
-    method = result.method if isinstance(result, Correspondence) else None
-    pins = method.learned.pins if isinstance(method, Automatic) else []
+    pins = result.pins if isinstance(result, Correspondence) else []
     rows = []
     for part in result.parts.each:
         own = [pin for pin in pins if pin.curve == part.name]

@@ -85,6 +85,25 @@ class Parts(Mapping[str, slice]):
         originals[list(self.repeats)] = list(self.repeats.values())
         self.distinct, self.point_of_mark = np.unique(originals, return_inverse=True)
 
+    def names_of(self, marks: Iterable[int]) -> list[str]:
+        """Return the names that the source gave these marks, or none if it gave none."""
+        return [self.own_names[mark] for mark in marks if mark in self.own_names]
+
+    def describe(self, mark: int | np.integer) -> str:
+        """Return the words for one mark in a message."""
+        if mark in self.own_names:
+            return f"the landmark {self.mark_names[mark]!r}"
+        part = next(part for part in self.each if mark < part.marks.stop)
+        return f"point {mark - part.marks.start + 1} of part {part.name!r}"
+
+    def once(self, marks: NDArray[Any]) -> NDArray[Any]:
+        """Return (..., marks, 2) marks as (..., points, 2), without the repeats."""
+        return marks.take(self.distinct, axis=-2) if self.repeats else marks
+
+    def repeated(self, points: NDArray[Any]) -> NDArray[Any]:
+        """Undo `once`."""
+        return points.take(self.point_of_mark, axis=-2) if self.repeats else points
+
     def marks_called(self, names: Iterable[str | int], what: str) -> list[int]:
         """Return the marks that have these `mark_names`. A number is the index of a mark, from 0.
 

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.point_distribution import PointDistributionModel
-from ..model.results import aligned_y_down, configurations_of, scores_of
-from ..model.sample import is_sample
+from ..model.results import aligned_y_down, configurations_of, is_sample, scores_of
 from ..reading.units import PIXELS
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
@@ -96,7 +95,7 @@ def tables_of(result: Any) -> dict[str, PointTable | Columns]:
     tables = {} if (specimens := specimens_of(result)) is None else _specimen_tables(result, specimens)
     if isinstance(result, PointDistributionModel):
         parts, modes = result.parts_, [f"PC{i + 1}" for i in range(len(result.components_))]
-        y_down = (result.correspondence_.outlines if result.has_specimens else result.atlas_).y_down
+        y_down = result.y_down
         tables["mean"] = mark_table(result.mean_[None], parts, {"name": ["mean"]}, y_down)
         tables["modes"] = PointTable(result.components_, {"mode": modes}, _places(parts))
         tables["variance"] = {

@@ -186,7 +186,7 @@ class Classification:
             raise InputError(
                 "the groups were learned from a projection, so give a projection by the same model"
             )
-        if not np.array_equal(specimens._target(), known._target()):
+        if not np.array_equal(specimens.procrustes_mean, known.procrustes_mean):
             raise InputError(
                 "these marks were placed by another model, and do not correspond; give the outlines"
             )

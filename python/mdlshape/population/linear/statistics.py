@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..._support.rows import Rows
 from ...correspondence import Correspondence
-from ...correspondence.given import given_marks
+from ...correspondence.size_corrected import corrected_for_size
 from ...errors import InputError, listed
 from ...model.groups import Groups
 from ...model.results import Result
@@ -146,17 +146,20 @@ def size_corrected(
     `groups` are as in `group_test`, `sizes` as in `size_regression`, and `individual` as in `linear_model`.
     """
     cohort = Cohort(result, None, individual)
-    logs, outlines, parts = _sizes(cohort, sizes)[1], cohort.specimens.outlines, cohort.specimens.parts
+    logs, outlines = _sizes(cohort, sizes)[1], cohort.specimens.outlines
     others = {} if groups is None and outlines.labels is None else {"group": cohort.groups(groups)}
     variables = others | {_SIZE: Variable(logs[:, None])}
     design, rows = cohort.design(variables, [(name,) for name in variables]), cohort.rows
     _check_sizes_differ(design)
-    design = without_replicates(design)
-    slope = _line(cohort, design, Anova(Permuter(0, 0, None)), 0)[1]
-    shapes = cohort.specimens.aligned[rows] - np.multiply.outer(logs[rows] - logs[rows].mean(), slope)
-    factors = np.nan_to_num(cohort.specimens.sizes[rows], nan=1) / np.linalg.norm(shapes, axis=(1, 2))
-    shapes *= factors[:, None, None]
-    return given_marks(outlines[rows].with_marks(shapes, parts), parts.ends)
+    averaged = without_replicates(design)
+    at_0, at_1 = Means(averaged, Anova(Permuter(0, 0, None))).weights(
+        {_SIZE: Variable(np.array([[0.0], [1.0]]))}
+    )
+    weights = at_1 - at_0
+    if averaged is not design:
+        weights = (weights / np.bincount(design.replicates))[design.replicates]
+    column = "size" if sizes is None else sizes if isinstance(sizes, str) else None
+    return corrected_for_size(cohort.specimens, rows, logs[rows], weights, column)
 
 
 def chosen_groups(

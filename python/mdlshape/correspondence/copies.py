@@ -1,0 +1,21 @@
+"""Specimens that are in a set more than once, as when a file of them all lies beside files of some."""
+
+import numpy as np
+
+from .._support.rows import Rows
+from ..specimens.outlines import Outlines
+
+
+def first_copies(outlines: Outlines) -> Rows:
+    """Return (specimens,): the row of the first specimen that has just the same points."""
+    firsts, edges = np.arange(len(outlines)), outlines.offsets[:: len(outlines.parts)]
+    if len(outlines) < 2:
+        return firsts
+    # Only those whose coordinates, taken as whole numbers, have equal sums are compared.
+    bits = np.ascontiguousarray(outlines.points, np.float64).view(np.int64).ravel()
+    sums = np.add.reduceat(bits, 2 * edges[:-1])
+    _, kinds, counts = np.unique(sums, return_inverse=True, return_counts=True)
+    seen: dict[bytes, int] = {}
+    for row in np.flatnonzero(counts[kinds] > 1).tolist():
+        firsts[row] = seen.setdefault(outlines.points[edges[row] : edges[row + 1]].tobytes(), row)
+    return firsts
