@@ -46,7 +46,7 @@ def classify(
         )
     if unknown:
         run.model.atlas_.check_images(images is not None)
-    run.begin(f"classify {column or ''}", "confusion", "held_out", *["unknown"] * bool(unknown))
+    run.begin(f"classify {column or ''}", "confusion", "held_out", "unknown")
     found = population.classify(run.model, column, **given(options), **run.options)
     run.tables["confusion"] = found.confusion.reset_index(allow_duplicates=True, names="true group")
     run.tables["held_out"] = found.table.reset_index()

@@ -135,6 +135,7 @@ def _permuted_ratios(
     similarities = _turned(frame.similarities.T, xs, angle).T if slides else None
 
     found = [covariance_ratios(products, modules[None, frame.points], similarities)]
+    sizes = [_log_sizes(modules[None])]
     if np.isnan(found[0][0]):
         raise InputError("a module does not vary. A stretch of a curve needs five marks to have a shape")
     tour = tour_of(parts, as_complex(frame.mean)) if slides else None
@@ -148,8 +149,24 @@ def _permuted_ratios(
             else:
                 partitions = contiguous(modules, tour, is_ring, count, random)
             found.append(covariance_ratios(products, partitions[:, frame.points], similarities))
+            sizes.append(_log_sizes(partitions))
     ratios = np.concatenate(found)
-    return ratios[~np.isnan(ratios)]
+    is_defined = ~np.isnan(ratios)
+    return _at_the_first_sizes(ratios[is_defined], np.concatenate(sizes)[is_defined])
+
+
+def _log_sizes(partitions: Rows) -> Floats:
+    """Return (partitions,): the sum of the logarithms of the modules' numbers of points."""
+    sizes = [(partitions == module).sum(1) for module in range(partitions.max() + 1)]
+    return np.log(np.maximum(sizes, 1)).sum(0)
+
+
+def _at_the_first_sizes(ratios: Floats, log_sizes: Floats) -> Floats:
+    """Return the ratios without their trend in the modules' sizes, which leaves the first as it is."""
+    if np.ptp(log_sizes) < 1e-9:
+        return ratios
+    slope = np.polyfit(log_sizes, np.log(ratios.clip(1e-12)), 1)[0]
+    return ratios * np.exp(slope * (log_sizes[0] - log_sizes))
 
 
 def _turned(values: Floats, xs: Rows, angle: float) -> Floats:
@@ -173,5 +190,6 @@ def _sentences(names: list[str], count: int, slides: bool, on_tree: bool) -> str
     return (
         f"{text} Each module was aligned by itself (Cardini 2019), and only the semilandmarks' displacements"
         " across the curves were used. Since neighbouring marks covary in any case (Klingenberg 2009), the"
-        f" ratio was tested against {count:,} random partitions into as many unbroken stretches."
+        f" ratio was tested against {count:,} random partitions into as many unbroken stretches, with their"
+        " ratios adjusted for their lengths."
     )

@@ -8,9 +8,9 @@ from ...specimens.parts import Parts
 
 NO_MODULE = -1
 
-# Of its length, a stretch keeps this share, and the rest is shared out at random. With fixed lengths there
-# are too few partitions for a small p, and with free ones small modules pass for the most modular.
-_KEPT_SHARE = 0.4
+# Of its length, a stretch keeps this share, and the rest is shared out at random. At 0.7 an open curve
+# has too few partitions for a small p, and at 0.3 fewer planted modules are found.
+_KEPT_SHARE = 0.5
 
 
 def scattered(modules: Rows, count: int, random: np.random.Generator) -> Rows:

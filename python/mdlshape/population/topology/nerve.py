@@ -65,6 +65,7 @@ def mapper(
     cells = slices.cells[np.searchsorted(slices.offsets, firsts, "right") - 1]
 
     graph = networkx.Graph(lens=names, intervals=intervals, overlap=overlap, samples=len(samples))
+    graph.graph["metric"] = "precomputed" if samples.holds_distances else "euclidean"
     for node, (rows, mean, cell) in enumerate(zip(members, means.tolist(), cells.tolist(), strict=True)):
         graph.add_node(node, members=rows, lens=tuple(mean), cell=tuple(cell))
     graph.add_weighted_edges_from(_shared_samples(slices.members, nodes), weight="shared")

@@ -92,8 +92,9 @@ def finite_columns(values: Any, what: str) -> Floats:
     if table.ndim > 2 or not table.size:
         raise InputError(f"{what} must have a row for each sample, but its shape is {table.shape}")
     table = table.reshape(len(table), -1)
-    for row in np.flatnonzero(~(np.maximum(table.max(1), -table.min(1)) < limits.COORDINATE))[:1]:
-        raise InputError(f"row {row} of {what} has a value that is NaN, infinite or too large")
+    is_sound = np.maximum(table.max(1), -table.min(1)) < limits.COORDINATE
+    if not is_sound.all():
+        raise InputError(f"row {is_sound.argmin()} of {what} has a value that is NaN, infinite or too large")
     return table
 
 
