@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from scipy.ndimage import gaussian_filter1d
 from sklearn.covariance import ledoit_wolf_shrinkage
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from benchmarks.integration import eggs, fitted
+from benchmarks.tracers import HANDS, accuracy_on_halves
 from mdlshape import InputError, Notice, ShapeModel, correspond, synthetic
 from mdlshape.population import classify
 from mdlshape.population.grouping.discriminant import Discriminant, _ledoit_wolf
@@ -78,30 +78,10 @@ def test_the_shrinkage_is_that_of_scikit_learn(shape):
     assert _ledoit_wolf(within, squares) == pytest.approx(ledoit_wolf_shrinkage(within, assume_centered=True))
 
 
-def jittered(curves, random):
-    return curves + 0.012 * random.normal(size=(*curves.shape, 2)) @ [1, 1j]
-
-
-def in_pixels(curves, random):
-    return [z[z != np.roll(z, 1)] for z in np.round(30 * curves + 9 * random.random((len(curves), 1)))]
-
-
-def with_few_vertices(curves, random):
-    return [np.roll(z, random.integers(5))[::5] for z in curves]
-
-
-def smoothed(curves, random):
-    return gaussian_filter1d(curves, 1.8, axis=1, mode="wrap")
-
-
-@pytest.mark.parametrize("digitised", [jittered, in_pixels, with_few_vertices, smoothed])
-def test_the_hand_of_the_tracer_is_not_learned(digitised):
-    accuracies = []
-    for seed in range(3):
-        random = np.random.default_rng(seed)
-        curves = eggs(random, 60)
-        result = fitted([*curves[:30], *digitised(curves[30:], random)])
-        accuracies.append(classify(result, np.arange(60) // 30, folds=3).accuracy)
+@pytest.mark.parametrize("hand", HANDS)
+def test_the_hand_of_the_tracer_is_not_learned(hand):
+    pool = eggs(np.random.default_rng(0), 200)
+    accuracies = [accuracy_on_halves(pool, HANDS[hand], seed, folds=3) for seed in range(3)]
     assert np.mean(accuracies) < 0.62
 
 

@@ -20,13 +20,16 @@ _WELL_SUPPORTED = 0.95
 )
 @click.option("--resamples", type=int, help="For the support, or 0.  [default: 1000, or 100 past 500 leaves]")
 @click.option("--cut", type=int, metavar="COUNT", help="Also write who is in which of so many clusters.")
-def cluster(run: Analysis, column: str | None, cut: int | None, **options: Any) -> None:
+@click.option("--colour", metavar="COLUMN", help="Colour the specimens by it.  [default: their labels]")
+def cluster(run: Analysis, column: str | None, cut: int | None, colour: str | None, **options: Any) -> None:
     """Cluster by Procrustes distance, in a folder that fit wrote.
 
     With COLUMN, the means of its groups are clustered in place of the specimens; a:b crosses two.
     """
-    from ... import population
+    from ... import plot, population
 
+    if column and colour:
+        raise click.UsageError("--colour is for specimens, and with COLUMN the leaves are groups.")
     name = f"cluster {column or 'specimens'} {options['method'] or 'average'}"
     run.begin(name, "clusters", "members")
     found = population.cluster(run.model, column, **given(options), **run.options)
@@ -43,4 +46,5 @@ def cluster(run: Analysis, column: str | None, cut: int | None, **options: Any) 
         (folder / "tree.nwk").write_text(found.newick + "\n", "utf-8", errors="backslashreplace")
 
     run.more_files = write_tree
+    run.draw("dendrogram", plot.dendrogram, found, colour)
     run.write(f"Clusters of {column or 'the specimens'}", found.methods, table.tail(10))
