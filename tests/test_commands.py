@@ -64,6 +64,22 @@ def test_options_reach_the_model(run, inside, tmp_path):
     assert not (tmp_path / "report.html").exists()
 
 
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ("", (None, "mdl", True)),
+        ("--pose any --slide bending --drop-outliers", ("any", "bending", False)),
+        ("--pose alike --slide none --keep-outliers", ("alike", "none", True)),
+    ],
+)
+def test_the_pose_the_sliding_and_the_outliers_are_the_users_to_choose(
+    run, inside, tmp_path, flags, expected
+):
+    run("fit", "bumps.csv", "-o", tmp_path, "--n-marks=8", "--no-report", *flags.split())
+    model = load(tmp_path / "model.npz")
+    assert (model.pose, model.slide, model.keep_outliers) == expected
+
+
 def test_version(run):
     assert run("--version").output == f"mdlshape, version {mdlshape.__version__}\n"
 

@@ -1,7 +1,5 @@
 """Marks keep their names in tables, and a point that parts share is one point in a TPS file."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,13 +27,9 @@ def test_geomorph_gets_each_point_once_and_slides_none_that_is_shared(tmp_path):
     arcs = [np.column_stack([np.cos(angles), h * np.sin(angles)]) for h in rng.uniform(0.5, 1, 8)]
     lenses = [{"upper": arc, "tips": arc[[0, -1]], "lower": arc * [1, -0.5]} for arc in arcs]
     result = correspond(lenses, ends={"upper": "fixed", "tips": "points", "lower": "fixed"}, n_marks=16)
-    repeats = {
-        mark: result.parts["tips"].start + tip
-        for part in result.parts.curves
-        for tip, mark in enumerate([part.marks.start, part.marks.stop - 1])
-    }
-    parts = Parts(result.parts.ends, [part.size for part in result.parts.each], repeats=repeats)
-    io.write_tables(replace(result, parts=parts), tmp_path, "tps")
+    io.write_tables(result, tmp_path, "tps")
+    parts = result.parts
+    assert len(parts.distinct) == parts.mark_count - 4
     points = io.read_outlines(tmp_path / "marks.tps").points.reshape(8, -1, 2)
     assert sorted(map(tuple, points[3])) == sorted(map(tuple, result.marks[3, parts.distinct]))
     table = pd.read_csv(tmp_path / "sliders.csv")

@@ -75,12 +75,14 @@ def test_tps_has_its_curves_and_their_sliders(model, tmp_path):
     result, outlines = model.correspondence_, read(tmp_path / "marks.tps")
     assert outlines.parts == {"landmarks": "points", "1": "fixed", "2": "closed"}
     order = np.concatenate([np.r_[result.parts[name]] for name in ("=eyes", "tail", "body")])
+    (pinned,) = result.pinned_marks
+    order = order[order != pinned]  # The landmark that pins it stands for it.
     assert_array_equal(marks_of(outlines), observed(result, result.marks)[:, order])
     before, slide, after = order[pd.read_csv(tmp_path / "sliders.csv").to_numpy().T - 1]
-    (pinned,) = result.pinned_marks
     assert sorted(slide) == [*(i for i in range(16) if i != pinned), *range(19, result.parts.mark_count - 1)]
-    assert_array_equal(before, np.where(slide < 16, (slide - 1) % 16, slide - 1))
-    assert_array_equal(after, np.where(slide < 16, (slide + 1) % 16, slide + 1))
+    for neighbours, step in (before, -1), (after, 1):
+        expected = np.where(slide < 16, (slide + step) % 16, slide + step)
+        assert_array_equal(*result.parts.point_of_mark[[neighbours, expected]])
 
 
 def test_imagej_has_a_named_roi_for_each_part(model, tmp_path):

@@ -46,6 +46,18 @@ _REPORT = "report.html"
     help=f"Search for the starts, or trust that the first points correspond.  [default: {defaults.START}]",
 )
 @click.option(
+    "--pose",
+    type=click.Choice(["alike", "any"], case_sensitive=False),
+    help="Whether the specimens were laid out alike, or the way that they lie means nothing. It matters where"
+    " shape cannot tell the starts.  [default: from the input]",
+)
+@click.option(
+    "--slide",
+    type=click.Choice(["mdl", "bending", "distance", "none"], case_sensitive=False),
+    help="What the marks on curves slide to make least: the description length, the bending energy or the"
+    f" Procrustes distance. With none they stay evenly spaced.  [default: {defaults.SLIDE}]",
+)
+@click.option(
     "--reflect", is_flag=True, help="Mirror outlines where they then match, as left and right sides do."
 )
 @click.option(
