@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from openpyxl import load_workbook
 
 from mdlshape import InputError, Notice, Outlines, ShapeModel
-from mdlshape.io import OUTPUT_FORMATS, read_outlines, result_tables, write_marks, write_tables
+from mdlshape.io import OUTPUT_FORMATS, read_outlines, result_tables, write_csv, write_marks, write_tables
 from mdlshape.specimens.measures import MEASURES
 from mdlshape.specimens.table import FLAG_COLUMNS
 from mdlshape.writing import marks as writing
@@ -114,6 +114,11 @@ def test_an_interrupted_run_leaves_earlier_files_whole(tmp_path, blobs, monkeypa
     with pytest.raises(KeyboardInterrupt):
         write_tables(model_of(2 * blobs), tmp_path, OUTPUT_FORMATS)
     assert {path: path.read_bytes() for path in tmp_path.iterdir() if path.name != ".mdlshape"} == before
+
+
+def test_flags_with_gaps_are_written_as_flags_and_empty_cells(tmp_path):
+    write_csv(tmp_path / "a.csv", {"holds": np.array([True, False, np.nan, None], object), "n": np.arange(4)})
+    assert (tmp_path / "a.csv").read_text().split() == ["holds,n", "true,0", "false,1", ",2", ",3"]
 
 
 def test_no_output_replaces_an_input(write, tmp_path, blobs):

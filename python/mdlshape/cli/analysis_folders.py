@@ -11,7 +11,7 @@ ANALYSES = "analyses"
 METHODS = "methods.txt"
 """Every analysis writes this file, by which its folder is known."""
 
-_RESULT_ENDINGS = (".csv", ".svg", ".pdf", ".png", ".tif", ".npz")
+_RESULT_ENDINGS = (".csv", ".svg", ".pdf", ".png", ".tif", ".npz", ".nwk")
 _MOST_LETTERS = 60  # Windows allows 260 in a whole path.
 _SPOKEN = {"*": "x", ":": "by", "/": "over", "~": "on"}
 _TERM = rf"(?:log\(\w+\)|(?!(?:log|{'|'.join(_SPOKEN.values())})\b)\w+)"

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .._support.atomic import PathLike, output_file
 from .._support.cell_text import guarded
+from ..specimens.table import is_missing
 
 Columns = Mapping[str, Sequence[str] | NDArray[Any]]
 """A table: each column is a list of text or an array, with None or NaN where a cell is empty."""
@@ -66,7 +67,14 @@ def _numbers(numbers: NDArray[Any]) -> bytes:
 def _cells(column: Sequence[str] | NDArray[Any]) -> list[bytes]:
     if isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
         return number_rows(column[:, None])
-    return [b"" if text is None else _quoted(str(text)) for text in column]
+    return [_quoted(cell) if isinstance(cell, str) else _other_cell(cell) for cell in column]
+
+
+def _other_cell(cell: object) -> bytes:
+    """A column of flags that has gaps is one of objects."""
+    if isinstance(cell, bool | np.bool_):
+        return b"true" if cell else b"false"
+    return b"" if is_missing(cell) else _quoted(str(cell))
 
 
 def _quoted(text: str) -> bytes:
