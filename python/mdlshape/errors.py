@@ -14,6 +14,24 @@ class InputError(ValueError):
     """The input cannot be used. The message names the file, line or outline, and the cause."""
 
 
+class Question(InputError):
+    """The input could mean several things. The message names the `option` by which the user says which."""
+
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option
+
+    @classmethod
+    def of_all(cls, questions: Sequence["Question"]) -> "Question":
+        """Return one error that lists these."""
+        if len(questions) == 1:
+            return questions[0]
+        lines = [f"{number}. {question}" for number, question in enumerate(questions, 1)]
+        return cls(
+            "\n".join([f"the input leaves {len(questions)} questions open:", *lines]), questions[0].option
+        )
+
+
 class Notice(UserWarning):
     """Part of the input was left out, or needs a look."""
 

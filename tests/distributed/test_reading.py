@@ -17,6 +17,11 @@ def table(*names, **columns):
     return "".join(",".join(map(str, row)) + "\n" for row in [["name", "x", "y", *columns], *rows])
 
 
+def named(name, landmarks):
+    places = {"p": "1,2", "q": "5,1", "r": "6,4", "s": "2,7"}
+    return "name,landmark,x,y\n" + "".join(f"{name},{one},{places[one]}\n" for one in landmarks)
+
+
 def tps(name, scale=""):
     return f"LM=0\nCURVES=1\nPOINTS=3\n0 0\n4 0\n0 3\nID={name}\n{scale}"
 
@@ -35,7 +40,8 @@ def outcome(read):
         except InputError as error:
             return str(error)
     facts = outlines.names, outlines.labels, outlines.closed, outlines.y_down, outlines.sources
-    return outlines.points.tolist(), facts, {str(w.message) for w in caught if w.category is Notice}
+    facts += outlines.parts, outlines.point_names, outlines.decisions, outlines.decided
+    return outlines.points.tobytes(), facts, {str(w.message) for w in caught if w.category is Notice}
 
 
 LABELLED = {"1.csv": table("a", label="oak"), "2.csv": table("b", label="elm"), "3.csv": table("c")}
@@ -50,6 +56,16 @@ CASES = {
     "y told": ({"1.csv": table("a"), "2.tps": tps("b")}, {"y_axis": "down"}),
     "all scaled": ({"1.tps": tps("a", "SCALE=2"), "2.tps": tps("b", "SCALE=3")}, {}),
     "some scaled": ({"1.tps": tps("a", "SCALE=2"), "2.tps": tps("b")}, {}),
+    "named landmarks": (
+        {"1.csv": named("a", "pqs"), "2.csv": named("b", "srqp"), "3.csv": named("c", "qrp")},
+        {},
+    ),
+    "a landmark dropped": (
+        {"1.csv": named("a", "pqrs"), "2.csv": named("b", "srp")},
+        {"drop_landmarks": "q"},
+    ),
+    "a code for missing": ({"1.csv": named("a", "pqrs"), "2.csv": named("b", "pqr") + "b,s,0,0\n"}, {}),
+    "two spellings": ({"1.csv": table("a", "b", label="Oak"), "2.csv": table("c", label="oak")}, {}),
     "a bad file": ({"1.csv": "", "2.csv": table("a")}, {}),
     "a bad file skipped": ({"1.csv": "", "2.csv": table("a")}, {"skip_bad": True}),
     "all bad": ({"1.csv": "", "2.csv": ""}, {"skip_bad": True}),
@@ -65,7 +81,7 @@ def test_workers_read_what_one_reader_would(tmp_path, case):
 
 
 def test_repeated_names_are_seen_among_more_than_are_compared(tmp_path, monkeypatch):
-    monkeypatch.setattr("mdlshape.distributed.reading._NAMES_COMPARED", 4)
+    monkeypatch.setattr("mdlshape.reading.sets.representatives._NAMES_COMPARED", 4)
     write(tmp_path, {f"{file}.csv": table(*"abcdefghij") for file in range(3)})
     bag = read_bag(tmp_path)
     assert bag.npartitions == 3

@@ -85,7 +85,7 @@ def test_a_table_whose_stretches_do_not_stand_alone_is_read_whole(long, tmp_path
 
 
 def test_a_bad_cell_is_found_on_its_line_of_the_file(long, tmp_path):
-    long.assign(x=long.x.astype(object).where(long.index != 2510, "?")).to_csv(
+    long.assign(x=long.x.astype(object).where(long.index != 2510, "oops")).to_csv(
         tmp_path / "all.csv", index=False
     )
     errors = []

@@ -18,6 +18,7 @@ from mdlshape.cli import main
 from mdlshape.distributed import read_bag
 from mdlshape.io import write_marks
 from mdlshape.reading.polygons import area
+from mdlshape.specimens.joining import joined
 
 
 def lines(rows, between=" "):
@@ -71,8 +72,8 @@ def test_stereomorph_landmarks_are_matched_by_name(write, ells, tmp_path):
     outlines = read_outlines(tmp_path)
     assert (list(outlines.parts), outlines.unit) == (["landmarks", "jaw"], "cm")
     assert_array_equal(outlines[1]["jaw"], ells[1, :5] / 2)
-    with dask.config.set(scheduler="synchronous"), pytest.raises(InputError, match="in one order"):
-        read_bag(tmp_path)
+    with dask.config.set(scheduler="synchronous"):
+        assert_array_equal(joined(read_bag(tmp_path).compute()).points, outlines.points)
     ells[2, 3] = np.nan
     assert_array_equal([specimen["landmarks"] for specimen in outlines], ells / 2)
 

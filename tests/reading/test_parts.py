@@ -148,9 +148,11 @@ def test_missing_landmarks(form, blobs, write):
         assert outlines.parts == {"outline": "points"}
     path = write("ordered.txt", landmark_file(form, ordered))
     assert_array_equal(list(read_outlines(path, ends="points")), ordered)
+    assert_array_equal(list(read_outlines(path)), ordered)
+    blobs[2, 5] = np.nan
     if form != "rows left out":
         with pytest.raises(InputError, match=r"set ends \(--ends\) to 'points'"):
-            read_outlines(path)
+            read_outlines(write("curves.txt", landmark_file(form, blobs)))
 
 
 @pytest.mark.parametrize("form", ["wide", "long"])

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from roifile import ROI_TYPE, ImagejRoi
+from scipy.ndimage import gaussian_filter
 
 from mdlshape import InputError, Notice, read_masks, read_outlines
 from mdlshape.reading.polygons import area
@@ -144,14 +145,24 @@ def test_a_rectangle_is_still_an_object(disc):
     assert len(read_outlines(plate)) == len(read_outlines(plate & ~disc(), layout="mask")) == 1
 
 
-def test_cut_objects_are_left_out_where_an_image_has_several(write, disc, blobs):
+@pytest.mark.parametrize("blur", [0, 1])
+def test_a_solid_silhouette_that_is_nearly_a_rectangle_is_no_frame(blur, tmp_path):
+    y, x = np.mgrid[-60:60, -100:100]
+    plate = (abs(x) < 90) & (abs(y) < 50)
+    for mask in (x / 90) ** 6 + (y / 50) ** 6 < 1, plate & (np.hypot(x, y - 50) > 20), plate & (x + y < 115):
+        Image.fromarray(gaussian_filter(mask * 255.0, blur).astype(np.uint8)).save(tmp_path / "a.png")
+        assert [*map(area, read_outlines(tmp_path))] == pytest.approx([mask.sum()], rel=0.01)
+
+
+def test_cut_objects_are_left_out_only_on_request(write, disc, blobs):
     whole, cut = blobs[0], (blobs[1] + (930, 0)).clip(0, 1000)
     polygons = write("a.json", coco([whole.ravel().tolist()], [cut.ravel().tolist()]))
     masks = write("b.json", coco(runs(disc()), runs(disc(190))))
     for source in disc() | disc(190), disc() + 2 * disc(190), polygons, masks:
         with pytest.warns(Notice, match="border cuts were left out"):
-            assert len(read_outlines(source)) == 1
-        assert read_outlines(source, skip_border=False).at_border.sum() == 1
+            assert len(read_outlines(source, skip_border=True)) == 1
+        with pytest.warns(Notice, match="touch the border"):
+            assert sorted(read_outlines(source).at_border) == [False, True]
     assert read_outlines(disc(190)).at_border.tolist() == [True]
     chests = {i: disc(50, width=20 + i) + 2 * disc(190, height=20 + i) for i in range(3)}
     assert len(read_outlines(chests, objects="parts")) == 3

@@ -40,9 +40,7 @@ def no_unexpected_notice():
 )
 def test_counts_and_first_points(real_data, name, count, closed):
     facts = json.loads((real_data / "files/expected.json").read_text())[name]
-    outlines = read_outlines(
-        real_data / "files" / name, part=1 if "Rhinella" in name else None, skip_border=False
-    )
+    outlines = read_outlines(real_data / "files" / name, part=1 if "Rhinella" in name else None)
     assert (len(outlines), outlines.closed) == (count, closed)
     assert_allclose(outlines[0][0] / (facts.get("first_scale") or 1), facts["first_point"])
 
@@ -76,14 +74,14 @@ def test_real_specimens_of_several_parts(real_data):
 
 def test_masks_and_mixed_shapes(real_data):
     def read(name):
-        return read_outlines(real_data / "files" / name, skip_border=None if "nuclei" in name else False)
+        return read_outlines(real_data / "files" / name)
 
     (hand,) = read("masks/kimia_hand.png")
     assert abs(
         (hand @ [1, -1j] * (hand[[*range(1, len(hand)), 0]] @ [1, 1j])).imag.sum()
     ) / 2 == pytest.approx(5270, 0.01)
     nuclei = read("masks/nuclei_labels.tif")
-    assert (len(nuclei), nuclei.at_border.sum()) == (58, 0)
+    assert (len(nuclei), nuclei.at_border.sum()) == (65, 7)
     assert len(read("imagej/RoiSet.zip")) == 115
     assert read("masks/voc_objects.png").labels == ["1", "2", "3"]
     assert read("labelme/primitives.json").labels == ["circle", "polygon", "line_strip", "octagon"]

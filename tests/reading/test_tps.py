@@ -22,7 +22,7 @@ def test_keywords_in_any_case_and_decimal_commas(read):
     assert outlines[0].tolist() == [[0.75, 1.25], [2, 0], [2, 0.5]]
 
 
-def test_landmarks_are_the_outline_where_there_is_no_curve(write):
+def test_landmarks_are_the_only_part_where_there_is_no_curve(write):
     outlines = read_outlines(write("bones.txt", f"LM=6 first\n{ELL}COMMENT=a=b\nLM=6\n{ELL}"))
     assert (outlines.names, outlines.landmarks, len(outlines[1])) == (["first", "bones_2"], None, 6)
 
@@ -46,8 +46,7 @@ def test_missing_landmarks_beside_negative_outlines(read):
     assert_array_equal(outlines.landmarks, [[[np.nan, np.nan], [8, -4]]])
     assert outlines[0].tolist() == [[-2, -2], [8, -4], [0, 6]]
     assert read(text, scale=False)[0][0].tolist() == [-1, -1]
-    with pytest.raises(InputError, match="landmark 2 is missing"):
-        read("LM=3\n1 1\n-1 -1\n2 5\n")
+    assert_array_equal(read("LM=3\n1 -4\n-1 -1\n2 5\n")[0], [[1, -4], [np.nan, np.nan], [2, 5]])
 
 
 def test_curves_are_separate_parts(read):
@@ -83,7 +82,7 @@ def blocks(*curves):
     return f"LM=2\n0 0\n90 10\nCURVES={len(curves)}\n{body}"
 
 
-ARCS = [[(20 * k + t, 3 * t + k * t * t) for t in range(5)] for k in range(3)]
+ARCS = [[(20 * k + t, 3 * t + k * t * t) for t in range(4 + k)] for k in range(3)]
 
 
 @pytest.mark.parametrize("second", [None, [], [(-1, -1)] * 5, [("NA", "NA")] * 5])

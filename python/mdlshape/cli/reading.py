@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ..reading.constants import LAYOUTS, OBJECTS, PIECES
+from ..reading.constants import CUTS, LAYOUTS, OBJECTS, PIECES
 
 # Keyed by the arguments of read_outlines.
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -32,11 +32,36 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "FILE",
         "help": "A table with a row for each specimen. All its columns are kept; --label picks the groups.",
     },
+    "key": {
+        "metavar": "COLUMN",
+        "help": "The column of --groups that has the names.  [default: the one that does]",
+    },
+    "key_pattern": {
+        "metavar": "REGEX",
+        "help": "Its first group is the part of a name that --groups has a row for, as in '(.*)_barb'.",
+    },
+    "match_case": {"is_flag": True, "help": "Tell levels apart that differ only in their capitals."},
     "keep": {"metavar": "LABEL", "multiple": True, "help": "Read only outlines with this label. Repeatable."},
     "drop": {"metavar": "LABEL", "multiple": True, "help": "Leave out outlines with this label. Repeatable."},
     "skip_bad": {"is_flag": True, "help": "Leave out bad outlines and files, with a note of each."},
-    "skip_border": {
-        "help": "Whether to leave out objects that the border cuts.  [default: if an image has several]"
+    "skip_border": {"help": "Whether to leave out objects that the border cuts.  [default: keep]"},
+    "cut": {
+        "type": click.Choice(CUTS),
+        "help": "Where to open closed outlines, to model them as open curves.",
+    },
+    "drop_landmarks": {
+        "metavar": "LANDMARK",
+        "multiple": True,
+        "help": "Leave out this landmark, by name or number from 1. Repeatable.",
+    },
+    "links": {
+        "metavar": "FILE",
+        "help": "A wireframe for figures: two landmarks on each line, by name or number.",
+    },
+    "missing": {
+        "metavar": "CODE",
+        "multiple": True,
+        "help": "The number that is x and y of a missing landmark, or none. Repeatable.",
     },
     "name_column": {
         "metavar": "COLUMN",
@@ -80,7 +105,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark, if a table leaves it in doubt."},
     "encoding": {"metavar": "NAME", "help": "Of text that is neither Unicode nor Western European."},
 }
-_SWITCHES = {"scale": "--scale/--no-scale", "skip_border": "--skip-border/--keep-border"}
+_FLAGS = {
+    "drop_landmarks": "--drop-landmark",
+    "scale": "--scale/--no-scale",
+    "skip_border": "--skip-border/--keep-border",
+}
 
 
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -94,6 +123,6 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
         )
 
     for name, settings in reversed(_OPTIONS.items()):
-        flag = _SWITCHES.get(name, f"--{name.replace('_', '-')}")
+        flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
         click.option(flag, f"reading_{name}", default=None, **settings)(with_reading)
     return with_reading

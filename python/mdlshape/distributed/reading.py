@@ -1,10 +1,8 @@
 """Files read by the workers, with the decisions that one reader would make for the whole set."""
 
-import heapq
 import os
-import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import chain, pairwise
 from operator import getitem
@@ -19,16 +17,18 @@ from dask.sizeof import sizeof
 from .._support.atomic import PathLike
 from ..errors import InputError
 from ..reading.images import SUFFIXES
+from ..reading.notes import Note
 from ..reading.options import Options
-from ..reading.read import read_items
-from ..reading.records import NO_POINTS, Record
-from ..reading.sets.assembly import assemble
-from ..reading.sets.choosing import check_choices
+from ..reading.read import checked_options, read_items
+from ..reading.records import Record, Specimen
+from ..reading.sets.agreement import Agreement, agree
+from ..reading.sets.assembly import assemble, finished
 from ..reading.sets.classes import classes_of_files
-from ..reading.sets.doubt import judged_objects
-from ..reading.sets.naming import folder_names
+from ..reading.sets.groups import SpecimenTable
+from ..reading.sets.problems import conformed
+from ..reading.sets.representatives import representatives
 from ..reading.sources import outline_files
-from ..reading.units import BY_DPI
+from ..specimens.outlines import Outlines
 from .splitting import read_split
 from .tasks import applied, each, fetched, kept, merged, noticed, together, with_notices
 
@@ -37,7 +37,6 @@ _PARTITION_BYTES = 64_000_000
 _FILE_BYTES = 32_000  # what any file counts for, since a small mask can take as long as a table of this size
 _LEAST_STRETCH = 4_000_000  # in bytes, of a file that is split
 _PARTITION_OUTLINES = 10_000
-_NAMES_COMPARED = 1000
 
 
 def read_bag(source: PathLike | Iterable[PathLike], **options: Any) -> dask.bag.Bag:
@@ -47,74 +46,36 @@ def read_bag(source: PathLike | Iterable[PathLike], **options: Any) -> dask.bag.
         source: Files, folders or glob patterns, at paths that the workers see too.
         options: Those of `read_outlines`. The bag holds what it would return, in the same order.
     """
-    checked = Options.of(**options)
+    checked, table = checked_options(**options)
     inputs = [source] if isinstance(source, str | os.PathLike) else list(source)
     files = [file.absolute() for file in outline_files(inputs, checked)]
     images = [file for file in files if checked.wants_parts and file.suffix.lower() in (*SUFFIXES, ".roi")]
     classes = {name for _, name in classes_of_files(images).values()}
     if classes and classes >= {*checked.part}:
         raise InputError("workers read each file alone, so the parts of a specimen must be in one file")
-    groups, tasks = zip(*_reading(files, checked), strict=True)
+    groups, tasks = zip(*_reading(files, checked, table), strict=True)
     records = noticed(tasks)
-    picked = checked.keep + checked.drop
     whole = merged(
-        lambda lists: representatives([*chain(*lists)], picked), each(representatives, records, picked)
+        lambda lists: representatives([*chain(*lists)], checked), each(representatives, records, checked)
     )
-    if len({record.point_names for record in whole} - {()}) > 1:
-        raise InputError("workers read each file alone, so all must list the same landmarks in one order")
-    check_choices(whole, checked, tuple(files))
-    whole = _with_parts_in_one_order(whole)
+    agreed = agree(whole, checked, tuple(files))
     pairs = zip(records, groups, strict=True)
-    batches = noticed([applied(_assemble, own, whole, checked, group) for own, group in pairs])
-    return dask.bag.from_delayed(list(map(together, _shared_out(batches))))
+    assembled = noticed([applied(_assemble, own, agreed, checked, group) for own, group in pairs])
+    counts, tallies = zip(*fetched(each(lambda pair: (len(pair[0]), pair[1]), assembled)), strict=True)
+    if not sum(counts):
+        raise InputError("no outline of the input can be used")
+    tally = sum(tallies, Counter[Note]())
+    batches = each(lambda pair: finished(pair[0], tally, sum(counts), checked), assembled)
+    return dask.bag.from_delayed(list(map(together, _shared_out(batches, counts))))
 
 
-def representatives(records: list[Record], picked_labels: tuple[str, ...]) -> list[Record]:
-    """Return, without their points, enough outlines to show all that a set may disagree on.
-
-    They are the first of each kind, and those whose names hash lowest, among which repeated names meet.
-    The representatives of the partitions' representatives are those of the whole.
-    """
-    folders = folder_names(records)
-    kinds: dict[object, dict[str | None, int]] = {}
-    for i, o in enumerate(records):
-        label = o.label if o.label in picked_labels else o.label and True
-        landmarks = None if o.landmarks is None else len(o.landmarks)
-        known: tuple[object, ...] = (
-            o.scale and (o.scale.unit, o.scale.applied, BY_DPI in o.notes and o.scale),
-            (o.by_value, o.point_names, o.corner_origin, *(part.corner_origin for part in o.parts)),
-            o.at_border is None,
-            o.part,
-            o.problem is None,
-            o.ends,
-            o.image is None,
-        )
-        known += (tuple(part.part for part in o.parts), tuple(o.facts or ()))
-        firsts = kinds.setdefault((o.is_outline, o.y_down, o.closed, label, landmarks, known), {})
-        if len(firsts) < 2:
-            firsts.setdefault(folders.get(o.file), i)
-    hashes = [zlib.crc32(ascii(outline.name).encode()) for outline in records]
-    chosen = {i for firsts in kinds.values() for i in firsts.values()}
-    chosen.update(heapq.nsmallest(_NAMES_COMPARED, range(len(records)), hashes.__getitem__))
-    judged = set(map(id, judged_objects(records)))
-    chosen.update(i for i, record in enumerate(records) if id(record) in judged)
-    return [
-        records[i] if id(records[i]) in judged else replace(records[i], points=NO_POINTS, specimen=None)
-        for i in sorted(chosen)
-    ]
-
-
-def _with_parts_in_one_order(whole: list[Record]) -> list[Record]:
-    """A reader orders parts as it first meets them, and each worker has met only its own files."""
-    names = list(dict.fromkeys(part.part for record in whole for part in record.parts or (record,)))
-    return [replace(r, parts=sorted(r.parts, key=lambda part: names.index(part.part))) for r in whole]
-
-
-def _reading(files: list[Path], options: Options) -> Iterator[tuple[tuple[Path, ...], Delayed]]:
+def _reading(
+    files: list[Path], options: Options, table: SpecimenTable | None
+) -> Iterator[tuple[tuple[Path, ...], Delayed]]:
     """Yield each partition's files, and the task that reads them or a stretch of one."""
     sizes = [file.stat().st_size + _FILE_BYTES for file in files]
     most = min(sum(sizes) // _PARTITIONS, _PARTITION_BYTES)
-    split = read_split(files, max(most, _LEAST_STRETCH), options)
+    split = read_split(files, max(most, _LEAST_STRETCH), options, table)
     groups: list[list[Path]] = []
     filled = most
     for file, size in zip(files, sizes, strict=True):
@@ -125,15 +86,15 @@ def _reading(files: list[Path], options: Options) -> Iterator[tuple[tuple[Path, 
         filled += size
     for group in map(tuple, groups):
         for task in split.get(group[0]) or [
-            delayed(partial(with_notices, read_items, [(None, f) for f in group], options))()
+            delayed(partial(with_notices, read_items, [(None, f) for f in group], options, table))()
         ]:
             yield group, task
 
 
-def _shared_out(batches: list[Delayed]) -> list[Delayed]:
+def _shared_out(batches: list[Delayed], counts: Iterable[int]) -> list[Delayed]:
     """Return the batches with the large ones divided, so that other workers can help to fit them."""
     tasks = []
-    for batch, count in zip(batches, fetched(each(len, batches)), strict=True):
+    for batch, count in zip(batches, counts, strict=True):
         ends = np.linspace(0, count, max(count // _PARTITION_OUTLINES, 1) + 1).astype(int).tolist()
         tasks += (
             [applied(getitem, batch, slice(*rows)) for rows in pairwise(ends)] if len(ends) > 2 else [batch]
@@ -141,10 +102,12 @@ def _shared_out(batches: list[Delayed]) -> list[Delayed]:
     return kept(tasks)
 
 
-def _assemble(*arguments: Any) -> tuple[Any, list[str]]:
-    return with_notices(assemble, *arguments)
+def _assemble(
+    records: list[Record], agreed: Agreement, options: Options, files: tuple[Path, ...]
+) -> tuple[tuple[Outlines, Counter[Note]], list[str]]:
+    return with_notices(lambda: assemble(conformed(records, agreed.plans, options), agreed, options, files))
 
 
-@sizeof.register(Record)
-def _bytes_of_record(outline: Record) -> int:
-    return outline.points.nbytes + 400
+@sizeof.register(Specimen)
+def _bytes_of_specimen(specimen: Specimen) -> int:
+    return sum(trace.points.nbytes + 400 for trace in specimen.parts.values())

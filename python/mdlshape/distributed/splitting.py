@@ -24,7 +24,8 @@ from ..reading.constants import READERS
 from ..reading.files import ending_of
 from ..reading.options import Options
 from ..reading.read import read_items
-from ..reading.records import Record
+from ..reading.records import Drawn, Record, Trace, specimens_in
+from ..reading.sets.groups import SpecimenTable
 from ..reading.tables.parquet import arrow
 from ..reading.tables.rows import separator_of
 from ..reading.tables.titles import role, words
@@ -46,11 +47,13 @@ class _Traits(NamedTuple):
     kinds: set[tuple[str, bool]]
 
 
-def read_split(files: list[Path], size: int, options: Options) -> dict[Path, list[Delayed]]:
+def read_split(
+    files: list[Path], size: int, options: Options, groups: SpecimenTable | None
+) -> dict[Path, list[Delayed]]:
     """Return the tasks that give `Read`, for each file that can be cut about every `size` bytes."""
     cuts = {file: own for file in files if len(own := _cuts(file, size, options)) > 2}
     stretches = [(file, *ends) for file, own in cuts.items() for ends in pairwise(own)]
-    read = kept([delayed(partial(_read, *stretch, options))() for stretch in stretches])
+    read = kept([delayed(partial(_read, *stretch, options, groups))() for stretch in stretches])
     results, found = zip(read, fetched(each(_traits, read)), strict=True), {}
     for file, own in cuts.items():
         tasks, traits = zip(*(next(results) for _ in own[1:]), strict=True)
@@ -71,7 +74,7 @@ def _cuts(file: Path, size: int, options: Options) -> list[int]:
     )
     # What is wrong with a file is for the reader to say.
     with suppress(OSError, ValueError, csv.Error):
-        if cutter and file.stat().st_size > 2 * size and file.resolve() != options.groups_file:
+        if cutter and file.stat().st_size > 2 * size and file.resolve() not in options.own_files:
             return sorted({*cutter(file, size, options)})
     return []
 
@@ -118,17 +121,17 @@ def _group_starts(table: Any) -> np.ndarray:
     return np.cumsum([0, *(table.metadata.row_group(i).num_rows for i in range(table.num_row_groups))])
 
 
-def _read(file: Path, start: int, end: int, options: Options) -> tuple[Read, int] | None:
+def _read(
+    file: Path, start: int, end: int, options: Options, groups: SpecimenTable | None
+) -> tuple[Read, int] | None:
     """Return what a stretch holds as a file of its own, and its rows; or None if it cannot be read so."""
     with TemporaryDirectory() as folder, suppress(InputError):
         copy = Path(folder, file.name)
         if ending_of(file) == ".parquet":
             table = arrow().parquet.ParquetFile(file)
             starts, rows = _group_starts(table), end - start
-            groups = np.flatnonzero((starts[1:] > start) & (starts[:-1] < end)).tolist()
-            arrow().parquet.write_table(
-                table.read_row_groups(groups).slice(start - starts[groups[0]], rows), copy
-            )
+            own = np.flatnonzero((starts[1:] > start) & (starts[:-1] < end)).tolist()
+            arrow().parquet.write_table(table.read_row_groups(own).slice(start - starts[own[0]], rows), copy)
         else:
             with file.open("rb") as source, copy.open("wb") as target:
                 target.write(source.readline())
@@ -137,7 +140,7 @@ def _read(file: Path, start: int, end: int, options: Options) -> tuple[Read, int
             if text.count(b'"') % 2:  # It was cut within a cell.
                 return None
             rows = text.count(b"\n")
-        return with_notices(read_items, [(None, copy)], options), rows
+        return with_notices(read_items, [(None, copy)], options, groups), rows
     return None
 
 
@@ -146,16 +149,18 @@ def _traits(stretch: tuple[Read, int] | None) -> _Traits | None:
     if stretch is None:
         return None
     (records, notices), rows = stretch
-    if any(map(_PLACE.search, notices)) or any(r.notes or r.scene or not r.file for r in records):
+    if any(map(_PLACE.search, notices)) or any(
+        r.tag.notes or isinstance(r, Drawn) or not r.tag.file for r in records
+    ):
         return None
     names = b"".join(
-        blake2b(ascii(name).encode(), digest_size=8).digest() for name in {r.name for r in records}
+        blake2b(ascii(name).encode(), digest_size=8).digest() for name in {r.tag.name for r in records}
     )
-    facts = [record.facts or {} for record in records]
+    facts = [record.tag.facts or {} for record in records]
     kinds = {
         (title, isinstance(cell, str)) for own in facts for title, cell in own.items() if cell is not None
     }
-    columns = {title for own in facts for title in own}, any(r.label is not None for r in records)
+    columns = {title for own in facts for title in own}, any(r.tag.label is not None for r in records)
     return _Traits(rows, np.frombuffer(names, np.int64), columns, kinds)
 
 
@@ -171,8 +176,18 @@ def _in_file(stretch: tuple[Read, int], file: Path, above: int) -> Read:
     """Return a stretch's records with their places in the file, which has so many rows `above` it."""
     (records, notices), _ = stretch
 
-    def moved(record: Record) -> Record:
-        place = _PLACE.sub(lambda found: f"{found[1]} {int(found[2]) + above}", record.place)
-        return replace(record, file=file, place=place, parts=[*map(moved, record.parts)] or ())
+    def moved(place: str) -> str:
+        return _PLACE.sub(lambda found: f"{found[1]} {int(found[2]) + above}", place)
 
-    return [*map(moved, records)], notices
+    def with_flaw_moved(trace: Trace) -> Trace:
+        return (
+            trace._replace(flaw=trace.flaw._replace(place=moved(trace.flaw.place))) if trace.flaw else trace
+        )
+
+    placed = [
+        replace(record, tag=replace(record.tag, file=file, place=moved(record.tag.place)))
+        for record in records
+    ]
+    for specimen in specimens_in(placed):
+        specimen.parts = {name: with_flaw_moved(trace) for name, trace in specimen.parts.items()}
+    return placed, notices

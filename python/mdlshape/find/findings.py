@@ -12,12 +12,11 @@ from .._support.arguments import whole_number
 from .._support.atomic import PathLike
 from .._support.rows import Rows
 from ..correspondence.procrustes import as_xy
-from ..errors import InputError
+from ..errors import InputError, listed, notify
 from ..estimator import ShapeModel
 from ..reading.images.collection import Picture
-from ..reading.options import Options
-from ..reading.records import Record, Scale
-from ..reading.units import scaling
+from ..reading.records import Scale
+from ..reading.units import common_unit, scale_factors
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts, check_part_names
@@ -106,12 +105,13 @@ class Findings:
     def outlines(self) -> Outlines:
         """The objects that were found, with their names and labels, in the unit of their images' spacing."""
         rows, names, labels = np.flatnonzero(self.found), self.names, self.labels
-        records = [
-            Record(name=names[row], scale=self.spacings[row], file=self.pictures[row].path) for row in rows
-        ]
-        factors, _, known = scaling(records, records, Options())
-        if (factors != 1).any():
-            known["scales"] = factors
+        scales = [self.spacings[row] for row in rows]
+        unit = common_unit({self.spacings[row]: self.pictures[row].path for row in rows})
+        factors, _, unscaled = scale_factors(scales, unit)
+        if unscaled.any():
+            bare = [names[row] for row in rows[unscaled]]
+            notify(f"specimens that have no scale are modelled, but have no size: {listed(bare)}")
+        known: dict[str, Any] = {"scales": factors, "unit": unit.name, "unscaled": unscaled}
         if len(self.parts) == len(self.parts.curves) == 1:
             known["closed"] = self.closed
         marks, heights = self.marks[rows] * factors[:, None], self.image_shapes[rows, 0].astype(float)

@@ -9,12 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._support import limits
-from ..errors import InputError, listed
-from .layouts import matrix_shapes
+from ..errors import InputError, Question, listed
+from ..specimens.parts import UNNAMED
+from .gathering import of_parts
+from .layouts import layout_note, matrix_shapes
 from .masks.kinds import is_flat
+from .masks.objects import EMPTY_MASK
 from .masks.stacks import are_shares, array_pages, page_outlines
 from .options import Options, option
-from .records import EMPTY_MASK, NO_POINTS, Record, check_count, padded
+from .records import NO_POINTS, Fault, Flaw, Record, Specimen, Tag, Trace, check_count, outline, unpadded
 
 
 def variable_outlines(variables: Mapping[str, Any], stem: str, options: Options) -> list[Record]:
@@ -34,8 +37,10 @@ def variable_outlines(variables: Mapping[str, Any], stem: str, options: Options)
     if len(usable) == 1:
         return _described(array_outlines(next(iter(usable.values())), stem, options), variables)
     if all(isinstance(value, np.ndarray) and _is_one_outline(value) for value in usable.values()):
-        return [Record(_points(value), name) for name, value in usable.items()]
-    raise InputError(f"pick one of its variables {listed(list(usable), 10)} with {option('variable')}")
+        return [outline(_points(value), name) for name, value in usable.items()]
+    raise Question(
+        f"pick one of its variables {listed(list(usable), 10)} with {option('variable')}", "variable"
+    )
 
 
 def array_outlines(value: Any, stem: str, options: Options) -> list[Record]:
@@ -44,12 +49,13 @@ def array_outlines(value: Any, stem: str, options: Options) -> list[Record]:
         if _is_list(value["x"]) and _is_list(value["y"]) and not np.isscalar(value["x"][0]):
             value = [{"x": x, "y": y} for x, y in zip_longest(value["x"], value["y"])]
         else:
-            return [Record(_points(_numeric([value["x"], value["y"]]).reshape(2, -1).T))]
+            return [outline(_points(_numeric([value["x"], value["y"]]).reshape(2, -1).T))]
     if isinstance(value, Mapping) and value:
-        return [_part(points, str(name), stem, options) for name, points in value.items()]
+        specimen = of_parts([(str(name), _part(points, stem, options)) for name, points in value.items()])
+        return [Specimen(Tag(notes=specimen.tag.notes), specimen.parts, specimen.frame)]
     if _is_list(value) and not np.isscalar(value[0]) and not _is_point(value[0]):
         check_count(len(value))
-        return [outline for i, item in enumerate(value, 1) for outline in _item(item, i, stem, options)]
+        return [record for i, item in enumerate(value, 1) for record in _item(item, i, stem, options)]
     array = _numeric(value)
     # OpenCV, Matlab and neural networks each add an axis of one.
     if array.ndim == 4 and 1 in array.shape[1:]:
@@ -57,51 +63,58 @@ def array_outlines(value: Any, stem: str, options: Options) -> list[Record]:
     if options.layout == "mask" or (options.layout is None and _is_mask(array)):
         return page_outlines(array_pages(array), stem, options)
     if _is_one_outline(array) and options.layout is None:
-        return [Record(_points(array))]
-    shapes = _shapes(array, options)
+        return [outline(_points(array))]
+    layout, shapes = _shapes(array, options)
     check_count(len(shapes))
-    return [padded(shape, place=f"shape {i}") for i, shape in enumerate(shapes.astype(float), 1)]
+    notes = (layout_note(layout),) if layout and not options.layout else ()
+    return [
+        Specimen(Tag(place=f"shape {i}", notes=notes), {UNNAMED: unpadded(Trace(shape))})
+        for i, shape in enumerate(shapes.astype(float), 1)
+    ]
 
 
-def _part(value: Any, name: str, specimen: str, options: Options) -> Record:
+def _part(value: Any, stem: str, options: Options) -> Specimen:
     """Return one part of a mapping: its points, one point, or its mask. None or NaN is a missing part."""
+    if value is None or (np.iterable(value) and isinstance(value, Sized) and not len(value)):
+        return outline(NO_POINTS)
     try:
-        if value is None or (np.iterable(value) and isinstance(value, Sized) and not len(value)):
-            record = Record()
-        elif _is_point(value) and len(value) == 2:
-            record = Record(_points(_numeric([value])))
+        if _is_point(value) and len(value) == 2:
+            records: list[Record] = [outline(_points(_numeric([value])))]
         else:
-            record, *others = array_outlines(value, specimen, options)
-            if others:
-                raise InputError(f"it holds {len(others) + 1} outlines")
+            records = array_outlines(value, stem, options)
     except InputError as error:
-        record = Record(problem=str(error))
-    if record.problem == EMPTY_MASK or np.isnan(record.points).all():
-        record.points, record.problem = NO_POINTS, None if record.problem == EMPTY_MASK else record.problem
-    record.name, record.part, record.specimen = None, name, specimen
-    return record
+        records = [Fault(str(error))]
+    record = records[0]
+    if len(records) == 1 and isinstance(record, Specimen) and list(record.parts) == [UNNAMED]:
+        return outline(NO_POINTS) if np.isnan(record.parts[UNNAMED].points).all() else record
+    problem = record.problem if isinstance(record, Fault) else f"it holds {max(len(records), 2)} outlines"
+    return Specimen(Tag(), {UNNAMED: Trace(NO_POINTS, flaw=None if problem == EMPTY_MASK else Flaw(problem))})
 
 
 def _item(item: Any, number: int, stem: str, options: Options) -> list[Record]:
     try:
         return array_outlines(item, f"{stem}_{number}", options)
     except InputError as error:
-        return [Record(place=f"item {number}", problem=str(error))]
+        return [
+            Fault(
+                str(error), Tag(place=f"item {number}"), error.option if isinstance(error, Question) else None
+            )
+        ]
 
 
-def _shapes(array: NDArray[Any], options: Options) -> NDArray[Any]:
-    """Return (outlines, points, 2) from a matrix, or from an array with an axis for x and y."""
+def _shapes(array: NDArray[Any], options: Options) -> tuple[str | None, NDArray[Any]]:
+    """Return any layout, and (outlines, points, 2), from a matrix or an array with an axis for x and y."""
     if array.dtype.kind == "c" and array.ndim == 2:
         rows = array.T if (options.layout or "").startswith("column") else array
-        return np.stack([rows.real, rows.imag], axis=2).astype(float)
+        return None, np.stack([rows.real, rows.imag], axis=2).astype(float)
     if array.dtype.kind != "c" and array.ndim == 3 and 2 in array.shape:
         # NumPy's order, then that of R and Matlab (points, 2, outlines), then (2, points, outlines).
         axes = (0, 1, 2) if array.shape[2] == 2 else (2, 0, 1) if array.shape[1] == 2 else (2, 1, 0)
         if axes == (2, 0, 1) and (options.layout or "").startswith("rows"):
             axes = (0, 2, 1)
-        return array.transpose(axes)
+        return None, array.transpose(axes)
     if array.ndim == 2 and 3 not in array.shape[1:]:
-        return matrix_shapes(array if options.layout else array.astype(float), options.layout)[1]
+        return matrix_shapes(array if options.layout else array.astype(float), options.layout)
     cause = (
         "has three columns of coordinates, and outlines are 2D"
         if 3 in array.shape[1:]
@@ -188,9 +201,9 @@ def _counted_rows(contours: Any, counts: Any) -> list[Record]:
     if rows.dtype.kind != "c" or rows.ndim != 2 or len(rows) != len(lengths):
         raise InputError("C must be a complex matrix, with a row for each number in Cn")
     return [
-        Record(_points(row[: int(length)]), place=f"row {i}")
+        outline(_points(row[: int(length)]), place=f"row {i}")
         if 0 <= length <= len(row)
-        else Record(place=f"row {i}", problem=f"Cn is {length:g}, but C has {len(row)} columns")
+        else Fault(f"Cn is {length:g}, but C has {len(row)} columns", Tag(place=f"row {i}"))
         for i, (row, length) in enumerate(zip(rows, lengths, strict=True), 1)
     ]
 
@@ -203,21 +216,26 @@ def _packed(points: Any, offsets: Any) -> list[Record]:
     if points.shape[1:] != (2,) or not spans or (offsets[1:] < offsets[:-1]).any():
         raise InputError("points must have two columns, and offsets must rise from 0 to its length")
     check_count(len(offsets) - 1)
-    return [Record(part) for part in np.split(_points(points), offsets[1:-1].astype(int))]
+    return [outline(part) for part in np.split(_points(points), offsets[1:-1].astype(int))]
 
 
 def _described(records: list[Record], variables: Mapping[str, Any]) -> list[Record]:
     """Take names, labels and closedness from variables of those names that have an entry for each outline."""
-    for variable, field, kind in (
-        ("names", "name", str),
-        ("labels", "label", str),
-        ("closed", "closed", bool),
-    ):
+
+    def entries(variable: str) -> list[tuple[Record, Any]]:
         values = np.asarray(variables.get(variable, ()), object).ravel().tolist()
         if variable == "closed" and len(values) == 1:
             values *= len(records)
-        if len(values) == len(records) and all(map(np.isscalar, values)):
-            for outline, value in zip(records, values, strict=True):
-                # Matlab pads the rows of a matrix of characters.
-                setattr(outline, field, str(value).rstrip(" \0") if kind is str else bool(value))
+        fits = len(values) == len(records) and all(map(np.isscalar, values))
+        return list(zip(records, values, strict=True)) if fits else []
+
+    # Matlab pads the rows of a matrix of characters.
+    for record, name in entries("names"):
+        record.tag.name = str(name).rstrip(" \0")
+    for record, label in entries("labels"):
+        record.tag.label = str(label).rstrip(" \0")
+    for record, closed in entries("closed"):
+        if isinstance(record, Specimen):
+            ends = "closed" if closed else "fixed"
+            record.parts = {name: trace._replace(ends=ends) for name, trace in record.parts.items()}
     return records

@@ -2,6 +2,8 @@
 
 LAYOUTS = ("rows-xyxy", "rows-xxyy", "columns-xyxy", "columns-xxyy", "column-pairs", "mask")
 OBJECTS = ("parts", "specimens")
+CUTS = ("border", "top", "bottom", "left", "right", "first")
+
 PIECES = ("each", "largest")
 
 MEDICAL_ENDINGS = (".dcm", ".dicom", ".ima", ".nii", ".nii.gz")

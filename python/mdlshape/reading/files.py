@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .._support import limits
-from .._support.atomic import PathLike
+from .._support.atomic import PathLike, user_path
 from .._support.record import RECORDS, results_in
 from ..errors import InputError, listed, notify
 from .constants import EXPORTS, READERS
@@ -22,15 +22,15 @@ _NOTES = re.compile(
 
 
 def find_files(
-    inputs: PathLike | Iterable[PathLike], suffixes: Collection[str], besides: Path | None = None
+    inputs: PathLike | Iterable[PathLike], suffixes: Collection[str], besides: Collection[Path] = ()
 ) -> list[Path]:
     """Expand files, folders and glob patterns to a list of files, each once.
 
     Inputs keep their order, and the files of each are sorted with `2.png` before `10.png`. A folder gives
     its files that end in one of `suffixes` (lower case, with the dot) or, if it has none, those of its
     subfolders. A notice names the folders that this leaves out, and the files of formats that nothing here
-    reads. Hidden files are passed over. So are, in a folder, the resolved path `besides` and an earlier run's
-    results among other files. An input that gives no file is an error.
+    reads. Hidden files are passed over. So are, in a folder, the resolved paths `besides` and an earlier
+    run's results among other files. An input that gives no file is an error.
     """
     found: dict[str, Path] = {}
     passed: list[Path] = []
@@ -38,7 +38,7 @@ def find_files(
 
     def wanted(path: Path) -> bool:
         ending = ending_of(path)
-        if besides and path.name == besides.name and path.resolve() == besides:
+        if any(path.name == other.name and path.resolve() == other for other in besides):
             return False
         if (ending not in suffixes and ending not in READERS) or _NOTES.fullmatch(path.name):
             foreign.append(path)
@@ -47,7 +47,7 @@ def find_files(
 
     for given in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
         with reading(given):
-            files, folders = _expand(Path(given).expanduser(), wanted)
+            files, folders = _expand(user_path(given), wanted)
             for path in () if files else foreign:
                 refuse_foreign(path)
             if not files:
@@ -97,8 +97,9 @@ def is_hidden(name: str) -> bool:
 def refuse_foreign(path: Path) -> None:
     """Refuse a file of a known format that cannot be read, and say how to get one that can."""
     ending = ending_of(path)
-    for advice in (advice for endings, advice in EXPORTS.items() if ending in endings.split()):
-        raise InputError(f"{ending} files cannot be read; {advice}")
+    for endings, advice in EXPORTS.items():
+        if ending in endings.split():
+            raise InputError(f"{ending} files cannot be read; {advice}")
 
 
 def extra_library(module: str, extra: str) -> Any:
@@ -119,8 +120,9 @@ def reading(path: PathLike, kind: str | None = None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        text = str(error)
-        raise InputError(text if text.startswith(f"{path}: ") else f"{path}: {text}") from None
+        if not str(error).startswith(f"{path}: "):
+            error.args = (f"{path}: {error}",)
+        raise
     except Exception as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{path}: {error.strerror.lower()}") from None

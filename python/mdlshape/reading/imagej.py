@@ -11,18 +11,22 @@ from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi
 from .._support.collector import collector_paused
 from ..errors import InputError
 from ..specimens.packing import Floats
+from ..specimens.parts import UNNAMED
 from .files import is_hidden, opened_zip, reading
+from .gathering import NamedPart, gathered
 from .masks.objects import without_staircase
+from .notes import Note
 from .options import Options
-from .pieces import drawn_area, drawn_lines
+from .pieces import drawn, drawn_area, drawn_lines
 from .polygons import ellipse, spline
-from .records import Record, left_out, loose_points
+from .records import Drawn, Fault, Frame, Record, Trace, left_out
 
 _CLOSED = (ROI_TYPE.POLYGON, ROI_TYPE.FREEHAND, ROI_TYPE.TRACED, ROI_TYPE.OVAL)
 _OPEN = (ROI_TYPE.POLYLINE, ROI_TYPE.FREELINE)
 # ImageJ names a ROI after its slice and its place, and tells equal names apart by a count.
 _AUTOMATIC_NAME = re.compile(r"([0-9]{4,}-){1,2}[0-9]{4,}(-[0-9]+)?")
 _SPLINE_FIT = int(ROI_OPTIONS.SPLINE_FIT)
+_NO_ROIS = Note("files in a zip that are no ROIs were left out")
 _CHORDS = 32  # of one stretch of a curve
 
 
@@ -30,56 +34,73 @@ _CHORDS = 32  # of one stretch of a curve
 def read(path: Path, options: Options) -> list[Record]:
     """Read a .roi file, or a .zip of them."""
     if path.suffix.lower() == ".roi":
-        outline = _outline(path.read_bytes())
-        outline.name, outline.scene = None, ""
-        return [outline]
-    records, others = [], []
+        record, said = _outline(path.read_bytes())
+        record.tag.name = None
+        if isinstance(record, Drawn):
+            record.scene = ""
+        return _with_parts_gathered([(record, said)])
+    rois, others = [], list[Record]()
     with reading(path, "a zip file"), opened_zip(path) as packed:
         for member in packed.infolist():
             name = member.filename.rpartition("/")[2]
             if not name or is_hidden(name):
                 continue
             if name.lower().endswith(".roi"):
-                records.append(outline := _outline(packed.read(member)))
-                outline.name = outline.name or name[:-4]
-                outline.category = None if _AUTOMATIC_NAME.fullmatch(outline.name) else outline.name
+                rois.append(roi := _outline(packed.read(member)))
+                roi[0].tag.name = roi[0].tag.name or name[:-4]
             else:
-                others.append(left_out("files in a zip that are no ROIs were left out", name=name))
-    if not records:
+                others.append(left_out(_NO_ROIS, name))
+    if not rois:
         raise InputError("it holds no ImageJ .roi file; unpack it and give the folder")
-    slices, areas = {record.scene for record in records}, any(record.corner_origin for record in records)
-    for record in records:
+    shapes = [record for record, _ in rois if isinstance(record, Drawn)]
+    slices, has_areas = {shape.scene for shape in shapes}, any(shape.frame.corner_origin for shape in shapes)
+    for shape in shapes:
+        shape.category = None if _AUTOMATIC_NAME.fullmatch(shape.tag.name or "") else shape.tag.name
+        shape.scene = f"{path.stem}_{shape.scene}" if len(slices) > 1 else ""
         # Beside areas, lines and points keep the numbers that ImageJ shows for them.
-        record.corner_origin |= areas and not record.closed
-        record.scene = f"{path.stem}_{record.scene}" if len(slices) > 1 else ""
-    return records + others
+        if has_areas and shape.trace.ends != "closed":
+            shape.frame = shape.frame._replace(corner_origin=True)
+    return _with_parts_gathered(rois) + others
 
 
-def _outline(data: bytes) -> Record:
+def _with_parts_gathered(rois: list[tuple[Record, dict[str, str]]]) -> list[Record]:
+    """Put together the ROIs whose properties name their specimen and part, as `write_marks` does."""
+    parts: list[tuple[str, NamedPart]] = []
+    rest = []
+    for record, said in rois:
+        if isinstance(record, Drawn) and "specimen" in said and "part" in said:
+            record.tag.name = said["specimen"]
+            if said.get("ends") == "free":
+                record.parts = {UNNAMED: record.trace._replace(ends="free")}
+            parts.append((said["specimen"], (said["part"], record)))
+        else:
+            rest.append(record)
+    return [*gathered(parts), *rest]
+
+
+def _outline(data: bytes) -> tuple[Record, dict[str, str]]:
+    """Return a ROI, and its properties."""
     try:
         roi = ImagejRoi.frombytes(data)
         pieces = _pieces(roi)
     except Exception as error:  # roifile raises errors of many types at damage
-        return Record(problem=f"it is damaged, or is not an ImageJ ROI ({error})")
-    known: dict[str, Any] = {"name": roi.name, "label": str(roi.group) if roi.group else None, "y_down": True}
-    known["scene"] = "_".join(map(str, filter(None, (roi.position, roi.z_position, roi.t_position))))
+        return Fault(f"it is damaged, or is not an ImageJ ROI ({error})"), {}
     said = dict(line.partition(": ")[::2] for line in roi.props.splitlines()) if roi.props else {}
-    is_area = roi.roitype in _CLOSED or roi.composite
-    if said.get("shifted") == "0.5":
+    is_area, is_shifted = roi.roitype in _CLOSED or roi.composite, said.get("shifted") == "0.5"
+    if is_shifted:
         pieces = [piece - 0.5 for piece in pieces]
-    else:
-        known["corner_origin"] = is_area
-    if "specimen" in said and "part" in said:
-        known |= {"name": said["specimen"], "specimen": said["specimen"], "part": said["part"]}
-        if roi.roitype == ROI_TYPE.POINT:
-            return Record(pieces[0], ends="points", **known)
-        known["ends"] = "free" if said.get("ends") == "free" else None
+    frame = Frame(y_down=True, corner_origin=is_area and not is_shifted)
     if is_area:
-        outline = drawn_area(pieces, **known)
-        return without_staircase(outline, roi.roitype == ROI_TYPE.TRACED)
-    if roi.roitype == ROI_TYPE.POINT:
-        return loose_points(pieces[0], **known)
-    return drawn_lines(pieces, **known) if roi.roitype in _OPEN else left_out(name=roi.name)
+        shape = without_staircase(drawn_area(pieces, frame), roi.roitype == ROI_TYPE.TRACED)
+    elif roi.roitype == ROI_TYPE.POINT:
+        shape = drawn(Trace(pieces[0], "points"), frame)
+    elif roi.roitype in _OPEN:
+        shape = drawn_lines(pieces, frame)
+    else:
+        return left_out(name=roi.name), said
+    shape.tag.name, shape.tag.label = roi.name, str(roi.group) if roi.group else None
+    shape.scene = "_".join(map(str, filter(None, (roi.position, roi.z_position, roi.t_position))))
+    return shape, said
 
 
 def _pieces(roi: ImagejRoi) -> list[Floats]:

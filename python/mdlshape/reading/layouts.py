@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError, listed
+from ..errors import InputError, Question, listed
 from ..specimens.packing import Floats
 from .constants import LAYOUTS
+from .notes import Note
 from .options import option
 
 MATRIX_LAYOUTS = tuple(layout for layout in LAYOUTS if layout != "mask")
@@ -23,12 +24,19 @@ def matrix_shapes(
         possible = [layout for layout in among if _shapes(matrix, layout) is not None]
         if not possible:
             raise InputError(f"its {size} numbers cannot be pairs of x and y")
-        raise InputError(
-            f"its {size} numbers may be laid out as {listed(possible)}; pick one with {option('layout')}"
+        raise Question(
+            f"its {size} numbers may be laid out as {listed(possible)}; pick one with {option('layout')}",
+            "layout",
         )
     if (shapes := _shapes(matrix, layout)) is None:
         raise InputError(f"its {size} numbers cannot have the layout {layout!r}")
     return layout, shapes
+
+
+def layout_note(layout: str) -> Note:
+    """Return the record of a layout that was worked out."""
+    decision = f"The numbers were read in the layout {layout}, the only one in which they trace curves."
+    return Note("", decision, ("layout", layout))
 
 
 def likeliest_layout(matrix: Floats, among: Sequence[str]) -> str | None:

@@ -2,54 +2,42 @@
 
 import codecs
 import math
+import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from .._support.arguments import one_of
+from .._support.atomic import user_path
 from ..errors import InputError
 from ..specimens.parts import ENDS, EndsLike
-from .constants import LAYOUTS, OBJECTS, PIECES
+from .constants import CUTS, LAYOUTS, OBJECTS, PIECES
 
 Choice = str | int
 
 
 @dataclass(frozen=True)
-class SpecimenTable:
-    """The table that `groups` gives.
-
-    Attributes:
-        rows: The row of each name.
-        columns: The cells of each column, by title.
-        labels: The group of each row, if a column holds them.
-        title: That of the column of names.
-        by_position: Whether the names are only row numbers.
-    """
-
-    rows: dict[str, int]
-    columns: dict[str, list[Any]]
-    labels: list[str] | None
-    file: Path | None
-    title: str
-    by_position: bool
-
-
-@dataclass(frozen=True)
 class Options:
-    """The options of `read_outlines`, checked."""
+    """The options of `read_outlines`, checked. The table of `groups` goes beside them, and takes `label`."""
 
     part: tuple[str, ...] = ()
     objects: str | None = None
     pieces: str | None = None
     label: tuple[str, ...] = ()
-    groups: SpecimenTable | None = None
+    key: str | None = None
+    key_pattern: re.Pattern[str] | None = None
+    match_case: bool = False
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     skip_bad: bool = False
-    skip_border: bool | None = None
+    skip_border: bool | None = False
     ends: EndsLike = None
+    cut: str | None = None
+    drop_landmarks: tuple[str, ...] = ()
+    links: Path | tuple[Any, ...] = ()
+    missing: tuple[float, ...] | None = None
     name_column: tuple[str, ...] = ()
     xy_columns: tuple[str, ...] = ()
     layout: str | None = None
@@ -63,11 +51,12 @@ class Options:
     unit: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+    groups_file: Path | None = None
 
     @classmethod
     def of(cls, **given: Any) -> "Options":
         """Return the options from the forms in which users give them."""
-        for name in ("part", "label", "keep", "drop", "name_column", "xy_columns"):
+        for name in ("part", "label", "keep", "drop", "drop_landmarks", "name_column", "xy_columns"):
             given[name] = as_texts(given.get(name))
         for name in ("slices", "channel"):
             given[name] = as_runs(given.get(name), name)
@@ -79,19 +68,17 @@ class Options:
         given["part"] = tuple(dict.fromkeys(given["part"]))
         if isinstance(ends := given.get("ends"), Mapping):
             given["ends"] = {str(name): kind for name, kind in ends.items()}
-        groups = given.pop("groups", None)
-        options = cls(**given)
-        if groups is None:
-            return options
-        from .sets.groups import read_groups
-
-        table = read_groups(groups, options.label, options.encoding, options.decimal)
-        return replace(options, groups=table, label=())
+        if given.get("key") is not None:
+            given["key"] = str(given["key"])
+        given["key_pattern"] = _pattern(given.get("key_pattern"))
+        given["missing"] = _codes(given.get("missing"))
+        given["links"] = _links(given.get("links"))
+        return cls(**given)
 
     @property
-    def groups_file(self) -> Path | None:
-        """The resolved path of the table of groups, which holds no outlines."""
-        return None if self.groups is None else self.groups.file
+    def own_files(self) -> tuple[Path, ...]:
+        """The resolved paths of the files that options name, which hold no outlines."""
+        return tuple(file for file in (self.groups_file, self.links) if isinstance(file, Path))
 
     @property
     def wants_parts(self) -> bool:
@@ -122,6 +109,7 @@ class Options:
             )
         for kind in self.ends.values() if isinstance(self.ends, Mapping) else [self.ends]:
             one_of("ends", kind, (None, *ENDS))
+        one_of("cut", self.cut, (None, *CUTS))
         one_of("y_axis", self.y_axis, (None, "up", "down"))
         one_of("layout", self.layout, (None, *LAYOUTS))
         one_of("decimal", self.decimal, (None, ".", ","))
@@ -160,6 +148,31 @@ def _numbers(text: str, name: str) -> range:
     if not (numbers := match and range(int(match[1] or 1), int(match[2] or match[1] or 10**9) + 1)):
         raise InputError(f"{option(name)} is {text!r}, not a number from 1, a run such as 3-7, or 'all'")
     return numbers
+
+
+def _pattern(text: Any) -> re.Pattern[str] | None:
+    try:
+        return None if text is None else re.compile(text)
+    except (re.error, TypeError) as error:
+        raise InputError(f"{option('key_pattern')} must be a regular expression: {error}") from None
+
+
+def _codes(given: Any) -> tuple[float, ...] | None:
+    if given is None:
+        return None
+    codes = [_number_or_title(text) for text in as_texts(given) if text != "none"]
+    numbers = tuple(code for code in codes if isinstance(code, float))
+    if len(numbers) < len(codes):
+        raise InputError(f"{option('missing')} must be numbers or 'none', not {given!r}")
+    return numbers
+
+
+def _links(given: Any) -> Path | tuple[Any, ...]:
+    if isinstance(given, str | os.PathLike):
+        return user_path(given).resolve()
+    if given is not None and not isinstance(given, Iterable):
+        raise InputError(f"{option('links')} must be a file or pairs of landmarks, not {given!r}")
+    return () if given is None else tuple(given)
 
 
 def _number_or_title(text: str) -> float | str:

@@ -2,25 +2,32 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..errors import InputError
+from .._support.atomic import PathLike, user_path
+from .._support.collector import collector_paused
+from ..errors import InputError, Question
 from ..specimens.outlines import Outlines
 from ..specimens.parts import EndsLike
 from .files import reading, stem_of
-from .options import Choice, Options
+from .options import Choice, Options, option
 from .pieces import split_pieces
-from .records import Record, check_count
-from .sets.assembly import assemble
-from .sets.choosing import check_choices, choose_outlines
+from .records import Fault, Record, check_count
+from .sets.agreement import agree
+from .sets.assembly import assemble, finished
+from .sets.choosing import chosen, refuse_emptiness
 from .sets.classes import resolve_objects
 from .sets.naming import name_after_file
-from .sets.parts import gather_parts, line_up_points
+from .sets.problems import conformed
 from .sources import outline_files, read_file
-from .units import give_spacing
+from .units import with_spacing
+
+if TYPE_CHECKING:
+    from .sets.groups import SpecimenTable
 
 
 def read_outlines(
@@ -31,11 +38,18 @@ def read_outlines(
     pieces: str | None = None,
     label: Choice | Iterable[Choice] | None = None,
     groups: Any = None,
+    key: Choice | None = None,
+    key_pattern: str | None = None,
+    match_case: bool = False,
     keep: Choice | Iterable[Choice] | None = None,
     drop: Choice | Iterable[Choice] | None = None,
     skip_bad: bool = False,
-    skip_border: bool | None = None,
+    skip_border: bool | None = False,
     ends: EndsLike = None,
+    cut: str | None = None,
+    drop_landmarks: Choice | Iterable[Choice] | None = None,
+    links: PathLike | Iterable[Iterable[Choice]] | None = None,
+    missing: float | str | Iterable[float] | None = None,
     name_column: Choice | Iterable[Choice] | None = None,
     xy_columns: Iterable[Choice] | None = None,
     layout: str | None = None,
@@ -52,8 +66,8 @@ def read_outlines(
 ) -> Outlines:
     """Read outlines from tables, masks, drawings, arrays, and the files of digitising and labelling tools.
 
-    Whatever is left out, such as a hole in a mask, is reported with a `Notice`. Columns are picked by title,
-    or by number from 1.
+    Whatever is left out, such as a hole in a mask, is reported with a `Notice`, and whatever was
+    decided is in the result's `decisions`. Columns and landmarks are picked by name, or by number from 1.
 
     Args:
         source: A file, a folder, a glob pattern, a DataFrame, an array (outlines, a mask or a label image),
@@ -66,13 +80,21 @@ def read_outlines(
         label: The column, or GeoJSON property, that holds each specimen's group. Several are joined by "_".
         groups: A table with a row for each specimen or image: a CSV or Excel file, a DataFrame, a Series or
             a mapping. It is joined by name, and all its columns are kept. `label` then picks one of them.
+        key: The column of `groups` that holds the names. By default it is the one whose values match them.
+        key_pattern: A regular expression whose first group is the part of a name that `groups` has a row
+            for, such as "(.*)_barb" where several files share a row.
+        match_case: Whether levels that differ only in their capitals are different levels.
         keep: Read only the outlines with these labels.
         drop: Leave out the outlines with these labels.
         skip_bad: Leave out bad outlines and files, with a notice of each, where they would be an error.
             That takes in outlines that could not be given marks, being tangled or without area.
-        skip_border: Whether to leave out the objects that the border of their image cuts. By default they
-            are left out of images that have several objects.
+        skip_border: Whether to leave out the objects that the border of their image cuts.
         ends: As in `correspond`. Parts that are "points" may have missing ones, which become NaN.
+        cut: Where to open closed outlines: along the "border" of the image, at their "top", "bottom", "left"
+            or "right", or at their "first" point.
+        drop_landmarks: The landmarks to leave out.
+        links: The pairs of landmarks that figures join, or a file with a pair on each line.
+        missing: The numbers that stand for a missing landmark where they are both x and y, or "none".
         name_column: The columns, or GeoJSON properties, that name each outline.
         xy_columns: The columns of x and y.
         layout: How a bare matrix holds outlines: one a row ("rows-xyxy", "rows-xxyy"), one a column
@@ -95,54 +117,66 @@ def read_outlines(
         several parts, a dict of those.
 
     Raises:
-        InputError: Naming the file, the line or specimen, and the cause.
+        InputError: Naming the file, the line or specimen, and the cause. It lists all open questions.
     """
-    options = Options.of(**{name: value for name, value in locals().items() if name != "source"})
+    options, table = checked_options(**{name: value for name, value in locals().items() if name != "source"})
     items = list(_items(source, options))
-    sources = tuple(item for _, item in items if isinstance(item, Path))
-    records = read_items(items, options)
-    if options.groups_file:
-        sources += (options.groups_file,)
-    check_choices(records, options, sources)
-    outlines = assemble(records, records, options, sources)
+    sources = (*(item for _, item in items if isinstance(item, Path)), *options.own_files)
+    with collector_paused():
+        records = read_items(items, options, table, is_whole=True)
+        agreed = agree(records, options, sources)
+        records = conformed(records, agreed.plans, options)
+        refuse_emptiness(records, sources)
+        outlines, tally = assemble(records, agreed, options, sources)
+    outlines = finished(outlines, tally, len(outlines), options)
     if len(outlines.parts) > 1 and not options.part and not isinstance(ends, Mapping):
         from ..specimens.soundness import check_parts_are_shared
 
         check_parts_are_shared(outlines)
-    if options.groups is not None:
-        from .sets.groups import report_spare_rows
-
-        report_spare_rows(records, options.groups)
     return outlines
 
 
-def read_items(items: Iterable[tuple[str | None, Any]], options: Options) -> list[Record]:
-    """Return all that is in files, tables and arrays, each paired with a name or None, and judge it."""
+def checked_options(groups: Any = None, **given: Any) -> tuple[Options, "SpecimenTable | None"]:
+    """Return the options of `read_outlines`, and the table of its `groups`."""
+    options = Options.of(**given)
+    if groups is None:
+        if options.key or options.key_pattern:
+            raise InputError(
+                f"{option('key')} and {option('key_pattern')} are for a table in {option('groups')}"
+            )
+        return options, None
+    from .sets.groups import load_groups
+
+    table = load_groups(groups, options.label, options.encoding, options.decimal)
+    return replace(options, label=(), groups_file=table.file), table
+
+
+def read_items(
+    items: Iterable[tuple[str | None, Any]],
+    options: Options,
+    table: "SpecimenTable | None",
+    is_whole: bool = False,
+) -> list[Record]:
+    """Return all that is in files, tables and arrays, each paired with a name or None, as the options ask."""
     records: list[Record] = []
-    for number, (name, item) in enumerate(items):
-        if options.groups_file and isinstance(item, Path) and item.resolve() == options.groups_file:
+    for name, item in items:
+        if options.own_files and isinstance(item, Path) and item.resolve() in options.own_files:
             continue
         try:
-            some = _read_one(item, name, options)
-            for record in some:
-                record.specimen = None if record.part is None else (number, record.specimen)
-            records += some
+            records += _read_one(item, name, options)
+        except Question as question:
+            records.append(Fault(str(question), option=question.option))
         except InputError as error:
             if not options.skip_bad:
                 raise
-            records.append(Record(problem=str(error)))
+            records.append(Fault(str(error)))
         check_count(len(records))
-    line_up_points(records)
-    records = gather_parts(resolve_objects(records, options), options)
-    records = split_pieces(records, options)
-    if options.groups is not None:
-        from .sets.groups import join_table
+    records = split_pieces(resolve_objects(records, options), options)
+    if table is not None:
+        from .sets.joining import joined_to_table
 
-        join_table(records, options.groups)
-    if options.spacing:
-        give_spacing(records, options)
-    choose_outlines(records, options)
-    return records
+        records = joined_to_table(records, table, options, is_whole)
+    return [chosen(record, options) for record in with_spacing(records, options)]
 
 
 def read_masks(masks: Any, **options: Any) -> Outlines:
@@ -159,7 +193,7 @@ def _items(source: Any, options: Options) -> Iterator[tuple[str | None, Any]]:
     if isinstance(source, Mapping | list | tuple):
         check_count(len(source))
     if isinstance(source, Mapping):
-        yield from ((str(name), Path(item) if _is_path(item) else item) for name, item in source.items())
+        yield from ((str(name), user_path(item) if _is_path(item) else item) for name, item in source.items())
         return
     alone = _is_path(source) or isinstance(source, np.ndarray) or hasattr(source, "columns")
     if not alone and not isinstance(source, Iterable):
@@ -180,8 +214,8 @@ def _read_one(item: Any, name: str | None, options: Options) -> list[Record]:
     if isinstance(item, Path):
         with reading(item):
             records = read_file(item, options)
-            for outline in records:
-                outline.file = item
+        for record in records:
+            record.tag.file = item
         name_after_file(records, name or stem_of(item))
         return records
     if hasattr(item, "columns"):
@@ -193,7 +227,9 @@ def _read_one(item: Any, name: str | None, options: Options) -> list[Record]:
 
         try:
             records = array_outlines(item, name or "mask", options)
+        except Question:
+            raise
         except InputError as error:
-            records = [Record(problem=str(error))]
+            records = [Fault(str(error))]
     name_after_file(records, name or "outline")
     return records

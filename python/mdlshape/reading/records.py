@@ -1,8 +1,9 @@
-"""What every format's reader gives: a record for each curve or set of points, sound or not."""
+"""What every format's reader gives: a record for each specimen, each fault, and all that it passes over."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -11,22 +12,13 @@ import numpy as np
 from .._support import limits
 from ..specimens.packing import Floats
 from ..specimens.parts import UNNAMED
+from ..specimens.point_names import numbers_of
+from .notes import NOT_OUTLINES, Note
 
-AS_PARTS = "objects='parts' (--objects parts)"
-
-# Notes that several formats share.
-PIECES = "only the largest of several pieces was kept"
-CUT = "without skip_border=False (--keep-border), objects that the border cuts were left out"
-HOLES = f"holes, which {AS_PARTS} makes parts if most specimens have them, were left out"
-POINTS = f"points, which {AS_PARTS} makes parts, were left out"
-ESTIMATED = "marks that an earlier fit estimated were read as missing"
-NOT_OUTLINES = "boxes and lines were left out"
-SEVERAL_OBJECTS = "a mask has several objects, and each became an outline"
-EMPTY_MASK = "the mask is empty: all its pixels have one value"
-PHOTOGRAPH = "it looks like a photograph, not a mask or a label image; segment it first"
-
-MOST_CLASSES = 64
-"""An image with more values than this numbers its objects."""
+# What a format says of a trace's ends where it leaves the last word to the points.
+USUALLY_OPEN = "open, unless it comes back to its start"
+USUALLY_LANDMARKS = "landmarks, unless they plainly trace a curve"
+NUMBERED = "numbered points, which may be landmarks"
 
 NO_POINTS = np.empty((0, 2))
 
@@ -41,124 +33,180 @@ class Scale(NamedTuple):
     spherical: bool = False
 
 
-@dataclass(slots=True)
-class Record:
-    """One curve or set of points as its file has it, or a specimen whose `parts` are such records.
+class Frame(NamedTuple):
+    """How a file's coordinates lie on their image, as far as it says. A set's become its `Frames`.
 
-    Fields that `Outlines` has too mean the same.
+    Attributes:
+        corner_origin: True where (0, 0) is the corner of the first pixel, and not its centre.
+        image: The name of the image's file.
+        image_size: Its width and height.
+    """
+
+    y_down: bool | None = None
+    scale: Scale | None = None
+    corner_origin: bool = False
+    image: str | None = None
+    image_size: tuple[float, float] = (np.nan, np.nan)
+
+
+class Flaw(NamedTuple):
+    """What is wrong with some points, and where in the file. A gap is no flaw among landmarks."""
+
+    problem: str
+    place: str = ""
+    is_gap: bool = False
+
+
+class Trace(NamedTuple):
+    """One curve, or one list of landmarks with NaN for the missing ones.
+
+    Attributes:
+        ends: One of `ENDS`, one of the three usual cases above, or None where the format does not say.
+        point_names: One for each point, if the file names or numbers them.
+        links: The pairs of those names that the file joins.
+        holes: Those that a closed curve encloses, but for specks.
+        at_border: Whether the border of its image cuts it, if that is known.
+        from_mask: True if it was traced round pixels, so that its first point means nothing.
+    """
+
+    points: Floats
+    ends: str | None = None
+    point_names: tuple[str, ...] = ()
+    flaw: Flaw | None = None
+    links: tuple[tuple[str, str], ...] = ()
+    holes: tuple[Floats, ...] = ()
+    at_border: bool | None = None
+    from_mask: bool = False
+
+
+@dataclass(slots=True)
+class Tag:
+    """Who a record is. The reader says what the file does, and the path and the user's table add to it.
 
     Attributes:
         name: None to be named after the file.
         place: Where it is in the file, for messages.
-        ends: Where the file says more than `closed` does.
-        usually_open: True where a format's curves are open unless they come back to their start.
-        with_gaps: The points if they are landmarks, with NaN for missing ones. None if none is missing.
-        corner_origin: True where (0, 0) is the corner of the first pixel, and not its centre.
-        by_value: True of an object in a mask, whose label and category are its pixel value.
-        image_size: The width and height of its image, as far as they are known.
-        facts: Its cells of the specimen table.
-        table_row: Its row in the table of groups.
-        part: Which part of its specimen this is, where the format says so.
-        specimen: Equal among the parts of one specimen.
-        on_request: True of a part that is left out where there is only one other.
-        scene: The image, page or drawing that it is one object of; "" for the whole file. Objects may be
-            specimens or parts. None where the format leaves no such doubt.
-        category: An object's class or given name, which names it as a part.
-        instance: Equal among the objects of a scene that the file puts together.
-        classes_by_file: True where its path gave its `category`, so that its folder is no label.
-        other_pieces: What else there is of the same value or shape, but for specks.
-        is_one: True where the format says that those pieces are one object.
-        is_extra: True of one of those pieces that has become an outline.
-        point_names: Where a file names its landmarks, and leaves out the missing ones.
-        holes: Its holes, but for specks.
-        problem: Why it cannot be used.
-        notes: What the user should be told about it.
-        is_outline: False for a box or the like, which is left out with a notice.
+        facts: Its cells of the table of specimens.
+        pixel_value: That of an object in a mask, or "" in a soft-edged one.
     """
 
-    points: Floats = field(default_factory=lambda: NO_POINTS)
     name: str | None = None
     place: str = ""
     label: str | None = None
-    closed: bool | None = None
-    ends: str | None = None
-    usually_open: bool = False
-    y_down: bool | None = None
-    with_gaps: Floats | None = None
-    landmarks: Floats | None = None
-    at_border: bool | None = None
-    scale: Scale | None = None
-    corner_origin: bool = False
-    by_value: bool = False
-    image: str | None = None
-    image_size: tuple[float, float] = (np.nan, np.nan)
+    notes: tuple[Note, ...] = ()
     facts: dict[str, Any] | None = None
-    table_row: int | None = None
-    part: str | None = None
-    parts: Sequence["Record"] = ()
-    specimen: object = None
-    on_request: bool = False
-    scene: str | None = None
+    pixel_value: str | None = None
+    file: Path | None = None
+
+
+@dataclass(slots=True)
+class Specimen:
+    """The parts that a specimen has. `landmarks` are a part only beside several curves, or on request."""
+
+    tag: Tag
+    parts: dict[str, Trace]
+    frame: Frame = field(default=Frame())
+    landmarks: Trace | None = None
+
+    def part(self, name: str) -> Trace | None:
+        """Return a part, if the specimen has it."""
+        return self.parts.get(name) or (self.landmarks if name == "landmarks" else None)
+
+
+@dataclass(slots=True)
+class Drawn(Specimen):
+    """An object of an image or a drawing: a specimen of one part, unless objects are the parts of specimens.
+
+    Attributes:
+        scene: The image, page or drawing that it is in; "" for the whole file.
+        category: Its class or given name, which names it as a part.
+        instance: Equal among the objects of a scene that the file puts together.
+        other_pieces: What else there is of the same value or shape, but for specks.
+        is_one: True where the format says that those pieces are one object.
+    """
+
+    _: KW_ONLY
+    scene: str = ""
     category: str | None = None
     instance: str | None = None
-    classes_by_file: bool = False
-    other_pieces: Sequence["Record"] = ()
+    other_pieces: Sequence[Trace] = ()
     is_one: bool = False
-    is_extra: bool = False
-    point_names: tuple[str, ...] = ()
-    holes: Sequence[Floats] = ()
-    problem: str | None = None
-    notes: tuple[str, ...] = ()
-    is_outline: bool = True
-    file: Path | None = None
+
+    @property
+    def trace(self) -> Trace:
+        """Its largest piece."""
+        return self.parts[UNNAMED]
+
+
+@dataclass(slots=True)
+class Fault:
+    """A specimen or a file that cannot be used. If an `option` would settle it, it is a question."""
+
+    problem: str
+    tag: Tag = field(default_factory=Tag)
+    option: str | None = None
+    noun: str = "outline"
 
     def complaint(self) -> str:
         """Return the problem, after the file, the place and the name."""
-        who = self.name and f"{'specimen' if self.parts else 'outline'} {self.name!r}"
-        where = ", ".join(filter(None, [self.place, who]))
-        return ": ".join(str(piece) for piece in (self.file, where, self.problem) if piece)
+        who = self.tag.name and f"{self.noun} {self.tag.name!r}"
+        where = ", ".join(filter(None, [self.tag.place, who]))
+        return ": ".join(str(piece) for piece in (self.tag.file, where, self.problem) if piece)
 
 
-def by_part(specimens: Sequence[Record]) -> dict[str, list[Record]]:
-    """Return the records of each part, in the order of the fullest specimen. Lone curves are one part."""
-    fullest = max(specimens, key=lambda specimen: len(specimen.parts), default=Record())
-    names = {specimen.part for specimen in specimens} - {None}
-    if not fullest.parts and len(names) < 2:
-        return {next(iter(names), None) or UNNAMED: list(specimens)}
-    parts: dict[str, list[Record]] = {part.part or UNNAMED: [] for part in fullest.parts}
-    for specimen in specimens:
-        for part in specimen.parts or (specimen,):
-            parts.setdefault(part.part or UNNAMED, []).append(part)
-    return parts
+@dataclass(slots=True)
+class LeftOut:
+    """A box or the like, or a specimen that the user does not want. Its tag's notes say why."""
+
+    tag: Tag
+
+
+Record = Specimen | Fault | LeftOut
+
+
+def outline(points: Floats, name: str | None = None, place: str = "") -> Specimen:
+    """Return a specimen of one part, of which nothing more is known."""
+    return Specimen(Tag(name, place), {UNNAMED: Trace(points)})
+
+
+def left_out(why: Note = NOT_OUTLINES, name: str | None = None, label: str | None = None) -> LeftOut:
+    """Return the record of something that is not an outline."""
+    return LeftOut(Tag(name, label=label, notes=(why,)))
+
+
+def specimens_in(records: Iterable[Record]) -> list[Specimen]:
+    """Return the records that are specimens."""
+    return [record for record in records if isinstance(record, Specimen)]
+
+
+def named_points(points: Floats, names: tuple[str, ...], if_numbered: str = USUALLY_LANDMARKS) -> Trace:
+    """Return landmarks. Points whose names only number them are put in order, and may be a curve."""
+    if not (numbers := numbers_of(names)):
+        return Trace(points, "points" if names else if_numbered, names)
+    if list(numbers) != sorted(numbers):
+        order = np.argsort(numbers, kind="stable")
+        points, names = points[order], tuple(names[place] for place in order)
+    return Trace(points, if_numbered, names)
+
+
+@lru_cache(1024)
+def counted_from(first: int, count: int) -> tuple[str, ...]:
+    """Return the names of points that are numbered in a run."""
+    return tuple(map(str, range(first, first + count)))
+
+
+def unpadded(trace: Trace) -> Trace:
+    """Return a trace less the NaN that fill up its row. If those are landmarks, the numbers show the lack."""
+    row = trace.points
+    if not (len(row) and math.isnan(row.item(-1)) and math.isnan(row.item(-2))):
+        return trace
+    count = int(np.flatnonzero(~np.isnan(row).all(1)).max(initial=-1)) + 1
+    return trace._replace(points=row[:count], point_names=trace.point_names[:count] or counted_from(1, count))
 
 
 def check_count(outlines: int) -> None:
     """Refuse too many outlines, before a record is made for any."""
     limits.at_most(limits.OUTLINES, outlines, "outlines", "the input")
-
-
-def sound(records: Sequence[Record]) -> list[Record]:
-    """Return the outlines that have no problem."""
-    return [record for record in records if record.is_outline and not record.problem]
-
-
-def loose_points(points: Floats, **known: Any) -> Record:
-    """Return the record of points that were drawn beside outlines, and count only as a part."""
-    return Record(points, ends="points", is_outline=False, notes=(POINTS,), **known)
-
-
-def left_out(why: str = NOT_OUTLINES, **known: Any) -> Record:
-    """Return the record of something that is not an outline."""
-    return Record(is_outline=False, notes=(why,), **known)
-
-
-def padded(row: Floats, *known: Any, **more: Any) -> Record:
-    """Return the record of (n, 2) points that NaN may fill up: a shorter outline, or missing landmarks."""
-    record = Record(row, *known, **more)
-    if len(row) and math.isnan(row.item(-1)) and math.isnan(row.item(-2)):
-        record.points = row[: np.flatnonzero(~np.isnan(row).all(1)).max(initial=-1) + 1]
-        record.with_gaps = row
-    return record
 
 
 def image_stem(path: str) -> str:

@@ -9,7 +9,7 @@ from ..errors import InputError, listed, notify
 from .constants import READERS
 from .files import ending_of, find_files, refuse_foreign
 from .options import Options
-from .records import PHOTOGRAPH, Record
+from .records import Fault, Record
 
 _TABLES = ("tables.delimited", "tables.sheets", "tables.parquet")
 
@@ -23,7 +23,7 @@ def read_file(path: Path, options: Options) -> list[Record]:
 
 def outline_files(inputs: list[Any], options: Options) -> list[Path]:
     """Return the files to read among files, folders and glob patterns. Those that are named are all read."""
-    files, named = find_files(inputs, READERS, options.groups_file), set(map(Path, inputs))
+    files, named = find_files(inputs, READERS, options.own_files), set(map(Path, inputs))
     images = [file for file in files if READERS.get(ending_of(file)) == "masks.stacks"]
     if len(images) in (0, len(files)):
         return files
@@ -61,6 +61,8 @@ def _is_tracing(file: Path, options: Options) -> bool:
 
 def _is_mask(image: Path, options: Options) -> bool | None:
     """Whether an image is a mask or a photograph, or None if it cannot be read."""
+    from .masks.kinds import PHOTOGRAPH
+
     with suppress(InputError):
-        return all(record.problem != PHOTOGRAPH for record in read_file(image, options))
+        return not any(isinstance(r, Fault) and r.problem == PHOTOGRAPH for r in read_file(image, options))
     return None

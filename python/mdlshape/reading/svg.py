@@ -16,10 +16,11 @@ import svgelements as svg
 from .._support import limits
 from ..specimens.packing import Floats
 from .files import reading
+from .notes import PIECES, Note
 from .options import Options
 from .pieces import drawn_area, drawn_lines
 from .polygons import evenly_spaced, length
-from .records import PIECES, Record, left_out
+from .records import Drawn, Fault, Frame, LeftOut, Record, left_out
 
 _INKSCAPE_LABEL = "{http://www.inkscape.org/namespaces/inkscape}label"
 # Drawing programs give every element an id, which says nothing about what it shows.
@@ -28,15 +29,15 @@ _AUTOMATIC_ID = re.compile(r"(path|circle|ellipse|polygon|polyline|svg_)[-0-9]+"
 _TOLERANCE = 2e-4
 # Black, spelt as no program spells it, so that a fill which nobody chose can be told.
 _UNSTATED_FILL = "bLaCk"
-_HIDDEN = "shapes that are not drawn were left out"
-_MASKED = "masks were not applied, so shapes may have parts that are not seen"
+_HIDDEN = Note("shapes that are not drawn were left out")
+_MASKED = Note("masks were not applied, so shapes may have parts that are not seen")
 _CLIPPED = "a clipping path cuts it; in the drawing program, release the clip or intersect the two"
 _FRAME = ("x", "y", "width", "height", "viewBox")
 
 
 def read(path: Path, options: Options) -> list[Record]:
     """Read the paths, polygons, polylines, circles and ellipses that a browser draws, where it draws them."""
-    records = []
+    records: list[Record] = []
     with reading(path, "an SVG drawing"):
         root = ElementTree.parse(path).getroot()
         limits.at_most(limits.SVG_ELEMENTS, _expanded_size(root), "elements, with their copies", "it")
@@ -50,14 +51,19 @@ def read(path: Path, options: Options) -> list[Record]:
             elif isinstance(shape, svg.Rect | svg.SimpleLine):
                 records.append(left_out(name=shape.id))
             else:
-                records.append(outline := _outline(shape, shape.transform * to_view_box))
-                outline.notes += (_MASKED,) * (style.get("mask", "none") != "none")
-                if len(outline.points) and any(_cuts(owner, outline, to_view_box) for owner in clipped):
-                    outline.problem = _CLIPPED
-    outlines = [outline for outline in records if outline.is_outline]
+                outline = _outline(shape, shape.transform * to_view_box)
+                if style.get("mask", "none") != "none":
+                    outline.tag.notes += (_MASKED,)
+                is_cut = len(outline.trace.points) and any(
+                    _cuts(owner, outline.trace.points, to_view_box) for owner in clipped
+                )
+                records.append(Fault(_CLIPPED, outline.tag) if is_cut else outline)
+    outlines = [record for record in records if not isinstance(record, LeftOut)]
     if len(outlines) == 1:
-        outlines[0].name = None
-    return records + [left_out(_HIDDEN, name=path.stem)] * bool(re.search(rb'display(:\s*|=")none', text))
+        outlines[0].tag.name = None
+    if re.search(rb'display(:\s*|=")none', text):
+        records.append(left_out(_HIDDEN, name=path.stem))
+    return records
 
 
 def _shapes(element: Any, clipped: tuple[Any, ...] = ()) -> Iterator[tuple[svg.Shape, tuple[Any, ...]]]:
@@ -69,17 +75,17 @@ def _shapes(element: Any, clipped: tuple[Any, ...] = ()) -> Iterator[tuple[svg.S
         yield from _shapes(child, clipped)
 
 
-def _cuts(owner: Any, outline: Record, to_view_box: svg.Matrix) -> bool:
+def _cuts(owner: Any, points: Floats, to_view_box: svg.Matrix) -> bool:
     """Whether an element's clipping path hides any of an outline. Most only frame the drawing."""
     from skimage.measure import points_in_poly
 
-    line = np.append(outline.points @ [1, 1j], evenly_spaced(outline.points, 200))
+    line = np.append(points @ [1, 1j], evenly_spaced(points, 200))
     # A shape may be its own clipping path.
-    near = np.add.outer(line, 10 * _TOLERANCE * np.ptp(outline.points, axis=0).max() * 1j ** np.arange(4))
+    near = np.add.outer(line, 10 * _TOLERANCE * np.ptp(points, axis=0).max() * 1j ** np.arange(4))
     seen = np.zeros(len(line), bool)
     for clip, _ in _shapes(owner.clip_path):
         area = _outline(clip, clip.transform * to_view_box * owner.transform * to_view_box)
-        for piece in (area, *area.other_pieces):
+        for piece in (area.trace, *area.other_pieces):
             inside = [
                 points_in_poly(near.view(float).reshape(-1, 2), p) for p in (piece.points, *piece.holes)
             ]
@@ -128,7 +134,7 @@ def _side(element: Element, key: str, whole: float, default: str | float = "100%
     return svg.Length(element.get(key, default)).value(ppi=96, relative_length=whole)
 
 
-def _outline(shape: svg.Shape, transform: svg.Matrix) -> Record:
+def _outline(shape: svg.Shape, transform: svg.Matrix) -> Drawn:
     path = svg.Path(shape.segments(transformed=False))
     linear = np.array([[transform.a, transform.b], [transform.c, transform.d]])
     fill = shape.values.get("fill")
@@ -141,10 +147,11 @@ def _outline(shape: svg.Shape, transform: svg.Matrix) -> Record:
             filled = gap < (0.5 if fill == _UNSTATED_FILL else 1 - 1e-9) and shape.fill.alpha
             (rings if gap < 1e-9 or filled else lines).append(points @ linear + (transform.e, transform.f))
     name = shape.values.get("attributes", {}).get(_INKSCAPE_LABEL) or shape.id
-    outline = drawn_area(rings) if rings else drawn_lines(lines)
-    outline.name, outline.y_down, outline.scene = name, True, ""
+    outline = drawn_area(rings, Frame(y_down=True)) if rings else drawn_lines(lines, Frame(y_down=True))
+    outline.tag.name = name
     outline.category = None if not name or _AUTOMATIC_ID.fullmatch(name) else name
-    outline.notes += (PIECES,) if rings and lines and PIECES not in outline.notes else ()
+    if rings and lines and PIECES not in outline.tag.notes:
+        outline.tag.notes += (PIECES,)
     return outline
 
 

@@ -2,26 +2,23 @@
 
 import math
 import re
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 
-from ..errors import InputError, listed, notify
+from ..errors import InputError, Question, listed
 from ..specimens.packing import Floats
+from .notes import BY_DPI, Note
 from .options import Options, option
-from .records import Record, Scale
+from .records import Fault, Record, Scale, Specimen, specimens_in
 
 METRES = {"nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "in": 0.0254, "m": 1.0, "km": 1e3}
 PIXELS = "px"
 """The unit of a scale that says only how oblong the pixels are."""
 DEGREES = Scale(1.0, 1.0, "km", applied=True, spherical=True)
 """The scale of longitude and latitude, which `flattened` turns into kilometres."""
-BY_DPI = (
-    f"sizes follow the dots per inch of TIFF files; if these are not scans, give {option('spacing')} or"
-    " scale=False (--no-scale)"
-)
-
 _SPELLINGS = {
     **dict.fromkeys(("um", "μm", "micron", "micrometer"), "µm"),
     **dict.fromkeys(("inch", "inche"), "in"),
@@ -29,6 +26,17 @@ _SPELLINGS = {
     "pixel": PIXELS,
 }
 _EARTH_RADIUS = 6371.0088
+_PROJECTED = Note(
+    "longitude and latitude became kilometres, which scale=False (--no-scale) prevents",
+    "Longitudes and latitudes were projected stereographically about each specimen's middle.",
+)
+
+
+class Unit(NamedTuple):
+    """The unit of a set, and whether any file states a length, so that the others' specimens have no size."""
+
+    name: str | None
+    is_stated: bool
 
 
 def unit_name(text: str | None) -> str | None:
@@ -57,70 +65,76 @@ def as_scale(x: Any, y: Any, unit: str | None = None, applied: bool = False) -> 
     return Scale(x, y, unit, applied)
 
 
-def give_spacing(records: list[Record], options: Options) -> None:
-    """Put the spacing that the user gives, as numbers or as columns of the table, in place of the files'."""
+def with_spacing(records: list[Record], options: Options) -> list[Record]:
+    """Put the user's spacing, or none, in place of the files' scales. It may name columns of the table."""
+    if options.scale and not options.spacing:
+        return records
+    specimens = specimens_in(records)
     for title in options.spacing:
-        if isinstance(title, str) and records and not any(title in (r.facts or ()) for r in records):
+        if isinstance(title, str) and specimens and not any(title in (s.tag.facts or ()) for s in specimens):
             raise InputError(f"{option('spacing')} is {title!r}, which is neither a number nor a column")
-    for record in records:
-        cells = [(record.facts or {}).get(s) if isinstance(s, str) else s for s in options.spacing]
-        if any(isinstance(cell, str) or (cell is not None and cell < 0) for cell in cells):
-            record.problem = f"its spacing is {listed(cells)}, not a positive number"
-        elif not (record.scale and record.scale.applied):
-            record.scale = as_scale(cells[0], cells[-1], options.unit) or record.scale
+    return [_spaced(record, options) if isinstance(record, Specimen) else record for record in records]
 
 
-def scaling(
-    records: list[Record], whole: list[Record], options: Options
-) -> tuple[Floats, Floats, dict[str, Any]]:
-    """Return (records, 2) factors for the points and for pixels, and the `unit` and `unscaled` of the set."""
+def _spaced(specimen: Specimen, options: Options) -> Record:
+    tag, own = specimen.tag, specimen.frame.scale
+    cells = [(tag.facts or {}).get(side) if isinstance(side, str) else side for side in options.spacing]
+    if any(isinstance(cell, str) or (cell is not None and cell < 0) for cell in cells):
+        return Fault(f"its spacing is {listed(cells)}, not a positive number", tag)
+    if not (own and own.applied):
+        scale = (as_scale(cells[0], cells[-1], options.unit) or own) if cells else None
+        specimen.frame = specimen.frame._replace(scale=scale)
+        tag.notes = tuple(note for note in tag.notes if note != BY_DPI)
+    return specimen
 
-    def scale_of(record: Record) -> Scale | None:
-        wanted = options.scale or options.spacing or (record.scale and record.scale.applied)
-        return record.scale if wanted else None
 
-    unit, ones = unit_name(options.unit), np.ones((len(records), 2))
-    stated = {scale.unit: record for record in whole if record.scale and (scale := scale_of(record))}
-    units = [name for name in stated if name != PIXELS]
-    if unit and not units and any(record.by_value for record in whole):
-        raise InputError(f"the masks are in pixels, so {option('unit')} needs {option('spacing')}")
-    if not stated:
-        return ones, ones, {"unit": unit}
-    if not unit and len(by_dpi := {r.scale: r.file for r in whole if BY_DPI in r.notes}) > 1:
-        raise InputError(
-            f"{listed([*by_dpi.values()], 2)} differ in their dots per inch, which are true of scans and idle"
-            f" in photographs; give {option('unit')} to go by them, or scale=False (--no-scale) for pixels"
-        )
+def dpi_question(files: Sequence[object]) -> Question:
+    """Return the error for TIFF files whose resolutions differ."""
+    return Question(
+        f"{listed(files, 2)} differ in their dots per inch, which are true of scans and idle in photographs;"
+        f" give {option('unit')} to go by them, or scale=False (--no-scale) for pixels",
+        "unit",
+    )
+
+
+def common_unit(files: Mapping[Scale | None, object], asked: str | None = None) -> Unit:
+    """Return the unit that the user asks for, or else the first of these scales, each with its file."""
+    stated = {scale.unit: file for scale, file in files.items() if scale and scale.unit != PIXELS}
+    unit = unit_name(asked)
     # A TPS file does not name its unit, and the user's stands for it.
-    named = dict.fromkeys([unit] * bool(unit) + [name or unit for name in units])
+    named = dict.fromkeys([*([unit] if unit else []), *(name or unit for name in stated)])
     if len(named) > 1 and not named.keys() <= METRES.keys():
-        kinds = ", ".join(f"{name or 'an unnamed unit'} in {stated[name].file}" for name in units)
-        raise InputError(
+        kinds = ", ".join(f"{name or 'an unnamed unit'} in {file}" for name, file in stated.items())
+        raise Question(
             f"the lengths cannot be brought to one unit: {kinds}. {option('unit')} names an unnamed one,"
-            f" and may be any of {', '.join(METRES)}"
+            f" and may be any of {', '.join(METRES)}",
+            "unit",
         )
-    unit = next(iter(named), None)
-    ratios = {name: in_unit(1, name, unit) for name in units if name and unit}
-    scales = [scale_of(record) or Scale(1.0, 1.0, PIXELS) for record in records]
-    own = np.array([(scale.x, scale.y) for scale in scales])
-    converted = np.array([[ratios.get(scale.unit or "", 1.0)] for scale in scales])
-    factors = np.where([[scale.applied] for scale in scales], 1, own) * converted
-    known: dict[str, Any] = {"unit": unit}
-    if units and (PIXELS in stated or not all(map(scale_of, whole))):
-        known["unscaled"] = np.array([scale.unit == PIXELS for scale in scales])
-        if bare := [records[i].name for i in np.flatnonzero(known["unscaled"])]:
-            notify(f"specimens that have no scale are modelled, but have no size: {listed(bare)}")
-    return factors, own * converted, known
+    return Unit(next(iter(named), None), bool(stated))
 
 
-def take_as_degrees(records: list[Record], options: Options) -> None:
-    """Mark records as longitude and latitude, unless their numbers are whole or too large for that."""
-    if not options.scale or options.spacing or any((abs(r.points) > (360, 90)).any() for r in records):
+def scale_factors(scales: Sequence[Scale | None], unit: Unit) -> tuple[Floats, Floats, np.ndarray]:
+    """Return (specimens, 2) factors into the unit, for the files' numbers and for pixels; and `unscaled`."""
+    places = {scale: place for place, scale in enumerate(dict.fromkeys(scales))}
+    table = np.empty((len(places), 5))
+    for given, place in places.items():
+        scale = given or Scale(1.0, 1.0, PIXELS)
+        ratio = in_unit(1, scale.unit, unit.name) if unit.name and scale.unit and scale.unit != PIXELS else 1
+        x, y = scale.x * ratio, scale.y * ratio
+        table[place] = *((ratio, ratio) if scale.applied else (x, y)), x, y, scale.unit == PIXELS
+    own = table[list(map(places.__getitem__, scales))]
+    return own[:, :2], own[:, 2:4], (own[:, 4] > 0) & unit.is_stated
+
+
+def take_as_degrees(specimens: Sequence[Specimen], options: Options) -> None:
+    """Mark specimens as longitude and latitude, unless their numbers are whole or too large for that."""
+    curves = [trace.points for specimen in specimens for trace in specimen.parts.values()]
+    if not options.scale or options.spacing or any((abs(points) > (360, 90)).any() for points in curves):
         return
-    if any((record.points % 1 > 0).any() for record in records):
-        note = "longitude and latitude became kilometres, which scale=False (--no-scale) prevents"
-        for record in records:
-            record.scale, record.y_down, record.notes = DEGREES, False, (*record.notes, note)
+    if any((points % 1 > 0).any() for points in curves):
+        for specimen in specimens:
+            specimen.frame = specimen.frame._replace(scale=DEGREES, y_down=False)
+            specimen.tag.notes += (_PROJECTED,)
 
 
 def flattened(degrees: Floats) -> Floats:

@@ -220,10 +220,14 @@ class Outlines(Sequence[Any]):
         present = set(Parts(ends, sizes, names).mark_names)
         return Parts(ends, sizes, names, [link for link in self.links if present.issuperset(link)])
 
+    def all_landmark_names(self) -> list[str]:
+        """Return the names of the loose points, as in `mark_names`, and then those of any `landmarks`."""
+        return self._loose_parts().mark_names + self._landmark_names()
+
     def with_links(self, links: Iterable[Iterable[str | int]]) -> "Outlines":
         """Return the set with a wireframe: pairs of landmarks, each by its name or its number from 1."""
         outlines, pairs = self._as_landmarks("links"), []
-        names = outlines._loose_parts().mark_names + outlines._landmark_names()
+        names = outlines.all_landmark_names()
         for link in links:
             ends = list(link) if isinstance(link, Iterable) and not isinstance(link, str) else [link]
             if len(ends) != 2:

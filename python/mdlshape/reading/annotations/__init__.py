@@ -1,7 +1,6 @@
 """Polygons in JSON: LabelMe, COCO, GeoJSON, 3D Slicer's markups, or plain lists of points."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from ..._support.collector import collector_paused
 from ...errors import InputError
 from ..arrays import array_outlines
 from ..options import Options
-from ..records import Record
+from ..records import Record, outline
 from ..text import read_text
 from .coco import coco_outlines
 from .geojson import geojson_outlines
@@ -65,16 +64,15 @@ def _outlines(data: Any, text: str, path: Path, options: Options) -> list[Record
     if "features" in data or "type" in data:
         return geojson_outlines(data, options)
     if data and all(isinstance(value, list) for value in data.values()):
-        records = list(each(list(data.values()), "entry", lambda points: Record(as_pairs(points))))
-        for outline, name in zip(records, data, strict=True):
-            outline.name = name
+        records = each(list(data.values()), "entry", lambda points: outline(as_pairs(points)))
+        for record, name in zip(records, data, strict=True):
+            record.tag.name = name
         return records
     if data and all(isinstance(parts, dict) and _holds_lists(parts) for parts in data.values()):
-        return [
-            replace(o, name=name)
-            for name, parts in data.items()
-            for o in array_outlines(parts, name, options)
-        ]
+        named = [(name, one) for name, parts in data.items() for one in array_outlines(parts, name, options)]
+        for name, record in named:
+            record.tag.name = name
+        return [record for _, record in named]
     raise InputError("it is not LabelMe, COCO, GeoJSON or 3D Slicer's markups, nor lists of points")
 
 

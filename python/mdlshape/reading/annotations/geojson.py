@@ -7,16 +7,19 @@ import numpy as np
 
 from ...errors import InputError, listed
 from ...specimens.packing import Floats
+from ..gathering import NamedPart, gathered
 from ..masks.objects import without_staircase
+from ..notes import Note
 from ..options import Options, option
-from ..pieces import drawn_area, drawn_lines
-from ..records import Record, left_out, loose_points
+from ..pieces import drawn, drawn_area, drawn_lines
+from ..records import Frame, Record, Trace, left_out, specimens_in
 from ..units import take_as_degrees
 from .items import as_pairs, as_text, each
 
 # QuPath has written each of these properties, and at first gave the kind of object as its id.
 _QUPATH_PROPERTIES = {"objectType", "object_type", "isLocked", "measurements"}
 _QUPATH_ID = re.compile(r"Path[A-Za-z]+Object|TMACoreObject")
+_NUCLEI = Note("the nuclei of QuPath's cells were left out")
 _DEGREES_CRS = re.compile(r"CRS84|\b(4326|4269|4258)\b")
 
 
@@ -24,39 +27,39 @@ def geojson_outlines(data: dict[str, Any], options: Options) -> list[Record]:
     """Return an outline for each feature: its largest outer ring, or its longest line."""
     features = data.get("features", [data])
     in_pixels = isinstance(features, list) and any(map(_is_from_qupath, features))
-    y_down = in_pixels or options.y_axis == "down"
+    frame = Frame(y_down=in_pixels or options.y_axis == "down", corner_origin=in_pixels)
+    parts: list[tuple[str | None, NamedPart]] = []
 
     def convert(feature: Any) -> Record:
         facts = feature.get("properties") or {}
-        rings, lines, points = _geometry(feature.get("geometry", feature))
-        known: dict[str, Any] = {"corner_origin": in_pixels, "is_one": True, "scene": ""}
-        if rings:
-            outline = without_staircase(drawn_area(rings, **known))
-        elif lines:
-            outline = drawn_lines(lines, **known)
-        else:
-            outline = loose_points(np.concatenate(points), **known) if points else left_out()
-        outline.y_down = y_down
-        outline.notes += ("the nuclei of QuPath's cells were left out",) * ("nucleusGeometry" in feature)
         plain = _plain(facts)
-        chosen, own_id = (
-            _joined(facts, options.name_column, "name_column"),
-            as_text(feature.get("id", plain.get("id"))),
-        )
-        outline.name = chosen or as_text(plain.get("name"))
-        outline.name = outline.name or (None if in_pixels and _QUPATH_ID.fullmatch(own_id or "") else own_id)
-        outline.label = as_text(plain.get("label") or plain.get("classification"))
-        outline.category = outline.label or as_text(plain.get("name"))
-        outline.label = _joined(facts, options.label, "label") if options.label else outline.label
-        if (part := as_text(plain.get("part"))) and (rings or lines or points):
-            outline.name = chosen or as_text(plain.get("specimen") or plain.get("name"))
-            outline.part, outline.specimen, outline.is_outline = part, outline.name, True
-            outline.notes = outline.notes if rings or lines else ()
-        return outline
+        chosen, given = _joined(facts, options.name_column, "name_column"), as_text(plain.get("name"))
+        own_id = as_text(feature.get("id", plain.get("id")))
+        name = chosen or given or (None if in_pixels and _QUPATH_ID.fullmatch(own_id or "") else own_id)
+        kind = as_text(plain.get("label") or plain.get("classification"))
+        label = _joined(facts, options.label, "label") if options.label else kind
+        rings, lines, points = _geometry(feature.get("geometry", feature))
+        if rings:
+            shape = without_staircase(drawn_area(rings, frame))
+        elif lines:
+            shape = drawn_lines(lines, frame)
+        elif points:
+            shape = drawn(Trace(np.concatenate(points), "points"), frame)
+        else:
+            return left_out(name=name, label=label)
+        shape.tag.name, shape.tag.label, shape.category, shape.is_one = name, label, kind or given, True
+        if "nucleusGeometry" in feature:
+            shape.tag.notes += (_NUCLEI,)
+        if part := as_text(plain.get("part")):
+            shape.tag.name = chosen or as_text(plain.get("specimen")) or given
+            parts.append((shape.tag.name, (part, shape)))
+        return shape
 
-    records = list(each(features, "feature", convert))
-    if not y_down and _DEGREES_CRS.search(str(data.get("crs") or "CRS84")):
-        take_as_degrees(records, options)
+    records = each(features, "feature", convert)
+    in_parts = {id(shape) for _, (_, shape) in parts}
+    records = [*gathered(parts), *(record for record in records if id(record) not in in_parts)]
+    if not frame.y_down and _DEGREES_CRS.search(str(data.get("crs") or "CRS84")):
+        take_as_degrees(specimens_in(records), options)
     return records
 
 
@@ -65,8 +68,8 @@ def _joined(facts: dict[str, Any], keys: tuple[str, ...], name: str) -> str | No
     if not keys:
         return None
     plain = _plain(facts)
-    for key in (key for key in keys if key.lower() not in plain):
-        raise InputError(f"{option(name)} names {key!r}, but its properties are {listed([*facts], 10)}")
+    if absent := [key for key in keys if key.lower() not in plain]:
+        raise InputError(f"{option(name)} names {absent[0]!r}, but its properties are {listed([*facts], 10)}")
     return "_".join(as_text(plain[key.lower()]) or "" for key in keys) or None
 
 

@@ -1,33 +1,35 @@
 """Converting the items of a JSON list one by one, so that a malformed one spoils no other."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ...errors import InputError
 from ...specimens.packing import Floats
-from ..records import Record, check_count
+from ..records import Fault, Record, check_count
 
 _MALFORMED = ArithmeticError, AttributeError, IndexError, OSError, RecursionError, TypeError, ValueError
 
 
-def each(items: Any, noun: str, convert: Callable[[Any], Record]) -> Iterator[Record]:
+def each(items: Any, noun: str, convert: Callable[[Any], Record]) -> list[Record]:
     """Convert each item, so that a malformed one is one bad outline."""
     if not isinstance(items, list):
         raise InputError(f"it has no list of {noun}s")
     check_count(len(items))
+    records = []
     for number, item in enumerate(items, 1):
         try:
-            outline = convert(item)
+            record = convert(item)
         except KeyError as error:
-            outline = Record(problem=f"it has no {error}")
+            record = Fault(f"it has no {error}")
         except InputError as error:
-            outline = Record(problem=str(error))
+            record = Fault(str(error))
         except _MALFORMED as error:
-            outline = Record(problem=f"it is malformed ({error})")
-        outline.place = f"{noun} {number}"
-        yield outline
+            record = Fault(f"it is malformed ({error})")
+        record.tag.place = f"{noun} {number}"
+        records.append(record)
+    return records
 
 
 def as_pairs(rows: Any, columns: tuple[int, ...] = (2,)) -> Floats:

@@ -1,49 +1,57 @@
 """3D Slicer's markups, where they lie in one plane."""
 
+import re
 from typing import Any
 
 import numpy as np
 
 from ...errors import InputError
 from ...specimens.packing import Floats
+from ...specimens.parts import UNNAMED
+from ...specimens.point_names import numbers_of
+from ..notes import Note
 from ..options import Options
+from ..pieces import drawn
 from ..polygons import spline
-from ..records import Record, left_out, loose_points
+from ..records import Drawn, Frame, Record, Trace, left_out
 from ..units import as_scale
 from .items import as_text, each
 
 _TOLERANCE = 0.01  # of the size: how far points may lie off their plane, and a curve off its control points
 _CHORDS = 10  # between two control points, as in Slicer
-_SPLINE = (
+_SPLINE = Note(
     "3D Slicer saves only a curve's control points, and its usual spline was drawn through them; to read"
-    " them as landmarks, set ends (--ends) to 'points'"
+    " them as landmarks, set ends (--ends) to 'points'",
+    "Cubic splines were drawn through the control points of 3D Slicer's curves.",
 )
+# Slicer labels a new point with its list's name and a count, which runs on when one is deleted.
+_AUTOMATIC_LABEL = re.compile(r".*-[0-9]{1,9}")
 # Right and down in sagittal, coronal and axial views, in LPS coordinates, as radiologists see them.
 _VIEWS = np.array([[(0, 1, 0), (0, 0, -1)], [(1, 0, 0), (0, 0, -1)], [(1, 0, 0), (0, 1, 0)]], float)
 
 
 def slicer_outlines(markups: Any, options: Options) -> list[Record]:
     """Return each curve and list of points, as the nearest standard view shows them."""
-    records = list(each(markups, "markup", _markup))
-    placed = [record for record in records if len(record.points)]
+    records = each(markups, "markup", _markup)
+    placed = [record for record in records if isinstance(record, Drawn) and len(record.trace.points)]
     if placed:
-        axes = _plane(np.concatenate([record.points for record in placed]))
-        for record in placed:
-            record.points = record.points @ axes.T
-            if record.closed is not None and options.ends != "points":
-                _draw_through(record)
+        axes = _plane(np.concatenate([shape.trace.points for shape in placed]))
+        for shape in placed:
+            shape.parts = {UNNAMED: shape.trace._replace(points=shape.trace.points @ axes.T)}
+            if "points" not in (shape.trace.ends, options.ends):
+                _draw_through(shape)
     return records
 
 
-def _draw_through(record: Record) -> None:
+def _draw_through(shape: Drawn) -> None:
     """Put Slicer's usual curve in the place of control points that are too few to show it."""
-    nodes = record.points
+    nodes = shape.trace.points
     if len(nodes) > 2 and (abs(nodes) < 1e100).all():
-        curve = spline(nodes, bool(record.closed), 0, _CHORDS)
+        curve = spline(nodes, shape.trace.ends == "closed", 0, _CHORDS)
         middles = curve[_CHORDS // 2 :: _CHORDS]
         strays = middles - (nodes + np.roll(nodes, -1, axis=0))[: len(middles)] / 2
         if np.hypot(*strays.T).max() > _TOLERANCE * np.ptp(nodes, axis=0).max():
-            record.points, record.notes = curve, (_SPLINE,)
+            shape.parts, shape.tag.notes = {UNNAMED: Trace(curve, shape.trace.ends)}, (_SPLINE,)
 
 
 def _markup(markup: Any) -> Record:
@@ -59,15 +67,23 @@ def _markup(markup: Any) -> Record:
     points[:, :2] *= -1 if markup.get("coordinateSystem") == "RAS" else 1
     unit = markup.get("coordinateUnits") or "mm"
     scale = as_scale(1, 1, unit if isinstance(unit, str) else unit[0], applied=True)
-    known: dict[str, Any] = {
-        "scale": scale,
-        "y_down": True,
-        "scene": "",
-        "category": as_text(markup.get("name")),
-    }
     if markup["type"] == "Fiducial":
-        return loose_points(points, **known)
-    return Record(points, closed=markup["type"] == "ClosedCurve", **known)
+        trace = Trace(points, "points", _names(markup["controlPoints"]))
+    else:
+        trace = Trace(points, "closed" if markup["type"] == "ClosedCurve" else "fixed")
+    shape = drawn(trace, Frame(y_down=True, scale=scale))
+    shape.category = as_text(markup.get("name"))
+    return shape
+
+
+def _names(control_points: list[Any]) -> tuple[str, ...]:
+    """Return the labels of landmarks, if they tell them apart. Slicer's own do only if none was deleted."""
+    labels = tuple(as_text(point.get("label")) or "" for point in control_points)
+    if not all(labels) or len(set(labels)) == 1:
+        return ()
+    if not all(map(_AUTOMATIC_LABEL.fullmatch, labels)) or not (numbers := numbers_of(labels)):
+        return labels
+    return tuple(map(str, numbers)) if sorted(numbers) == list(range(1, len(labels) + 1)) else ()
 
 
 def _plane(points: Floats) -> Floats:

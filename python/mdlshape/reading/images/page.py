@@ -6,6 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from ..notes import Note
 from ..records import Scale
 
 Raster = NDArray[Any]
@@ -28,4 +29,4 @@ class Page:
     colour: bool = True
     scale: Scale | None = None
     depth: int = 1
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()

@@ -10,8 +10,9 @@ import tifffile
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
 from ..._support import limits
+from ..notes import BY_DPI
 from ..records import Scale
-from ..units import BY_DPI, PIXELS, as_scale, in_unit, unit_name
+from ..units import PIXELS, as_scale, in_unit, unit_name
 from . import pillow
 from .page import IndexTest, Page, Raster
 

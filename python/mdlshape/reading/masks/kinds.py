@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
+from ..notes import PIECES, SEVERAL_OBJECTS
 from ..options import Options, option
 from ..polygons import area
-from ..records import EMPTY_MASK, PHOTOGRAPH, PIECES, SEVERAL_OBJECTS, Record
-from .objects import class_name, labelled_objects, plain_objects
+from ..records import Drawn, Fault
+from .objects import EMPTY_MASK, class_name, labelled_objects, plain_objects
 from .tracing import trace
 
 _SAMPLE_PIXELS = 4_000_000
+PHOTOGRAPH = "it looks like a photograph, not a mask or a label image; segment it first"
 RESIZED = (
     "its labels have rims of values between theirs, as resizing with interpolation leaves; resize by"
     f" nearest neighbour, or name the true values with {option('keep')}"
@@ -23,7 +25,7 @@ FRAMED = (
 )
 
 
-def mask_outlines(image: NDArray[Any], options: Options, lossy: bool = False) -> list[Record]:
+def mask_outlines(image: NDArray[Any], options: Options, lossy: bool = False) -> list[Drawn] | Fault:
     """Return the outlines in a grey (h, w) or colour (h, w, 3 or 4) image."""
     if (
         image.ndim not in (2, 3)
@@ -33,30 +35,31 @@ def mask_outlines(image: NDArray[Any], options: Options, lossy: bool = False) ->
     ):
         raise InputError(f"a {image.shape} array of {image.dtype} is not a mask")
     if image.dtype.kind == "f" and not (abs(image) < 1e30).all():
-        return [Record(problem="the mask has pixels that are NaN or infinite")]
+        return Fault("the mask has pixels that are NaN or infinite")
     given, image = image, _one_channel_if_grey(image)
     values = image if image.ndim == 2 else _packed(image)
     low, high = values.min(), values.max()
     if low == high:
-        return [Record(problem=EMPTY_MASK)]
+        return Fault(EMPTY_MASK)
     if not ((values != low) & (values != high)).any():
         ground = _ground(values)
         records = plain_objects(trace(values != ground, False), values.shape)
         for record in records:
-            record.category = class_name((low if ground == high else high).item(), image.ndim == 3)
+            record.category = record.tag.pixel_value = class_name(
+                (low if ground == high else high).item(), image.ndim == 3
+            )
     elif lossy or not is_flat(values):
-        records = _soft(image)
+        if not (records := _soft(image)):
+            return Fault(PHOTOGRAPH)
     elif has_ramps(values) and not options.keep:
-        return [Record(problem=RESIZED)]
+        return Fault(RESIZED)
     else:
         records = labelled_objects(values, _label_ground(values), colour=image.ndim == 3)
-    if options.layout != "mask" and any(
-        is_frame(record.points, given) for record in records[:3] if not record.problem
-    ):
-        return [Record(problem=FRAMED)]
-    if options.pieces == "largest" and SEVERAL_OBJECTS in records[0].notes:
-        records = [max(records, key=lambda record: area(record.points))]
-        records[0].notes = (PIECES,)
+    if options.layout != "mask" and any(is_frame(record.trace.points, given) for record in records[:3]):
+        return Fault(FRAMED)
+    if options.pieces == "largest" and SEVERAL_OBJECTS in records[0].tag.notes:
+        records = [max(records, key=lambda record: area(record.trace.points))]
+        records[0].tag.notes = (PIECES,)
     return records
 
 
@@ -114,8 +117,8 @@ def _label_ground(values: NDArray[Any]) -> Any:
     return 0 if np.mean(rim == 0) > 0.05 or np.mean(rim == ground) < 0.75 else ground
 
 
-def _soft(image: NDArray[Any]) -> list[Record]:
-    """Trace a mask with soft edges or JPEG noise, half way between the ground's level and the object's."""
+def _soft(image: NDArray[Any]) -> list[Drawn]:
+    """Trace a soft-edged or JPEG mask half way between its two levels. A photograph has no such levels."""
     grey = image.astype(np.float32)
     if grey.ndim == 3:
         grey = np.linalg.norm(grey - np.median(_rim(grey), axis=0), axis=2)
@@ -128,7 +131,7 @@ def _soft(image: NDArray[Any]) -> list[Record]:
         if unsure < 0.4 * min(np.count_nonzero(bright), np.count_nonzero(~bright)):
             above = grey > level
             return plain_objects(trace(above != _ground(above), False), grey.shape, (grey, float(level)))
-    return [Record(problem=PHOTOGRAPH)]
+    return []
 
 
 def has_ramps(values: NDArray[Any]) -> bool:
@@ -152,6 +155,9 @@ def is_frame(points: NDArray[Any], image: NDArray[Any]) -> bool:
     if not (0.2 * image.shape[0] * image.shape[1] < box and 0.94 * box < area(points) and min(left, top) > 0):
         return False
     margin = 0.05 * min(right - left, bottom - top) + 2
+    # An outline that comes this far in has a notch or a round corner, and the ground there is no picture.
+    depth = np.min([x - left, right - x, y - top, bottom - y], axis=0).max()
+    margin = max(margin, depth + 2)
     inside = image[int(top + margin) : int(bottom - margin), int(left + margin) : int(right - margin)] * 1.0
     contrast = float(image.max()) - float(image.min())
     return bool(inside.size and np.mean(abs(inside - inside[0, 0]) > contrast / 4) > 0.002)

@@ -6,14 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from ..._support import limits
-from ...errors import InputError
+from ...errors import Question
 from ..files import stem_of
 from ..images import read_pages
 from ..images.page import Page, Raster
+from ..notes import Note
 from ..options import Options, chosen_numbers, option
-from ..records import EMPTY_MASK, Record
+from ..records import Drawn, Fault, Record, left_out
 from .kinds import is_flat, mask_outlines
+from .objects import EMPTY_MASK
 from .tracing import trace
+
+_EMPTY_PAGES = Note("empty pages were left out")
 
 
 def read(path: Path, options: Options) -> list[Record]:
@@ -24,29 +28,40 @@ def read(path: Path, options: Options) -> list[Record]:
 
 def page_outlines(pages: Iterable[Page], stem: str, options: Options, lossy: bool = False) -> list[Record]:
     """Trace the pages, and name the outlines by page and, where a page has several, by label or number."""
-    traced: dict[tuple[int, int], list[Record]] = {}
+    traced: dict[tuple[int, int], list[Drawn] | Fault] = {}
     count = 0
     for count, page in enumerate(pages, 1):
         if page.depth > 1 and not options.slices:
-            raise InputError(
+            raise Question(
                 f"it is a volume of {page.depth} slices; pick some, such as 12, 10-14 or 'all', with"
-                f" {option('slices')}"
+                f" {option('slices')}",
+                "slices",
             )
         if not options.slices or any(count in some for some in options.slices):
             for channel, image in _channels(page, options).items():
-                traced[count, channel] = mask_outlines(image, options, lossy)
-                for record in traced[count, channel] if page.scale else ():
-                    record.scale = page.scale
-                    record.notes += page.notes * (options.scale and not options.spacing)
+                traced[count, channel] = objects = mask_outlines(image, options, lossy)
+                if page.scale and not isinstance(objects, Fault):
+                    for shape in objects:
+                        shape.frame = shape.frame._replace(scale=page.scale)
+                        shape.tag.notes += page.notes
     chosen_numbers(options.slices, count, "slice")
     several_channels = len({channel for _, channel in traced}) > 1
-    for (number, channel), records in traced.items():
-        base = stem + f"_{number}" * (count > 1) + f"_{channel}" * several_channels
-        for i, record in enumerate(records, 1):
-            record.name, record.scene = base if len(records) == 1 else f"{base}_{record.label or i}", base
-            if len(traced) > 1 and record.problem == EMPTY_MASK:
-                record.is_outline, record.notes = False, ("empty pages were left out",)
-    return [record for records in traced.values() for record in records]
+    records: list[Record] = []
+    for (number, channel), objects in traced.items():
+        base = f"{stem}_{number}" if count > 1 else stem
+        base = f"{base}_{channel}" if several_channels else base
+        if isinstance(objects, Fault):
+            objects.tag.name = base
+            is_spare = len(traced) > 1 and objects.problem == EMPTY_MASK
+            records.append(left_out(_EMPTY_PAGES, base) if is_spare else objects)
+            continue
+        for i, shape in enumerate(objects, 1):
+            shape.tag.name, shape.scene = (
+                base if len(objects) == 1 else f"{base}_{shape.tag.label or i}",
+                base,
+            )
+        records += objects
+    return records
 
 
 def array_pages(array: Raster) -> list[Page]:
@@ -113,4 +128,6 @@ def _channels(page: Page, options: Options) -> dict[int, Raster]:
             return {1: first}
         if len(planes) == 2 and are_shares(page.pixels):
             return {1: min(first, *rest, key=lambda plane: plane[[0, -1]].mean())}
-    raise InputError(f"it has {len(planes)} channels; pick one from 1, or 'all', with {option('channel')}")
+    raise Question(
+        f"it has {len(planes)} channels; pick one from 1, or 'all', with {option('channel')}", "channel"
+    )

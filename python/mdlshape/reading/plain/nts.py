@@ -7,8 +7,9 @@ import numpy as np
 
 from ...errors import InputError
 from ...specimens.packing import Floats
+from ...specimens.parts import UNNAMED
 from ..options import Options
-from ..records import Record, check_count
+from ..records import USUALLY_LANDMARKS, Record, Specimen, Tag, Trace, check_count, named_points
 from .numbers import numbers_in
 
 _COMMENT = re.compile(r"""^[ \t]*["'].*""", re.MULTILINE)
@@ -42,8 +43,12 @@ def outlines(text: str, path: Path, options: Options) -> list[Record]:
         word = next((word for word in words if not re.fullmatch(r"[-+.,\de]+|na", word.lower())), words[0])
         raise InputError(f"it has {word[:40]!r} in place of a number") from None
     shapes[shapes == float(header[5] or "nan")] = np.nan
+    if columns == 2:
+        return [Specimen(Tag(), {UNNAMED: named_points(shapes[0], tuple(names) if labelled else ())})]
     return [
-        Record(shape, name if labelled and columns > 2 else None, f"specimen {number}")
+        Specimen(
+            Tag(name if labelled else None, f"specimen {number}"), {UNNAMED: Trace(shape, USUALLY_LANDMARKS)}
+        )
         for number, (shape, name) in enumerate(zip(shapes, names, strict=False), 1)
     ]
 

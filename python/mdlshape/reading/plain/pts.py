@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from ...errors import InputError
+from ...specimens.parts import UNNAMED
 from ..options import Options
-from ..records import Record
+from ..records import USUALLY_LANDMARKS, Frame, Record, Specimen, Tag, Trace
 from .numbers import numbers_in
 
 
@@ -16,4 +17,4 @@ def outlines(text: str, path: Path, options: Options) -> list[Record]:
     numbers = numbers_in(match[2], text.count("\n", 0, match.start(2)) + 1)
     if len(numbers) != 2 * int(match[1]):
         raise InputError(f"n_points is {match[1]}, but {len(numbers)} numbers follow; a point is x and y")
-    return [Record(numbers.reshape(-1, 2), y_down=True)]
+    return [Specimen(Tag(), {UNNAMED: Trace(numbers.reshape(-1, 2), USUALLY_LANDMARKS)}, Frame(y_down=True))]

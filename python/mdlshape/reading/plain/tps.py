@@ -2,24 +2,44 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ...errors import InputError, notify
+from ...specimens.ends import traces_curve
 from ...specimens.packing import Floats
+from ...specimens.parts import UNNAMED
+from ..notes import ESTIMATED, Note
 from ..options import Options
-from ..records import ESTIMATED, NO_POINTS, Record, Scale, check_count, image_stem
-from .missing_curves import renumber_curves
+from ..records import (
+    USUALLY_LANDMARKS,
+    USUALLY_OPEN,
+    Fault,
+    Flaw,
+    Frame,
+    Record,
+    Scale,
+    Specimen,
+    Tag,
+    Trace,
+    check_count,
+    image_stem,
+    specimens_in,
+)
 from .numbers import numbers_by_line, numbers_in
 
 _KEYWORD = re.compile(r"\n[ \t]*([A-Za-z][A-Za-z0-9]*)[ \t]*=([^\n]*)")
 _COUNT = re.compile(r"([0-9]{1,12})(?:\s+(.*))?")
 _ESTIMATES = re.compile(r"estimated((?: [0-9]{1,9})+)")  # as `write_tps` numbers them
 _LEAST_PIXELS = 20  # nobody digitises anything narrower
+_BY_POINTS = Note(decision="Which curves were missing in {specimens} was told by the numbers of points.")
+_SCALED_ALREADY = Note(
+    decision="The coordinates were real lengths already, so their scale was not applied again."
+)
 
 
 @dataclass
@@ -33,19 +53,19 @@ class _Entry:
 
 
 @dataclass
-class _Specimen:
+class _Entries:
     line: int
     facts: dict[str, str] = field(default_factory=dict)
     entries: list[_Entry] = field(default_factory=list)
 
 
 def outlines(text: str, path: Path, options: Options) -> list[Record]:
-    """Return each specimen's landmarks as a part, and every curve as one more, numbered from 1."""
+    """Return each specimen with its landmarks, and its curves as parts that are numbered from 1."""
     check_count(text.count("LM=") + text.count("lm="))
-    specimens: list[_Specimen] = []
+    specimens: list[_Entries] = []
     for entry in _entries(text):
         if entry.keyword in ("LM", "LM3"):
-            specimens.append(_Specimen(entry.line))
+            specimens.append(_Entries(entry.line))
             specimens[-1].facts["ID"] = "".join(entry.value.split(maxsplit=1)[1:])
         elif not specimens:
             if entry.keyword in ("POINTS", "CURVES", "OUTLINES"):
@@ -57,30 +77,69 @@ def outlines(text: str, path: Path, options: Options) -> list[Record]:
         raise InputError("it has no LM= line, so it is not a TPS file")
     has_curves = any("POINTS" in specimen.facts for specimen in specimens)
     # Only of landmarks can some be missing, so a file without curves that has estimates is of landmarks.
-    ends = "points" if has_curves or "COMMENT=estimated" in text else None
-    records, curves = [], []
-    for number, (specimen, name) in enumerate(zip(specimens, _names(specimens, options), strict=True), 1):
+    ends = "points" if has_curves or "COMMENT=estimated" in text else USUALLY_LANDMARKS
+    records: list[Record] = []
+    for number, (entries, name) in enumerate(zip(specimens, _names(specimens, options), strict=True), 1):
+        tag = Tag(name, f"specimen {number}")
         try:
-            parts = _parts(specimen, has_curves, ends)
+            records.append(specimen := _specimen(entries, tag, ends, has_curves))
         except InputError as fault:
-            parts = [Record(problem=str(fault))]
-        for part in parts:
-            part.name, part.place, part.specimen, part.y_down = name, f"specimen {number}", number, False
-            part.image = specimen.facts.get("IMAGE") or None
-            if not (has_curves or options.wants_parts):
-                part.part = None
-        records += parts
-        curves.append([part for part in parts if part.part not in (None, "landmarks")])
+            records.append(Fault(str(fault), tag))
+            continue
+        if specimen.landmarks and not has_curves:
+            specimen.parts = {"landmarks" if options.wants_parts else UNNAMED: specimen.landmarks}
+            specimen.landmarks = None
     if options.scale and not options.spacing:
-        _judge_scales(records, path)
-    if options.objects != "specimens":
-        renumber_curves([some for some in curves if some], in_order_if_unclear=len(options.part) == 1)
+        _judge_scales(specimens_in(records), path)
+    if has_curves and options.objects != "specimens":
+        counts = [sum(entry.keyword == "POINTS" for entry in one.entries) for one in specimens]
+        return _with_curves_numbered(records, counts, in_order_if_unclear=len(options.part) == 1)
     return records
 
 
-def _judge_scales(records: list[Record], path: Path) -> None:
+def _with_curves_numbered(
+    records: list[Record], counts: list[int], in_order_if_unclear: bool
+) -> list[Record]:
+    """Number the curves of specimens that have fewer than most, where their numbers of points tell which."""
+    tally = Counter(count for count in counts if count)
+    usual = max(tally, key=lambda count: (tally[count], count), default=0)
+    layouts = {
+        tuple(len(curve.points) for curve in specimen.parts.values())
+        for specimen in specimens_in(records)
+        if len(specimen.parts) == usual
+    }
+    sizes = layouts.pop() if len(layouts) == 1 else ()
+    for row, (specimen, count) in enumerate(zip(records, counts, strict=True)):
+        if not (isinstance(specimen, Specimen) and 0 < count < usual):
+            continue
+        curves = list(specimen.parts.values())
+        if places := _only_places([len(curve.points) for curve in curves], sizes):
+            specimen.parts = {str(place + 1): curve for place, curve in zip(places, curves, strict=True)}
+            specimen.tag.notes += (_BY_POINTS,)
+        elif not in_order_if_unclear:
+            problem = (
+                f"it has {count} of the {usual} curves, and which it lacks is unclear;"
+                " write POINTS=0 in the place of a missing curve"
+            )
+            records[row] = Fault(problem, specimen.tag)
+    return records
+
+
+def _only_places(own: list[int], sizes: tuple[int, ...]) -> list[int]:
+    """Return the places of some sizes among all, in order, if there is just one way to find them there."""
+    forwards, backwards = iter(enumerate(sizes)), reversed(list(enumerate(sizes)))
+    earliest = [next((place for place, size in forwards if size == wanted), -1) for wanted in own]
+    latest = [next((place for place, size in backwards if size == wanted), -1) for wanted in reversed(own)]
+    return earliest if earliest == latest[::-1] and -1 not in earliest else []
+
+
+def _judge_scales(specimens: list[Specimen], path: Path) -> None:
     """Some programs write real lengths and keep SCALE=. The specimens then seem to be a few pixels wide."""
-    scaled = [(r.scale.x, r.points) for r in records[:200] if r.scale and r.scale.x != 1 and not r.problem]
+    scaled = [
+        (one.frame.scale.x, np.concatenate([t.points for t in (one.landmarks, *one.parts.values()) if t]))
+        for one in specimens[:200]
+        if one.frame.scale and one.frame.scale.x != 1 and (one.parts or one.landmarks)
+    ]
     scaled = [(x, points) for x, points in scaled if len(points) > 1 and np.all(abs(points) < 1e100)]
     widths = np.array([np.ptp(points, axis=0).max() for _, points in scaled])
     if len(scaled) < 3 or np.mean((widths < _LEAST_PIXELS) & [(p % 1).any() for _, p in scaled]) <= 0.5:
@@ -89,8 +148,10 @@ def _judge_scales(records: list[Record], path: Path) -> None:
     lengths, scales = np.log(widths.clip(1e-100)), np.log([x for x, _ in scaled])
     if np.ptp(scales) > 0.1 and np.polyfit(scales, lengths, 1)[0] > 0.25:
         notify(f"{path}: the coordinates are real lengths already, so SCALE= was not applied again")
-        for record in records:
-            record.scale = record.scale and record.scale._replace(applied=True)
+        for specimen in specimens:
+            if scale := specimen.frame.scale:
+                specimen.frame = specimen.frame._replace(scale=scale._replace(applied=True))
+                specimen.tag.notes += (_SCALED_ALREADY,)
     else:
         notify(
             f"{path}: the coordinates look too small for pixels. If they are real lengths already, SCALE="
@@ -106,7 +167,7 @@ def _entries(text: str) -> Iterator[_Entry]:
         line += body.count("\n") + 1
 
 
-def _names(specimens: list[_Specimen], options: Options) -> list[str | None]:
+def _names(specimens: list[_Entries], options: Options) -> list[str | None]:
     """Unless told, prefer ID to IMAGE, except where it repeats or is only tpsDig's count from 0."""
     told = [title.upper() for title in options.name_column]
     ids = [specimen.facts["ID"] for specimen in specimens]
@@ -119,14 +180,17 @@ def _names(specimens: list[_Specimen], options: Options) -> list[str | None]:
     return [given or image or None for given, image in zip(ids, images, strict=True)]
 
 
-def _parts(specimen: _Specimen, has_curves: bool, ends: str | None) -> list[Record]:
+def _specimen(specimen: _Entries, tag: Tag, ends: str, has_curves: bool) -> Specimen:
     first, *rest = specimen.entries
     landmarks, curves = _points(first), []
     for group in _groups(rest):
         if len(group) - 1 != (count := _count(group[0])) and group[0].keyword != "LM":
             fault = f"curve {len(group)} is missing" if len(group) <= count else "there are more curves"
             raise InputError(f"line {group[0].line} says {group[0].keyword}={count}, but {fault}")
-        curves += [(_points(entry), group[0].keyword == "OUTLINES" or None) for entry in group[1:]]
+        curves += [
+            (_points(entry), "closed" if group[0].keyword == "OUTLINES" else USUALLY_OPEN)
+            for entry in group[1:]
+        ]
     if has_curves and not curves and not len(landmarks):
         raise InputError(f"it has no curve after line {specimen.line}, where other specimens have one")
     scale = _scale(specimen.facts.get("SCALE", ""))
@@ -135,37 +199,37 @@ def _parts(specimen: _Specimen, has_curves: bool, ends: str | None) -> list[Reco
         for points in landmarks, *(points for points, _ in curves):
             points[numbers[(numbers >= 0) & (numbers < len(points))]] = np.nan
             numbers -= len(points)
-    block = _block(landmarks, "landmark", part="landmarks", on_request=has_curves, scale=scale)
-    block.ends = ends
-    known = landmarks if block.with_gaps is None else block.with_gaps
-    shared: dict[str, Any] = {
-        "landmarks": known if len(known) else None,
-        "scale": scale,
-        "usually_open": True,
-    }
-    parts = [
-        _block(points, "point", closed=closed, part=str(number), **shared)
-        for number, (points, closed) in enumerate(curves, 1)
-    ]
-    for part in (block, *parts) if estimates else ():
-        part.notes = (ESTIMATED,)
-    return [block, *parts] if len(landmarks) or not parts else parts
+        tag.notes = (ESTIMATED,)
+    traces = {str(number): _curve(*curve) for number, curve in enumerate(curves, 1)}
+    return Specimen(
+        tag,
+        {name: trace for name, trace in traces.items() if trace},
+        Frame(y_down=False, scale=scale, image=specimen.facts.get("IMAGE") or None),
+        _block(landmarks, ends, "landmark") if len(landmarks) else None,
+    )
 
 
-def _block(points: Floats, noun: str, **known: Any) -> Record:
+def _curve(points: Floats, ends: str) -> Trace | None:
+    """Return a curve, unless it has no points, or only missing ones."""
+    if not len(points) or (not points.item(0) > -1 and _missing(points).all()):
+        return None
+    return _block(points, ends, "point")
+
+
+def _missing(points: Floats) -> np.ndarray:
+    return (points == -1).all(1) | np.isnan(points).any(1)
+
+
+def _block(points: Floats, ends: str, noun: str) -> Trace:
     """Return a block of points, in which -1 -1 and NA stand for missing ones."""
-    record = Record(points, **known)
-    if not len(points) or points.min() > -1:
-        return record
-    missing = (points == -1).all(1) | np.isnan(points).any(1)
-    if missing.all() and noun == "point":
-        record.points = NO_POINTS
-    elif missing.any():
-        record.with_gaps = np.where(missing[:, None], np.nan, points)
-        # In an outline that has other negative coordinates, -1 -1 is a point like the rest.
-        if not (points[~missing] < 0).any():
-            record.problem = f"{noun} {missing.argmax() + 1} is missing"
-    return record
+    if points.min() > -1 or not (missing := _missing(points)).any():
+        return Trace(points, ends)
+    # In an outline that has other negative coordinates, -1 -1 is a point like the rest.
+    is_negative = (points[~missing] < 0).any() and (abs(points) < 1e100).all()
+    if is_negative and (noun == "point" or (ends != "points" and traces_curve(points))):
+        return Trace(points, ends)
+    gap = Flaw(f"{noun} {missing.argmax() + 1} is missing", is_gap=True)
+    return Trace(np.where(missing[:, None], np.nan, points), ends, flaw=gap)
 
 
 def _groups(entries: list[_Entry]) -> list[list[_Entry]]:

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from ...errors import InputError
+from ...errors import Question
 from ..constants import IMAGE_ENDINGS
 from ..files import reading
 from ..images.pillow import image_size
 from ..options import Options, option
 from ..pieces import drawn_area
-from ..records import Record, check_count, left_out
+from ..records import Fault, Frame, Record, check_count, left_out
 from .numbers import numbers_in
 
 
@@ -19,24 +19,27 @@ def outlines(text: str, path: Path, options: Options) -> list[Record]:
         with reading(image, "an image"):
             size = image_size(image)
     if not size:
-        raise InputError(
+        raise Question(
             "it looks like YOLO labels, but their image is not beside them or in a folder 'images'; give its"
-            f" width and height with {option('image_size')}, or {option('layout')} if this is a table"
+            f" width and height with {option('image_size')}, or {option('layout')} if this is a table",
+            "image_size",
         )
     check_count(text.strip().count("\n") + 1)
-    records = []
+    frame, records = Frame(True, None, True, image.name if image else None, size), []
     for line, row in enumerate(text.split("\n"), 1):
         if not len(numbers := numbers_in(row, line)):
             continue
         # A prediction ends in its confidence.
         points = numbers[1 : len(numbers) - 1 + len(numbers) % 2].reshape(-1, 2)
+        label = f"{numbers[0]:g}"
         if abs(points - 0.5).max(initial=0) > 0.6:
-            record = Record(problem="its numbers are not between 0 and 1, as those of a YOLO polygon are")
+            record: Record = Fault("its numbers are not between 0 and 1, as those of a YOLO polygon are")
+        elif len(points) > 2:
+            record = shape = drawn_area([points * size], frame)
+            shape.category = label
         else:
-            record = drawn_area([points * size], size, corner_origin=True) if len(points) > 2 else left_out()
-        record.label = record.category = f"{numbers[0]:g}"
-        record.place, record.scene, record.y_down = f"line {line}", "", True
-        record.image, record.image_size = image.name if image else None, size
+            record = left_out()
+        record.tag.label, record.tag.place = label, f"line {line}"
         records.append(record)
     return records
 

@@ -1,1 +1,1 @@
-"""From the records of many files to one set of specimens, in the steps that `read_items` lists."""
+"""From the records of many files to one set of specimens, in the steps that `read_outlines` lists."""

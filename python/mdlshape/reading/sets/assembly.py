@@ -1,157 +1,172 @@
-"""Making one set of the outlines from many files, which may disagree on names, scale and the way y points."""
+"""Packing specimens into one set, in the unit, the direction of y and the parts that were agreed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ...errors import InputError, listed, notify
+from ...specimens.frames import Frames
 from ...specimens.outlines import Outlines
 from ...specimens.packing import Floats
 from ...specimens.parts import UNNAMED
+from ...specimens.point_names import numbered_names
+from ..notes import Note, decisions_of
 from ..options import Options, option
-from ..polygons import length
-from ..records import Record, by_part, sound
-from ..units import DEGREES, flattened, scaling
-from .choosing import report_bad
+from ..records import NO_POINTS, Fault, Record, Specimen, Trace, specimens_in
+from ..units import DEGREES, flattened, scale_factors
+from .agreement import Agreement, points_down
+from .landmarks import without_codes
 from .naming import distinct_names, facts_of, labels_of
+from .plans import Plan
 
-
-def _report_notes(records: list[Record]) -> None:
-    """Give one notice for each kind of note, however many outlines have it."""
-    names = defaultdict(list)
-    for outline in records:
-        for note in outline.notes:
-            names[note].append(outline.name)
-    for note, those in names.items():
-        notify(f"{note}: {listed(those)}")
+_SKIPPED = Note(decision="We left out {specimens} that could not be read or used.")
+_NO_SCALE = Note(
+    "specimens that have no scale are modelled, but have no size",
+    "There was no scale, and so no size, for {specimens}.",
+)
+_MISSING = Trace(NO_POINTS)
 
 
 def assemble(
-    records: list[Record], whole: list[Record], options: Options, sources: tuple[Path, ...]
-) -> Outlines:
-    """Pack the sound outlines into one set, and report the rest.
+    records: Sequence[Record], agreed: Agreement, options: Options, sources: tuple[Path, ...]
+) -> tuple[Outlines, Counter[Note]]:
+    """Pack the specimens among `conformed` records, and report the rest. Count who carries each note."""
+    noted: dict[Note, list[str | None]] = defaultdict(list)
+    for fault in _reported_faults(records, options.skip_bad):
+        noted[_SKIPPED].append(fault.tag.name)
+    for record in records:
+        if record.tag.notes and not isinstance(record, Fault):
+            for note in record.tag.notes:
+                noted[note].append(record.tag.name)
+    outlines = Outlines.from_arrays([], sources=sources)
+    if specimens := specimens_in(records):
+        outlines = _packed(specimens, agreed, options, sources)
+        way = "down" if agreed.y_down else "up"
+        negated = Note(
+            f"y was negated, to point {way} as in the first input",
+            f"The y axis of {{specimens}} was reversed to point {way}, as in the other files.",
+        )
+        for note, rows in (negated, outlines.frames.maps[:, 1, 1] < 0), (_NO_SCALE, outlines.frames.unscaled):
+            noted[note] += [outlines.names[row] for row in np.flatnonzero(rows)]
+    for note, names in noted.items():
+        if note.notice and names:
+            notify(f"{note.notice}: {listed(names)}")
+    tally = Counter({note: len(names) for note, names in noted.items() if names})
+    return outlines, Counter(dict.fromkeys(agreed.notes, len(outlines))) + tally
 
-    What all must agree on is settled by `whole`: `records` itself, or the `representatives` of a larger set.
-    """
-    report_bad(records, options.skip_bad)
-    _report_notes(records)
-    records, whole = sound(records), sound(whole)
-    if not records:
-        return Outlines.from_arrays([], sources=sources)
-    y_down, turned = _one_direction(records, whole, options.y_axis)
-    factors, scales, known = scaling(records, whole, options)
-    factors, scales = (np.where(turned[:, None], array * [1, -1], array) for array in (factors, scales))
-    parts = by_part(whole)
-    pieces = _pieces(records, list(parts))
-    curves = [piece.points for piece in pieces]
-    counts, points = np.fromiter(map(len, curves), np.int64).reshape(len(records), -1), np.concatenate(curves)
-    offsets, landmarks = np.append(0, counts.cumsum()), _landmarks(records, whole)
-    origins = {part.corner_origin for some in parts.values() for part in some}
-    if origins == {True}:
-        known["pixel_centres"] = np.full(len(records), 0.5)
-    elif True in origins:
-        points -= np.repeat([0.5 * piece.corner_origin for piece in pieces], counts.ravel())[:, None]
-    for row in (row for row, r in enumerate(records) if r.scale == DEGREES) if known["unit"] else ():
-        own = slice(offsets[row * len(parts)], offsets[(row + 1) * len(parts)])
-        points[own] = flattened(points[own])
+
+def finished(outlines: Outlines, tally: Counter[Note], count: int, options: Options) -> Outlines:
+    """Return some of a set of `count` with its decisions and links, and less any unwanted landmarks."""
+    decisions, decided = decisions_of(tally, count)
+    outlines = replace(outlines, decisions=decisions, decided=decided)
+    if not len(outlines):
+        return outlines
+    if isinstance(options.links, Path):
+        from ..links import with_links_from
+
+        outlines = with_links_from(options.links, outlines, options.encoding)
+    elif options.links:
+        outlines = outlines.with_links(options.links)
+    return outlines.without_landmarks(options.drop_landmarks) if options.drop_landmarks else outlines
+
+
+def _reported_faults(records: Sequence[Record], skip_bad: bool) -> list[Fault]:
+    """Refuse the first bad outline or, on request, give a notice of each."""
+    faults = [record for record in records if isinstance(record, Fault)]
+    if faults and not skip_bad:
+        rest = "it" if len(faults) == 1 else f"it and {len(faults) - 1:,} more"
+        raise InputError(f"{faults[0].complaint()}. To skip {rest}, give {option('skip_bad')}")
+    for fault in faults:
+        notify(f"skipped {fault.complaint()}")
+    return faults
+
+
+def _packed(
+    specimens: list[Specimen], agreed: Agreement, options: Options, sources: tuple[Path, ...]
+) -> Outlines:
+    traces = [specimen.parts.get(name, _MISSING) for specimen in specimens for name in agreed.plans]
+    counts = np.array([len(trace.points) for trace in traces], np.int64).reshape(len(specimens), -1)
+    points, totals = np.concatenate([trace.points for trace in traces], dtype=float), counts.sum(1)
+    frames = [specimen.frame for specimen in specimens]
+    from_corner = np.array([frame.corner_origin for frame in frames])
+    if from_corner.any() and not agreed.corner_origin:
+        points[np.repeat(from_corner, totals)] -= 0.5
+    if agreed.unit.name:
+        for frame, own in zip(frames, np.split(points, totals.cumsum()[:-1]), strict=True):
+            if frame.scale == DEGREES:
+                own[:] = flattened(own)
+
+    factors, scales, unscaled = scale_factors([frame.scale for frame in frames], agreed.unit)
+    turned = np.array([points_down(specimen, options.y_axis) != agreed.y_down for specimen in specimens])
+    factors[turned, 1] *= -1
+    scales[turned, 1] *= -1
+    landmarks = None if agreed.landmarks is None else _landmarks(specimens, agreed.landmarks)
     if (factors != 1).any():
         with np.errstate(over="ignore"):
-            points *= np.repeat(factors, counts.sum(1), axis=0)
+            points *= np.repeat(factors, totals, axis=0)
             landmarks = None if landmarks is None else landmarks * factors[:, None]
-    flags = [outline.at_border for outline in records]
-    widths, heights = (np.array([record.image_size[k] for record in records], float) for k in (0, 1))
-    return Outlines.from_points(
+
+    widths, heights = np.array([frame.image_size for frame in frames], float).T
+    tags, plans = [specimen.tag for specimen in specimens], _renamed(agreed.plans, options)
+    at_border = np.reshape([bool(trace.at_border) for trace in traces], counts.shape)
+    outlines = Outlines(
         points,
-        offsets,
-        distinct_names(records, whole),
-        labels=labels_of(records, whole, options),
-        facts=facts_of(records, whole),
-        parts=_ends(parts, options),
-        closed=_closed(records, whole) if len(parts) == 1 else None,
+        np.append(0, counts.cumsum()),
+        distinct_names(tags, agreed.naming),
+        labels=labels_of(tags, agreed.naming),
+        facts=facts_of(specimens, agreed.naming),
+        parts={name: plan.ends for name, plan in plans.items()},
+        closed=next(iter(plans.values())).closed if len(plans) == 1 else None,
         landmarks=landmarks,
-        y_down=y_down,
-        at_border=None if all(outline.at_border is None for outline in whole) else np.array(flags, bool),
-        scales=scales,
-        image_heights=heights,
-        image_widths=widths,
+        at_border=np.logical_or.reduce(at_border, axis=1) if agreed.knows_border else None,
+        frames=Frames.of(
+            len(specimens),
+            y_down=agreed.y_down,
+            unit=agreed.unit.name,
+            unscaled=unscaled,
+            scales=scales,
+            pixel_centres=np.full(len(specimens), 0.5 if agreed.corner_origin else 0),
+            image_heights=heights,
+            image_widths=widths,
+        ),
         sources=sources,
-        **known,
+        from_masks=[name for name, plan in plans.items() if plan.from_masks],
+        point_names={
+            name: _spelt(name, plan.point_names) for name, plan in plans.items() if plan.point_names
+        },
     )
+    return _with_links_of_files(outlines, plans)
 
 
-def _pieces(records: list[Record], names: list[str]) -> list[Record]:
-    """Return each part of each specimen. A missing one has no points."""
-    if len(names) == 1:
-        return records
-    owned, missing = ({part.part or UNNAMED: part for part in r.parts or (r,)} for r in records), Record()
-    return [own.get(name, missing) for own in owned for name in names]
-
-
-def _ends(parts: dict[str, list[Record]], options: Options) -> dict[str, str | None]:
-    """Return the ends of each part. An only part has no name, like plain arrays, unless `ends` gives one."""
-    ends: dict[str, str | None] = {}
-    several = len(parts) > 1
-    for name, some in parts.items():
-        stated = {record.ends or (_curve_ends(record) if several else None) for record in some}
-        if some[0].usually_open and stated == {None} and several:
-            stated = {
-                "closed" if np.median([_gap(record.points) for record in some[:200]]) < 1.3 else "fixed"
-            }
-        ends[name] = options.ends_of(name, stated.pop() if len(stated) == 1 else None, several)
-    if several:
-        return ends
+def _renamed(plans: dict[str, Plan], options: Options) -> dict[str, Plan]:
+    """An only part has no name, like plain arrays, unless `ends` gives it one."""
+    if len(plans) > 1:
+        return plans
+    ((name, plan),) = plans.items()
     asked = list(options.ends) if isinstance(options.ends, Mapping) else []
-    return {name if name in asked else asked[0] if len(asked) == 1 else UNNAMED: ends[name]}
+    return {name if name in asked else asked[0] if len(asked) == 1 else UNNAMED: plan}
 
 
-def _curve_ends(record: Record) -> str | None:
-    return {True: "closed", False: "fixed", None: None}[record.closed]
+def _spelt(part: str, names: tuple[str, ...]) -> list[str]:
+    bare = all(name.isascii() and name.isdecimal() and len(name) < 10 for name in names)
+    return numbered_names(part, list(map(int, names))) if bare else list(names)
 
 
-def _gap(points: Floats) -> float:
-    """Return the distance between the ends of a curve, in its longest steps. Three points make no ring."""
-    if len(points) < 4:
-        return np.inf if len(points) else 0
-    return length(points[[0, -1]]) / np.hypot(*np.diff(points, axis=0).T).max()
+def _with_links_of_files(outlines: Outlines, plans: dict[str, Plan]) -> Outlines:
+    if not any(plan.links for plan in plans.values()):
+        return outlines
+    loose = {name: plan for name, plan in plans.items() if plan.ends == "points"}
+    parts, links = outlines.laid_out(dict.fromkeys(loose, "points"), (p.size for p in loose.values())), []
+    for name, plan in loose.items():
+        marks = dict(zip(plan.point_names, parts.mark_names[parts[name]], strict=False))
+        links += [(marks[a], marks[b]) for a, b in plan.links if a in marks and b in marks]
+    return replace(outlines, links=links)
 
 
-def _one_direction(
-    records: list[Record], whole: list[Record], y_axis: str | None
-) -> tuple[bool | None, np.ndarray]:
-    """Return whether y points down in the set, and which outlines have to be turned over for that."""
-    told = y_axis and y_axis == "down"
-    directions = [told if outline.y_down is None else outline.y_down for outline in whole]
-    if None in directions and len(set(directions)) > 1:
-        silent, known = whole[directions.index(None)], next(o for o in whole if o.y_down is not None)
-        raise InputError(
-            f"y points {'down' if known.y_down else 'up'} in {known.file or known.name}, but"
-            f" {silent.file or silent.name} does not say, so they might be pooled as mirror images;"
-            f" give 'up' or 'down' for it with {option('y_axis')}"
-        )
-    turned = np.array([(told if o.y_down is None else o.y_down) != directions[0] for o in records])
-    if turned.any():
-        way = "down" if directions[0] else "up"
-        names = listed([records[i].name for i in np.flatnonzero(turned)])
-        notify(f"y was negated, to point {way} as in the first input: {names}")
-    return None if directions[0] is None else bool(directions[0]), turned
-
-
-def _landmarks(records: list[Record], whole: list[Record]) -> Floats | None:
-    counts = {len(outline.landmarks) for outline in whole if outline.landmarks is not None}
-    if len(counts) > 1:
-        notify(f"landmarks were left out, since their number varies from {min(counts)} to {max(counts)}")
-    if len(counts) != 1:
-        return None
-    missing = np.full((counts.pop(), 2), np.nan)
-    return np.stack([missing if outline.landmarks is None else outline.landmarks for outline in records])
-
-
-def _closed(records: list[Record], whole: list[Record]) -> bool | None:
-    counts = Counter(outline.closed for outline in whole)
-    rarer = counts[True] < counts[False]
-    if counts[True] and counts[False] and (names := [o.name for o in records if o.closed is rarer]):
-        kind = "closed" if rarer else "open"
-        notify(f"the set mixes closed and open outlines; the {kind} ones are {listed(names)}")
-    return next(iter(counts)) if len(counts) == 1 else None
+def _landmarks(specimens: list[Specimen], plan: Plan) -> Floats:
+    missing = np.full((plan.size, 2), np.nan)
+    points = np.concatenate([one.landmarks.points if one.landmarks else missing for one in specimens])
+    return without_codes(points, plan.codes).reshape(len(specimens), plan.size, 2)

@@ -1,97 +1,117 @@
-"""Choosing among the specimens that were read, by label and by soundness, and checking the choices."""
+"""Choosing among the specimens that were read, and among their parts, and checking the choices."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from ..._support import limits
 from ...errors import InputError, listed, notify
-from ...specimens.parts import check_part_names
+from ...specimens.levels import level_key
+from ...specimens.parts import UNNAMED, check_part_names
 from ..files import natural_order
+from ..notes import Note
 from ..options import Options, option
-from ..records import CUT, Record, by_part, sound
-from .doubt import refuse_doubt
-from .parts import part_sizes
-from .problems import find_problems
+from ..records import Drawn, Fault, LeftOut, Record, Specimen
+
+_BY_LABEL = Note(decision="The choice of groups left out {specimens}.")
+_CUT_LEFT_OUT = Note(
+    "objects that the border cuts were left out", "We left out {specimens} that the border of the image cut."
+)
+_CUT_KEPT = Note(
+    f"objects touch the border of their image, and may be cut short; {option('skip_border')} leaves them out",
+    "The set includes {specimens} touching the border of the image.",
+)
 
 
-def choose_outlines(records: list[Record], options: Options) -> None:
-    """Mark what the options leave out as no outline, and find the problems of the rest."""
-    for outline in records if options.keep or options.drop else ():
+def chosen(record: Record, options: Options) -> Record:
+    """Return a record, or else that the options leave it out."""
+    tag = record.tag
+    if (options.keep or options.drop) and not isinstance(record, LeftOut):
         # A mask that holds one class has no label yet, and its value is that class.
-        if outline.by_value and outline.label is None and not outline.parts:
-            outline.label = None if options.groups and options.groups.labels else outline.category
-        unwanted = outline.label in options.drop or (options.keep and outline.label not in options.keep)
+        if tag.label is None:
+            tag.label = tag.pixel_value or None
+        unwanted = is_among(tag.label, options.drop, options) or (
+            options.keep and not is_among(tag.label, options.keep, options)
+        )
         # A bad outline whose label is unknown stays, to be reported.
-        if unwanted and not (outline.problem and outline.label is None):
-            outline.is_outline, outline.notes = False, ()
-    cut = [record for record in records if record.at_border and record.is_outline]
-    objects = Counter((r.file, r.scene, r.image) for r in records if cut and r.is_outline)
-    for outline in cut:
-        crowded = outline.scene is not None and objects[outline.file, outline.scene, outline.image] > 1
-        if crowded if options.skip_border is None else options.skip_border:
-            outline.is_outline, outline.notes = False, (CUT,)
-        else:
-            outline.notes += (
-                f"objects touch the border of their image, which {option('skip_border')} leaves out",
-            )
-    find_problems(records, options)
+        if unwanted and not (isinstance(record, Fault) and tag.label is None):
+            return LeftOut(replace(tag, notes=(_BY_LABEL,)))
+    if isinstance(record, Specimen):
+        for name, trace in record.parts.items():
+            if trace.at_border and (not options.part or name in options.part or isinstance(record, Drawn)):
+                if options.skip_border:
+                    return LeftOut(replace(tag, notes=(_CUT_LEFT_OUT,)))
+                tag.notes += (_CUT_KEPT,)
+                break
+    return record
 
 
-def check_choices(records: list[Record], options: Options, sources: tuple[Path, ...]) -> None:
-    """Refuse a whole input that lacks what the options pick, or of which nothing is left."""
-    _check_parts(records, options, sources)
-    refuse_doubt(records, options)
-    if options.label and all(o.label is None and not o.problem for o in records):
-        notify(f"{option('label')} picks a column or a property, and the input has none")
-    labels = dict.fromkeys(outline.label for outline in records if outline.label is not None)
-    has = f"the labels are {listed(list(labels), 10)}" if labels else "there are no labels"
-    if absent := [label for label in options.keep if label not in labels]:
-        raise InputError(f"no outline has the label {listed(absent)}; {has}")
-    if absent := [label for label in options.drop if label not in labels]:
-        notify(f"no outline has the label {listed(absent)}; {has}")
-    if not sound(records):
-        for outline in records:
-            if outline.is_outline:
-                raise InputError(outline.complaint())
-        reasons = "".join(f"; {note}" for note in dict.fromkeys(n for o in records for n in o.notes))
-        raise InputError(f"there are no outlines in {listed(sources, 3) or 'the input'}{reasons}")
+def is_among(label: str | None, labels: Sequence[str], options: Options) -> bool:
+    """Whether a label is one of these, however it is spelt."""
+    keys = (level_key(other, options.match_case) for other in labels)
+    return label is not None and level_key(label, options.match_case) in keys
 
 
-def report_bad(records: list[Record], skip_bad: bool) -> None:
-    """Refuse the first bad outline or, on request, give a notice of each."""
-    bad = [outline for outline in records if outline.is_outline and outline.problem]
-    if bad and not skip_bad:
-        rest = "it" if len(bad) == 1 else f"it and {len(bad) - 1:,} more"
-        raise InputError(f"{bad[0].complaint()}. To skip {rest}, give {option('skip_bad')}")
-    for outline in bad:
-        notify(f"skipped {outline.complaint()}")
-
-
-def _check_parts(records: list[Record], options: Options, sources: tuple[Path, ...]) -> None:
-    if isinstance(options.ends, Mapping):
-        parts = by_part(sound(records))
-        # A model's ends may name parts that these specimens lack.
-        if len(parts) > 1 and not parts.keys() <= options.ends.keys():
-            check_part_names(options.ends, parts, "ends")
-    if (
-        options.objects == "parts"
-        and not options.part
-        and sound(records)
-        and len(by_part(sound(records))) < 2
-    ):
-        notify(f"{option('objects')} is 'parts', but each specimen was found to have only one")
-    sizes = part_sizes(records) if options.part else {}
-    absent = [name for name in options.part if name not in sizes]
-    # A bad file may be the one that has the part, and a lone curve is its specimen's first.
-    bad = any(record.problem and record.part is None and not record.parts for record in records)
-    if not absent or (bad and not sizes) or (absent == ["1"] and not sizes):
+def check_labels(records: Sequence[Record], options: Options) -> None:
+    """Refuse a whole input that lacks the labels which the options pick."""
+    if not (options.label or options.keep or options.drop):
         return
-    if not sizes:
+    labels = list(dict.fromkeys(record.tag.label for record in records if record.tag.label is not None))
+    if options.label and not labels and not any(isinstance(record, Fault) for record in records):
+        notify(f"{option('label')} picks a column or a property, and the input has none")
+    has = f"the labels are {listed(labels, 10)}" if labels else "there are no labels"
+    if absent := [label for label in options.keep if not is_among(label, labels, options)]:
+        raise InputError(f"no outline has the label {listed(absent)}; {has}")
+    if absent := [label for label in options.drop if not is_among(label, labels, options)]:
+        notify(f"no outline has the label {listed(absent)}; {has}")
+
+
+def refuse_emptiness(records: Sequence[Record], sources: tuple[Path, ...]) -> None:
+    """Refuse a whole input of which no specimen is left."""
+    if any(isinstance(record, Specimen) for record in records):
+        return
+    for record in records:
+        if isinstance(record, Fault):
+            raise InputError(record.complaint())
+    notices = dict.fromkeys(note.notice for record in records for note in record.tag.notes if note.notice)
+    raise InputError("; ".join([f"there are no outlines in {listed(sources, 3) or 'the input'}", *notices]))
+
+
+def chosen_parts(specimens: Sequence[Specimen], options: Options, sources: tuple[Path, ...]) -> list[str]:
+    """Return the parts to read: those that the user picks, or else all in the fullest specimen's order."""
+    layouts = dict.fromkeys(tuple(specimen.parts) for specimen in specimens)
+    names = list(dict.fromkeys(name for own in (max(layouts, key=len), *layouts) for name in own))
+    named = [name for name in names if name != UNNAMED]
+    if len(named) < 2 and max(map(len, layouts)) < 2:
+        names = named or [UNNAMED]
+    has_landmarks = any(specimen.landmarks for specimen in specimens) and "landmarks" not in names
+    if has_landmarks and (len(names) > 1 or options.wants_parts):
+        names = ["landmarks", *names]
+    # A lone curve is its specimen's first.
+    if options.part and not (options.part == ("1",) and names == [UNNAMED]):
+        _check_picked(specimens, names, options, sources)
+        return list(options.part)
+    limits.at_most(limits.PARTS, len(names), "differently named parts", "the input")
+    # A model's ends may name parts that these specimens lack.
+    if isinstance(options.ends, Mapping) and len(names) > 1 and not options.ends.keys() >= set(names):
+        check_part_names(options.ends, names, "ends")
+    if options.objects == "parts" and not options.part and len(names) < 2:
+        notify(f"{option('objects')} is 'parts', but each specimen was found to have only one")
+    return names
+
+
+def _check_picked(
+    specimens: Sequence[Specimen], names: list[str], options: Options, sources: tuple[Path, ...]
+) -> None:
+    if not (absent := [name for name in options.part if name not in names]):
+        return
+    if names == [UNNAMED]:
         raise InputError(f"{option('part')} is {absent[0]!r}, but the input has no parts")
-    choices = ", ".join(f"{name} ({sizes[name]:,} points)" for name in sorted(sizes, key=natural_order)[:12])
-    close = "".join(f". Is {name!r} meant?" for name in get_close_matches(absent[0], list(sizes), 1))
+    sizes = {name: len(next(filter(None, (one.part(name) for one in specimens))).points) for name in names}
+    choices = [f"{name} ({sizes[name]:,} points)" for name in sorted(names, key=natural_order)]
+    close = "".join(f". Is {name!r} meant?" for name in get_close_matches(absent[0], names, 1))
     raise InputError(
         f"{f'{sources[0]}: it' if len(sources) == 1 else 'the input'} has no part {absent[0]!r}; pick with"
-        f" {option('part')} among {choices}{', ...' * (len(sizes) > 12)}{close}"
+        f" {option('part')} among {', '.join(choices[:12])}{', ...' if len(choices) > 12 else ''}{close}"
     )

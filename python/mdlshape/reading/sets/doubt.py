@@ -1,75 +1,92 @@
-"""Refusing to pool objects as specimens where they look like the parts of specimens."""
+"""Asking before objects are pooled as specimens, where they look like the parts of specimens."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
-from ...errors import InputError, listed, notify
+from ...errors import Question, listed, notify
+from ..notes import AS_PARTS, EACH_PIECE, Note
 from ..options import Options, option
-from ..records import AS_PARTS, CUT, MOST_CLASSES, Record
-from .classes import SCENES_JUDGED, classes_of_files, explained_by, merely_numbered
-from .scenes import enclosing_class, scenes_of, split_scene, with_pieces
+from ..records import Drawn, Specimen
+from .classes import MOST_CLASSES, SCENES_JUDGED, classes_of_files, merely_numbered
+from .scenes import categories_in, enclosing_class, scenes_of, split_scene, with_pieces
 
 _OBJECTS_JUDGED = 200  # of one scene
+_FEWEST_FILES = 3  # of each class. Fewer may lie apart by chance.
+_POOLED = Note("", "The numbered objects of each image were taken for specimens.", ("objects", "specimens"))
 
 
-def judged_objects(records: Sequence[Record]) -> list[Record]:
-    """Return the objects by which `refuse_doubt` judges a set: its first scenes of a few classes."""
-    if len({record.category for record in records}) < 2:
+def judged_objects(specimens: Sequence[Specimen]) -> list[Drawn]:
+    """Return the objects by which `judge_objects` goes: the first scenes that have a few classes."""
+    objects = [specimen for specimen in specimens if isinstance(specimen, Drawn)]
+    if len(categories_in(objects)) < 2:
         return []
-    scenes = scenes_of(record for record in records if record.is_outline or CUT in record.notes)
-    few = [scene for scene in scenes if 1 < len({record.category for record in scene}) <= MOST_CLASSES]
-    return [record for scene in few[:SCENES_JUDGED] for record in scene[:_OBJECTS_JUDGED]]
+    few = [scene for scene in scenes_of(objects) if 1 < len(categories_in(scene)) <= MOST_CLASSES]
+    return [shape for scene in few[:SCENES_JUDGED] for shape in scene[:_OBJECTS_JUDGED]]
 
 
-def refuse_doubt(records: Sequence[Record], options: Options) -> None:
-    """Refuse a set in which the same few classes come together, each once, in specimen after specimen."""
+def judge_objects(specimens: Sequence[Specimen], options: Options) -> list[Note]:
+    """Ask about a set in which the same few classes come together, each once, in image after image."""
     if options.objects or options.wants_parts:
-        return
-    judged = [record for record in judged_objects(records) if np.isfinite(record.points).any()]
+        return []
+    judged = [shape for shape in judged_objects(specimens) if _is_measurable(shape)]
     scenes = [with_pieces(scene)[:_OBJECTS_JUDGED] for scene in scenes_of(judged)]
     host = enclosing_class(scenes)
-    specimens = [specimen for scene in scenes for specimen in split_scene(scene, host)]
-    # The pieces of a class in a mask, such as two lungs, do not make it less of a class.
-    specimens = specimens if len(specimens) > len(scenes) else scenes_of(r for r in judged if not r.is_extra)
-    once = [some for some in specimens if 1 < len({record.category for record in some}) == len(some)]
-    counts = Counter(record.category for some in once for record in some)
-    classes = [name for name, count in counts.items() if name and count > max(1, len(specimens) / 2)]
+    groups = [group for scene in scenes for group in split_scene(scene, host)[0]]
+    if len(groups) <= len(scenes):
+        # The pieces of a class in a mask, such as two lungs, do not make it less of a class.
+        groups = scenes_of(shape for shape in judged if EACH_PIECE not in shape.tag.notes)
+    once = [group for group in groups if 1 < len(categories_in(group)) == len(group)]
+    counts = Counter(shape.category for group in once for shape in group)
+    classes = [name for name, count in counts.items() if name and count > max(1, len(groups) / 2)]
     if len(classes) > 1 and (host or not merely_numbered(once)):
-        where = once[0][0].file or once[0][0].scene
-    elif classes := _classes_lying_apart(records):
-        where = next(record.file for record in records if record.file)
-    else:
-        if len(once) > 1 and all(len(some) == len(counts) for some in once) and None not in counts:
-            notify(
-                f"each image has the same {len(counts)} objects, which look alike and were taken for"
-                f" specimens; if they are parts, give {AS_PARTS}"
-            )
-        return
-    raise InputError(
+        raise _question(once[0][0].tag.file or once[0][0].scene, classes)
+    if classes := _classes_lying_apart(specimens):
+        raise _question(specimens[0].tag.file, classes)
+    if len(once) < 2 or None in counts or any(len(group) < len(counts) for group in once):
+        return []
+    notify(
+        f"each image has the same {len(counts)} objects, which were taken for specimens; if they are parts,"
+        f" give {AS_PARTS}"
+    )
+    return [_POOLED]
+
+
+def _question(where: object, classes: list[str]) -> Question:
+    return Question(
         f"{where}: {listed(classes)} come together time after time, so they may be the parts of one specimen."
         f" Give 'parts' to model them together, or 'specimens' to pool them, with {option('objects')};"
-        f" or pick some with {option('part')}"
+        f" or pick some with {option('part')}",
+        "objects",
     )
 
 
-def _classes_lying_apart(records: Sequence[Record]) -> list[str]:
-    """Return the classes that paths give to masks or ROIs, if each has its own place on the images."""
-    if not records or records[0].file == records[-1].file:
-        return []
-    records = [record for record in records if not record.is_extra]
-    counts = Counter(record.file for record in records if record.y_down)
-    lone = [r for r in records if r.y_down and r.is_outline and len(r.points) and counts[r.file] == 1]
-    files = classes_of_files([record.file for record in lone]) if 2 * len(lone) > len(counts) else {}
+def _is_measurable(shape: Drawn) -> bool:
+    return len(shape.trace.points) > 0 and bool((abs(shape.trace.points) < 1e100).all())
+
+
+def _classes_lying_apart(specimens: Sequence[Specimen]) -> list[str]:
+    """Return the classes that paths give to masks or ROIs, if two of them keep to their own sides."""
+    objects = [one for one in specimens if isinstance(one, Drawn) and EACH_PIECE not in one.tag.notes]
+    counts = Counter(shape.tag.file for shape in objects)
+    lone = [shape for shape in objects if shape.frame.y_down and counts[shape.tag.file] == 1]
+    files = classes_of_files([shape.tag.file for shape in lone]) if 2 * len(lone) > len(counts) else {}
     judged = set([*dict.fromkeys(name for name, _ in files.values())][:SCENES_JUDGED])
-    lone = [record for record in lone if record.file in files and files[record.file][0] in judged]
-    if not lone:
+    lone = [
+        one
+        for one in lone
+        if one.tag.file in files and files[one.tag.file][0] in judged and _is_measurable(one)
+    ]
+    # Specimens that were cropped each to its own image have places that merely follow their sizes.
+    if not lone or len({str(shape.frame.image_size) for shape in lone}) > len(judged):
         return []
-    classes = [files[record.file][1] for record in lone]
-    centres = np.array([(record.points.min(0) + record.points.max(0)) / 2 for record in lone])
-    size = float(np.median([np.ptp(record.points, axis=0).min() for record in lone]))
-    # Specimens that were cropped each to its own image have centres that merely follow their sizes.
-    same_images = len({str(record.image_size[1]) for record in lone}) <= len(judged)
-    apart = same_images and explained_by(classes, centres, size / 4)
-    return list(dict.fromkeys(classes)) if apart else []
+    centres: dict[str, list[np.ndarray]] = {}
+    for shape in lone:
+        centres.setdefault(files[shape.tag.file][1], []).append(shape.trace.points.mean(0))
+    spans = [np.quantile(own, (0.1, 0.9), axis=0) for own in centres.values() if len(own) >= _FEWEST_FILES]
+    if len(spans) < 2:
+        return []
+    gap = (np.max([low for low, _ in spans], axis=0) - np.min([high for _, high in spans], axis=0)).max()
+    width = np.median([np.ptp(shape.trace.points, axis=0).min() for shape in lone])
+    return list(centres) if gap > width / 4 else []

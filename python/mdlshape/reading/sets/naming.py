@@ -1,97 +1,156 @@
 """Each specimen's name, label and columns, taken from its file's path where it has none of its own."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from ...errors import listed, notify
+from ...specimens.levels import respelling_sentences, respellings
 from ...specimens.table import Facts, as_facts
 from ..files import stem_of
-from ..options import Options
-from ..records import Record
+from ..notes import FILES_AS_PARTS, Note
+from ..options import Options, option
+from ..records import Drawn, LeftOut, Record, Specimen, Tag
+
+_NUMBERED = Note("outlines with no name were numbered")
+# The ways to begin names that are equal in different files, from the shortest.
+_PREFIXES = ("{stem}/", "{folder}/", "{folder}/{name}/")
+
+Respellings = dict[str, str | None]
+
+
+class Naming(NamedTuple):
+    """How the specimens of a set are called.
+
+    Attributes:
+        prefix: One of `_PREFIXES`, or "".
+        labels_from: "folders", "tags", "tags or pixels", or None if there are no labels.
+        columns: The title of each column, with the levels in it that are spelt otherwise.
+        labels: Likewise for the labels.
+    """
+
+    prefix: str
+    labels_from: str | None
+    columns: dict[str, Respellings]
+    labels: Respellings
+    notes: tuple[Note, ...]
 
 
 def name_after_file(records: list[Record], stem: str) -> None:
     """Name the outlines that have no name after their file, numbered from 1 if it holds several."""
-    for record in records:
-        if record.scene == "":
+    several = len(records) > 1 and sum(not isinstance(record, LeftOut) for record in records) > 1
+    for number, record in enumerate(records, 1):
+        if isinstance(record, Drawn) and not record.scene:
             record.scene = stem
-    if all(record.name for record in records):
-        return
-    numbers: dict[object, int] = {}
-    keys = [place if r.part is None else (r.specimen,) for place, r in enumerate(records)]
-    several = len({key for key, record in zip(keys, records, strict=True) if record.is_outline}) > 1
-    for key, record in zip(keys, records, strict=True):
-        number = numbers.setdefault(key, len(numbers) + 1)
-        if not record.name:
-            if record.name == "" and record.place.startswith(("line", "row")) and len(records) > 1:
-                record.notes += ("outlines with no name were numbered",)
-            record.name = f"{stem}_{number}" if several or not record.is_outline else stem
+        if not (tag := record.tag).name:
+            if tag.name == "" and tag.place.startswith(("line", "row")) and len(records) > 1:
+                tag.notes += (_NUMBERED,)
+            tag.name = f"{stem}_{number}" if several or isinstance(record, LeftOut) else stem
 
 
-def distinct_names(records: list[Record], whole: list[Record]) -> list[str]:
+def naming_of(specimens: Sequence[Specimen], options: Options) -> Naming:
+    """Return how a set is called, from all its specimens or their representatives."""
+    tags = [specimen.tag for specimen in specimens]
+    columns = {
+        title: _respellings([(tag.facts or {}).get(title) for tag in tags], options)
+        for title in dict.fromkeys(title for tag in tags if tag.facts for title in tag.facts)
+    }
+    labels = respellings([tag.label for tag in tags], options.match_case)
+    changes = columns if labels in columns.values() else columns | {"label": labels}
+    sentences = [sentence for title, own in changes.items() for sentence in respelling_sentences(own, title)]
+    for sentence in sentences:
+        notify(f"{sentence} To tell levels apart by their capitals, give {option('match_case')}")
+    if len({tag.file for tag in {id(tag.file): tag for tag in tags}.values()}) > 1:
+        columns.setdefault("source", {})
+    if any(specimen.frame.image for specimen in specimens):
+        columns.setdefault("image", {})
+    notes = tuple(Note(decision=sentence) for sentence in sentences)
+    return Naming(_prefix(tags), _source_of_labels(tags), columns, labels, notes)
+
+
+def distinct_names(tags: Sequence[Tag], naming: Naming) -> list[str]:
     """Tell equal names apart by their files or folders and, failing that, by a number."""
-    prefix, nowhere = _prefix(whole), Path()
-    names = [prefix(outline.file or nowhere) + (outline.name or "") for outline in records]
+    names = [tag.name or "" for tag in tags]
+    if naming.prefix:
+        names = [_begun(naming.prefix, tag.file) + name for tag, name in zip(tags, names, strict=True)]
     if len(set(names)) == len(names):
         return names
     taken, counts = set(names), Counter[str]()
     for i, name in enumerate(list(names)):
         counts[name] += 1
-        while counts[name] > 1 and names[i] in taken:
-            names[i] = f"{name} ({counts[name]})"
-            counts[name] += names[i] in taken
+        number = counts[name]
+        while number > 1 and names[i] in taken:
+            names[i], number = f"{name} ({number})", number + 1
         taken.add(names[i])
-    if repeated := [name for name, count in counts.items() if count > 1]:
-        notify(f"outlines that share a name were kept apart, and numbered: {listed(repeated)}")
+    repeated = [name for name, count in counts.items() if count > 1]
+    notify(f"outlines that share a name were kept apart, and numbered: {listed(repeated)}")
     return names
 
 
-def labels_of(records: list[Record], whole: list[Record], options: Options) -> list[str] | None:
-    """Return the files' own labels or, where there are none, the names of the folders if they differ.
-
-    Folders also go before the pixel values of label images, which seldom do more than number the objects.
-    """
-    own = [outline for outline in whole if outline.label]
-    given = options.groups is not None and options.groups.labels is not None
-    only_pixels = not given and all(outline.by_value for outline in own)
-    if only_pixels and not whole[0].classes_by_file and len(set(folder_names(whole).values())) > 1:
-        folders = folder_names(records)
-        return [folders.get(outline.file, "") for outline in records]
-    # Among masks of several classes, the value of one that holds a single class is that class.
-    by_value = own and not given and any(outline.by_value for outline in own)
-    labels = [o.label or (o.category if by_value and o.by_value and not o.parts else None) for o in records]
-    return [label or "" for label in labels] if own else None
+def labels_of(tags: Sequence[Tag], naming: Naming) -> list[str] | None:
+    """Return each specimen's group, or "" where it has none."""
+    if naming.labels_from is None:
+        return None
+    if naming.labels_from == "folders":
+        folders = folder_names(tags)
+        return [folders.get(tag.file, "") for tag in tags]
+    by_pixels = naming.labels_from == "tags or pixels"
+    labels = (tag.label or (by_pixels and tag.pixel_value) or "" for tag in tags)
+    return [naming.labels.get(label, label) or "" for label in labels]
 
 
-def facts_of(records: list[Record], whole: list[Record]) -> Facts:
+def facts_of(specimens: Sequence[Specimen], naming: Naming) -> Facts:
     """Return the user's columns, and then each specimen's file and image, where they say something."""
-    titles = dict.fromkeys(title for record in whole if record.facts for title in record.facts)
-    columns = {title: [(record.facts or {}).get(title) for record in records] for title in titles}
-    if any(record.file is not whole[0].file and record.file != whole[0].file for record in whole):
-        columns.setdefault("source", [record.file and record.file.name for record in records])
-    if any(record.image for record in whole):
-        columns.setdefault("image", [record.image for record in records])
+    columns: dict[str, list[Any]] = {}
+    for title, changes in naming.columns.items():
+        cells = [_fact(specimen, title) for specimen in specimens]
+        columns[title] = [changes.get(c, c) if isinstance(c, str) else c for c in cells] if changes else cells
     return as_facts(columns)
 
 
-def folder_names(records: list[Record]) -> dict[Path | None, str]:
+def folder_names(tags: Sequence[Tag]) -> dict[Path | None, str]:
     """Return the name of the folder of each file that the outlines are from."""
-    return {
-        file: file.absolute().parent.name for file in {id(o.file): o.file for o in records}.values() if file
-    }
+    files = {id(tag.file): tag.file for tag in tags}.values()
+    return {file: file.absolute().parent.name for file in files if file}
 
 
-def _prefix(whole: list[Record]) -> Callable[[Path], str]:
+def _fact(specimen: Specimen, title: str) -> Any:
+    if specimen.tag.facts and title in specimen.tag.facts:
+        return specimen.tag.facts[title]
+    if title == "source":
+        return specimen.tag.file and specimen.tag.file.name
+    return specimen.frame.image if title == "image" else None
+
+
+def _respellings(cells: list[Any], options: Options) -> Respellings:
+    """A column in which no text repeats holds names, and no levels."""
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    return respellings(texts, options.match_case) if len(set(texts)) < len(texts) else {}
+
+
+def _source_of_labels(tags: Sequence[Tag]) -> str | None:
+    """Folders go before the pixel values of label images, which seldom do more than number the objects."""
+    labelled = [tag for tag in tags if tag.label]
+    only_pixels = all(tag.pixel_value is not None for tag in labelled)
+    if only_pixels and FILES_AS_PARTS not in tags[0].notes and len(set(folder_names(tags).values())) > 1:
+        return "folders"
+    if not labelled:
+        return None
+    # Among masks of several classes, the value of one that holds a single class is that class.
+    return "tags or pixels" if any(tag.pixel_value for tag in labelled) else "tags"
+
+
+def _prefix(tags: Sequence[Tag]) -> str:
     """Return the shortest way to begin names that tells equal ones of different files apart."""
-    names = {outline.name for outline in whole}
-    pairs = {(o.file or Path(), o.name) for o in whole} if len(names) < len(whole) else set()
-    prefixes: tuple[Callable[[Path], str], ...] = (
-        lambda file: f"{stem_of(file)}/",
-        lambda file: f"{file.parent.name}/",
-        lambda file: f"{file.parent.name}/{file.name}/",
-    )
-    for prefix in prefixes:
-        if len({(prefix(file), name) for file, name in pairs}) == len(pairs) > len(names):
+    names = {tag.name for tag in tags}
+    pairs = {(tag.file, tag.name) for tag in tags} if len(names) < len(tags) else set()
+    for prefix in _PREFIXES:
+        if len({(_begun(prefix, file), name) for file, name in pairs}) == len(pairs) > len(names):
             return prefix
-    return lambda file: ""
+    return ""
+
+
+def _begun(prefix: str, file: Path | None) -> str:
+    file = file or Path()
+    return prefix.format(stem=stem_of(file), folder=file.parent.name, name=file.name)

@@ -1,135 +1,128 @@
-"""Finding the outlines that cannot be used, and the landmarks that are merely missing."""
+"""Bringing each specimen's parts into the form of their plans, and finding the specimens that cannot be."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from ..._support import limits
-from ..._support.rows import spread_rows
-from ...errors import InputError
+from ...errors import InputError, collected_notices
+from ...specimens.ends import recognised_ends
 from ...specimens.outlines import Outlines
+from ...specimens.parts import UNNAMED
 from ..options import Options
-from ..records import Record, by_part, sound
+from ..records import Fault, Flaw, Record, Specimen, Trace
+from .cutting import cut_open
+from .landmarks import lined_up, without_codes
+from .plans import Plan, judged_rows
 
-_SPECIMENS_JUDGED = 200
 _LARGEST_SQUARE = limits.COORDINATE**2
 _IF_LANDMARKS = ". If the points are landmarks, of which some may be missing, set ends (--ends) to 'points'"
 
 
-def find_problems(records: list[Record], options: Options) -> None:
-    """Give each bad specimen its problem, and mark the parts that are loose points."""
-    specimens = [r for r in records if r.is_outline and (not r.problem or r.with_gaps is not None)]
-    parts = by_part(specimens)
-    for name, some in parts.items():
-        most = max([len(record.points) for record in some], default=0)
-        # A wide table has room for the longest of all parts.
-        for record in some:
-            if record.with_gaps is not None and len(record.with_gaps) > most:
-                gapless = len(record.points) == most and not record.problem
-                record.with_gaps = None if gapless else record.with_gaps[:most]
-        stated = {record.ends for record in some}
-        if len(parts) > 1 and most < 3:
-            stated = {"points"}
-        ends = options.ends_of(name, stated.pop() if len(stated) == 1 else None, len(parts) > 1)
-        for record in sound(some):
-            check_points(record, ends == "points")
-        if ends == "points" or (ends is None and _are_landmarks_with_gaps(some)):
-            _take_as_landmarks(some, len(parts) == 1)
-        elif options.skip_bad and (rest := sound(some)):
-            _find_unfit(rest, ends)
-    for specimen in specimens:
-        for part in specimen.parts:
-            if part.problem and not specimen.problem:
-                specimen.place, specimen.problem = part.place, f"in part {part.part!r}, {part.problem}"
+def conformed(records: Sequence[Record], plans: Mapping[str, Plan], options: Options) -> list[Record]:
+    """Return the records, with each specimen as just the parts that have plans, or else as a fault."""
+    records = [_conformed(one, plans, options) if isinstance(one, Specimen) else one for one in records]
+    if options.skip_bad:
+        for name, plan in plans.items():
+            _find_unfit(records, name, plan, len(plans) > 1)
+    return records
 
 
-def check_points(record: Record, loose: bool) -> None:
-    """Give a record the problem that its points have, if any. Loose ones may be few, and some missing."""
-    points = record.points[~np.isnan(record.points).any(1)] if loose else record.points
+def own_trace(specimen: Specimen, name: str, several: bool) -> Trace | None:
+    """Return a specimen's part. A lone curve is the only part of a set, whatever that is called."""
+    return specimen.part(name) or (None if several else specimen.parts.get(UNNAMED))
+
+
+def flaw_of(trace: Trace, loose: bool) -> Flaw | None:
+    """Return what is wrong with a curve, or with `loose` points, which may be few and have gaps."""
+    if trace.flaw and not (loose and trace.flaw.is_gap):
+        return trace.flaw
+    points = trace.points
+    if loose and not np.vdot(points, points) < _LARGEST_SQUARE:
+        points = np.where(np.isnan(points), 0, points)
     count = len(points)
-    if loose and count < len(record.points) and record.with_gaps is None:
-        record.with_gaps = record.points
-    if count < 2 - loose:
-        record.problem = "it has only one point" if count else "it has no points"
-    elif count > limits.VERTICES:
-        record.problem = f"it has {count:,} vertices; the limit is {limits.VERTICES:,}"
-    elif not np.vdot(points, points) < _LARGEST_SQUARE:
+    if count < (1 if loose else 2):
+        return Flaw("it has only one point" if count else "it has no points")
+    if count > limits.VERTICES:
+        return Flaw(f"it has {count:,} vertices; the limit is {limits.VERTICES:,}")
+    if not np.vdot(points, points) < _LARGEST_SQUARE:
         row = np.argmin((abs(points) < limits.COORDINATE).all(1))
-        record.problem = f"point {row + 1} is {tuple(points[row].tolist())}: missing, infinite or too large"
-        if record.with_gaps is None and np.isnan(points).any():
-            record.with_gaps = points
-    elif points.item(0) == points.item(count // 2, 0) and not loose and (points == points[0]).all():
-        record.problem = "all its points are the same"
+        which = f"landmark {trace.point_names[row]!r}" if loose and trace.point_names else f"point {row + 1}"
+        problem = f"{which} is {tuple(points[row].tolist())}: missing, infinite or too large"
+        return Flaw(problem, is_gap=bool(np.isnan(points[row]).any()))
+    if not loose and points.item(0) == points.item(count // 2, 0) and (points == points[0]).all():
+        return Flaw("all its points are the same")
+    return None
 
 
-def _as_landmarks(record: Record) -> np.ndarray:
-    return record.points if record.with_gaps is None else record.with_gaps
+def _conformed(specimen: Specimen, plans: Mapping[str, Plan], options: Options) -> Record:
+    parts, several = {}, len(plans) > 1
+    for name, plan in plans.items():
+        if (trace := own_trace(specimen, name, several)) is None:
+            continue
+        flaw = flaw_of(trace, plan.ends == "points")
+        if not flaw and plan.ends == "points":
+            trace = _as_landmarks(trace, plan, several)
+            flaw = trace.flaw
+        elif not flaw and options.cut and trace.ends == "closed" and plan.ends != "closed":
+            trace = cut_open(trace, specimen.frame, options.cut)
+            flaw = trace.flaw
+        if flaw:
+            if flaw.is_gap and plan.ends is None and plan.closed is None:
+                flaw = flaw._replace(problem=flaw.problem + _IF_LANDMARKS)
+            return _fault(specimen, name, flaw, several)
+        parts[name] = trace
+    if not parts:
+        return Fault(f"it has no part {' or '.join(map(repr, list(plans)[:5]))}", specimen.tag)
+    return Specimen(specimen.tag, parts, specimen.frame, None if "landmarks" in plans else specimen.landmarks)
 
 
-def _are_landmarks_with_gaps(records: Sequence[Record]) -> bool:
-    """Whether equally many points, of which some are missing, plainly follow no curve. In doubt, ask."""
-    gapped = [record for record in records if record.with_gaps is not None]
-    if not gapped or any(record.closed is not None for record in records):
-        return False
-    if len({len(_as_landmarks(record)) for record in records}) > 1:
-        return False
-    whole = [record for record in sound(records) if record.with_gaps is None]
-    # Outlines of many lengths fill up a table too, but few of them are then complete.
-    if len(whole) > 2 and len(whole) >= len(sound(gapped)):
-        try:
-            if _recognised(whole) == "points":
-                return True
-        except InputError:
-            for record in sound(gapped):
-                record.problem = "it has fewer points than the others"
-    for record in gapped:
-        record.problem = record.problem and record.problem + _IF_LANDMARKS
-    return False
+def _as_landmarks(trace: Trace, plan: Plan, several: bool) -> Trace:
+    trace = lined_up(trace._replace(flaw=None) if trace.flaw else trace, plan.point_names)
+    if trace.flaw:
+        return trace
+    if len(trace.points) != plan.size:
+        problem = f"it has {len(trace.points)} points where most have {plan.size}"
+        return trace._replace(flaw=Flaw(f"{problem}; a missing one needs its place, as NA"))
+    if not plan.codes and np.vdot(trace.points, trace.points) >= 0:
+        return trace
+    points = without_codes(trace.points, plan.codes)
+    is_empty = not several and np.isnan(points).all()
+    return trace._replace(points=points, flaw=Flaw("all its points are missing") if is_empty else None)
 
 
-def _recognised(records: Sequence[Record]) -> str:
-    from ...specimens.ends import recognised_ends
-
-    rows = spread_rows(len(records), _SPECIMENS_JUDGED)
-    return recognised_ends(Outlines.from_arrays([records[i].points for i in rows]))
-
-
-def _take_as_landmarks(records: Sequence[Record], alone: bool) -> None:
-    for record in records:
-        record.ends = "points"
-        if record.with_gaps is not None:
-            missing = np.isnan(record.with_gaps).any(1, keepdims=True)
-            points = np.where(missing, np.nan, record.with_gaps)
-            if not (abs(points) >= limits.COORDINATE).any():
-                record.points = points
-                record.problem = "all its points are missing" if missing.all() and alone else None
-    counts = Counter(len(record.points) for record in sound(records))
-    for record in sound(records) if len(counts) > 1 else ():
-        if len(record.points) != (usual := counts.most_common(1)[0][0]):
-            record.problem = (
-                f"it has {len(record.points)} points where most have {usual}; a missing one needs its place,"
-                " as NA"
-            )
+def _fault(specimen: Specimen, part: str, flaw: Flaw, several: bool) -> Fault:
+    tag = replace(specimen.tag, place=flaw.place or specimen.tag.place)
+    if several:
+        return Fault(f"in part {part!r}, {flaw.problem}", tag, noun="specimen")
+    return Fault(flaw.problem, tag)
 
 
-def _find_unfit(records: list[Record], ends: str | None) -> None:
-    """Find the curves that could not be given marks."""
+def _find_unfit(records: list[Record], name: str, plan: Plan, several: bool) -> None:
+    """Put a fault in the place of each specimen whose curve could not be given marks."""
     from ...specimens.soundness import problems
 
-    kinds = {record.closed for record in records}
-    closed = kinds.pop() if len(kinds) == 1 else None
-    outlines = Outlines.from_arrays([record.points for record in records], closed=closed)
-    causes = problems(outlines, ends)
+    owners = {row: one for row, one in enumerate(records) if isinstance(one, Specimen) and name in one.parts}
+    if plan.ends == "points" or not owners:
+        return
+    specimens = list(owners.values())
+    curves = Outlines.from_arrays([one.parts[name].points for one in specimens], closed=plan.closed)
+    causes = problems(curves, plan.ends)
     # Where nothing says what the points are, they decide: landmarks are never tangled, and rings need area.
-    if ends is None and closed is None and (if_closed := problems(outlines, "closed")):
-        rest = [record for i, record in enumerate(records) if i not in if_closed]
-        with suppress(InputError):
-            if _recognised(records) == "points":
-                return
-        with suppress(InputError):
-            if rest and _recognised(rest) == "closed":
-                causes = if_closed
-    for i, cause in causes.items():
-        records[i].problem = f"it {cause}"
+    if plan.ends is None and plan.closed is None and (if_closed := problems(curves, "closed")):
+        judged = judged_rows(specimens)
+        if _recognised(curves[judged]) == "points":
+            return
+        if _recognised(curves[[row for row in judged if row not in if_closed]]) == "closed":
+            causes = if_closed
+    rows = list(owners)
+    for place, cause in causes.items():
+        records[rows[place]] = _fault(specimens[place], name, Flaw(f"it {cause}"), several)
+
+
+def _recognised(curves: Outlines) -> str | None:
+    with collected_notices(), suppress(InputError):
+        return recognised_ends(curves) if len(curves) else None
+    return None

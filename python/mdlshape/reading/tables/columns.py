@@ -1,7 +1,7 @@
 """What the columns beside the coordinates say of each outline: its name, label, ends, scale and facts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 from unicodedata import normalize
 
@@ -10,14 +10,15 @@ import numpy as np
 from ..._support.rows import Rows
 from ...errors import InputError, listed, notify
 from ...specimens.parts import ENDS, UNNAMED
+from ..gathering import gathered
 from ..options import Options
-from ..records import Record
+from ..records import Frame, Specimen, Tag, Trace
 from ..units import as_scale, take_as_degrees
 from .numerals import as_numbers, decimal_mark, is_number
 from .table import GAPS, MISSING, Table, comparable
 from .titles import FRAME_TITLES, unit_of, words
 
-_CLOSED = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_ENDS_IF_CLOSED = dict.fromkeys(("true", "yes", "1"), "closed") | dict.fromkeys(("false", "no", "0"), "fixed")
 _Y_DOWN = {"down": True, "up": False}
 _OWN_ROLES = ("closed", "ends", "estimated", *FRAME_TITLES)
 # Digits that a number would not give back.
@@ -57,61 +58,87 @@ def joined_labels(columns: Iterable[list[str]], gaps: tuple[str, ...] = GAPS) ->
     ]
 
 
-def give_unit(records: list[Record], table: Table, x: int, y: int, options: Options) -> None:
-    """Give the outlines the unit that the titles of x and y state: one of length, or degrees."""
-    units = {unit_of(table.titles[x]), unit_of(table.titles[y])} - {None}
-    if words(table.titles[y])[:1] in (("lat",), ("latitude",)):
-        take_as_degrees(records, options)
-    elif len(units) > 1:
-        raise InputError(f"{table.titles[x]!r} and {table.titles[y]!r} differ in unit; convert one of them")
-    for unit in units:
-        for record in records:
-            record.scale = record.scale or as_scale(1, 1, unit, applied=True)
-
-
-def describe(
-    records: list[Record], table: Table, rows: Rows, labels: list[int], names: list[int], extra: list[int]
-) -> None:
-    """Give each outline its label, ends, direction of y, scale, and `extra` facts, from one row each."""
-    for record, label in zip(records, joined_labels(table.texts(c, rows) for c in labels), strict=False):
-        record.label = label
-    for column in table.with_role("closed"):
-        for record, text in zip(records, table.texts(column, rows), strict=True):
-            record.closed = _CLOSED.get(text.lower())
-    for column in table.with_role("ends"):
-        for record, text in zip(records, map(str.lower, table.texts(column, rows)), strict=True):
-            if text in ENDS:
-                record.ends, record.closed = text, None if text == "points" else text == "closed"
-    for column in table.with_role("y_axis"):
-        for record, text in zip(records, table.texts(column, rows), strict=True):
-            record.y_down = _Y_DOWN.get(text.lower())
-    for column in table.with_role("pixel_centre"):
-        for record, centre in zip(records, table.numbers(column)[rows].tolist(), strict=True):
-            record.corner_origin = centre == 0.5
-    sides = [table.numbers(c)[rows].tolist() for role in FRAME_TITLES[1:3] for c in table.with_role(role)]
-    units = [table.texts(column, rows) for column in table.with_role("length_unit")]
-    if sides or units:
-        sides, units = sides or [[1.0] * len(rows)], units or [[""] * len(rows)]
-        for record, x, y, unit in zip(records, sides[0], sides[-1], units[0], strict=True):
-            record.scale = as_scale(x, y, unit or None, applied=True)
-    given = [record.name for record in records]
+def described(
+    traces: list[Trace],
+    names: Sequence[str | None],
+    table: Table,
+    rows: Rows,
+    xy: Sequence[int],
+    labels: list[int],
+    name_columns: list[int],
+    extra: list[int],
+    options: Options,
+) -> list[Specimen]:
+    """Return a specimen of each trace, with the label, ends, frame and `extra` facts of one row each."""
+    specimens = [
+        Specimen(Tag(name, table.place(row)), {UNNAMED: trace}, frame)
+        for trace, name, row, frame in zip(
+            _with_ends(traces, table, rows), names, rows.tolist(), _frames(table, rows, *xy), strict=True
+        )
+    ]
+    for specimen, label in zip(specimens, joined_labels(table.texts(c, rows) for c in labels), strict=False):
+        specimen.tag.label = label
     facts = {
         table.distinct_titles[column]: typed_cells(table, column, rows)
         for column in extra
         if table.titles[column]
-        and not (column in names and (len(names) == 1 or table.texts(column, rows) == given))
+        and not (column in name_columns and (len(name_columns) == 1 or table.texts(column, rows) == names))
         and not (column in labels and table.titles[column] == "label")
     }
-    for record, cells in zip(records, zip(*facts.values(), strict=True), strict=False):
-        record.facts = dict(zip(facts, cells, strict=True))
+    for specimen, cells in zip(specimens, zip(*facts.values(), strict=True), strict=False):
+        specimen.tag.facts = dict(zip(facts, cells, strict=True))
+    if words(table.titles[xy[1]])[:1] in (("lat",), ("latitude",)):
+        take_as_degrees(specimens, options)
+    return specimens
 
 
-def tell_specimens_apart(records: list[Record]) -> None:
+def with_parts_gathered(rows: list[Specimen], parts: list[str]) -> list[Specimen]:
     """Join the parts that share a name. Specimen 1 of one species may follow specimen 1 of another."""
-    repeated = len({(record.name, record.part) for record in records}) < len(records)
-    for record in records:
-        record.part = comparable(record.part or UNNAMED)
-        record.specimen = (comparable(record.name or ""), repeated and record.label)
+    repeated = len({(row.tag.name, part) for row, part in zip(rows, parts, strict=True)}) < len(rows)
+    return gathered(
+        ((comparable(row.tag.name or ""), repeated and row.tag.label), (comparable(part or UNNAMED), row))
+        for row, part in zip(rows, parts, strict=True)
+    )
+
+
+def _with_ends(traces: list[Trace], table: Table, rows: Rows) -> list[Trace]:
+    for role, meanings in ("closed", _ENDS_IF_CLOSED), ("ends", {kind: kind for kind in ENDS}):
+        for column in table.with_role(role):
+            kinds = (meanings.get(text.lower()) for text in table.texts(column, rows))
+            traces = [t._replace(ends=kind) if kind else t for t, kind in zip(traces, kinds, strict=True)]
+    return traces
+
+
+def _frames(table: Table, rows: Rows, x: int, y: int) -> list[Frame]:
+    """Return what the titles of x and y, and the columns of `FRAME_TITLES`, say of some rows."""
+    units = {unit_of(table.titles[x]), unit_of(table.titles[y])} - {None}
+    if len(units) > 1:
+        raise InputError(f"{table.titles[x]!r} and {table.titles[y]!r} differ in unit; convert one of them")
+    titled_scale = as_scale(1, 1, units.pop(), applied=True) if units else None
+    counts_rows = words(table.titles[y])[:1] in (("row",), ("axis",)) and "y" not in words(table.titles[y])
+    columns = {role: column for role in FRAME_TITLES for column in table.with_role(role)}
+
+    def frame_of(row: int) -> Frame:
+        texts = {role: table.texts(column, slice(row, row + 1))[0] for role, column in columns.items()}
+        numbers = {
+            role: table.numbers(c)[row]
+            for role, c in columns.items()
+            if role not in ("y_axis", "length_unit")
+        }
+        scale = None
+        if columns.keys() & {"units_per_pixel", "units_per_row", "length_unit"}:
+            across = numbers.get("units_per_pixel", numbers.get("units_per_row", 1))
+            scale = as_scale(
+                across, numbers.get("units_per_row", across), texts.get("length_unit") or None, applied=True
+            )
+        y_down = counts_rows or _Y_DOWN.get(texts.get("y_axis", "").lower())
+        return Frame(y_down, scale or titled_scale, bool(numbers.get("pixel_centre") == 0.5))
+
+    if not columns:
+        return [frame_of(0)] * len(rows)
+    keys = list(zip(*(table.columns[column][rows].tolist() for column in columns.values()), strict=True))
+    frames = {key: frame_of(row) for key, row in dict(zip(keys, rows.tolist(), strict=True)).items()}
+    return [frames[key] for key in keys]
 
 
 def typed_cells(table: Table, column: int, rows: Rows | slice = slice(None)) -> list[Any]:

@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from ..._support.collector import collector_paused
+from ..notes import Note
 from ..options import Options
 from ..plain import format_of
-from ..records import Record, left_out
+from ..records import Record, left_out, outline
 from ..text import encoding_of, read_text
 from . import table_outlines
 from .header import Header, find_header, table_from_rows, without_clutter
@@ -45,10 +46,10 @@ def read(path: Path, options: Options) -> list[Record]:
         if name := format_of(text, path, options):
             return import_module(f"..plain.{name}", __package__).outlines(text, path, options)
         if not text.strip() and "labels" in path.absolute().parts:
-            return [left_out("empty files of labels were left out", name=path.stem)]
+            return [left_out(Note("empty files of labels were left out"), name=path.stem)]
         if not options.describe_tables and _PLAIN.fullmatch(text):
             numbers = text.lstrip('xyXY",; \t').replace(",", " ").replace(";", " ").split()
-            return [Record(np.array(numbers, float).reshape(-1, 2))]
+            return [outline(np.array(numbers, float).reshape(-1, 2))]
         all_lines = io.StringIO(text).readlines()
         separator = separator_of(all_lines[:HEAD_ROWS])
         rows, lines = split_rows(all_lines, separator)

@@ -8,9 +8,14 @@ from ..._support import limits
 from ..._support.rows import Rows
 from ...errors import InputError
 from ...specimens.packing import Floats
+from ..notes import Note
 from ..options import Options
 from ..records import check_count
 from .table import Table
+
+_BY_EMPTY_ROWS = Note(
+    "empty rows were taken to separate outlines", "Empty rows were taken to separate outlines."
+)
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,7 @@ class RowGroups:
 
     starts: Rows
     order: Rows | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     def in_order(self, cells: np.ndarray) -> np.ndarray:
         """Return a column's cells outline by outline."""
@@ -71,17 +76,21 @@ def fill_down(table: Table, column: int) -> None:
         table.replace(column, np.repeat(table.columns[column][starts], np.diff(starts, append=len(table))))
 
 
-def group_rows(table: Table, keys: list[int], counter: int | None) -> RowGroups:
-    """Group the rows by the text in the `keys` columns, and put each group in the order of `counter`."""
+def key_codes(table: Table, keys: list[int]) -> tuple[Rows, list[int]]:
+    """Return the rows at which the text in the `keys` columns changes, and a number for each such text."""
     for column in (column for column in keys if len(table.changes(column)) > limits.OUTLINES):
         check_count(len(set(table.columns[column][table.changes(column)].tolist())))
     starts = np.unique(np.concatenate([[0], *map(table.changes, keys)]))
-    lengths = np.diff(starts, append=len(table))
     seen: dict[tuple[str, ...], int] = {}
     texts = zip(*(table.texts(column, starts) for column in keys), strict=True)
-    codes = [seen.setdefault(key, len(seen)) for key in texts] or [0]
-    scattered = len(seen) < len(codes) and bool(keys)
+    return starts, [seen.setdefault(key, len(seen)) for key in texts] or [0]
 
+
+def group_rows(table: Table, keys: list[int], counter: int | None) -> RowGroups:
+    """Group the rows by the text in the `keys` columns, and put each group in the order of `counter`."""
+    starts, codes = key_codes(table, keys)
+    lengths = np.diff(starts, append=len(table))
+    scattered = max(codes) + 1 < len(codes)
     if counter is not None:
         numbers = table.numbers(counter)
         falls = np.setdiff1d(_falls(numbers), starts)
@@ -100,7 +109,7 @@ def group_rows(table: Table, keys: list[int], counter: int | None) -> RowGroups:
     if not keys and counter is None:
         blocks = np.unique([0, *table.breaks, len(table)])
         if len(blocks) > 2 and np.diff(blocks).min() >= 3:
-            return RowGroups(blocks[:-1], notes=("empty rows were taken to separate outlines",))
+            return RowGroups(blocks[:-1], notes=(_BY_EMPTY_ROWS,))
     return RowGroups(starts)
 
 

@@ -1,15 +1,27 @@
 """Long tables: a row for each point."""
 
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
 from ..._support.rows import Rows
 from ...errors import listed, notify
 from ...specimens.packing import Floats
+from ...specimens.point_names import numbers_of
+from ..notes import ESTIMATED, Note
 from ..options import Options, option
-from ..records import ESTIMATED, NO_POINTS, Record, check_count
-from .columns import describe, give_unit, joined_names, own_columns, part_columns, tell_specimens_apart
+from ..records import (
+    NO_POINTS,
+    NUMBERED,
+    USUALLY_LANDMARKS,
+    Drawn,
+    Flaw,
+    Specimen,
+    Trace,
+    check_count,
+    counted_from,
+)
+from .columns import described, joined_names, own_columns, part_columns, with_parts_gathered
 from .grouping import (
     RowGroups,
     counter_column,
@@ -19,134 +31,151 @@ from .grouping import (
     second_starts,
     with_group_column,
 )
+from .point_names import grouped_by_names, point_name_column
 from .table import Table, as_text
 from .titles import role, words, z_column
 
-_MOST_LANDMARKS = 100
+_MOST_LANDMARKS = 1000
+_SECOND_OUTLINE = (
+    "a second outline of the same name seems to begin here; name it, or add a column 'point' that numbers"
+    " the points of each"
+)
+
+PointNames = list[tuple[str, ...]]
+"""The names of each outline's points."""
 
 
-def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Record]:
+def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Specimen]:
     """Return the outlines of a long table whose coordinates are in the columns `x` and `y`."""
     z = None if options.xy_columns else z_column(table.titles, x)
     chosen = table.find_names(options.name_column)
-    free = [column for column in table.everything if column not in (x, y, z, *chosen, *own_columns(table))]
-    counter = counter_column(table, free)
-    free = [column for column in free if column != counter]
-    names = name_columns(table, free, counter, options)
-    parts = part_columns(table, free, options)
-    if (
-        not options.name_column
-        and names
-        and all(c > x and table.titles[c] and not role(table.titles[c]) for c in names)
-    ):
-        guessed = listed([table.titles[column] for column in names])
-        notify(
-            f"{guessed} was taken to name the outlines; give another or 'none' with {option('name_column')}"
-        )
-    # With no other names, the curves of a file may be its specimens or its parts.
-    objects = names == parts != []
-    parts = [] if objects else parts
-    names = [column for column in names if column not in parts]
-    for column in names + parts:
-        fill_down(table, column)
-    groups = group_rows(table, with_group_column(table, names + parts, counter), counter)
-
-    check_count(len(groups.starts))
-    points = table.matrix([x, y])
-    bad_rows = np.empty(0, int) if np.isfinite(points).all() else np.flatnonzero(~np.isfinite(points).all(1))
-    ordered, firsts = groups.in_order(points), groups.first_rows()
-    ends = [*groups.starts[1:].tolist(), len(table)]
-    records = [
-        Record(ordered[start:end], name, table.place(row), notes=groups.notes)
-        for start, end, name, row in zip(
-            groups.starts.tolist(), ends, joined_names(table, names, firsts), firsts.tolist(), strict=True
-        )
-    ]
-
-    def blame(rows: Rows, problem: str | None = None) -> None:
-        owners, firsts = np.unique(groups.owners(rows), return_index=True)
-        for owner, row in zip(owners, rows[firsts], strict=True):
-            records[owner].place, records[owner].with_gaps = table.place(row), None
-            records[owner].problem = problem or table.bad_cell(row, y if np.isfinite(points[row, 0]) else x)
-
-    if z is not None and table.is_numeric(z):
-        blame(
-            _changes_within(table, z, groups),
-            f"z varies, and outlines are 2D; to ignore z, give {option('xy_columns')}",
-        )
-    garbled = [record for record in records if record.problem] if z is not None else []
-    blame(bad_rows)
-    for column in parts:
-        for record, part in zip(records, table.texts(column, firsts), strict=True):
-            record.part = part
-    if counter is not None:
-        _place_by_number(records, table.numbers(counter), groups)
-    for owner, row in zip(groups.owners(bad_rows).tolist(), bad_rows.tolist(), strict=True):
-        record = records[owner]
-        record.with_gaps = record.points if record.with_gaps is None else record.with_gaps
-        if not all(np.isfinite(points[row, k]) or table.is_missing(row, c) for k, c in enumerate((x, y))):
-            garbled.append(record)
-    # A word in place of a number is a fault even among landmarks.
-    for record in garbled:
-        record.with_gaps = None
-    blame(table.overlong_rows(), f"there are more cells than the table's {len(table.columns)} columns")
     labels = [table.find(title, "label") for title in options.label]
-    for label in labels:
-        fill_down(table, label)
-        blame(_changes_within(table, label, groups), "its label changes from one point to the next")
+    free = [column for column in table.everything if column not in (x, y, z, *chosen, *own_columns(table))]
+    naming = point_name_column(table, [column for column in free if column not in labels], chosen)
+    counter = counter_column(table, free)
+    free = [column for column in free if column not in (naming, counter)]
+    # A marks.csv numbers its marks in order, and has names for those on curves too.
+    by_names = naming is not None and not (counter is not None and table.titles[counter] == "mark")
+    names = name_columns(table, free, None if by_names else counter, options)
+    parts = part_columns(table, free, options)
+    # With no other names, the curves of a file may be its specimens or its parts.
+    are_objects = names == parts != []
+    parts = [] if are_objects else parts
+    names = [column for column in names if column not in parts]
+    for column in names + parts + labels:
+        fill_down(table, column)
+
+    if naming is not None and by_names:
+        groups, point_names = grouped_by_names(table, with_group_column(table, names + parts, None), naming)
+    else:
+        groups = group_rows(table, with_group_column(table, names + parts, counter), counter)
+        point_names = _point_names(table, groups, counter, naming)
+    check_count(len(groups.starts))
+    points, firsts = table.matrix([x, y]), groups.first_rows()
+    flaws = _flaws(table, groups, points, x, y, z, labels)
+    if names and not parts and naming is None and counter is None and groups.order is None:
+        _blame(flaws, table, groups, second_starts(points, groups.starts), _SECOND_OUTLINE)
+    ordered = groups.in_order(points)
+    estimated = _forget_estimates(ordered, table, groups)
+    counts_points = counter is not None and not {"point", "pt"}.isdisjoint(words(table.titles[counter]))
+    usual = USUALLY_LANDMARKS if by_names else NUMBERED if counts_points else None
+    edges = pairwise([*groups.starts.tolist(), len(table)])
+    traces = [
+        Trace(ordered[start:end], "points" if by_names and not numbers_of(own) else usual, own, flaws.get(i))
+        for i, ((start, end), own) in enumerate(zip(edges, point_names, strict=True))
+    ]
+    for owner in (owner for owner in estimated if np.isnan(traces[owner].points).all()):
+        traces[owner] = Trace(NO_POINTS)
+
     titled = (c for c in table.with_role("label") if c in free and _labels_outlines(table, c, groups))
     labels = labels or [*titled][:1]
-    if names and not parts and counter is None and groups.order is None:
-        blame(
-            second_starts(points, groups.starts),
-            "a second outline of the same name seems to begin here; name it, or add a column 'point' that"
-            " numbers the points of each",
-        )
     extra = [c for c in (*free, *chosen) if c not in parts and (c in names or _is_constant(table, c, groups))]
-    describe(records, table, firsts, labels, names, sorted(extra))
-    give_unit(records, table, x, y, options)
-    if {"mark", "ends", "estimated"} <= {*table.titles}:
-        _forget_estimates(records, ordered, table, groups)
-    if parts:
-        tell_specimens_apart(records)
-    for record in records if objects else ():
-        record.scene, record.category = "", record.name
-    if words(table.titles[y])[:1] in (("row",), ("axis",)) and "y" not in words(table.titles[y]):
-        for outline in records:
-            outline.y_down = True
-    return records
+    own_names = joined_names(table, names, firsts)
+    specimens = described(traces, own_names, table, firsts, (x, y), labels, names, sorted(extra), options)
+    if notes := (*groups.notes, *_guessed_names(table, names, x, options)):
+        for specimen in specimens:
+            specimen.tag.notes += notes
+    for owner in estimated:
+        specimens[owner].tag.notes += (ESTIMATED,)
+    if are_objects:
+        return [Drawn(one.tag, one.parts, one.frame, category=one.tag.name) for one in specimens]
+    return with_parts_gathered(specimens, table.texts(parts[0], firsts)) if parts else specimens
 
 
-def _forget_estimates(records: list[Record], points: Floats, table: Table, groups: RowGroups) -> None:
-    """Make the marks missing again that a marks.csv flags, or a fit would take them for observations."""
+def _guessed_names(table: Table, names: list[int], x: int, options: Options) -> tuple[Note, ...]:
+    """Tell the user if only columns after the coordinates, whose titles say nothing, name the outlines."""
+    titles = tuple(table.titles[column] for column in names)
+    if options.name_column or not names or min(names) < x or not all(titles) or any(map(role, titles)):
+        return ()
+    notify(
+        f"{listed(titles)} was taken to name the outlines; give another or 'none' with"
+        f" {option('name_column')}"
+    )
+    return (
+        Note("", f"The column {listed(titles)} was taken to name the outlines.", ("name_column", titles)),
+    )
+
+
+def _point_names(table: Table, groups: RowGroups, counter: int | None, naming: int | None) -> PointNames:
+    """Return the names or the numbers of each outline's points, by which landmarks are matched."""
+    edges = list(pairwise([*groups.starts.tolist(), len(table)]))
+    if naming is not None:
+        cells = groups.in_order(table.columns[naming])
+        names = [tuple(cells[start:end].tolist()) for start, end in edges]
+        texts = {own: tuple(map(as_text, own)) for own in set(names)}
+        return [texts[own] for own in names]
+    # A count of marks or of rows may run on from one part or specimen to the next.
+    if counter is None or table.titles[counter] == "mark":
+        return [()] * len(edges)
+    numbers = groups.in_order(table.numbers(counter))
+    firsts, lasts = numbers[groups.starts], numbers[np.append(groups.starts[1:], len(table)) - 1]
+    runs_on = len(edges) > 1 and (firsts[1:] > lasts[:-1]).all()
+    if runs_on or not (0 <= numbers.min() <= numbers.max() <= _MOST_LANDMARKS) or (numbers % 1).any():
+        return [()] * len(edges)
+    return [
+        counted_from(first, end - start)
+        if last - first == end - start - 1
+        else tuple(f"{n:g}" for n in numbers[start:end])
+        for (start, end), first, last in zip(edges, firsts.astype(int).tolist(), lasts.tolist(), strict=True)
+    ]
+
+
+def _flaws(
+    table: Table, groups: RowGroups, points: Floats, x: int, y: int, z: int | None, labels: list[int]
+) -> dict[int, Flaw]:
+    """Return the first flaw of each outline that has one. A word in place of a number goes before a gap."""
+    flaws: dict[int, Flaw] = {}
+    bad = np.empty((0, 2), int) if np.isfinite(points).all() else np.argwhere(~np.isfinite(points))
+    for owner, (row, axis) in zip(groups.owners(bad[:, 0]).tolist(), bad.tolist(), strict=True):
+        column = (x, y)[axis]
+        is_gap = table.is_missing(row, column)
+        if owner not in flaws or (flaws[owner].is_gap and not is_gap):
+            flaws[owner] = Flaw(table.bad_cell(row, column), table.place(row), is_gap)
+    if z is not None and table.is_numeric(z):
+        problem = f"z varies, and outlines are 2D; to ignore z, give {option('xy_columns')}"
+        _blame(flaws, table, groups, _changes_within(table, z, groups), problem)
+    _blame(flaws, table, groups, table.overlong_rows(), table.overlong_problem())
+    for label in labels:
+        problem = "its label changes from one point to the next"
+        _blame(flaws, table, groups, _changes_within(table, label, groups), problem)
+    return flaws
+
+
+def _blame(flaws: dict[int, Flaw], table: Table, groups: RowGroups, rows: Rows, problem: str) -> None:
+    owners, firsts = np.unique(groups.owners(rows), return_index=True)
+    for owner, row in zip(owners.tolist(), rows[firsts], strict=True):
+        flaws[owner] = Flaw(problem, table.place(row))
+
+
+def _forget_estimates(points: Floats, table: Table, groups: RowGroups) -> list[int]:
+    """Make the marks that a marks.csv flags missing again, since they are no observations. Return whose."""
+    if not {"mark", "ends", "estimated"} <= {*table.titles}:
+        return []
     starts = table.changes(column := table.titles.index("estimated"))
     flags = [text.lower() == "true" for text in table.texts(column, starts)]
     estimated = np.repeat(flags, np.diff(starts, append=len(table)))
     points[groups.in_order(estimated)] = np.nan
-    for owner in np.unique(groups.owners(np.flatnonzero(estimated))):
-        records[owner].notes += (ESTIMATED,)
-        if np.isnan(records[owner].points).all():
-            records[owner].points = NO_POINTS
-
-
-def _place_by_number(records: list[Record], numbers: Floats, groups: RowGroups) -> None:
-    """Where an outline lacks the rows of some of its part's numbers, keep their places for landmarks."""
-    sizes = np.diff(groups.starts, append=len(numbers))
-    if sizes.min() == sizes.max() or not np.isfinite(numbers).all():
-        return
-    own = np.split(groups.in_order(numbers), groups.starts[1:])
-    parts: dict[str | None, list[int]] = {}
-    for i, record in enumerate(records):
-        parts.setdefault(record.part, []).append(i)
-    for members in parts.values():
-        usual = np.sort(own[members[sizes[members].argmax()]])
-        # Outlines of many lengths are no landmarks.
-        if 2 * np.sum(sizes[members] == len(usual)) < len(members) and len(usual) > _MOST_LANDMARKS:
-            continue
-        for i in members:
-            if sizes[i] < len(usual) and np.isin(own[i], usual).all():
-                records[i].with_gaps = gaps = np.full((len(usual), 2), np.nan)
-                gaps[np.searchsorted(usual, own[i])] = records[i].points
+    return np.unique(groups.owners(np.flatnonzero(estimated))).tolist()
 
 
 def _is_constant(table: Table, column: int, groups: RowGroups) -> bool:

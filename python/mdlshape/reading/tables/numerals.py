@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import InputError
+from ...errors import Question
 from ...specimens.packing import Floats
 from ..options import option
 
@@ -36,9 +36,10 @@ def decimal_mark(cells: Iterable[object], comma_separated: bool = False) -> str 
         return None
     telling = [number for number in marked if not _EITHER.fullmatch(number)]
     if not telling and not (comma_separated and "." in marked[0]) and any(map(_HUNDREDS.fullmatch, numbers)):
-        raise InputError(
+        raise Question(
             f"the mark in {marked[0]!r} may stand before decimals or between thousands;"
-            f" give the decimal mark with {option('decimal')}"
+            f" give the decimal mark with {option('decimal')}",
+            "decimal",
         )
     commas = sum(number.rfind(",") > number.rfind(".") for number in telling or marked)
     return "," if 2 * commas > len(telling or marked) else "."

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..._support.collector import collector_paused
-from ...errors import InputError, listed
+from ...errors import InputError, Question, listed
 from ..options import Options, option
 from ..records import Record
 from . import table_outlines
@@ -28,7 +28,9 @@ def read(path: Path, options: Options) -> list[Record]:
         raise InputError("no sheet has rows of x, y numbers")
     title = options.variable or (next(iter(sheets)) if len(sheets) == 1 else None)
     if title not in sheets:
-        raise InputError(f"pick one of the sheets {listed(list(sheets), 10)} with {option('variable')}")
+        raise Question(
+            f"pick one of the sheets {listed(list(sheets), 10)} with {option('variable')}", "variable"
+        )
     rows = sheets[title]
     table = table_from_rows(rows, range(1, len(rows) + 1), find_header(rows, options.decimal), "row")
     return table_outlines(table, options)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ..._support.cell_text import unguarded
 from ..._support.rows import Rows
 from ...errors import InputError, listed
+from ...specimens.levels import DASHES
 from ...specimens.packing import Floats
 from ..options import Choice, option
 from .numerals import as_numbers
@@ -109,6 +110,10 @@ class Table:
         """Return the rows that had more cells than there are columns."""
         return np.flatnonzero(np.isin(self.lines, self.overlong)) if self.overlong else np.empty(0, int)
 
+    def overlong_problem(self) -> str:
+        """Return the words for such a row."""
+        return f"there are more cells than the table's {len(self.columns)} columns"
+
     def choices(self) -> str:
         """Return the columns, as a user may name them."""
         return listed([title or column + 1 for column, title in enumerate(self.titles)], 10)
@@ -164,7 +169,7 @@ class Table:
 
 
 GAPS = ("", "na", "nan", "n/a", "#n/a")
-MISSING = (*GAPS, "null", "none")  # among numbers. Among words, these two may be a genotype or a treatment
+MISSING = (*GAPS, *DASHES, "null", "none")  # among numbers. Among words, these may be genotypes or treatments
 
 
 def comparable(text: str) -> str:

@@ -4,12 +4,13 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from ...errors import InputError, listed
+from ...errors import InputError, Question, listed
+from ...specimens.point_names import numbers_of
 from ..options import option
 from ..units import METRES, unit_name
 
 _ROLES = {
-    "order": "mark point pt vertex landmark lm coord coordinate node order seq sequence",
+    "order": "mark point pt vertex landmark lm keypoint bodypart coord coordinate node order seq sequence",
     "name": "name specimen spec sample individual ind subject patient case outline shape contour"
     " polygon object roi file filename image img cell leaf frame slice id"
     " replicate rep repeat trial side view visit",
@@ -31,6 +32,10 @@ _OTHER_AXES = [
     ("col", "row"),
     ("column", "row"),
 ]
+
+# The first words of titles that tell of a whole specimen, and are none of its landmarks.
+_NO_LANDMARKS = {"centroid", "origin", "offset", "scale", "spacing", "size", "resolution"}
+_X = re.compile(r"(?<![A-Za-z])[xX](?![a-z])|(?<=[a-z])X")
 
 Words = tuple[str, ...]
 
@@ -67,35 +72,70 @@ def xy_by_title(titles: list[str]) -> tuple[int, int] | None:
     pairs = _pairs(titles)
     if () in pairs:
         if sum(words(title) == ("x",) for title in titles) > 1:
-            raise InputError(
+            raise Question(
                 f"several columns are called x; pick x and y by number with {option('xy_columns')},"
-                f" or choose 'column-pairs' with {option('layout')}"
+                f" or choose 'column-pairs' with {option('layout')}",
+                "xy_columns",
             )
         return pairs[()]
-    if not pairs or numbered_pairs(titles):
+    if not pairs:
         return None
     if len(pairs) > 1:
         choices = listed([titles[column] for pair in pairs.values() for column in pair], 8)
-        raise InputError(f"x and y could be any of {choices}; pick two with {option('xy_columns')}")
+        raise Question(
+            f"x and y could be any of {choices}; pick two with {option('xy_columns')}", "xy_columns"
+        )
     return next(iter(pairs.values()))
 
 
-def numbered_pairs(titles: list[str]) -> list[tuple[int, int]]:
-    """Return the columns of x1, y1, x2, y2 and so on in a wide table, in the order of their numbers."""
-    numbered = {rest: pair for rest, pair in _pairs(titles).items() if sum(map(str.isdecimal, rest)) == 1}
-    if len(numbered) < 2:
-        return []
-    for axis, rests in _axes(titles).items():
-        if axis == "z" and rests.keys() & numbered.keys():
-            raise InputError("it has x, y and z columns, and outlines are 2D")
-        for rest in rests.keys() - numbered.keys() if axis != "z" else ():
-            if any(map(str.isdecimal, rest)):
-                raise InputError(
-                    f"column {titles[rests[rest]]!r} has no {'y' if axis == 'x' else 'x'} to go with it"
-                )
-    return [
-        numbered[rest] for rest in sorted(numbered, key=lambda rest: int(next(filter(str.isdecimal, rest))))
-    ]
+def wide_pairs(titles: list[str]) -> dict[str, tuple[int, int]]:
+    """Return the columns of x and y by each point's name: `apex_x` gives "apex", and `x1` gives "1".
+
+    Names that only number the points are in the order of their numbers. A long table gives none.
+    """
+    pairs = _pairs(titles)
+    if () in pairs:
+        return {}
+    counted: dict[Words, tuple[int, int]] = {
+        rest: pair for rest, pair in pairs.items() if len(rest) == 1 and rest[0].isdecimal()
+    }
+    pairs = (
+        counted if len(counted) > 1 else {r: pair for r, pair in pairs.items() if r[0] not in _NO_LANDMARKS}
+    )
+    named = {_point_name(titles[pair[0]]): pair for pair in pairs.values()}
+    numbers = numbers_of(tuple(named))
+    if len(named) < (2 if numbers else 3):
+        return {}
+    _check_pairs(titles, pairs, bool(numbers))
+    return dict(pair for _, pair in sorted(zip(numbers, named.items(), strict=True))) if numbers else named
+
+
+def _point_name(title: str) -> str:
+    text = re.sub(r"[\W_]*[^\W_]+[\s)\]]*$", "", title) if unit_of(title) else title
+    rest = [word for word in words(text) if word not in ("x", "coord", "coordinate", "pos", "px")]
+    if len(rest) == 1 and rest[0].isdecimal():
+        return rest[0]
+    before, after = _X.split(text, maxsplit=1) if _X.search(text) else (text, "")
+    return "_".join(filter(None, (before.strip("_.- "), after.strip("_.- "))))
+
+
+def _check_pairs(titles: list[str], pairs: dict[Words, tuple[int, int]], numbered: bool) -> None:
+    """Refuse a wide table in which a coordinate would be passed over."""
+    axes, used = _axes(titles), {column for pair in pairs.values() for column in pair}
+    if axes["z"].keys() & pairs.keys():
+        raise InputError("it has x, y and z columns, and outlines are 2D")
+    for column, title in enumerate(titles):
+        own = {"x", "y"}.intersection(words(title))
+        rest = tuple(word for word in words(title) if word not in own)
+        if column in used or len(own) != 1 or not rest or rest[0] in _NO_LANDMARKS:
+            continue
+        if rest in pairs:
+            raise InputError(
+                f"the columns {titles[axes[min(own)][rest]]!r} and {title!r} name one coordinate"
+            )
+        other = "y" if own == {"x"} else "x"
+        if rest not in axes[other] and (not numbered or any(map(str.isdecimal, rest))):
+            raise InputError(f"column {title!r} has no {other} to go with it")
 
 
 def numbered_columns(titles: list[str], columns: list[int]) -> list[int]:

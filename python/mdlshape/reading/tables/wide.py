@@ -1,29 +1,51 @@
 """Wide tables: a row for each outline."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...errors import InputError
-from ..layouts import MATRIX_LAYOUTS, likeliest_layout, matrix_shapes
+from ...specimens.parts import UNNAMED
+from ...specimens.point_names import numbers_of
+from ..layouts import MATRIX_LAYOUTS, layout_note, likeliest_layout, matrix_shapes
 from ..options import Options
-from ..records import Record, check_count, padded
-from .columns import describe, give_unit, joined_names, own_columns, part_columns, tell_specimens_apart
+from ..records import (
+    NUMBERED,
+    USUALLY_LANDMARKS,
+    Flaw,
+    Specimen,
+    Tag,
+    Trace,
+    check_count,
+    counted_from,
+    unpadded,
+)
+from .columns import described, joined_names, own_columns, part_columns, with_parts_gathered
 from .table import Table
-from .titles import numbered_columns, role
+from .titles import numbered_columns, role, words
+
+Pairs = Sequence[Sequence[int]]
+"""The columns of each point's x and y."""
 
 
-def wide_outlines(table: Table, pairs: list[tuple[int, int]], options: Options) -> list[Record]:
-    """Return the outlines of a table whose titles number its pairs of x and y."""
-    columns = [column for pair in pairs for column in pair]
+def wide_outlines(table: Table, pairs: dict[str, tuple[int, int]], options: Options) -> list[Specimen]:
+    """Return the outlines of a table whose titles name or number its pairs of x and y."""
+    columns = [column for pair in pairs.values() for column in pair]
     layout = options.layout
     if layout is None and all(map(table.counts_rows, set(table.everything) - set(columns))):
         # With nothing to name the rows, x1 and y1 may as well be the first outline as the first point.
         layout = likeliest_layout(table.matrix(columns), ("rows-xyxy", "column-pairs"))
     if layout == "column-pairs":
-        return _by_columns(table, columns, layout)
-    return _by_rows(table, pairs, options)
+        return _noted(_by_columns(table, columns, layout), layout, options)
+    names = tuple(pairs)
+    if not numbers_of(names):
+        ends = "points"
+    else:
+        ends = USUALLY_LANDMARKS if {"lm", "landmark"} & {*words(names[0])} else NUMBERED
+    return _by_rows(table, list(pairs.values()), ends, names, options)
 
 
-def matrix_outlines(table: Table, columns: list[int], options: Options) -> list[Record]:
+def matrix_outlines(table: Table, columns: list[int], options: Options) -> list[Specimen]:
     """Return the outlines of a block of numbers whose titles, if it has any, say nothing of its layout."""
     columns = [column for column in columns if role(table.titles[column]) is None]
     columns = (numbered := numbered_columns(table.titles, columns)) or columns
@@ -36,16 +58,29 @@ def matrix_outlines(table: Table, columns: list[int], options: Options) -> list[
     columns = columns if numbered else list(range(columns[0], columns[-1] + 1))
     layout = matrix_shapes(table.matrix(columns), options.layout, MATRIX_LAYOUTS[: 2 if named else None])[0]
     if not layout.startswith("rows"):
-        return _by_columns(table, columns, layout)
-    pairs = matrix_shapes(np.array([columns]), layout)[1][0]
-    records = _by_rows(table, pairs.tolist(), options)
-    for record in records:
-        if layout == "rows-xxyy" and len(record.points) < len(pairs):
-            record.with_gaps, record.problem = None, record.problem or "its row is shorter than the others"
-    return records
+        return _noted(_by_columns(table, columns, layout), layout, options)
+    pairs = matrix_shapes(np.array([columns]), layout)[1][0].tolist()
+    # MorphoJ calls its columns RawCoord1 and so on, and has only landmarks.
+    ends = USUALLY_LANDMARKS if "coord" in words(table.titles[columns[0]]) else NUMBERED
+    specimens = _by_rows(table, pairs, ends, counted_from(1, len(pairs)), options, layout == "rows-xyxy")
+    return _noted(specimens, layout, options)
 
 
-def _by_rows(table: Table, pairs: list[tuple[int, int]], options: Options) -> list[Record]:
+def _noted(specimens: list[Specimen], layout: str, options: Options) -> list[Specimen]:
+    if options.layout is None:
+        for specimen in specimens:
+            specimen.tag.notes += (layout_note(layout),)
+    return specimens
+
+
+def _by_rows(
+    table: Table,
+    pairs: Pairs,
+    ends: str,
+    point_names: tuple[str, ...],
+    options: Options,
+    may_end_early: bool = True,
+) -> list[Specimen]:
     check_count(len(table))
     columns = [column for pair in pairs for column in pair]
     shapes = table.matrix(columns).reshape(len(table), -1, 2)
@@ -55,43 +90,45 @@ def _by_rows(table: Table, pairs: list[tuple[int, int]], options: Options) -> li
     names = joined_names(table, named, rows)
     # A column such as `structure` says only what each specimen is, unless some have several rows.
     parts = parts if options.wants_parts or (named and len(set(names)) < len(names)) else []
-    records = [
-        Record(shape, name, table.place(row))
-        for row, (shape, name) in enumerate(zip(shapes, names, strict=True))
-    ]
-    for row in np.flatnonzero(~np.isfinite(shapes).all((1, 2))):
-        record = records[row] = padded(shapes[row], names[row], table.place(row))
-        gaps = [(i, table.is_missing(row, columns[i])) for i in np.flatnonzero(~np.isfinite(shapes[row]))]
-        record.with_gaps = shapes[row] if all(missing for _, missing in gaps) else None
-        faults = [i for i, missing in gaps if not missing] or [i for i, _ in gaps if i < record.points.size]
-        record.problem = table.bad_cell(row, columns[faults[0]]) if faults else None
+    traces = [Trace(shape, ends, point_names) for shape in shapes]
+    for row in np.flatnonzero(~np.isfinite(shapes).all((1, 2))).tolist():
+        traces[row] = _with_flaw(traces[row], table, row, columns, may_end_early)
     for row in table.overlong_rows():
-        records[row].with_gaps = None
-        records[row].problem = f"there are more cells than the table's {len(table.columns)} columns"
+        traces[row] = traces[row]._replace(flaw=Flaw(table.overlong_problem()))
     labels = [table.find(title, "label") for title in options.label]
     labels = labels or [column for column in table.with_role("label") if column not in parts][:1]
     extra = [column for column in free if column not in parts and (column or not table.counts_rows(column))]
-    describe(records, table, rows, labels, named, extra)
-    give_unit(records, table, *pairs[0], options)
-    for column in parts:
-        for record, part in zip(records, table.texts(column), strict=True):
-            record.part = part
-        tell_specimens_apart(records)
-    return records
+    specimens = described(traces, names, table, rows, pairs[0], labels, named, extra, options)
+    return with_parts_gathered(specimens, table.texts(parts[0])) if parts else specimens
 
 
-def _by_columns(table: Table, columns: list[int], layout: str) -> list[Record]:
+def _with_flaw(trace: Trace, table: Table, row: int, columns: list[int], may_end_early: bool) -> Trace:
+    """Return a row in which some cells are no numbers: words, gaps, or what fills up a shorter outline."""
+    bad = np.flatnonzero(~np.isfinite(trace.points))
+    if garbled := [place for place in bad if not table.is_missing(row, columns[place])]:
+        return trace._replace(flaw=Flaw(table.bad_cell(row, columns[garbled[0]])))
+    shorter = unpadded(trace)
+    if len(shorter.points) < len(trace.points) and not may_end_early:
+        return trace._replace(flaw=Flaw("its row is shorter than the others"))
+    if bad[0] >= shorter.points.size:
+        return trace if trace.ends == "points" else shorter
+    return shorter._replace(flaw=Flaw(table.bad_cell(row, columns[bad[0]]), is_gap=True))
+
+
+def _by_columns(table: Table, columns: list[int], layout: str) -> list[Specimen]:
     shapes = matrix_shapes(table.matrix(columns), layout)[1]
     step = 2 if layout == "column-pairs" else 1
-    records = []
+    specimens = []
     for shape, column in zip(shapes, columns[::step], strict=True):
         title = table.titles[column]
         if step == 2:
             title = (
                 title.removesuffix("x").removesuffix("X").removeprefix("x").removeprefix("X").strip("_.- ")
             )
-        records.append(padded(shape, title or None, f"column {column + 1}"))
-    return records
+        specimens.append(
+            Specimen(Tag(title or None, f"column {column + 1}"), {UNNAMED: unpadded(Trace(shape))})
+        )
+    return specimens
 
 
 def _name_columns(table: Table, free: list[int], parts: list[int], options: Options) -> list[int]:
