@@ -19,7 +19,7 @@ def test_names_reach_every_table_of_points(tmp_path):
         assert tables[name]["mark_name"][:4].tolist() == NAMES
     io.write_tables(model, tmp_path, ["csv", "parquet"])
     for name in "marks.csv", "aligned.csv", "marks.parquet":
-        assert io.read_outlines(tmp_path / name).points.shape == (24, 2)
+        assert correspond(io.read_outlines(tmp_path / name)).mark_names == NAMES
 
 
 def test_geomorph_gets_each_point_once_and_slides_none_that_is_shared(tmp_path):
