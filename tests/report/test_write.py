@@ -10,9 +10,12 @@ import pytest
 
 import mdlshape
 from mdlshape import InputError, ShapeModel, synthetic
+from mdlshape.errors import collected_notices
 from mdlshape.population.permutations import Permuter
+from mdlshape.quality import missed_outline
 from mdlshape.report import write_report
 from mdlshape.report.analyses import with_analysis
+from mdlshape.report.summary import concerns
 from mdlshape.report.write import without_folders
 
 
@@ -40,6 +43,19 @@ def test_what_needs_a_look_comes_first_and_then_the_users_analyses(tmp_path):
     assert places == sorted(places)
     model.save(tmp_path / "model.npz")
     assert report_of(mdlshape.load(tmp_path / "model.npz"), tmp_path) == page
+
+
+def test_outliers_are_said_to_stay_unless_they_were_left_out_and_copies_are_named():
+    bumps = list(synthetic.box_bumps(20).outlines)
+    outlines = [*bumps, bumps[0] * [1, 4], bumps[1] * [4, 1], bumps[2]]
+    with collected_notices():
+        result = mdlshape.correspond(
+            outlines, n_marks=16, corrections=[{"name": "21", "action": "leave out"}]
+        )
+    found = {concern.word: concern for concern in concerns(result, missed_outline(result))}
+    assert "20" in found["outlier"].names and "21" not in found["outlier"].names
+    assert "stay in the model" in found["outlier"].text
+    assert (found["left out of this fit"].names, found["a copy"].names) == (["21"], ["22"])
 
 
 def test_too_few_marks_are_pointed_out(tmp_path):

@@ -14,7 +14,7 @@ _MOST_NAMED = 20
 
 
 class PartRow(NamedTuple):
-    """A part, the landmarks that pin it, and on how many specimens some of it was estimated."""
+    """A part, its marks less any repeats, the landmarks that pin it, and on how many it was estimated."""
 
     name: str
     kind: str
@@ -34,7 +34,8 @@ def part_rows(result: Configurations) -> list[PartRow]:
             for name in dict.fromkeys(pin.part for pin in own)
         )
         gaps = int(result.missing[:, part.marks].any(1).sum())
-        rows.append(PartRow(part.name, KINDS_OF_PART[part.ends], part.size, "; ".join(holders), gaps))
+        count = sum(mark not in result.parts.repeats for mark in range(part.marks.start, part.marks.stop))
+        rows.append(PartRow(part.name, KINDS_OF_PART[part.ends], count, "; ".join(holders), gaps))
     return rows
 
 

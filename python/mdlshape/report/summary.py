@@ -82,6 +82,11 @@ def concerns(result: Correspondence, missed: Missed) -> list[Concern]:
             "left out of this fit",
             "These were left out of the mean, the PCs and the tests, and only have scores:",
         ),
+        (
+            result.copies != np.arange(len(outlines)),
+            "a copy",
+            "These have just the same points as an earlier specimen:",
+        ),
         (result.mirrored, "looks mirrored", "These look like mirror images of the rest:"),
         (
             None if result.lacks_common_plan else result.ambiguous,
