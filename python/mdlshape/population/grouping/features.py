@@ -17,11 +17,12 @@ from ..across import across
 
 # Of a closed curve. More let jitter through, and fewer lose the detail that tells real groups apart.
 _HARMONICS = 18
-# The Gaussian's deviation, as a share of the way round the longest curve. It blunts as 15 vertices would.
-_BLUNTING = 0.02
-# In mean variances. A third of it lets smoothing through, and thrice it takes real differences away.
-_RIDGE = 0.1
-_MOST_SLOPE = 1.5  # At 1, outlines of 30 vertices are told from those of 300. At 2, real groups are lost.
+# The unit of bluntness: a Gaussian's deviation, as a share of the way round the longest curve.
+_BLUNTING = 0.01
+# The deviation of bluntness that tracers can cause. A set that has more differs in truth, and keeps most.
+_REACH_OF_TRACERS = 1.5
+_RIDGE = 0.03  # in mean variances. A third of it, or thrice it, lets strong smoothing through.
+_MOST_SLOPE = 3  # times the effect of blunting alone. At 2, shapes with sharp corners show their smoothing.
 # Of the spread, for the marks, the distances among a few, and the short chords that show bending. Angles
 # would show it better, but jitter inflates them.
 _SHARES = np.array([1, 1, 0.5])
@@ -44,15 +45,18 @@ class Features:
             return
         rows = rows[spread_rows(len(rows), _MOST_LEARNED_FROM)]
         self._across = across(specimens, rows)
-        shapes = _low_passed(specimens.aligned[rows], self._parts)
-        values, blocks = self._measured(shapes)
-        blunt_values, blunt_blocks = self._measured(_blunted(shapes, self._parts))
-
+        shapes = specimens.aligned[rows]
+        values = self._across.measure(shapes)
         self._centre = values.mean(0)
-        self._gauge = _matched_filter(values - self._centre, blunt_values.mean(0) - self._centre)
+        blunt_shapes = _blunted(shapes, self._parts)
+        blunting = self._across.measure(blunt_shapes).mean(0) - self._centre
+        self._gauge = _matched_filter(values - self._centre, blunting)
         bluntness = (values - self._centre) @ self._gauge
-        slopes = [_slopes(bluntness, *pair) for pair in zip(blocks, blunt_blocks, strict=True)]
-        self._slopes = np.concatenate(slopes)
+
+        blocks, blunted = self._blocks(shapes), self._blocks(blunt_shapes)
+        slopes = [_slopes(bluntness, *pair) for pair in zip(blocks, blunted, strict=True)]
+        share_of_tracers = _REACH_OF_TRACERS**2 / max(bluntness.var(), _REACH_OF_TRACERS**2)
+        self._slopes = share_of_tracers * np.concatenate(slopes)
 
         spreads = np.array([np.sqrt(block.var(0).sum()) for block in blocks])
         self._weights = np.repeat(_SHARES / spreads.clip(1e-6), [block.shape[1] for block in blocks])
@@ -61,10 +65,8 @@ class Features:
         """Return (specimens, features) for (specimens, marks, 2) aligned shapes."""
         if not self._parts.curves:
             return aligned[:, self._parts.distinct].reshape(len(aligned), -1)
-        values, blocks = self._measured(_low_passed(aligned, self._parts))
-        # Whatever is beyond the reach of a tracer is a true difference, and stays.
-        bluntness = ((values - self._centre) @ self._gauge).clip(-1, 1)
-        return (np.hstack(blocks) - np.outer(bluntness, self._slopes)) * self._weights
+        bluntness = (self._across.measure(aligned) - self._centre) @ self._gauge
+        return (np.hstack(self._blocks(aligned)) - np.outer(bluntness, self._slopes)) * self._weights
 
     @property
     def methods(self) -> str:
@@ -78,18 +80,18 @@ class Features:
             " was regressed out."
         )
 
-    def _measured(self, shapes: Floats) -> tuple[Floats, list[Floats]]:
-        """Return the displacements across the curves, and the blocks of features that `_SHARES` weighs."""
-        values = self._across.measure(shapes)
+    def _blocks(self, aligned: Floats) -> list[Floats]:
+        """Return the blocks of features that `_SHARES` weighs."""
+        shapes = _low_passed(aligned, self._parts)
         # Sliding holds some information, and more noise. Half of it gives fewer errors than all or none.
-        unslid = self._across.mean + self._across.displacements(values)
+        unslid = self._across.mean + self._across.displacements(self._across.measure(shapes))
         points = (shapes[:, self._parts.distinct] + unslid) / 2
         some = as_complex(points[:, :: max(points.shape[1] // _SPREAD_MARKS, 1)])
         first, second = np.triu_indices(some.shape[1], 1)
         lines = map(as_complex, self._parts.lines(shapes))
         chords = np.hstack([line[:, _CHORD_STEPS:] - line[:, :-_CHORD_STEPS] for line in lines])
         logs = [np.log(abs(spans) + _LEAST_DISTANCE) for spans in (some[:, first] - some[:, second], chords)]
-        return values, [points.reshape(len(points), -1), *logs]
+        return [points.reshape(len(points), -1), *logs]
 
 
 def _slopes(bluntness: Floats, features: Floats, blunted: Floats) -> Floats:
