@@ -226,14 +226,12 @@ def test_options_by_part_reach_the_model_which_projects_without_its_specimens(ru
 
 def test_the_summary_is_short_however_much_was_decided(capsys):
     decisions = [f"Column {number} was taken for something." for number in range(99)]
-    echo_summary(["First."], decisions, ["Names " * 30, "Last."], notes=2)
+    echo_summary(
+        ["First."], decisions, ["Names " * 30, "Last."], ["one", "column 0 was taken for something; see"]
+    )
     lines = capsys.readouterr().out.splitlines()
     assert len(lines) == 6 and max(map(len, lines)) <= 110
-    assert (
-        lines[1].startswith("Column 0")
-        and lines[2].endswith("(more in the settings)")
-        and lines[-1] == "Last."
-    )
+    assert lines[1].startswith("Column 1 ") and lines[2].endswith("The settings list 93 more decisions.")
 
 
 def test_a_real_study_is_summed_up_in_eight_lines(run, real_data, tmp_path):

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ..correspondence import Correspondence
     from ..specimens.parts import Parts
 
-MOST_LINES = 8
+_MOST_LINES = 8
 _WIDTH = 110  # as in --help
 _MOST_NAMES = 3
 _DOUBTS = {
@@ -33,14 +33,24 @@ _ONE_CURVE = {
 }
 
 
-def echo_summary(first: Sequence[str], decisions: Sequence[str], last: Sequence[str], notes: int) -> None:
-    """Print paragraphs, and between them as much of the `decisions` as fits beside the run's notes."""
+def echo_summary(
+    first: Sequence[str], decisions: Sequence[str], last: Sequence[str], notes: Collection[str]
+) -> None:
+    """Print paragraphs, and between them as many `decisions` as fit beside the notes that the run gave."""
     before, after = _lines(first), _lines(last)
-    room = max(MOST_LINES - notes - len(before) - len(after), 1)
-    between = textwrap.wrap(
-        " ".join(decisions), _WIDTH, max_lines=room, placeholder=" ... (more in the settings)"
-    )
+    room = _MOST_LINES - len(notes) - len(before) - len(after)
+    noted = " ".join(notes).casefold()
+    untold = [sentence for sentence in decisions if sentence.rstrip(".").casefold() not in noted]
+    shown = min(len(untold), _MOST_LINES)
+    while len(between := _lines([_first_of(untold, shown)])) > room and shown > 1:
+        shown -= 1
     click.echo("\n".join([*before, *between, *after]))
+
+
+def _first_of(decisions: list[str], count: int) -> str:
+    rest = len(decisions) - count
+    more = [f"The settings list {counted(rest, 'more decision')}."] if rest else []
+    return " ".join([*decisions[:count], *more])
 
 
 def _lines(paragraphs: Sequence[str]) -> list[str]:

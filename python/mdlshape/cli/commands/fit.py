@@ -116,7 +116,7 @@ def fit(
         with progress_bar("Placing marks") as progress:
             model = ShapeModel(**given(options)).fit(outlines, images=images, progress=progress)
         reported = model if model.has_specimens else model.with_sample()
-        result, partitions = reported.correspondence_, model.partitions_
+        result = reported.correspondence_
         pictures = [picture.path for picture in result.pictures or () if picture.path]
         with folder.writing([*result.outlines.sources, *pictures, *other_inputs]) as scratch:
             analyses = analyses_in(folder.path)
@@ -130,17 +130,21 @@ def fit(
 
     if gone := sorted({*analyses} - {*analyses_in(folder.path)}):
         notify(f"the earlier model's analyses went with it, so run them again: {listed(gone)}")
-    first = [f"{summary.count_in_words(len(partitions or outlines), result.parts)} each."]
     picture = "overview.png" if no_report else _REPORT
-    last = [
-        summary.variance_in_words(model.explained_variance_ratio_.tolist()),
-        *summary.doubts_in_words(partitions or result),
-        f"Wrote {output}. Look first at its {picture}; {settings_name} repeats this run.",
-    ]
-    decisions = [summary.parts_in_words(result.parts), *summary.changes_in_words(result)]
+    ending = f"Wrote {output}. Look first at its {picture}; {settings_name} repeats this run."
+    _echo_summary(model, result, ending, notices)
+
+
+def _echo_summary(model: "ShapeModel", result: "Correspondence", ending: str, notices: list[str]) -> None:
+    """Sum up a fit, whose `result` is only a sample if the set was too large to fetch from a cluster."""
+    count = len(model.partitions_ or result.outlines)
+    first = [f"{summary.count_in_words(count, result.parts)} each."]
     if not model.has_specimens:
-        first.append(f"The modes are of all {len(partitions or ()):,}, and the report shows a sample.")
-    summary.echo_summary(first, decisions, last, len(set(notices)))
+        first.append(f"The modes are of all {count:,}, and the report shows a sample.")
+    decisions = [summary.parts_in_words(result.parts), *summary.changes_in_words(result)]
+    variance = summary.variance_in_words(model.explained_variance_ratio_.tolist())
+    doubts = summary.doubts_in_words(model.partitions_ or result)
+    summary.echo_summary(first, decisions, [variance, *doubts, ending], set(notices))
 
 
 def _unrecorded_results(folder: Path) -> list[str]:
