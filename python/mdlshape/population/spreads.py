@@ -21,6 +21,9 @@ _IMBALANCE = 3
 _LEAST_FREEDOM = 4.5
 # A row with less than this share of its variance left in its residual says nothing of its own spread.
 _LEAST_LEFT = 0.1
+# Along a covariate, so many rows of like weight pool their degrees of freedom. Alone, one far point would
+# have so few as to hide any effect.
+_POOLED_ROWS = 6
 
 WITHHELD = (
     "no p-value is given for {}, since the test rests on fewer than five individuals against many more. If so"
@@ -66,13 +69,13 @@ class Spreads:
 
     def rest_on_few(self, weights: Floats, counts: Rows | None) -> bool:
         """Return whether a test of groups of these sizes rests on too few rows to tell their spread."""
-        return _are_lopsided(counts) and self._freedom(weights) < _LEAST_FREEDOM
+        return _are_lopsided(counts) and self._freedom(weights, np.arange(len(weights))) < _LEAST_FREEDOM
 
-    def guarded(self, p: float, gain: float, weights: Floats, cells: Rows, counts: Rows | None) -> float:
+    def guarded(self, p: float, gain: float, weights: Floats, cells: Rows | None, counts: Rows | None) -> float:
         """Return a permutation's p, or Welch's if that is called for and is greater, or NaN if none will do.
 
         `gain` is the tested sum of squares, and the rows of each of the `cells` share a spread. `counts` are
-        the sizes of the groups that are compared, or None for a covariate.
+        the sizes of the groups that are compared. Both are None for a covariate.
         """
         are_greater = self.are_greater(weights)
         if not (are_greater or _are_lopsided(counts)):
@@ -86,16 +89,21 @@ class Spreads:
     def _dimensions(self) -> float:
         return dimensions(self.residuals)
 
-    def _freedom(self, shares: Floats) -> float:
-        """Return Satterthwaite's degrees of freedom for a sum of the rows' variances."""
-        return float(shares.sum() ** 2 / np.sum(shares**2 / self.left.clip(_LEAST_LEFT)))
+    def _freedom(self, shares: Floats, cells: Rows) -> float:
+        """Return Satterthwaite's degrees of freedom for a weighted sum of variances, one for each cell."""
+        freedoms = np.bincount(cells, self.left).clip(_LEAST_LEFT)
+        return float(shares.sum() ** 2 / np.sum(np.bincount(cells, shares) ** 2 / freedoms))
 
-    def _welch_p(self, gain: float, weights: Floats, cells: Rows) -> float:
+    def _welch_p(self, gain: float, weights: Floats, cells: Rows | None) -> float:
         """Return p by Welch's test, as Brunner, Dette and Munk (1997) extend it to any term."""
-        variances = cell_means(self.variances[:, None], cells)[cells, 0].clip(1e-100)
+        if cells is None:
+            variances = self.variances.clip(1e-100)
+            cells = np.argsort(np.argsort(-weights, kind="stable")) // _POOLED_ROWS
+        else:
+            variances = cell_means(self.variances[:, None], cells)[cells, 0].clip(1e-100)
         expected = weights @ variances
         df = max(expected**2 / (weights @ variances**2), 1)
-        return f_tail(gain / expected, df, self._freedom(weights * variances), self._dimensions)
+        return f_tail(gain / expected, df, self._freedom(weights * variances, cells), self._dimensions)
 
 
 def dimensions(residuals: Floats) -> float:

@@ -161,7 +161,7 @@ class Anova:
     def _guarded(self, spreads: Spreads, term: Term, step: Step, gain: float, permuted: float) -> float:
         design, (reduced, larger) = spreads.stratum.design, step
         counts = design.counts(term)
-        cells = np.arange(len(design)) if counts is None else design.cells(term)
+        cells = None if counts is None else design.cells(term)
         p = spreads.guarded(permuted, gain, larger.leverages - reduced.leverages, cells, counts)
         if np.isnan(p):
             self.doubts.append(WITHHELD.format(repr(title(term))))
