@@ -174,6 +174,16 @@ def digitised_differently(seed):
     return found
 
 
+def turned_batch(seed):
+    """Ovals whose ends barely differ lie alike, but half of them were turned round."""
+    random, half = default_rng(seed), np.arange(24) < 12
+    angles = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+    waves = random.normal(0, 0.02, (24, 4, 2)) @ [1, 1j] + [0.2, 0.02, 0, 0]
+    ovals = (1 + (waves @ np.exp(1j * np.outer(np.arange(2, 6), angles))).real) * np.exp(1j * angles)
+    outlines = [np.roll(oval, random.integers(32)) for oval in np.where(half[:, None], -ovals, ovals)]
+    return {"group_test": group_test(correspond(outlines, "closed", 32, 1), half, **options(seed)).p_value}
+
+
 def large(seed):
     """The first thousand bones are set against 200 more. The search learns from only a sample of them."""
     random = default_rng(seed)
@@ -217,7 +227,8 @@ DESIGNS = {
     design.__name__: design
     for design in [
         *(plain, real_wings, factorial, unequal_spreads, nested, replicated, two_sided, no_fluctuation),
-        *(symmetric_objects, on_a_tree, digitised_differently, large, textures, integration, classification),
+        *(symmetric_objects, on_a_tree, digitised_differently, turned_batch, large, textures),
+        *(integration, classification),
     ]
 }
 _SLOW = {"large": 5, "classification": 5}  # get this many times fewer sets

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mdlshape import Correspondence, InputError, Notice, Outlines, correspond
+from mdlshape import InputError, Notice, Outlines, correspond
 from mdlshape.population import asymmetry, group_test, linear_model, repeatability
 from tests.population.conftest import KITE
 
@@ -45,7 +45,6 @@ def test_crossed_individuals_are_told_apart_in_a_formula_and_in_asymmetry(kites)
     assert len(asymmetry(result, individual="site:individual").fluctuating) == 16
 
 
-@pytest.mark.skipif(not hasattr(Correspondence, "copies"), reason="results do not list their copies")
 def test_exact_copies_are_named_and_count_once():
     shapes, names = KITE + quirks(0, np.arange(12)), [f"k{i}" for i in range(24)]
     once = correspond(shapes, "points")
@@ -58,6 +57,8 @@ def test_exact_copies_are_named_and_count_once():
     assert "“k23”" in test.methods
     assert group_test(twice, np.arange(24) < 12).p_value == 1
     assert group_test(twice, groups, individual=None).counts.tolist() == [12, 12]
+    with pytest.raises(InputError, match="all exact copies"):
+        group_test(correspond([KITE] * 6, "points"), groups[:6])
     with pytest.raises(InputError, match="traced twice"):
         repeatability(twice, individual=np.arange(24) % 12)
 
@@ -103,3 +104,22 @@ def test_the_methods_are_sentences_with_whole_references(kites):
     cited = set(re.findall(r"([A-Z]\w+)(?: and \w+| et al\.)? (\d{4})", text))
     assert cited == {re.match(r"(\w+).*?\((\d{4})\)", work).groups() for work in references}
     assert all(len(work.split(". ")) > 1 for work in references)
+
+
+def test_a_landmark_at_the_ends_of_curves_counts_once():
+    random, along = np.random.default_rng(0), np.linspace(0, 1, 30)
+    leaves = []
+    for upper, lower in random.normal(0.3, 0.03, (12, 2)):
+        edges = {
+            "upper": along + 1j * upper * np.sin(np.pi * along),
+            "lower": along - 1j * lower * along * (1 - along),
+        }
+        leaves.append(edges | {"tips": np.array([0, 1 + 0j])})
+    result = correspond(
+        leaves, {"upper": "fixed", "lower": "fixed", "tips": "points"}, {"upper": 8, "lower": 8}
+    )
+    test = group_test(result, np.arange(12) % 2)
+    assert "2 landmarks and 14 semilandmarks" in test.methods
+    assert pytest.approx(12 * result.parts.once(result.aligned).var(0).sum()) == test.fit.rows["Total"].SS
+    assert np.allclose(test.means[0], result.aligned[::2].mean(0))
+    assert test.fit.effect("group")["0"] == pytest.approx(test.means[0])

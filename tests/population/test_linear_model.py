@@ -163,7 +163,7 @@ def test_correcting_for_size_keeps_the_difference_between_groups(kites):
     corrected = size_corrected(result, "sex")
     fit = linear_model(corrected, "sex + log(size)")
     assert fit.table.loc["log(size)", "R2"] < 1e-3
-    planted = linear_model(kites(0.05 + 0.03 * (SEX == "m"), noise=0, sex=SEX), "sex").pairwise("sex")
+    planted = linear_model(kites(0.05 + 0.03 * (SEX == "m"), noise=1e-6, sex=SEX), "sex").pairwise("sex")
     assert fit.pairwise("sex")["distance"][0] == pytest.approx(planted["distance"][0], rel=0.15)
     assert np.allclose(corrected.sizes, result.sizes)
 

@@ -1,4 +1,4 @@
-"""geomorph's results on four published studies."""
+"""geomorph's results on five published studies."""
 
 import json
 import os
@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mdlshape import correspond, read_outlines
+from mdlshape import ShapeModel, correspond, read_outlines
 from mdlshape.population import asymmetry, linear_model, phylogenetic_signal
 
 STUDIES = Path(os.environ.get("MDLSHAPE_DATA", ""), "studies")
@@ -18,9 +18,17 @@ pytestmark = [
 ]
 
 
+def published(name):
+    return json.loads((STUDIES / "expected.json").read_text("utf-8"))[name]
+
+
 def study(name):
-    expected = json.loads((STUDIES / "expected.json").read_text("utf-8"))[name]
-    return correspond(read_outlines(STUDIES / name, ends="points")), list(expected.values())
+    return correspond(read_outlines(STUDIES / name, ends="points")), list(published(name).values())
+
+
+@pytest.fixture(scope="module")
+def arrow_points():
+    return read_outlines(STUDIES / "perdiz", groups=STUDIES / "perdiz.csv")
 
 
 def assert_agrees(table, expected):
@@ -73,3 +81,25 @@ def test_salamanders_on_their_tree():
     assert_agrees(linear_model(result, "log(size)", tree=tree, permutations=9999).table, expected)
     fit = linear_model(result, "group", {"group": list("aabaabbaa")}, tree=tree)
     assert fit.disparity("group").variances.to_dict() == pytest.approx(variances, rel=2e-3)
+
+
+@pytest.mark.parametrize("slide", ["mdl", "bending", "distance", "none"])
+def test_arrow_points_by_region_with_each_kind_of_sliding(arrow_points, slide):
+    result, expected = correspond(arrow_points, slide=slide), published("perdiz/ with perdiz.csv")
+    for formula, name in ("region", "shape by region"), ("size ~ region", "centroid size by region"):
+        row = linear_model(result, formula).table.loc["region"]
+        assert row["R2"] == pytest.approx(expected[name]["region"][1], rel=0.15)
+        assert row["p"] < 0.05
+
+
+def test_arrow_points_with_as_many_marks_as_their_authors_had(arrow_points):
+    counts = {name: 5 for name, ends in arrow_points.parts.items() if ends != "points"}
+    model = ShapeModel(slide="bending", n_marks=counts).fit(arrow_points)
+    fit, expected = linear_model(model, "region", permutations=9999), published("perdiz/ with perdiz.csv")
+    assert "6 landmarks and 24 semilandmarks" in fit.methods and "bending energy" in fit.methods
+    shares = expected["variance of the first two components"]
+    assert model.explained_variance_ratio_[:2] == pytest.approx(shares, abs=0.04)
+    *_, f_ratio, z = expected["shape by region"]["region"]
+    assert pytest.approx((f_ratio, z), rel=0.1) == (fit.rows["region"].F, fit.rows["region"].Z)
+    assert fit.rows["region"].p == pytest.approx(expected["shape by region"]["p"], abs=0.01)
+    assert fit.disparity("region").variances.to_dict() == pytest.approx(expected["disparity"], rel=0.1)

@@ -16,7 +16,7 @@ def quirks(seed, cells, spread=0.03):
 
 def test_tracing_each_individual_again_changes_no_test(kites):
     once = kites(quirks(0, np.arange(12)), np.arange(1, 13), noise=0, sex=SEX[::4])
-    often = kites(quirks(0, WHO), WHO + 1, noise=0, sex=SEX, Subject=WHO)
+    often = kites(quirks(0, WHO), WHO + 1, noise=1e-12, sex=SEX, Subject=WHO)
     with pytest.warns(Notice, match="48 specimens are of 12 individuals, by the column 'Subject'"):
         table = linear_model(often, "log(size) + sex").table
     assert np.allclose(table, linear_model(once, "log(size) + sex").table, equal_nan=True)

@@ -77,3 +77,15 @@ def test_paired_marks_of_a_curve_stay_as_they_are_as_landmarks_do():
     as_curve = asymmetry(ShapeModel.from_marks(marks, "closed"), pairs=pairs)
     as_points = asymmetry(correspond(Outlines.from_arrays(marks), "points"), pairs=pairs)
     assert np.allclose(as_curve.table, as_points.table, equal_nan=True)
+
+
+@pytest.mark.filterwarnings("ignore::mdlshape.Notice")
+def test_a_batch_that_was_turned_round_is_not_significant_for_that_alone():
+    random = np.random.default_rng(0)
+    waves = random.normal(0, 0.02, (24, 4, 2)) @ [1, 1j] + [0.2, 0.03, 0, 0]
+    ovals = (1 + (waves @ np.exp(1j * np.outer(np.arange(2, 6), ANGLES))).real) * np.exp(1j * ANGLES)
+    outlines = [np.roll(oval, random.integers(32)) for oval in ovals * (1 - 2 * GROUPS[:, None])]
+    test = group_test(correspond(outlines, n_marks=32), GROUPS)
+    assert (test.p_value > 0.05, test.holds) == (True, False)
+    assert any("pose='alike'" in note for note in test.fit.notes) and "laid out alike" in test.methods
+    assert group_test(correspond(outlines, n_marks=32, pose="alike"), GROUPS).p_value < 0.01

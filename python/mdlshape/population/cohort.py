@@ -89,6 +89,8 @@ class Cohort:
             raise InputError(
                 f"the table has no column {title!r}; it has {listed([*self._columns], 20)}.{close}"
             )
+        if title == "size" and not self.has_own_sizes:
+            self.facts.append("size was measured as the centroid size of the marks")
         if title not in self._tidy:
             column = self._columns[title]
             column = column if isinstance(column, np.ndarray) else np.array(column, object)
@@ -167,6 +169,11 @@ class Cohort:
         design, copies = self.design(variables, terms, values), self._copies[self.kept]
         if repeating(copies) is None:
             return design
+        if len(np.unique(copies)) < 3:
+            raise InputError(
+                "the specimens are all exact copies of one or two, which leaves nothing to test. To count"
+                " every specimen, give individual=None (--individual none)"
+            )
         columns = [copies, *(own.values for own in design.variables.values())]
         if values is not None:
             columns.append(design.values)
@@ -260,8 +267,9 @@ def could_name_groups(column: np.ndarray) -> bool:
 
 
 def are_sides(levels: list[str]) -> bool:
-    """Return whether the levels of a factor are left and right."""
-    return sorted(level.strip().casefold() for level in levels) in (["left", "right"], ["l", "r"])
+    """Return whether a factor has the levels left and right."""
+    words = {level.strip().casefold() for level in levels}
+    return not (words.isdisjoint({"l", "left"}) or words.isdisjoint({"r", "right"}))
 
 
 def _joined(table: Any, names: list[str]) -> dict[str, np.ndarray]:

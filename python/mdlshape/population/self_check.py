@@ -22,8 +22,8 @@ _LEAST_PERMUTATIONS = 99  # with fewer, p near 0.05 is mostly chance
 
 _WORDS = {
     EVEN: "with evenly spaced semilandmarks",
-    MARKS: "with both coordinates of the marks as they were placed",
-    ACROSS: "with only the semilandmarks' displacements across the curves",
+    MARKS: "with the marks as they were placed",
+    ACROSS: "with only the displacements across the curves",
 }
 
 
@@ -106,16 +106,14 @@ def self_check(
 
 
 def _tell_of_sliding(cohort: Cohort, what: str, names: Sequence[str], differs: dict[str, np.ndarray]) -> None:
-    changes = [
-        f"{_WORDS[version]} for {listed(_picked(names, mask), 12)}"
-        for version, mask in differs.items()
-        if mask.any()
-    ]
-    outcome = "held" if not changes else f"did not hold {', nor '.join(changes)}"
-    cohort.steps.append(
-        f"{what} was repeated {' and '.join(_WORDS[version] for version in differs)}, and the conclusion at"
-        f" the 5% level {outcome}."
-    )
+    changes = []
+    for version, mask in differs.items():
+        if mask.any():
+            which = f" for {listed(_picked(names, mask), 12)}" if len(names) > 1 else ""
+            changes.append(_WORDS[version] + which)
+    ways = " and ".join(_WORDS[version] for version in differs)
+    outcome = f"did not hold {', nor '.join(changes)}" if changes else "held"
+    cohort.steps.append(f"{what} was repeated {ways}, and the conclusion at the 5% level {outcome}.")
     if changes:
         cohort.warn(
             f"{what[0].lower()}{what[1:]} depends on how the marks slid: its conclusion at the 5% level"

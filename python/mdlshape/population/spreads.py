@@ -23,7 +23,7 @@ _LEAST_FREEDOM = 4.5
 _LEAST_LEFT = 0.1
 # Along a covariate, so many rows of like weight pool their degrees of freedom. Alone, one far point would
 # have so few as to hide any effect.
-_POOLED_ROWS = 6
+_POOLED_ROWS = 3
 
 WITHHELD = (
     "no p-value is given for {}, since the test rests on fewer than five individuals against many more. If so"
@@ -71,7 +71,9 @@ class Spreads:
         """Return whether a test of groups of these sizes rests on too few rows to tell their spread."""
         return _are_lopsided(counts) and self._freedom(weights, np.arange(len(weights))) < _LEAST_FREEDOM
 
-    def guarded(self, p: float, gain: float, weights: Floats, cells: Rows | None, counts: Rows | None) -> float:
+    def guarded(
+        self, p: float, gain: float, weights: Floats, cells: Rows | None, counts: Rows | None
+    ) -> float:
         """Return a permutation's p, or Welch's if that is called for and is greater, or NaN if none will do.
 
         `gain` is the tested sum of squares, and the rows of each of the `cells` share a spread. `counts` are

@@ -69,10 +69,9 @@ class Versions:
 
 def points_of(specimens: Configurations) -> Floats:
     """Return the (specimens, 2 * points) aligned marks, with a point that has several marks only once."""
-    aligned = specimens.aligned[:, specimens.parts.distinct] if specimens.parts.repeats else specimens.aligned
-    return aligned.reshape(len(aligned), -1)
+    return specimens.parts.once(specimens.aligned).reshape(len(specimens.marks), -1)
 
 
 def as_shapes(values: Floats, parts: Parts) -> Floats:
     """Return (..., 2 * points) values as (..., marks, 2) shapes: the inverse of `points_of`."""
-    return values.reshape(*values.shape[:-1], -1, 2)[..., parts.point_of_mark, :]
+    return parts.repeated(values.reshape(*values.shape[:-1], -1, 2))

@@ -12,6 +12,8 @@ from ..common import given
 if TYPE_CHECKING:
     from ...population import LinearModel, PhylogeneticSignal
 
+_MOST_SYMBOLS = 8  # that a morphospace tells apart
+
 
 @analysis_command
 @click.argument("formula", default="1")
@@ -91,6 +93,8 @@ def _add_pairs(run: Analysis, fit: "LinearModel", null: str | None, permutations
     """Keep the pairs and the disparity of each term of groups."""
     from pandas import concat
 
+    from ... import plot
+
     pairs = {term: fit.pairwise(term, null=null, permutations=permutations) for term in fit.group_terms}
     disparities = {term: fit.disparity(term, permutations=permutations) for term in fit.group_terms}
     for stem, tables in {
@@ -102,20 +106,33 @@ def _add_pairs(run: Analysis, fit: "LinearModel", null: str | None, permutations
     }.items():
         run.tables[stem] = concat(tables, names=["term"]).reset_index(0)
     run.findings.append("pairs.csv compares each pair of groups.")
+    last = fit.group_terms[-1]
+    run.draw("disparity", plot.disparity, disparities[last])
+    if len(pairs[last]) > 1:
+        run.draw("pairs", plot.pairwise, pairs[last])
 
 
 def _add_morphospace(run: Analysis, fit: "LinearModel", regions: str) -> None:
-    """Keep the morphospace of the last term of groups."""
+    """Keep the morphospace of the last term of groups. Of two crossed factors, symbols show the second."""
     import numpy as np
+    from pandas import Series
 
     from ... import plot
     from ...population.design import interaction
 
-    cohort, term = fit.cohort, fit.design.terms[fit.terms.index(fit.group_terms[-1])]
-    factor = interaction([fit.expressions[name].variable(cohort.column) for name in term])
-    groups = np.array([*(factor.levels or []), ""])[np.where(cohort.kept, factor.values, -1)]
-    options = {"regions": regions, "shapes": "axes", "individual": cohort.owners}
-    run.draw("morphospace", plot.morphospace, run.model, groups=groups, **options)
+    cohort = fit.cohort
+
+    def labels(*names: str) -> Series:
+        factor = interaction([fit.expressions[name].variable(cohort.column) for name in names])
+        cells = np.array([*(factor.levels or []), ""], object)[np.where(cohort.kept, factor.values, -1)]
+        return Series(cells, cohort.names, name=":".join(names))
+
+    term = fit.design.terms[fit.terms.index(fit.group_terms[-1])]
+    counts = [len(fit.design.variables[name].levels or []) for name in term]
+    options = {"groups": labels(*term), "regions": regions, "shapes": "axes", "individual": cohort.owners}
+    if len(term) == 2 and max(counts) <= _MOST_SYMBOLS:
+        options |= {"groups": labels(term[0]), "symbols": labels(term[1])}
+    run.draw("morphospace", plot.morphospace, run.model, **options)
 
 
 def _add_signal(run: Analysis, fit: "LinearModel", signal: "PhylogeneticSignal") -> None:

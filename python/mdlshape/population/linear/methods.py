@@ -24,6 +24,7 @@ _SLIDING = {
     " (Perez et al. 2006)",
     "none": "were evenly spaced along the curves, and did not slide",
 }
+_SAID_MORE_FULLY = ("Mirror images were", "The marks on curves were")  # of a result's decisions
 _IN_WORDS = {
     "log": "the logarithm of {}",
     "log2": "the binary logarithm of {}",
@@ -161,7 +162,7 @@ def _of_marks(specimens: Configurations) -> list[str]:
         if "elastic" in settings:
             weights = f"{settings['curvature']:g} and {settings['elastic']:g}"
             sentences[-1] += f", and the terms for curvature and elasticity had the weights {weights}"
-    return sentences + [own for own in specimens.decisions if not own.startswith("Mirror images")]
+    return sentences + [own for own in specimens.decisions if not own.startswith(_SAID_MORE_FULLY)]
 
 
 def _of_specimens(cohort: Cohort) -> list[str]:

@@ -20,6 +20,7 @@ from ..versions import points_of
 
 Pairs = Iterable[tuple[int | str, int | str]]
 
+_KEPT_SETTINGS = ("slide", "curvature", "elastic", "sigma_cut")
 _MOST_ASYMMETRY = 0.2  # Procrustes distance; real asymmetry is seldom a quarter of this
 
 
@@ -114,7 +115,7 @@ def _relabelled(
 ) -> Correspondence:
     marks, points = specimens.modelled_marks()[rows], specimens.parts.distinct
     both = np.concatenate([marks[:, points], marks[:, mirror.marks[points]] * (-1, 1)])
-    return correspond(both, "points", threads=threads, keep_outliers=True)
+    return correspond(both, "points", threads=threads)
 
 
 def _marked_together(
@@ -139,7 +140,11 @@ def _marked_together(
         flipped = specimens.flipped[rows]
         both = _on_images_of(specimens.outlines[twice], both, np.append(flipped, ~flipped))
     counts = {part.name: 2 ** max(round(np.log2(part.size)), 2) for part in parts.curves}
-    return correspond(both, parts.ends, counts, threads, images=pictures, keep_outliers=True)
+    settings = specimens.settings if isinstance(specimens, Correspondence) else {}
+    options = {name: settings[name] for name in _KEPT_SETTINGS if name in settings}
+    # Specimens that lie alike do not lie as their mirror images do, unless their axis is upright.
+    pose = "any" if settings.get("pose") == "any" else None
+    return correspond(both, parts.ends, counts, threads, images=pictures, pose=pose, **options)
 
 
 def _on_images_of(given: Outlines, shapes: Outlines, mirrored: np.ndarray) -> Outlines:

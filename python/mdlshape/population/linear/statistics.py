@@ -130,8 +130,7 @@ def size_regression(
     _check_sizes_differ(design)
     fit = LinearModel(settle(cohort, design, Anova(permuter)))
     mean, slope = _line(cohort, fit.design, fit.anova, float(np.nanmean(logs)))
-    points = cohort.specimens.parts.distinct
-    deviations, direction = (cohort.specimens.aligned - mean)[:, points], slope[points]
+    deviations, direction = map(cohort.specimens.parts.once, (cohort.specimens.aligned - mean, slope))
     scores = np.tensordot(deviations, direction) / (np.linalg.norm(direction) or 1)
     return SizeRegression(*_outcome(fit), given, mean, slope, scores)
 
@@ -146,6 +145,7 @@ def size_corrected(
     `groups` are as in `group_test`, `sizes` as in `size_regression`, and `individual` as in `linear_model`.
     """
     cohort = Cohort(result, None, individual)
+    sizes = "size" if sizes is None else sizes
     logs, outlines = _sizes(cohort, sizes)[1], cohort.specimens.outlines
     others = {} if groups is None and outlines.labels is None else {"group": cohort.groups(groups)}
     variables = others | {_SIZE: Variable(logs[:, None])}
@@ -156,9 +156,9 @@ def size_corrected(
         {_SIZE: Variable(np.array([[0.0], [1.0]]))}
     )
     weights = at_1 - at_0
-    if averaged is not design:
-        weights = (weights / np.bincount(design.replicates))[design.replicates]
-    column = "size" if sizes is None else sizes if isinstance(sizes, str) else None
+    if averaged.members is not None:
+        weights = (weights / np.bincount(averaged.members))[averaged.members]
+    column = sizes if isinstance(sizes, str) else None
     return corrected_for_size(cohort.specimens, rows, logs[rows], weights, column)
 
 

@@ -114,7 +114,7 @@ def asymmetry(
     fit = LinearModel(settle(cohort, design, Anova(permuter), announce=False), formula, versions, parts)
     shapes = as_shapes(cell_means(design.values, cells).reshape(len(owners.levels or []), 2, -1), fit.parts)
     differences = shapes[:, 0] - shapes[:, 1]
-    spread = np.linalg.norm((differences - differences.mean(0))[:, fit.parts.distinct], axis=(1, 2))
+    spread = np.linalg.norm(fit.parts.once(differences - differences.mean(0)), axis=(1, 2))
     means = dict(zip(sides.levels or [], shapes.mean(0), strict=True))
     scores = frame_of({"fluctuating": spread}, owners.levels).rename_axis("individual")["fluctuating"]
     return Asymmetry(fit, means, shapes.mean(1), differences, scores, kind)
