@@ -1,6 +1,7 @@
 """The speed and memory of the linear model, beside refitting each permutation in NumPy."""
 
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 
@@ -35,8 +36,25 @@ def refitted(result, table, permutations=999):
     return p_values
 
 
+def print_cost_of_the_check(count):
+    """The same marks as landmarks get no check. The first test of a result also makes its other versions."""
+    on_curves = correspond(synthetic.metacarpals(count).outlines)
+    as_points, table = correspond(on_curves.marks, "points"), study(count)[1]
+    for formula in "sex", FORMULA:
+        fresh = [replace(on_curves) for _ in range(5)]
+        for result in fresh:
+            assert result.aligned.size and len(result.copies)  # which any test needs, and so are not timed
+        plain, _ = timed(lambda formula=formula: linear_model(as_points, formula, table), 9)
+        first, _ = timed(lambda formula=formula, fresh=fresh: linear_model(fresh.pop(), formula, table), 5)
+        later, _ = timed(lambda formula=formula: linear_model(on_curves, formula, table), 9)
+        times = f"{first / plain:.1f} times as long at first, and {later / plain:.1f} times after"
+        print(f"{formula} on {count} outlines: {plain * 1e3:.0f} ms unchecked; checked, {times}")
+
+
 def main():
     linear_model(study(50)[0], "log(size)")  # the imports are not timed
+    for count in 60, 300:
+        print_cost_of_the_check(count)
     for count in 2000, 20_000, 100_000:
         result, table = study(count)
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from .._support.rows import Rows
 from ..correspondence.configurations import Configurations
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
-from .across import Across, across, sliding_marks
+from .across import across, sliding_marks
 
 EVEN = "even"
 """The semilandmarks are evenly spaced."""
@@ -25,6 +27,19 @@ ANY_POSE = "any_pose"
 _SMOOTHING = 1 / 64
 
 
+class _Across(NamedTuple):
+    """The `values` about the mean of some `rows`, and the mark of each of their columns."""
+
+    rows: Rows
+    values: Floats
+    marks: Rows
+
+
+# Making these takes about as long as a simple test, so they are kept for as long as their specimens are.
+_EVEN: WeakKeyDictionary[Configurations, Configurations] = WeakKeyDictionary()
+_ACROSS: WeakKeyDictionary[Configurations, _Across] = WeakKeyDictionary()
+
+
 @dataclass(frozen=True, eq=False)
 class Versions:
     """The versions of some specimens, each made on first use. `rows` are those that are analysed."""
@@ -32,10 +47,12 @@ class Versions:
     specimens: Configurations
     rows: Rows
 
-    @cached_property
+    @property
     def even(self) -> Configurations:
         """The specimens with evenly spaced marks."""
-        return self.specimens.evenly_spaced()
+        if self.specimens not in _EVEN:
+            _EVEN[self.specimens] = self.specimens.evenly_spaced()
+        return _EVEN[self.specimens]
 
     @property
     def across(self) -> Floats:
@@ -45,7 +62,7 @@ class Versions:
     @cached_property
     def smooth_across(self) -> Floats:
         """(specimens, k): that part, smoothed along each curve to take off most jitter and pixels."""
-        marks = self._across.marks[self._across.points]
+        marks = self._across.marks
         slides = sliding_marks(self.specimens)[marks]
         smooth, deviation = self.across.copy(), _SMOOTHING * slides.sum()
         for curve in self.specimens.parts.curves:
@@ -57,11 +74,15 @@ class Versions:
             smooth[:, columns] = smooth[:, columns] @ (kernel / kernel.sum(0))
         return smooth
 
-    @cached_property
-    def _across(self) -> Across:
-        return across(self.specimens, self.rows)
+    @property
+    def _across(self) -> _Across:
+        found = _ACROSS.get(self.specimens)
+        if found is None or not np.array_equal(found.rows, self.rows):
+            made = across(self.specimens, self.rows)
+            found = _ACROSS[self.specimens] = _Across(self.rows, made.values, made.marks[made.points])
+        return found
 
-    @cached_property
+    @property
     def any_pose(self) -> Configurations | None:
         """The fit that assumes no common pose, if this one assumed it without evidence."""
         return self.specimens.without_pose()
