@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from mdlshape import ShapeModel, io, synthetic
+from mdlshape import Outlines, ShapeModel, io, synthetic
 
 OUTLINES = replace(
     synthetic.box_bumps(10).outlines,
@@ -73,3 +73,14 @@ def test_a_mistake_is_named_and_nothing_is_written(arguments, message, run, mode
     result = run("plot", model, *arguments, "-o", tmp_path / "figure.pdf")
     assert result.exit_code and message in result.output
     assert not (tmp_path / "figure.pdf").exists()
+
+
+def test_a_wireframe_needs_no_new_fit(run, tmp_path):
+    points = np.random.default_rng(0).normal([[0, 0], [4, 0], [4, 3], [0, 2]], 0.1, (6, 4, 2))
+    (tmp_path / "links.txt").write_text("snout,eye\n2,4\n")
+    for name, links in (("bare", []), ("linked", [(1, 2), (2, 4)])):
+        specimens = Outlines.from_arrays(points, point_names=["snout", "eye", "fin", "tail"], links=links)
+        ShapeModel("points").fit(specimens).save(tmp_path / f"{name}.npz")
+    run("plot", tmp_path / "bare.npz", "aligned", "--links", tmp_path / "links.txt", "-o", tmp_path / "a.svg")
+    run("plot", tmp_path / "linked.npz", "aligned", "-o", tmp_path / "b.svg")
+    assert (tmp_path / "a.svg").read_bytes() == (tmp_path / "b.svg").read_bytes()

@@ -42,7 +42,7 @@ def group_difference(
     """
     names, numbers, shapes = chosen_groups(result, groups, between)
     if len(names) > 2:
-        raise InputError(f"pass between, with two of the groups {listed(names)}")
+        raise InputError(f"pass between (--between), with two of the groups {listed(names)}")
     means = group_means(shapes, numbers)
     middle = means.mean(0)
     parts = configurations_of(result).parts

@@ -24,10 +24,12 @@ _TURNS = np.tile(np.radians([0, 180, 90, 270, 30, 150, 330, 210, 60, 120, 300, 2
 _DIRECTIONS = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
 # Which side or corner of the label faces its point.
 _SIDES = np.clip(2 * _DIRECTIONS, -1, 1)
-# A label moves this much further to clear one point, or to keep its line from crossing another label.
+# A label moves this much further to clear one point.
 _COST_OF_COVERING = 25
+# A line through another label seems to end there, and so misleads.
+_COST_OF_CROSSING = 200
 _CLEARANCE = 2  # about the radius of a marker
-_ALONG_LINE = np.linspace(0.2, 1, 6)
+_ALONG_LINE = np.linspace(0.2, 1, 7)
 
 
 def label_points(
@@ -98,7 +100,7 @@ def _choose(anchors: Floats, halves: Floats, obstacles: Floats, frame: Floats) -
     """
     choices, centres = np.full(len(anchors), -1), np.full_like(anchors, np.inf)
     crowding = (np.linalg.norm(anchors[:, None] - anchors, axis=2) < _GAPS[-1] / 2).sum(1)
-    reaches = _GAPS[:, None] * _DIRECTIONS
+    reaches, on_lines = _GAPS[:, None] * _DIRECTIONS, np.empty((0, 2))
     for label in np.argsort(-crowding, kind="stable"):
         anchor, half = anchors[label], halves[label]
         tried, span = anchor + reaches + _SIDES * half, _GAPS[-1] + 2 * half
@@ -111,9 +113,10 @@ def _choose(anchors: Floats, halves: Floats, obstacles: Floats, frame: Floats) -
         covered = _within(tried[free], close, half + _CLEARANCE).sum(1)
         lines = anchor + reaches[free, None] * _ALONG_LINE[:, None]
         crossed = _within(lines, centres[near], halves[near]).any(1).sum(1)
-        best = np.argmin(_GAPS[free] + _COST_OF_COVERING * (covered + crossed))
+        crossed += _within(tried[free], on_lines[(abs(on_lines - anchor) < span).all(1)], half).any(1)
+        best = np.argmin(_GAPS[free] + _COST_OF_COVERING * covered + _COST_OF_CROSSING * crossed)
         choices[label], centres[label] = free[best], tried[free[best]]
-        obstacles = np.vstack([obstacles, lines[best, 1::2]])
+        on_lines = np.vstack([on_lines, lines[best]])
     return choices
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from ..._support.atomic import user_path
 from ..common import FILE, given
 from ..fitted import load_fitted, read_table
 from ..named_files import check_figure, check_named_files, named_files
@@ -97,7 +98,7 @@ def _numbers(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]
     "--unknown",
     metavar="INPUT",
     multiple=True,
-    help="A file, folder or glob of specimens to add. Repeatable. The options below are for these.",
+    help="A file, folder or glob to add. Repeatable. The rest, but for --links, are for these.",
 )
 @images_option
 @reading_options
@@ -119,10 +120,14 @@ def plot(
     from ...plot.paper import paper_figure, paper_style
 
     options = {name: value for name, value in given(options).items() if value != ()}
+    links = reading.pop("links", None)
     _check_options(figure, options, reading)
     check_figure(output)
     fitted = load_fitted(model_path)
     inputs = [*fitted.files, *(options[name] for name in ("table", "tree") if name in options)]
+    if links:
+        inputs.append(links)
+        _link_landmarks(fitted.model, user_path(links))
     check_named_files([output], inputs)
     arguments = _arguments(fitted.model, figure, options, reading)
     if "unknown" in arguments:
@@ -146,6 +151,16 @@ def _check_options(figure: str, options: dict[str, Any], reading: dict[str, Any]
         raise click.UsageError("Give only one of --names, --names-from and --specimen.")
     if figure == "phylomorphospace" and "tree" not in options:
         raise click.UsageError("A phylomorphospace needs --tree.")
+
+
+def _link_landmarks(model: Any, path: Path) -> None:
+    """Give the loaded model another wireframe. It changes no number, so it needs no new fit."""
+    import numpy as np
+
+    from ...reading.links import with_links_from
+
+    links = with_links_from(path, model.correspondence_.outlines, None).links
+    model.parts_.links = np.array([model.parts_.marks_called(link, "a link") for link in links])
 
 
 def _flag(name: str) -> str:
