@@ -54,7 +54,7 @@ def errors(name):
     from pyefd import elliptic_fourier_descriptors
 
     outlines = real_outlines(name)
-    result, who = correspond(outlines, keep_outliers=True, threads=1), individuals(name, outlines)
+    result, who = correspond(outlines, threads=1), individuals(name, outlines)
     groups = np.unique(outlines.labels, return_inverse=True)[1]
     curves = carefully_aligned(outlines)
     waves = np.array([elliptic_fourier_descriptors(np.c_[z.real, z.imag], max(HARMONICS)) for z in curves])

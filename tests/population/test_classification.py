@@ -3,10 +3,10 @@ import pytest
 from sklearn.covariance import ledoit_wolf_shrinkage
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from benchmarks.integration import eggs, fitted
+from benchmarks.integration import ANGLES, eggs, fitted, ripples
 from benchmarks.tracers import HANDS, accuracy_on_halves
 from mdlshape import InputError, Notice, ShapeModel, correspond, synthetic
-from mdlshape.population import classify
+from mdlshape.population import classify, size_corrected
 from mdlshape.population.grouping.discriminant import Discriminant, _ledoit_wolf
 
 KINDS = np.repeat(["a", "b", "c"], 40)
@@ -74,8 +74,10 @@ def test_too_few_are_refused_and_a_lone_one_is_named(kites):
 @pytest.mark.parametrize("shape", [(200, 6), (12, 40)])
 def test_the_shrinkage_is_that_of_scikit_learn(shape):
     within = np.random.default_rng(0).normal(size=shape) * np.linspace(1, 4, shape[1])
-    squares = np.linalg.svd(within, compute_uv=False) ** 2
-    assert _ledoit_wolf(within, squares) == pytest.approx(ledoit_wolf_shrinkage(within, assume_centered=True))
+    products = within @ within.T
+    assert _ledoit_wolf(within, products) == pytest.approx(
+        ledoit_wolf_shrinkage(within, assume_centered=True)
+    )
 
 
 @pytest.mark.parametrize("hand", HANDS)
@@ -91,3 +93,32 @@ def test_a_difference_beyond_any_tracer_stays_though_it_looks_like_smoothing():
     found = classify(fitted(np.cos(angles) + 1j * np.outer(widths, np.sin(angles))), groups)
     assert (found.accuracy, found.holds) == (1, True)
     assert "held with evenly spaced semilandmarks, at 100.0%" in found.methods
+
+
+def test_new_specimens_are_corrected_for_size_and_spaced_as_the_known_ones_were():
+    random, groups = np.random.default_rng(0), np.arange(60) % 2
+    logs = np.r_[random.normal(0, 0.3, 40), np.full(20, 0.7)][:, None]
+    curves = np.exp(logs) * (eggs(random, 60) + 0.15 * (logs + groups[:, None]) * np.exp(4j * ANGLES))
+    result = fitted(curves[:40])
+    answers = classify(size_corrected(result, groups[:40]), groups[:40]).predict(list(curves[40:]), 0)
+    assert np.mean(answers["predicted"].astype(int) == groups[40:]) >= 0.9
+    even = result.evenly_spaced()
+    found = classify(even, groups[:40])
+    assert np.allclose(found.predict(list(curves[:40]))["typicality"], found.predict(even)["typicality"])
+
+
+def test_exact_copies_share_a_fold(kites):
+    marks = kites(np.zeros(16)).marks
+    with pytest.warns(Notice, match="cop"):
+        found = classify(correspond(np.tile(marks, (4, 1, 1)), "points"), np.arange(64) % 2)
+    assert np.allclose(found.evidence[:16], found.evidence[48:])
+    assert found.accuracy < 0.7
+
+
+def test_an_accuracy_that_rests_on_the_assumed_pose_is_pointed_out():
+    random, batches = np.random.default_rng(0), np.arange(40) // 20
+    cells = np.exp(1j * ANGLES) * (1 + 0.03 * ripples(random, 40) + 0.08 * np.cos(3 * ANGLES))
+    cells[20:] = np.roll(-cells[20:], 60, axis=1)
+    with pytest.warns(Notice, match="pose='alike'"):
+        found = classify(fitted(cells), batches)
+    assert found.holds is False

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.cross_decomposition import PLSSVD
 
-from benchmarks.integration import covariation_p
+from benchmarks.integration import covariation_p, eggs, fitted
 from mdlshape import InputError, Notice, Outlines, ShapeModel, correspond
 from mdlshape.population import covariation
 
@@ -84,3 +84,15 @@ def test_names_indices_a_mask_and_the_rest_are_the_same_blocks(kites):
     found = [covariation(result, *blocks, permutations=9) for blocks in ways]
     assert [each.r for each in found] == pytest.approx([found[0].r] * 3)
     assert found[0].blocks == ("a to c + h", "d to g")
+
+
+def test_the_points_at_which_two_curves_meet_count_in_neither():
+    specimens = [
+        {"upper": z[:61], "lower": np.r_[z[60:], z[:1]], "tips": z[[0, 60]]}
+        for z in eggs(np.random.default_rng(0), 20)
+    ]
+    result = fitted(specimens, {"upper": "fixed", "lower": "fixed", "tips": "points"})
+    with pytest.warns(Notice, match="meet at 'tips_1', 'tips_2'"):
+        found = covariation(result, "upper", "lower", permutations=19)
+    assert len(found.axes[0]) == len(range(result.parts.mark_count)[result.parts["upper"]]) - 2
+    assert "evenly spaced" in found.methods and "p_even" in found.table

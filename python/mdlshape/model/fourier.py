@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .._support.arguments import whole_number
+from ..correspondence import Correspondence
 from ..correspondence.configurations import Configurations
 from ..correspondence.positions import runs_backwards
 from ..correspondence.procrustes import Complexes, as_complex, preshapes
@@ -37,6 +38,8 @@ def fourier_coefficients(result: Result, harmonics: int = HARMONICS) -> "DataFra
         part has NaN.
     """
     specimens = configurations_of(result)
+    if isinstance(specimens, Correspondence) and specimens.size_correction:
+        raise InputError("the coefficients describe the outlines as traced, so give the uncorrected result")
     columns = fourier_columns(specimens, whole_number("harmonics", harmonics, 1, _MOST_HARMONICS))
     if not columns:
         raise InputError("elliptic Fourier coefficients describe closed curves, and there is none")

@@ -151,10 +151,10 @@ class Classification:
         """A paragraph for a paper."""
         return methods.paragraph(
             self.cohort,
-            f"They were classified into {len(self.groups):,} groups by linear discriminant analysis of the"
-            f" aligned coordinates, with a shrunk covariance (Ledoit and Wolf 2004).{self.features.methods}"
-            f" In stratified {self.folds}-fold cross-validation, {self.accuracy:.1%} were classified"
-            f" correctly ({self.balanced_accuracy:.1%} as a mean over the groups).",
+            f"The specimens were classified into {len(self.groups):,} groups by linear discriminant analysis"
+            " of the aligned coordinates, with a shrunk covariance (Ledoit and Wolf 2004)."
+            f"{self.features.methods} In stratified {self.folds}-fold cross-validation, {self.accuracy:.1%}"
+            f" were classified correctly ({self.balanced_accuracy:.1%} as a mean over the groups).",
         )
 
     def predict(
@@ -166,6 +166,7 @@ class Classification:
     ) -> "DataFrame":
         """Classify new outlines, or their projection by the same model.
 
+        New outlines undergo what the known ones did, such as even spacing or correction for size.
         If images guided the model's marks, new outlines need their `images`, as in `correspond`.
 
         Returns:

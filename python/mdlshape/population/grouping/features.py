@@ -64,7 +64,7 @@ class Features:
     def of(self, aligned: Floats) -> Floats:
         """Return (specimens, features) for (specimens, marks, 2) aligned shapes."""
         if not self._parts.curves:
-            return aligned[:, self._parts.distinct].reshape(len(aligned), -1)
+            return self._parts.once(aligned).reshape(len(aligned), -1)
         bluntness = (self._across.measure(aligned) - self._centre) @ self._gauge
         return (np.hstack(self._blocks(aligned)) - np.outer(bluntness, self._slopes)) * self._weights
 
@@ -85,7 +85,7 @@ class Features:
         shapes = _low_passed(aligned, self._parts)
         # Sliding holds some information, and more noise. Half of it gives fewer errors than all or none.
         unslid = self._across.mean + self._across.displacements(self._across.measure(shapes))
-        points = (shapes[:, self._parts.distinct] + unslid) / 2
+        points = (self._parts.once(shapes) + unslid) / 2
         some = as_complex(points[:, :: max(points.shape[1] // _SPREAD_MARKS, 1)])
         first, second = np.triu_indices(some.shape[1], 1)
         lines = map(as_complex, self._parts.lines(shapes))
