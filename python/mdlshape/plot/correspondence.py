@@ -139,7 +139,7 @@ def landmarks(model: Fitted, ax: Axes | None = None) -> Axes:
         mean[[*labels, *curves]],
         [*labels.values(), *curves.values()],
         np.vstack([mean, *along_lines]),
-        "medium",
+        "small",
     )
     return ax
 

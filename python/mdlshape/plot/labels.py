@@ -111,6 +111,9 @@ def _choose(anchors: Floats, halves: Floats, obstacles: Floats, frame: Floats) -
             continue
         close = obstacles[(abs(obstacles - anchor) < span).all(1)]
         covered = _within(tried[free], close, half + _CLEARANCE).sum(1)
+        # A label with no line must lie nearer to its own point than to another.
+        rivals = _within(tried[free], np.delete(anchors, label, 0), half + _GAPS[0] + 1).any(1)
+        covered += rivals & (_GAPS[free] == _GAPS[0])
         lines = anchor + reaches[free, None] * _ALONG_LINE[:, None]
         crossed = _within(lines, centres[near], halves[near]).any(1).sum(1)
         crossed += _within(tried[free], on_lines[(abs(on_lines - anchor) < span).all(1)], half).any(1)
