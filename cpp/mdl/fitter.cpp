@@ -7,8 +7,14 @@
 namespace mdlshape {
 namespace {
 
+// Half as many passes leave the error against landmarks 1% higher.
 constexpr int kFitPasses = 6, kFitIterations = 10;
-constexpr double kFitTolerance = 1;  // for each curve
+// In nats for each curve. A quarter of this gains under 1% of that error, for a quarter more time.
+constexpr double kFitTolerance = 1;
+// In nats. A missed corner costs from a hundred to tens of thousands more than any member of the set does.
+// Real outlines that are a few dozen over gain nothing by a second search, which may yet end in another
+// minimum.
+constexpr double kCostSlack = 50;
 
 // A curve that ends short of the template has its last knots squeezed, and no two share a place.
 Vector kept_on_curve(Vector knots, Ends ends) {
@@ -112,27 +118,35 @@ void Fitter::fit(FittedSpecimen& fitted) {
   if (atlas_.slides_by_mdl && !atlas_.curves.empty()) minimise(fitted, movable);
 }
 
+// Newton's steps come first, since their result follows the input continuously. A search that tries and
+// rejects steps does not, so it is kept for a specimen that fits far worse than any that the atlas was
+// learned from.
 void Fitter::minimise(FittedSpecimen& fitted, const Vector& movable) {
-  const Layout& layout = cost_.layout();
-  Matrix knots = fitted.knots;
+  const double good_enough = atlas_.highest_cost + kCostSlack;
+  const Matrix matched = fitted.knots;
+  Matrix knots = matched;
   cost_.set_specimen(fitted.configuration(atlas_));
+  // The Newton search takes the gain that a step promises at twice what the gradient search does.
+  const double reached = NewtonSearch(cost_, movable).run(knots, kFitPasses, 2 * kFitTolerance).costs.back();
+  fitted.knots = knots;
+  if (reached <= good_enough) return;
+
+  const double tolerance = kFitTolerance * double(cost_.layout().curves.size());
   GradientSearch search(cost_, movable);
-  Matrix other = knots;
-  const double tolerance = kFitTolerance * double(layout.curves.size());
   const auto descend = [&](Matrix& from) {
     if (search.run(from, kFitPasses, kFitIterations, tolerance) == Stop::kConverged)
       search.take_last_step(from);
+    return search.value();
   };
-  descend(knots);
+  const double direct = descend(knots);
   fitted.knots = knots;
-  const double direct = search.value();
-  if (direct <= atlas_.highest_cost + 1) return;
+  if (direct <= good_enough) return;
 
-  // It fits worse than any that the atlas was learned from, so it may have missed a corner.
+  // It may have missed a corner.
+  knots = matched;
   rough_cost_.set_specimen(fitted.configuration(atlas_));
-  GradientSearch(rough_cost_, movable).run(other, 2, kFitIterations, tolerance);
-  descend(other);
-  if (search.value() < direct) fitted.knots = other;
+  GradientSearch(rough_cost_, movable).run(knots, 2, kFitIterations, tolerance);
+  if (descend(knots) < direct) fitted.knots = knots;
 }
 
 }  // namespace mdlshape
