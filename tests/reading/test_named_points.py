@@ -157,6 +157,11 @@ def test_a_block_that_plainly_traces_a_curve_is_an_outline(write, blobs):
         assert read_outlines(write("a.tps", tps(shapes))).parts == {"outline": None}
 
 
+def test_blocks_of_two_sizes_are_no_polygons(write):
+    with pytest.raises(InputError, match="13 points where most have 12"):
+        read_outlines(write("a.tps", tps([*round_a_body(12), *round_a_body(13)])))
+
+
 def wide(shapes):
     return pd.DataFrame(
         shapes.reshape(len(shapes), -1), columns=[f"{a}{k + 1}" for k in range(shapes.shape[1]) for a in "xy"]

@@ -76,6 +76,8 @@ def _drawn(image: NDArray[Any], size: Floats, parts: Parts, objects: Sequence[Dr
             # Marks that crowd together would hide the edge.
             dots[part.marks] = 2 * (np.linalg.norm(np.diff(line, axis=0), axis=1).mean() > 10)
             dots[part.marks.start] += 2
+        for link in points[parts.links].reshape(-1, 4).tolist():
+            pen.line(link, colour)
         dots[parts.loose] = 3
         for box in np.hstack([points - dots[:, None], points + dots[:, None]])[dots > 0].tolist():
             pen.ellipse(box, colour)

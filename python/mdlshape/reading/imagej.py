@@ -27,6 +27,7 @@ _OPEN = (ROI_TYPE.POLYLINE, ROI_TYPE.FREELINE)
 _AUTOMATIC_NAME = re.compile(r"([0-9]{4,}-){1,2}[0-9]{4,}(-[0-9]+)?")
 _SPLINE_FIT = int(ROI_OPTIONS.SPLINE_FIT)
 _NO_ROIS = Note("files in a zip that are no ROIs were left out")
+_FROM_CORNER, _FROM_CENTRE = Frame(y_down=True, corner_origin=True), Frame(y_down=True)
 _CHORDS = 32  # of one stretch of a curve
 
 
@@ -59,7 +60,7 @@ def read(path: Path, options: Options) -> list[Record]:
         shape.scene = f"{path.stem}_{shape.scene}" if len(slices) > 1 else ""
         # Beside areas, lines and points keep the numbers that ImageJ shows for them.
         if has_areas and shape.trace.ends != "closed":
-            shape.frame = shape.frame._replace(corner_origin=True)
+            shape.frame = _FROM_CORNER
     return _with_parts_gathered(rois) + others
 
 
@@ -89,7 +90,7 @@ def _outline(data: bytes) -> tuple[Record, dict[str, str]]:
     is_area, is_shifted = roi.roitype in _CLOSED or roi.composite, said.get("shifted") == "0.5"
     if is_shifted:
         pieces = [piece - 0.5 for piece in pieces]
-    frame = Frame(y_down=True, corner_origin=is_area and not is_shifted)
+    frame = _FROM_CORNER if is_area and not is_shifted else _FROM_CENTRE
     if is_area:
         shape = without_staircase(drawn_area(pieces, frame), roi.roitype == ROI_TYPE.TRACED)
     elif roi.roitype == ROI_TYPE.POINT:

@@ -176,7 +176,7 @@ def read_items(
         from .sets.joining import joined_to_table
 
         records = joined_to_table(records, table, options, is_whole)
-    return [chosen(record, options) for record in with_spacing(records, options)]
+    return chosen(with_spacing(records, options), options)
 
 
 def read_masks(masks: Any, **options: Any) -> Outlines:

@@ -79,6 +79,10 @@ class Trace(NamedTuple):
     from_mask: bool = False
 
 
+NO_TRACE = Trace(NO_POINTS)
+"""Stands for a part that a specimen lacks."""
+
+
 @dataclass(slots=True)
 class Tag:
     """Who a record is. The reader says what the file does, and the path and the user's table add to it.
@@ -177,6 +181,11 @@ def left_out(why: Note = NOT_OUTLINES, name: str | None = None, label: str | Non
 def specimens_in(records: Iterable[Record]) -> list[Specimen]:
     """Return the records that are specimens."""
     return [record for record in records if isinstance(record, Specimen)]
+
+
+def by_frame(specimens: Sequence[Specimen]) -> list[Specimen]:
+    """Return a specimen with each frame, in order. Those of one file mostly share theirs."""
+    return list({id(specimen.frame): specimen for specimen in specimens}.values())
 
 
 def named_points(points: Floats, names: tuple[str, ...], if_numbered: str = USUALLY_LANDMARKS) -> Trace:

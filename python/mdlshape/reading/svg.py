@@ -32,6 +32,7 @@ _UNSTATED_FILL = "bLaCk"
 _HIDDEN = Note("shapes that are not drawn were left out")
 _MASKED = Note("masks were not applied, so shapes may have parts that are not seen")
 _CLIPPED = "a clipping path cuts it; in the drawing program, release the clip or intersect the two"
+_Y_DOWN = Frame(y_down=True)
 _FRAME = ("x", "y", "width", "height", "viewBox")
 
 
@@ -147,7 +148,7 @@ def _outline(shape: svg.Shape, transform: svg.Matrix) -> Drawn:
             filled = gap < (0.5 if fill == _UNSTATED_FILL else 1 - 1e-9) and shape.fill.alpha
             (rings if gap < 1e-9 or filled else lines).append(points @ linear + (transform.e, transform.f))
     name = shape.values.get("attributes", {}).get(_INKSCAPE_LABEL) or shape.id
-    outline = drawn_area(rings, Frame(y_down=True)) if rings else drawn_lines(lines, Frame(y_down=True))
+    outline = drawn_area(rings, _Y_DOWN) if rings else drawn_lines(lines, _Y_DOWN)
     outline.tag.name = name
     outline.category = None if not name or _AUTOMATIC_ID.fullmatch(name) else name
     if rings and lines and PIECES not in outline.tag.notes:

@@ -93,10 +93,10 @@ def traces_curve(points: Floats) -> bool:
     if len(points) < FEWEST_ON_A_CURVE:
         return False
     line = _corners(points[:: max(1, len(points) // _POINTS_JUDGED)], closed=False)
-    steps = abs(np.diff(line))
+    steps = np.sort(abs(np.diff(line)))
     if len(steps) < 3:
         return False
-    leap = steps.max() / np.quantile(steps, 0.25)
+    leap = steps[-1] / max(steps[len(steps) // 4], 1e-100)
     return bool(leap < 2 or (leap < 8 and np.quantile(_turns(line, closed=False), 0.9) < np.radians(20)))
 
 

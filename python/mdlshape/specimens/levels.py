@@ -22,6 +22,9 @@ def level_key(text: str, match_case: bool = False) -> str:
 def respellings(cells: Iterable[Any], match_case: bool = False) -> dict[str, str | None]:
     """Return the commonest spelling for each other spelling of a level, and None for a dash."""
     counts = Counter(cell for cell in cells if isinstance(cell, str))
+    bare = {"".join(text.split()).casefold() for text in counts}
+    if len(bare) == len(counts) and bare.isdisjoint(DASHES):
+        return {}
     # Beside a plus, a minus is a level.
     has_signs = any(text.strip().startswith("+") for text in counts)
     usual: dict[str, str] = {}

@@ -41,8 +41,9 @@ def page_outlines(pages: Iterable[Page], stem: str, options: Options, lossy: boo
             for channel, image in _channels(page, options).items():
                 traced[count, channel] = objects = mask_outlines(image, options, lossy)
                 if page.scale and not isinstance(objects, Fault):
+                    frame = objects[0].frame._replace(scale=page.scale)
                     for shape in objects:
-                        shape.frame = shape.frame._replace(scale=page.scale)
+                        shape.frame = frame
                         shape.tag.notes += page.notes
     chosen_numbers(options.slices, count, "slice")
     several_channels = len({channel for _, channel in traced}) > 1

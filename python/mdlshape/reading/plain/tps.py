@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -171,7 +172,7 @@ def _names(specimens: list[_Entries], options: Options) -> list[str | None]:
     """Unless told, prefer ID to IMAGE, except where it repeats or is only tpsDig's count from 0."""
     told = [title.upper() for title in options.name_column]
     ids = [specimen.facts["ID"] for specimen in specimens]
-    images = [image_stem(specimen.facts.get("IMAGE", "")) for specimen in specimens]
+    images = [image_stem(one.facts["IMAGE"]) if "IMAGE" in one.facts else "" for one in specimens]
     idle = len(set(ids)) < len(ids) or ids == [str(i) for i in range(len(ids))]
     if told == ["IMAGE"]:
         return [image or given or None for given, image in zip(ids, images, strict=True)]
@@ -193,18 +194,16 @@ def _specimen(specimen: _Entries, tag: Tag, ends: str, has_curves: bool) -> Spec
         ]
     if has_curves and not curves and not len(landmarks):
         raise InputError(f"it has no curve after line {specimen.line}, where other specimens have one")
-    scale = _scale(specimen.facts.get("SCALE", ""))
     if estimates := _ESTIMATES.fullmatch(specimen.facts.get("COMMENT", "")):
         numbers = np.array(estimates[1].split(), int) - 1
         for points in landmarks, *(points for points, _ in curves):
             points[numbers[(numbers >= 0) & (numbers < len(points))]] = np.nan
             numbers -= len(points)
         tag.notes = (ESTIMATED,)
-    traces = {str(number): _curve(*curve) for number, curve in enumerate(curves, 1)}
     return Specimen(
         tag,
-        {name: trace for name, trace in traces.items() if trace},
-        Frame(y_down=False, scale=scale, image=specimen.facts.get("IMAGE") or None),
+        {str(number): trace for number, curve in enumerate(curves, 1) if (trace := _curve(*curve))},
+        _frame(specimen.facts.get("SCALE", ""), specimen.facts.get("IMAGE") or None),
         _block(landmarks, ends, "landmark") if len(landmarks) else None,
     )
 
@@ -271,9 +270,10 @@ def _points(entry: _Entry) -> Floats:
     return numbers.reshape(-1, 2)
 
 
-def _scale(text: str) -> Scale | None:
+@lru_cache(16)
+def _frame(text: str, image: str | None) -> Frame:
     try:
         scale = float(0 if text.upper() in ("", "NA") else text.replace(",", "."))
     except ValueError:
         raise InputError(f"SCALE={text[:40]} is not a number") from None
-    return Scale(scale, scale) if 0 < scale < math.inf else None
+    return Frame(y_down=False, scale=Scale(scale, scale) if 0 < scale < math.inf else None, image=image)

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...errors import Question, notify
 from ..notes import BY_DPI, Note
 from ..options import Options, option
-from ..records import Fault, Record, Specimen, specimens_in
+from ..records import Fault, Record, Specimen, by_frame, specimens_in
 from ..units import Unit, common_unit, dpi_question
 from .choosing import check_labels, chosen_parts, refuse_emptiness
 from .doubt import judge_objects
@@ -57,6 +57,7 @@ def agree(records: Sequence[Record], options: Options, sources: tuple[Path, ...]
         except Question as question:
             questions.append(question)
 
+    framed = by_frame(specimens)
     names = chosen_parts(specimens, options, sources)
     owned = {name: _owned(specimens, name, len(names) > 1) for name in names}
     notes: list[Note] = []
@@ -69,9 +70,9 @@ def agree(records: Sequence[Record], options: Options, sources: tuple[Path, ...]
     with asking():
         landmarks = None if "landmarks" in names else _landmarks_beside(specimens, options)
     with asking():
-        y_down = _direction(specimens, options.y_axis)
+        y_down = _direction(framed, options.y_axis)
     with asking():
-        unit = _unit(specimens, options)
+        unit = _unit(framed, options)
     with asking():
         _check_one_key(specimens)
     if questions:
@@ -87,7 +88,7 @@ def agree(records: Sequence[Record], options: Options, sources: tuple[Path, ...]
         landmarks,
         y_down,
         unit,
-        corner_origin=all(specimen.frame.corner_origin for specimen in specimens),
+        corner_origin=all(specimen.frame.corner_origin for specimen in framed),
         knows_border=any(trace.at_border is not None for some in owned.values() for _, trace in some),
         naming=naming,
         notes=(*notes, *naming.notes),
@@ -111,7 +112,9 @@ def _questions_of_files(records: Sequence[Record]) -> list[Question]:
 
 
 def _owned(specimens: Sequence[Specimen], name: str, several: bool) -> Owned:
-    return [(specimen, trace) for specimen in specimens if (trace := own_trace(specimen, name, several))]
+    return [
+        (one, trace) for one in specimens if (trace := one.parts.get(name) or own_trace(one, name, several))
+    ]
 
 
 def _landmarks_beside(specimens: Sequence[Specimen], options: Options) -> Plan | None:

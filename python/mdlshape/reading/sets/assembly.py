@@ -15,7 +15,7 @@ from ...specimens.parts import UNNAMED
 from ...specimens.point_names import numbered_names
 from ..notes import Note, decisions_of
 from ..options import Options, option
-from ..records import NO_POINTS, Fault, Record, Specimen, Trace, specimens_in
+from ..records import NO_TRACE, Fault, Record, Specimen, by_frame, specimens_in
 from ..units import DEGREES, flattened, scale_factors
 from .agreement import Agreement, points_down
 from .landmarks import without_codes
@@ -27,7 +27,6 @@ _NO_SCALE = Note(
     "specimens that have no scale are modelled, but have no size",
     "There was no scale, and so no size, for {specimens}.",
 )
-_MISSING = Trace(NO_POINTS)
 
 
 def assemble(
@@ -41,8 +40,9 @@ def assemble(
         if record.tag.notes and not isinstance(record, Fault):
             for note in record.tag.notes:
                 noted[note].append(record.tag.name)
-    outlines = Outlines.from_arrays([], sources=sources)
-    if specimens := specimens_in(records):
+    if not (specimens := specimens_in(records)):
+        outlines = Outlines.from_arrays([], sources=sources)
+    else:
         outlines = _packed(specimens, agreed, options, sources)
         way = "down" if agreed.y_down else "up"
         negated = Note(
@@ -61,7 +61,8 @@ def assemble(
 def finished(outlines: Outlines, tally: Counter[Note], count: int, options: Options) -> Outlines:
     """Return some of a set of `count` with its decisions and links, and less any unwanted landmarks."""
     decisions, decided = decisions_of(tally, count)
-    outlines = replace(outlines, decisions=decisions, decided=decided)
+    if decisions:
+        outlines = replace(outlines, decisions=decisions, decided=decided)
     if not len(outlines):
         return outlines
     if isinstance(options.links, Path):
@@ -87,20 +88,24 @@ def _reported_faults(records: Sequence[Record], skip_bad: bool) -> list[Fault]:
 def _packed(
     specimens: list[Specimen], agreed: Agreement, options: Options, sources: tuple[Path, ...]
 ) -> Outlines:
-    traces = [specimen.parts.get(name, _MISSING) for specimen in specimens for name in agreed.plans]
+    traces = [specimen.parts.get(name, NO_TRACE) for specimen in specimens for name in agreed.plans]
     counts = np.array([len(trace.points) for trace in traces], np.int64).reshape(len(specimens), -1)
     points, totals = np.concatenate([trace.points for trace in traces], dtype=float), counts.sum(1)
-    frames = [specimen.frame for specimen in specimens]
-    from_corner = np.array([frame.corner_origin for frame in frames])
+    framed = by_frame(specimens)
+    frames, places = [one.frame for one in framed], {id(one.frame): place for place, one in enumerate(framed)}
+    frame_of = np.array([places[id(specimen.frame)] for specimen in specimens])
+    from_corner = np.array([frame.corner_origin for frame in frames])[frame_of]
     if from_corner.any() and not agreed.corner_origin:
         points[np.repeat(from_corner, totals)] -= 0.5
-    if agreed.unit.name:
-        for frame, own in zip(frames, np.split(points, totals.cumsum()[:-1]), strict=True):
-            if frame.scale == DEGREES:
-                own[:] = flattened(own)
+    stops = totals.cumsum()
+    for row in np.flatnonzero(np.array([frame.scale == DEGREES for frame in frames])[frame_of]):
+        own = slice(stops[row] - totals[row], stops[row])
+        points[own] = flattened(points[own])
 
-    factors, scales, unscaled = scale_factors([frame.scale for frame in frames], agreed.unit)
-    turned = np.array([points_down(specimen, options.y_axis) != agreed.y_down for specimen in specimens])
+    factors, scales, unscaled = (
+        own[frame_of] for own in scale_factors([f.scale for f in frames], agreed.unit)
+    )
+    turned = np.array([points_down(one, options.y_axis) != agreed.y_down for one in framed])[frame_of]
     factors[turned, 1] *= -1
     scales[turned, 1] *= -1
     landmarks = None if agreed.landmarks is None else _landmarks(specimens, agreed.landmarks)
@@ -109,9 +114,11 @@ def _packed(
             points *= np.repeat(factors, totals, axis=0)
             landmarks = None if landmarks is None else landmarks * factors[:, None]
 
-    widths, heights = np.array([frame.image_size for frame in frames], float).T
+    widths, heights = np.array([frame.image_size for frame in frames], float)[frame_of].T
     tags, plans = [specimen.tag for specimen in specimens], _renamed(agreed.plans, options)
-    at_border = np.reshape([bool(trace.at_border) for trace in traces], counts.shape)
+    at_border = None
+    if agreed.knows_border:
+        at_border = np.array([trace.at_border for trace in traces], bool).reshape(counts.shape).max(1)
     outlines = Outlines(
         points,
         np.append(0, counts.cumsum()),
@@ -121,7 +128,7 @@ def _packed(
         parts={name: plan.ends for name, plan in plans.items()},
         closed=next(iter(plans.values())).closed if len(plans) == 1 else None,
         landmarks=landmarks,
-        at_border=np.logical_or.reduce(at_border, axis=1) if agreed.knows_border else None,
+        at_border=at_border,
         frames=Frames.of(
             len(specimens),
             y_down=agreed.y_down,

@@ -24,27 +24,39 @@ _CUT_KEPT = Note(
 )
 
 
-def chosen(record: Record, options: Options) -> Record:
-    """Return a record, or else that the options leave it out."""
+def chosen(records: list[Record], options: Options) -> list[Record]:
+    """Return the records, with those that the options leave out as such."""
+    if options.keep or options.drop:
+        records = [
+            record if isinstance(record, LeftOut) else _by_label(record, options) for record in records
+        ]
+    cut = {
+        row: record.tag
+        for row, record in enumerate(records)
+        if isinstance(record, Specimen)
+        for name, trace in record.parts.items()
+        if trace.at_border and (not options.part or name in options.part or isinstance(record, Drawn))
+    }
+    for row, tag in cut.items():
+        if options.skip_border:
+            records[row] = LeftOut(replace(tag, notes=(_CUT_LEFT_OUT,)))
+        else:
+            tag.notes += (_CUT_KEPT,)
+    return records
+
+
+def _by_label(record: Record, options: Options) -> Record:
     tag = record.tag
-    if (options.keep or options.drop) and not isinstance(record, LeftOut):
-        # A mask that holds one class has no label yet, and its value is that class.
-        if tag.label is None:
-            tag.label = tag.pixel_value or None
-        unwanted = is_among(tag.label, options.drop, options) or (
-            options.keep and not is_among(tag.label, options.keep, options)
-        )
-        # A bad outline whose label is unknown stays, to be reported.
-        if unwanted and not (isinstance(record, Fault) and tag.label is None):
-            return LeftOut(replace(tag, notes=(_BY_LABEL,)))
-    if isinstance(record, Specimen):
-        for name, trace in record.parts.items():
-            if trace.at_border and (not options.part or name in options.part or isinstance(record, Drawn)):
-                if options.skip_border:
-                    return LeftOut(replace(tag, notes=(_CUT_LEFT_OUT,)))
-                tag.notes += (_CUT_KEPT,)
-                break
-    return record
+    # A mask that holds one class has no label yet, and its value is that class.
+    if tag.label is None:
+        tag.label = tag.pixel_value or None
+    # A bad outline whose label is unknown stays, to be reported.
+    if isinstance(record, Fault) and tag.label is None:
+        return record
+    is_kept = not options.keep or is_among(tag.label, options.keep, options)
+    if is_kept and not is_among(tag.label, options.drop, options):
+        return record
+    return LeftOut(replace(tag, notes=(_BY_LABEL,)))
 
 
 def is_among(label: str | None, labels: Sequence[str], options: Options) -> bool:
@@ -80,7 +92,7 @@ def refuse_emptiness(records: Sequence[Record], sources: tuple[Path, ...]) -> No
 
 def chosen_parts(specimens: Sequence[Specimen], options: Options, sources: tuple[Path, ...]) -> list[str]:
     """Return the parts to read: those that the user picks, or else all in the fullest specimen's order."""
-    layouts = dict.fromkeys(tuple(specimen.parts) for specimen in specimens)
+    layouts = dict.fromkeys([tuple(specimen.parts) for specimen in specimens])
     names = list(dict.fromkeys(name for own in (max(layouts, key=len), *layouts) for name in own))
     named = [name for name in names if name != UNNAMED]
     if len(named) < 2 and max(map(len, layouts)) < 2:

@@ -19,10 +19,7 @@ _POOLED = Note("", "The numbered objects of each image were taken for specimens.
 
 def judged_objects(specimens: Sequence[Specimen]) -> list[Drawn]:
     """Return the objects by which `judge_objects` goes: the first scenes that have a few classes."""
-    objects = [specimen for specimen in specimens if isinstance(specimen, Drawn)]
-    if len(categories_in(objects)) < 2:
-        return []
-    few = [scene for scene in scenes_of(objects) if 1 < len(categories_in(scene)) <= MOST_CLASSES]
+    few = [scene for scene in scenes_of(specimens) if 1 < len(categories_in(scene)) <= MOST_CLASSES]
     return [shape for scene in few[:SCENES_JUDGED] for shape in scene[:_OBJECTS_JUDGED]]
 
 
@@ -68,6 +65,8 @@ def _is_measurable(shape: Drawn) -> bool:
 
 def _classes_lying_apart(specimens: Sequence[Specimen]) -> list[str]:
     """Return the classes that paths give to masks or ROIs, if two of them keep to their own sides."""
+    if specimens[0].tag.file == specimens[-1].tag.file:
+        return []
     objects = [one for one in specimens if isinstance(one, Drawn) and EACH_PIECE not in one.tag.notes]
     counts = Counter(shape.tag.file for shape in objects)
     lone = [shape for shape in objects if shape.frame.y_down and counts[shape.tag.file] == 1]

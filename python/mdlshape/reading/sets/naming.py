@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,7 +40,7 @@ class Naming(NamedTuple):
 
 def name_after_file(records: list[Record], stem: str) -> None:
     """Name the outlines that have no name after their file, numbered from 1 if it holds several."""
-    several = len(records) > 1 and sum(not isinstance(record, LeftOut) for record in records) > 1
+    several = len([*islice((record for record in records if not isinstance(record, LeftOut)), 2)]) > 1
     for number, record in enumerate(records, 1):
         if isinstance(record, Drawn) and not record.scene:
             record.scene = stem
@@ -56,12 +57,12 @@ def naming_of(specimens: Sequence[Specimen], options: Options) -> Naming:
         title: _respellings([(tag.facts or {}).get(title) for tag in tags], options)
         for title in dict.fromkeys(title for tag in tags if tag.facts for title in tag.facts)
     }
-    labels = respellings([tag.label for tag in tags], options.match_case)
+    labels = respellings([tag.label for tag in tags if tag.label and not tag.pixel_value], options.match_case)
     changes = columns if labels in columns.values() else columns | {"label": labels}
     sentences = [sentence for title, own in changes.items() for sentence in respelling_sentences(own, title)]
     for sentence in sentences:
         notify(f"{sentence} To tell levels apart by their capitals, give {option('match_case')}")
-    if len({tag.file for tag in {id(tag.file): tag for tag in tags}.values()}) > 1:
+    if any(tag.file is not tags[0].file and tag.file != tags[0].file for tag in tags):
         columns.setdefault("source", {})
     if any(specimen.frame.image for specimen in specimens):
         columns.setdefault("image", {})

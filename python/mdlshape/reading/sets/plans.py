@@ -1,7 +1,5 @@
 """What each part is throughout a set: a closed curve, an open one, or landmarks with these names."""
 
-import heapq
-import zlib
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,11 +15,12 @@ from ...specimens.point_names import numbers_of
 from ..notes import Note
 from ..options import Options, option
 from ..polygons import length
-from ..records import NUMBERED, USUALLY_LANDMARKS, USUALLY_OPEN, Specimen, Trace
+from ..records import NUMBERED, USUALLY_LANDMARKS, USUALLY_OPEN, Trace
 from .landmarks import Owned, coded_points, common_names, missing_codes
 
 SPECIMENS_JUDGED = 200
-_CURVES_JUDGED = 9  # of those; an odd number, for a vote
+"""The first so many show what a part is. They are the same however a set is divided among workers."""
+
 _LONGEST_CLOSING_STEP = 1.3  # times the longest other step
 _CUTS = {
     **{side: f"their {side}most point" for side in ("top", "bottom", "left", "right")},
@@ -50,14 +49,6 @@ class Plan(NamedTuple):
     codes: tuple[float, ...] = ()
     from_masks: bool = False
     notes: tuple[Note, ...] = ()
-
-
-def judged_rows(specimens: Sequence[Specimen], count: int = SPECIMENS_JUDGED) -> list[int]:
-    """Return the rows whose names hash lowest: a sample that is the same however a set is divided."""
-    if len(specimens) <= count:
-        return list(range(len(specimens)))
-    hashes = [zlib.crc32(ascii(specimen.tag.name).encode()) for specimen in specimens]
-    return sorted(heapq.nsmallest(count, range(len(specimens)), hashes.__getitem__))
 
 
 def plan_of(name: str, owned: Owned, options: Options, several: bool) -> Plan:
@@ -122,17 +113,17 @@ def _shown_by_points(
         return "points", ()
     traces = _judged(owned)
     count, sharing = Counter(len(trace.points) for trace in traces).most_common(1)[0]
-    numbered = kinds == {USUALLY_LANDMARKS} and all(trace.point_names for trace in traces)
-    if 2 * sharing <= len(traces) and not numbered:
-        return None, ()
     usual = [trace for trace in traces if len(trace.points) == count]
+    if USUALLY_LANDMARKS in kinds:
+        # Without numbers to match them by, landmarks are equally many, but for slips.
+        counts_vary = 3 * sharing <= len(traces) and not all(trace.point_names for trace in traces)
+        if counts_vary or _are_curves([usual[0], usual[len(usual) // 2], usual[-1]]):
+            return None, (Note(decision=f"{those} plainly trace a curve, and were not read as landmarks."),)
+        return "points", ()
+    if 2 * sharing <= len(traces) or _are_curves(usual[:1]):
+        return None, ()
     coded = {row for rows in coded_points(usual).values() for row in rows}
     shapes = _sound_points([trace for row, trace in enumerate(usual) if row not in coded] or usual)
-    if 2 * sum(map(traces_curve, shapes[:_CURVES_JUDGED])) > len(shapes[:_CURVES_JUDGED]):
-        note = Note(decision=f"{those} plainly trace a curve, and were read as one and not as landmarks.")
-        return None, (note,) if USUALLY_LANDMARKS in kinds else ()
-    if USUALLY_LANDMARKS in kinds:
-        return "points", ()
     is_body = NUMBERED in kinds and not several and count < FEWEST_ON_A_CURVE and are_round_a_body(shapes)
     if is_body or _need_lining_up(name, owned, shapes, options):
         decision = f"{those} correspond between specimens, and were read as landmarks."
@@ -140,11 +131,18 @@ def _shown_by_points(
     return None, ()
 
 
+def _are_curves(traces: list[Trace]) -> bool:
+    """Whether most traces plainly are curves, as far as they have points."""
+    observed = (trace.points[(abs(trace.points) < 1e100).all(1)] for trace in traces)
+    return 2 * sum(map(traces_curve, observed)) > len(traces)
+
+
 def _need_lining_up(name: str, owned: Owned, shapes: list[Floats], options: Options) -> bool:
     """Whether points with numbers or gaps are landmarks, by the complete `shapes`. The fit judges others."""
     codes = missing_codes(owned) if options.missing is None else ()
     lists = {trace.point_names for _, trace in owned}
-    if len(shapes) > 2 and (codes or lists != {()} or any(has_gap(trace) for _, trace in owned)):
+    has_gaps = np.isnan(np.concatenate([trace.points for _, trace in owned])).any()
+    if len(shapes) > 2 and (codes or has_gaps or lists != {()}):
         try:
             if _recognised(name, shapes) == "points":
                 return True
@@ -189,20 +187,11 @@ def landmark_plan(owned: Owned, options: Options, notes: tuple[Note, ...] = ()) 
 
 
 def _judged(owned: Owned) -> list[Trace]:
-    return [owned[row][1] for row in judged_rows([specimen for specimen, _ in owned])]
+    return [trace for _, trace in owned[:SPECIMENS_JUDGED]]
 
 
 def _sound_points(traces: Sequence[Trace]) -> list[Floats]:
     return [t.points for t in traces if not t.flaw and len(t.points) > 1 and (abs(t.points) < 1e100).all()]
-
-
-def has_gap(trace: Trace) -> bool:
-    """Whether some points are missing, or their numbers skip some."""
-    if trace.flaw:
-        return trace.flaw.is_gap
-    numbers = numbers_of(trace.point_names) if trace.point_names else None
-    skips = numbers is not None and numbers[-1] - numbers[0] >= len(numbers)
-    return skips or bool(np.isnan(trace.points).any())
 
 
 def _gap(points: Floats) -> float:

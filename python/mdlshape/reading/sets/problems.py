@@ -12,18 +12,23 @@ from ...specimens.ends import recognised_ends
 from ...specimens.outlines import Outlines
 from ...specimens.parts import UNNAMED
 from ..options import Options
-from ..records import Fault, Flaw, Record, Specimen, Trace
+from ..records import NO_TRACE, Fault, Flaw, Record, Specimen, Trace
 from .cutting import cut_open
 from .landmarks import lined_up, without_codes
-from .plans import Plan, judged_rows
+from .plans import SPECIMENS_JUDGED, Plan
 
 _LARGEST_SQUARE = limits.COORDINATE**2
+_TRACES_AT_ONCE = 256  # Their points stay in the cache, and one bad trace slows only these.
 _IF_LANDMARKS = ". If the points are landmarks, of which some may be missing, set ends (--ends) to 'points'"
 
 
 def conformed(records: Sequence[Record], plans: Mapping[str, Plan], options: Options) -> list[Record]:
-    """Return the records, with each specimen as just the parts that have plans, or else as a fault."""
-    records = [_conformed(one, plans, options) if isinstance(one, Specimen) else one for one in records]
+    """Return the records, with each specimen's parts as their plans have them, or else as a fault."""
+    records = list(records)
+    ready = np.all([_are_ready(records, name, plan, options) for name, plan in plans.items()], axis=0)
+    for row in np.flatnonzero(~ready).tolist():
+        if isinstance(specimen := records[row], Specimen):
+            records[row] = _conformed(specimen, plans, options)
     if options.skip_bad:
         for name, plan in plans.items():
             _find_unfit(records, name, plan, len(plans) > 1)
@@ -57,6 +62,26 @@ def flaw_of(trace: Trace, loose: bool) -> Flaw | None:
     return None
 
 
+def _are_ready(records: list[Record], name: str, plan: Plan, options: Options) -> np.ndarray:
+    """Return which specimens plainly have a part that needs no change. Nearly all do, so it goes in bulk."""
+    if plan.codes or options.cut:
+        return np.zeros(len(records), bool)
+    traces = [one.parts.get(name, NO_TRACE) if isinstance(one, Specimen) else NO_TRACE for one in records]
+    counts = np.array([0 if trace.flaw else len(trace.points) for trace in traces], int)
+    ready = (counts >= 2) & (counts <= limits.VERTICES)
+    if plan.ends == "points":
+        ready = (counts == plan.size) & np.array([t.point_names == plan.point_names for t in traces], bool)
+    rows = np.flatnonzero(ready & (counts > 0))
+    ready[:] = False
+    for first in range(0, len(rows), _TRACES_AT_ONCE):
+        some = rows[first : first + _TRACES_AT_ONCE]
+        points, stops = np.concatenate([traces[row].points for row in some.tolist()]), counts[some].cumsum()
+        if np.vdot(points, points) < _LARGEST_SQUARE:
+            has_length = points[stops - 1, 0] != points[stops - 1 - counts[some] // 2, 0]
+            ready[some] = has_length | (plan.ends == "points")
+    return ready
+
+
 def _conformed(specimen: Specimen, plans: Mapping[str, Plan], options: Options) -> Record:
     parts, several = {}, len(plans) > 1
     for name, plan in plans.items():
@@ -85,7 +110,9 @@ def _as_landmarks(trace: Trace, plan: Plan, several: bool) -> Trace:
         return trace
     if len(trace.points) != plan.size:
         problem = f"it has {len(trace.points)} points where most have {plan.size}"
-        return trace._replace(flaw=Flaw(f"{problem}; a missing one needs its place, as NA"))
+        return trace._replace(
+            flaw=Flaw(f"{problem}. A missing landmark needs its place, as NA; for curves, set ends (--ends)")
+        )
     if not plan.codes and np.vdot(trace.points, trace.points) >= 0:
         return trace
     points = without_codes(trace.points, plan.codes)
@@ -112,7 +139,7 @@ def _find_unfit(records: list[Record], name: str, plan: Plan, several: bool) -> 
     causes = problems(curves, plan.ends)
     # Where nothing says what the points are, they decide: landmarks are never tangled, and rings need area.
     if plan.ends is None and plan.closed is None and (if_closed := problems(curves, "closed")):
-        judged = judged_rows(specimens)
+        judged = list(range(min(len(specimens), SPECIMENS_JUDGED)))
         if _recognised(curves[judged]) == "points":
             return
         if _recognised(curves[[row for row in judged if row not in if_closed]]) == "closed":

@@ -1,7 +1,11 @@
 """A few of many records, from which `agree` settles what it would from all."""
 
+import heapq
+import zlib
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+
+import numpy as np
 
 from ...specimens.parts import CURVE_ENDS
 from ..notes import BY_DPI
@@ -11,7 +15,7 @@ from .choosing import is_among
 from .doubt import judged_objects
 from .landmarks import coded_points
 from .naming import folder_names
-from .plans import has_gap, judged_rows
+from .plans import SPECIMENS_JUDGED
 
 _NAMES_COMPARED = 1000
 _MOST_LEVELS = 100  # of one column. More are names.
@@ -20,12 +24,14 @@ _MOST_LEVELS = 100  # of one column. More are names.
 def representatives(records: Sequence[Record], options: Options) -> list[Record]:
     """Return enough records to show all that a set may disagree on.
 
-    They are the first with each trait, and those whose names hash lowest, among which repeated names meet.
+    They are the first few, the first with each trait, and those whose names hash lowest, among which
+    repeated names meet.
     The representatives of the partitions' representatives are those of the whole.
     """
     specimens, folders = specimens_in(records), folder_names([record.tag for record in records])
     chosen = {id(one) for one in judged_objects(specimens)}
-    chosen.update(id(specimens[row]) for row in judged_rows(specimens, _NAMES_COMPARED))
+    chosen.update(map(id, specimens[:SPECIMENS_JUDGED]))
+    chosen.update(map(id, heapq.nsmallest(_NAMES_COMPARED, specimens, _hash_of_name)))
     loose = [
         (one, t)
         for one in specimens
@@ -46,6 +52,10 @@ def representatives(records: Sequence[Record], options: Options) -> list[Record]
     return [record for record in records if id(record) in chosen]
 
 
+def _hash_of_name(specimen: Specimen) -> int:
+    return zlib.crc32(ascii(specimen.tag.name).encode())
+
+
 def _traits(record: Record, options: Options) -> Iterator[tuple[str, Hashable]]:
     tag = record.tag
     yield "level of the labels", tag.label
@@ -63,5 +73,5 @@ def _traits(record: Record, options: Options) -> Iterator[tuple[str, Hashable]]:
     for name, trace in record.parts.items():
         yield "part", (name, trace.ends, trace.at_border is None, trace.from_mask, bool(trace.links))
         if trace.ends not in CURVE_ENDS:
-            yield "landmarks", (name, len(trace.point_names), has_gap(trace))
+            yield "landmarks", (name, len(trace.point_names), bool(np.isnan(trace.points).any()))
             yield from (("landmark", (name, point)) for point in trace.point_names)

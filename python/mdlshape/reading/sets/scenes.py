@@ -37,7 +37,7 @@ def scenes_of(records: Iterable[Record]) -> list[Scene]:
 
 def categories_in(scene: Scene) -> frozenset[str | None]:
     """Return the classes that a scene has."""
-    return frozenset(shape.category for shape in scene)
+    return frozenset([shape.category for shape in scene])
 
 
 def with_pieces(scene: Scene, but: Container[str | None] = ()) -> Scene:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -49,7 +49,8 @@ def find_header(rows: Sequence[Row], decimal: str | None, comma_separated: bool 
         headed = (
             i > 0 and is_comment(row) and len(head[i]) == len(head[i - 1]) and not is_comment(head[i - 1])
         )
-        data += [i] * (sum(map(is_number, row[:_SAMPLE])) >= 2 and (headed or not is_comment(row)))
+        if _has_two_numbers(row) and (headed or not is_comment(row)):
+            data.append(i)
         if len(data) == _SAMPLE:
             break
     if not data:
@@ -128,6 +129,10 @@ def _titles(head: list[Row], first: int, width: int) -> tuple[int, list[str]]:
     if width == 2 and above and len(row := head[above[0][0]]) == 1 and is_number(row[0]):
         first = first if str(row[0]).strip().isdecimal() else above[0][0]
     return first, []
+
+
+def _has_two_numbers(row: Row) -> bool:
+    return len([*islice(filter(is_number, row[:_SAMPLE]), 2)]) == 2
 
 
 def _numbers_columns(row: Row, below: list[Row]) -> bool:

@@ -19,6 +19,8 @@ from ..options import Choice, option
 from .numerals import as_numbers
 from .titles import role, words
 
+_NOT_PLAIN = re.compile("['\\0]")
+
 
 @dataclass
 class Table:
@@ -78,7 +80,13 @@ class Table:
 
     def texts(self, column: int, rows: Rows | slice = slice(None)) -> list[str]:
         """Return some cells of a column as text."""
-        return [as_text(cell) for cell in self.columns[column][rows].tolist()]
+        cells = self.columns[column][rows].tolist()
+        if self.columns[column].dtype.kind in "iu":
+            return list(map(str, cells))
+        # Most columns are plain text, which needs no look at each cell.
+        if set(map(type, cells)) == {str} and not _NOT_PLAIN.search("".join(cells)):
+            return list(map(str.strip, cells))
+        return list(map(as_text, cells))
 
     def changes(self, column: int) -> Rows:
         """Return the rows at which a column's text differs from the row above, and row 0."""
@@ -86,7 +94,7 @@ class Table:
             cells = self.columns[column]
             rows = np.append(0, np.flatnonzero(cells[1:] != cells[:-1]) + 1)
             if cells.dtype.kind not in "iu":
-                texts = np.array([comparable(text) for text in self.texts(column, rows)], object)
+                texts = np.array(list(map(comparable, self.texts(column, rows))), object)
                 rows = rows[np.append(True, texts[1:] != texts[:-1])]
             self._changes[column] = rows
         return self._changes[column]

@@ -35,6 +35,7 @@ _OTHER_AXES = [
 
 # The first words of titles that tell of a whole specimen, and are none of its landmarks.
 _NO_LANDMARKS = {"centroid", "origin", "offset", "scale", "spacing", "size", "resolution"}
+_NO_NAMES = {"x", "coord", "coordinate", "pos", "px", *METRES, "um"}
 _X = re.compile(r"(?<![A-Za-z])[xX](?![a-z])|(?<=[a-z])X")
 
 Words = tuple[str, ...]
@@ -111,10 +112,9 @@ def wide_pairs(titles: list[str]) -> dict[str, tuple[int, int]]:
 
 
 def _point_name(title: str) -> str:
-    text = re.sub(r"[\W_]*[^\W_]+[\s)\]]*$", "", title) if unit_of(title) else title
-    rest = [word for word in words(text) if word not in ("x", "coord", "coordinate", "pos", "px")]
-    if len(rest) == 1 and rest[0].isdecimal():
+    if len(rest := [word for word in words(title) if word not in _NO_NAMES]) == 1 and rest[0].isdecimal():
         return rest[0]
+    text = re.sub(r"[\W_]*[^\W_]+[\s)\]]*$", "", title) if unit_of(title) else title
     before, after = _X.split(text, maxsplit=1) if _X.search(text) else (text, "")
     return "_".join(filter(None, (before.strip("_.- "), after.strip("_.- "))))
 
@@ -125,9 +125,11 @@ def _check_pairs(titles: list[str], pairs: dict[Words, tuple[int, int]], numbere
     if axes["z"].keys() & pairs.keys():
         raise InputError("it has x, y and z columns, and outlines are 2D")
     for column, title in enumerate(titles):
+        if column in used:
+            continue
         own = {"x", "y"}.intersection(words(title))
         rest = tuple(word for word in words(title) if word not in own)
-        if column in used or len(own) != 1 or not rest or rest[0] in _NO_LANDMARKS:
+        if len(own) != 1 or not rest or rest[0] in _NO_LANDMARKS:
             continue
         if rest in pairs:
             raise InputError(
