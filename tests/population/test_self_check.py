@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mdlshape import Notice, Outlines, ShapeModel, correspond, synthetic
-from mdlshape.population import asymmetry, group_test, linear_model, phylogenetic_signal
+from mdlshape.population import asymmetry, group_test, linear_model, phylogenetic_signal, repeatability
 
 GROUPS = np.arange(24) % 2
 ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
@@ -89,3 +89,15 @@ def test_a_batch_that_was_turned_round_is_not_significant_for_that_alone():
     assert (test.p_value > 0.05, test.holds) == (True, False)
     assert any("pose='alike'" in note for note in test.fit.notes) and "laid out alike" in test.methods
     assert group_test(correspond(outlines, n_marks=32, pose="alike"), GROUPS).p_value < 0.01
+
+
+@pytest.mark.filterwarnings("ignore::mdlshape.Notice")
+def test_marks_that_slide_alike_on_replicates_do_not_inflate_repeatability():
+    who = np.arange(24) // 2
+    slid = ANGLES + np.outer(np.random.default_rng(1).normal(0, 0.05, 12)[who], np.sin(2 * ANGLES))
+    widths = np.random.default_rng(2).normal(1, 0.05, 12)[who]
+    plain, found = (
+        repeatability(ShapeModel.from_marks(eggs(angles, widths), "closed"), individual=who).repeatability
+        for angles in (np.tile(ANGLES, (24, 1)), slid)
+    )
+    assert found == pytest.approx(plain, abs=0.03)

@@ -20,7 +20,7 @@ from ..formula import parse
 from ..permutations import PERMUTATIONS, Permuter, RandomState
 from ..self_check import ACROSS, EVEN, MARKS, SelfCheck, Version, self_check
 from ..spreads import WITHHELD
-from ..versions import Versions, as_shapes
+from ..versions import as_shapes
 from . import methods
 from .anova import Anova, Row
 from .disparity import TOO_FEW, Disparity, Scatter, disparity_table, with_reversals
@@ -78,19 +78,13 @@ class LinearModel:
         repeatability: Of the specimens that an individual has under the same conditions, or None.
     """
 
-    def __init__(
-        self,
-        specification: Specification,
-        formula: str = "",
-        versions: Versions | None = None,
-        parts: Parts | None = None,
-    ) -> None:
-        """Test each term. `versions` and `parts` are given where the shapes are not the cohort's own."""
+    def __init__(self, specification: Specification, formula: str = "", parts: Parts | None = None) -> None:
+        """Test each term. `parts` are given where the shapes are not the cohort's own."""
         self.specification, self.formula = specification, formula
         self.cohort, self.design, self.anova = specification.cohort, specification.design, specification.anova
         self.expressions, self.repeatability = specification.expressions, specification.repeatability
         self.response = None if specification.left_side is None else specification.left_side.text
-        self._versions = versions or self.cohort.versions
+        self._versions = specification.versions
         self.parts = parts or self.cohort.specimens.parts
         self.rows: dict[str, Row] = self.anova.table(self.design)
         for doubt in self.anova.doubts:

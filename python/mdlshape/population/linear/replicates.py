@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from ..._support.rows import Rows
 from ...errors import InputError
 from ...model.groups import Groups
 from ...model.results import Result
+from ...specimens.packing import Floats
 from ..cohort import AUTO, Cohort
 from ..design import Design
 from ..spans import squares, without_means
+from ..versions import Versions
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,8 @@ class Repeatability:
     """The variance of shape, split into that of the things traced and that of the tracing.
 
     Attributes:
-        repeatability: The share that is real: the intraclass correlation.
+        repeatability: The share that is real: the intraclass correlation. On curves it is of the part of
+            shape that sliding cannot change, since sliding draws replicates together.
         measurement_error: The other share.
         error_distance: The root mean square Procrustes distance of a tracing from the truth.
         things: How many different things were traced.
@@ -44,7 +48,7 @@ def repeatability(
     within = cohort.side or [] if within is None else within
     titles = [within] if isinstance(within, str) else within
     design = cohort.design_without_copies({title: cohort.groups(title) for title in titles}, [])
-    if not (found := repeatability_of(design)):
+    if not (found := repeatability_of(design, cohort.versions)):
         raise InputError(
             "measurement error needs several individuals, of which some were traced twice. Name them in a"
             " column called 'individual', or in one that individual= gives"
@@ -52,18 +56,26 @@ def repeatability(
     return found
 
 
-def repeatability_of(design: Design) -> Repeatability | None:
-    """Return the repeatability, if a design has replicates."""
+def repeatability_of(design: Design, versions: Versions | None) -> Repeatability | None:
+    """Return the repeatability, if a design has replicates. It has `versions` if its values are shapes."""
     if design.individuals is None:
         return None
     cells = design.replicates
-    counts = np.bincount(cells)
-    if len(counts) == len(design) or len(counts) == 1:
+    things = int(cells.max()) + 1
+    if things in (1, len(design)):
         return None
-    within = squares(without_means(design.values, cells))
-    error = within / (len(design) - len(counts))
-    between = (squares(design.values - design.values.mean(0)) - within) / (len(counts) - 1)
-    usual_count = (len(design) - counts @ counts / len(design)) / (len(counts) - 1)
-    real = max(between - error, 0) / usual_count
-    share = float(real / (real + error or 1))
-    return Repeatability(share, 1 - share, error**0.5, len(counts), len(design))
+    real, error = _variances(design.values, cells)
+    distance = error**0.5
+    if versions is not None and versions.specimens.parts.curves:
+        real, error = _variances(versions.across[versions.rows], cells)
+    share = real / (real + error or 1)
+    return Repeatability(share, 1 - share, distance, things, len(design))
+
+
+def _variances(values: Floats, cells: Rows) -> tuple[float, float]:
+    """Return the variances between the things and among each one's tracings."""
+    counts, within = np.bincount(cells), squares(without_means(values, cells))
+    error = within / (len(values) - len(counts))
+    between = (squares(values - values.mean(0)) - within) / (len(counts) - 1)
+    usual_count = (len(values) - counts @ counts / len(values)) / (len(counts) - 1)
+    return float(max(between - error, 0) / usual_count), error

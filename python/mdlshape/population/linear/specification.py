@@ -14,6 +14,7 @@ from ..design import Design, Term, Variable, title
 from ..formula import Expression, parse
 from ..permutations import Permuter
 from ..species_tree import on_tree
+from ..versions import Versions
 from . import methods
 from .anova import Anova, implied_errors, without_replicates
 from .checks import check_design, choose_factors
@@ -26,6 +27,7 @@ class Specification:
     """The rows that are tested, and how.
 
     Attributes:
+        versions: Other descriptions of the specimens that the rows come from.
         repeatability: Of the specimens that an individual has under the same conditions, or None.
         expressions: For each variable that a formula gave.
         left_side: The response, unless it is shape.
@@ -34,6 +36,7 @@ class Specification:
     cohort: Cohort
     design: Design
     anova: Anova
+    versions: Versions
     repeatability: Repeatability | None
     expressions: dict[str, Expression] = field(default_factory=dict)
     left_side: Expression | None = None
@@ -79,13 +82,24 @@ def specify(
     if tree is not None:
         design, phylogeny = on_tree(cohort, design, tree, species)
         whitening = phylogeny.whitening
-    settled = settle(cohort, design, Anova(permuter, ss_type, errors, whitening))
-    return replace(settled, expressions=expressions, left_side=left_side)
+    settled = settle(cohort, design, Anova(permuter, ss_type, errors, whitening), left_side)
+    return replace(settled, expressions=expressions)
 
 
-def settle(cohort: Cohort, given: Design, anova: Anova, announce: bool = True) -> Specification:
-    """Return the model of a design, with its replicates and nested groups taken for what they are."""
-    design, repeatability = without_replicates(given), repeatability_of(given)
+def settle(
+    cohort: Cohort,
+    given: Design,
+    anova: Anova,
+    left_side: Expression | None = None,
+    versions: Versions | None = None,
+    announce: bool = True,
+) -> Specification:
+    """Return the model of a design, with its replicates and nested groups taken for what they are.
+
+    `versions` are given where the design's shapes are not the cohort's own.
+    """
+    design, versions = without_replicates(given), versions or cohort.versions
+    repeatability = repeatability_of(given, versions if left_side is None else None)
     if announce:
         averaged = repeatability if len(design) < len(given) else None
         cohort.tell_of_replicates(given, methods.treatment_of_replicates(design, averaged))
@@ -93,7 +107,8 @@ def settle(cohort: Cohort, given: Design, anova: Anova, announce: bool = True) -
     implied = {term: error for term, error in implied.items() if term not in anova.errors}
     errors = {term: error for term, error in (implied | dict(anova.errors)).items() if error}
     check_design(cohort, design, implied)
-    return Specification(cohort, design, replace(anova, errors=errors, doubts=[]), repeatability)
+    anova = replace(anova, errors=errors, doubts=[])
+    return Specification(cohort, design, anova, versions, repeatability, left_side=left_side)
 
 
 def find_term(terms: list[Term], written: str) -> Term:

@@ -111,7 +111,9 @@ def asymmetry(
     terms = [("individual",), ("side",), ("individual", "side")][: 2 + (cells.max() + 1 < len(design))]
     design = replace(design, terms=terms, individuals=owners.values)
     formula = "individual * side" if len(terms) == 3 else "individual + side"
-    fit = LinearModel(settle(cohort, design, Anova(permuter), announce=False), formula, versions, parts)
+    fit = LinearModel(
+        settle(cohort, design, Anova(permuter), versions=versions, announce=False), formula, parts
+    )
     shapes = as_shapes(cell_means(design.values, cells).reshape(len(owners.levels or []), 2, -1), fit.parts)
     differences = shapes[:, 0] - shapes[:, 1]
     spread = np.linalg.norm(fit.parts.once(differences - differences.mean(0)), axis=(1, 2))
