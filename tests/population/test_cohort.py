@@ -98,7 +98,9 @@ def test_the_methods_are_sentences_with_whole_references(kites):
     result = kites(np.zeros(30), **{"body mass": mass, "code": np.arange(30) % 3})
     fit = linear_model(result, "log(`body mass`) * C(code)")
     fit.pairwise("C(code)"), fit.disparity("C(code)")
-    text, _, *references = fit.methods.split("\n")
+    model, pairs, works = fit.methods.split("\n\n")
+    text, references = model + pairs, works.splitlines()
+    assert "Holm" in pairs and "Holm" not in model
     assert not re.search(r"[=~`*_]|\w\(|--|None|True", text)
     assert "the logarithm of body mass × code" in text and "“k23”" in text and "“k29”" in text
     cited = set(re.findall(r"([A-Z]\w+)(?: and \w+| et al\.)? (\d{4})", text))

@@ -120,6 +120,11 @@ class Cohort:
         self.facts.append(fact)
         self.warn(f"{fact}. {advice}" if advice else fact)
 
+    def tell_of_step(self, fact: str) -> None:
+        """Give a notice of a fact that the methods state after the latest of the `steps`."""
+        self.steps.append(fact)
+        self.warn(fact)
+
     def leave_out(self, mask: Mask, why: str) -> None:
         """Take some specimens out of the analysis, and say so."""
         if names := self.specimens.names_where(mask & self.kept):

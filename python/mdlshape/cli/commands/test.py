@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...errors import listed
+from ...errors import collected_notices, listed
 from ..analysis import Analysis, analysis_command, permutation_options, term_options, tree_options
 from ..common import given
 
@@ -56,13 +56,13 @@ def test(
     options = given(options) | run.options
     fit = population.linear_model(run.model, formula, error=error, tree=tree, **options)
     add_fit(run, fit)
+    if tree is not None and fit.response is None:
+        shared = {name: value for name, value in options.items() if name not in ("ss_type", "individual")}
+        _add_signal(run, fit, population.phylogenetic_signal(run.model, tree, **shared))
     if fit.group_terms:
         _add_pairs(run, fit, pairs_null, options.get("permutations"))
     if fit.group_terms and fit.response is None and len(run.model.components_) > 1:
         _add_morphospace(run, fit, regions)
-    if tree is not None and fit.response is None:
-        shared = {name: value for name, value in options.items() if name not in ("ss_type", "individual")}
-        _add_signal(run, fit, population.phylogenetic_signal(run.model, tree, **shared))
     title = f"{fit.response or 'Shape'} by {formula.rpartition('~')[2].strip()}"
     run.write(title if fit.terms else "Phylogenetic signal", fit.methods, run.tables.get("anova"))
 
@@ -95,8 +95,10 @@ def _add_pairs(run: Analysis, fit: "LinearModel", null: str | None, permutations
 
     from ... import plot
 
-    pairs = {term: fit.pairwise(term, null=null, permutations=permutations) for term in fit.group_terms}
-    disparities = {term: fit.disparity(term, permutations=permutations) for term in fit.group_terms}
+    # Their notices follow the table, so that they are not taken for doubts about it.
+    with collected_notices() as notices:
+        pairs = {term: fit.pairwise(term, null=null, permutations=permutations) for term in fit.group_terms}
+        disparities = {term: fit.disparity(term, permutations=permutations) for term in fit.group_terms}
     for stem, tables in {
         "pairs": pairs,
         "disparity": {
@@ -105,7 +107,8 @@ def _add_pairs(run: Analysis, fit: "LinearModel", null: str | None, permutations
         "disparity_pairs": {term: own.pairs for term, own in disparities.items()},
     }.items():
         run.tables[stem] = concat(tables, names=["term"]).reset_index(0)
-    run.findings.append("pairs.csv compares each pair of groups.")
+    run.findings.append("pairs.csv compares each pair of groups, and disparity.csv how much they vary.")
+    run.findings += [f"A note on those: {notice}." for notice in notices]
     last = fit.group_terms[-1]
     run.draw("disparity", plot.disparity, disparities[last])
     if len(pairs[last]) > 1:

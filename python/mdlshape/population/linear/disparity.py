@@ -172,7 +172,9 @@ def with_reversals(
     )
     if swapped.any():
         names = listed(np.array(pairs.names, object)[swapped].tolist(), 12)
-        cohort.tell(f"which of {names} varies more depends on how the semilandmarks slid, or on fine detail")
+        cohort.tell_of_step(
+            f"which of {names} varies more depends on how the semilandmarks slid, or on fine detail"
+        )
     return replace(check, holds=np.where(swapped, False, check.holds))
 
 

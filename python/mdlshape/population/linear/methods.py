@@ -1,12 +1,14 @@
 """The methods paragraph of an analysis: what was done to which specimens, and whom to cite."""
 
 import re
+from collections import Counter
 
 from ..._core import __version__
 from ...appearance import AppearanceModel
 from ...correspondence import Correspondence
 from ...correspondence.configurations import Configurations
 from ...errors import listed
+from ...specimens.parts import Parts
 from ..across import sliding_marks
 from ..cohort import MOST_NAMED_IN_METHODS, Cohort
 from ..design import Design, Term
@@ -24,7 +26,16 @@ _SLIDING = {
     " (Perez et al. 2006)",
     "none": "were evenly spaced along the curves, and did not slide",
 }
-_SAID_MORE_FULLY = ("Mirror images were", "The marks on curves were")  # of a result's decisions
+_CURVES = {
+    "closed": ("closed curve", ""),
+    "fixed": ("open curve", " with corresponding ends"),
+    "free": ("open curve", " cut to the stretch that all specimens shared"),
+}
+# Those of a result's decisions that the paragraph has in its own words.
+_SAID_OTHERWISE = re.compile(
+    r"Mirror images were|The marks on curves were|Where parts meet"
+    r"|(Parts? .*|The outlines|The points) (was|were) taken as"
+)
 _IN_WORDS = {
     "log": "the logarithm of {}",
     "log2": "the binary logarithm of {}",
@@ -33,6 +44,10 @@ _IN_WORDS = {
     "exp": "the exponential of {}",
     "abs": "the absolute value of {}",
 }
+
+
+NEW_PARAGRAPH = "\n\n"
+"""A step that sets the sentences after it apart, so that those who do not report them can leave them out."""
 
 
 def paragraph(cohort: Cohort, analysis: str = "") -> str:
@@ -46,11 +61,14 @@ def paragraph(cohort: Cohort, analysis: str = "") -> str:
         *cohort.facts,
         *cohort.steps,
     ]
-    text = " ".join(
-        f"{own[0].upper()}{own[1:].removesuffix('.')}." for own in dict.fromkeys(sentences) if own
-    )
+    text = ""
+    for own in filter(None, dict.fromkeys(sentences)):
+        if own == NEW_PARAGRAPH:
+            text = text.rstrip() + own
+        else:
+            text += f"{own[0].upper()}{own[1:].removesuffix('.')}. "
     text = re.sub(r"(?<!\w)'([^']*)'(?!\w)", lambda quoted: f"“{_title_in_words(quoted[1])}”", text)
-    return "\n".join([text, "", *(work for key, work in REFERENCES.items() if key in text)])
+    return "\n".join([text.rstrip(), "", *(work for key, work in REFERENCES.items() if key in text)])
 
 
 def of_anova(response: str | None, design: Design, anova: Anova) -> str:
@@ -146,7 +164,11 @@ def _of_marks(specimens: Configurations) -> list[str]:
     sliding = int(sliding_marks(specimens)[points].sum())
     counts = {"landmark": len(points) - sliding, "semilandmark": sliding}
     pieces = " and ".join(_counted(count, noun) for noun, count in counts.items() if count)
-    sentences = [f"Each of {len(specimens.marks):,} specimens was described by {pieces}"]
+    sentences = [
+        f"Each of {len(specimens.marks):,} specimens was described by {pieces}{_of_curves(specimens.parts)}"
+    ]
+    if specimens.parts.repeats:
+        sentences.append("A landmark that lay on a curve held the curve's marks there, and counted once")
     if not isinstance(specimens, Correspondence):
         placed = "The marks were placed by a model that had been fitted beforehand"
         return [*sentences, *specimens.outlines.decisions, placed]
@@ -162,7 +184,13 @@ def _of_marks(specimens: Configurations) -> list[str]:
         if "elastic" in settings:
             weights = f"{settings['curvature']:g} and {settings['elastic']:g}"
             sentences[-1] += f", and the terms for curvature and elasticity had the weights {weights}"
-    return sentences + [own for own in specimens.decisions if not own.startswith(_SAID_MORE_FULLY)]
+    return sentences + [own for own in specimens.decisions if not _SAID_OTHERWISE.match(own)]
+
+
+def _of_curves(parts: Parts) -> str:
+    kinds = Counter(curve.ends for curve in parts.curves)
+    curves = [_counted(count, _CURVES[ends][0]) + _CURVES[ends][1] for ends, count in kinds.items()]
+    return f" on {' and '.join(curves)}" if curves else ""
 
 
 def _of_specimens(cohort: Cohort) -> list[str]:

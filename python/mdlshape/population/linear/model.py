@@ -186,7 +186,7 @@ class LinearModel:
         pairs = Pairs.of(self.design, find_term(terms, term), self.anova.permuter, permutations)
         null_terms = None if null is None else [find_term(terms, title(own)) for own in parse(null).terms]
         each, p = mean_distances(self.design, self.anova.with_permuter(pairs.permuter), pairs, null_terms)
-        self.cohort.steps.append(methods.of_pairs(pairs.term, null_terms, pairs.permuter))
+        self.cohort.steps += [methods.NEW_PARAGRAPH, methods.of_pairs(pairs.term, null_terms, pairs.permuter)]
         check = self._checked(
             f"The test of each pair of {title(pairs.term)!r}",
             pairs.names,
@@ -210,7 +210,10 @@ class LinearModel:
             tested = Scatter.of(design, self.anova, pairs.term)
             others[ACROSS] = tested.variances
         each, p = tested.differences(pairs, pairs.permuter)
-        self.cohort.steps.append(methods.of_disparity(self.response, self.anova, on_curves))
+        self.cohort.steps += [
+            methods.NEW_PARAGRAPH,
+            methods.of_disparity(self.response, self.anova, on_curves),
+        ]
 
         def retest(version: str, design: Design, anova: Anova) -> Floats:
             other = scatter if version == MARKS else Scatter.of(design, anova, pairs.term)

@@ -72,7 +72,7 @@ class Pairs:
         p, labels = check.p_values, np.array(self.labels, object)
         if np.isnan(p).any():
             withheld = np.array(self.names, object)[np.isnan(p)].tolist()
-            cohort.tell(if_no_p.format(f"the pair {listed(withheld)}"))
+            cohort.tell_of_step(if_no_p.format(f"the pair {listed(withheld)}"))
         if len(p) > LEVEL * (self.permuter.permutations + 1):
             cohort.warn(
                 f"{len(p):,} pairs need {20 * len(p):,} permutations for an adjusted p of 0.05. Give them"
