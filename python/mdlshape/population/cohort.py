@@ -230,17 +230,18 @@ class Cohort:
         return None
 
     def _ask_if_in_doubt(self, title: str, who: Variable) -> None:
-        # The labels come last, since they often repeat a column that has a better title.
-        titles = sorted(self._columns.keys() - {"name", "size", title}, key=lambda own: (own == "label", own))
+        titles = [own for own in self._columns if own not in ("name", "size", title)]
         columns = {own: as_column(self._columns[own]) for own in titles}
         factors = {own: as_factor(column) for own, column in columns.items() if could_name_groups(column)}
         factors = {own: factor for own, factor in factors.items() if not are_sides(factor.levels or [])}
-        if doubtful := individuals.column_in_doubt(who, factors, points_of(self.specimens)):
+        doubtful = individuals.columns_in_doubt(who, factors, points_of(self.specimens))
+        # The labels often repeat a column that has a better title.
+        if doubtful := [own for own in doubtful if own != "label"] or doubtful:
+            crossed = ":".join([*doubtful, title])
             raise InputError(
-                f"the values of {title!r} recur in several groups of {doubtful!r}. Is each the same"
+                f"the values of {title!r} recur in several groups of {listed(doubtful, 12)}. Is each the same"
                 f" individual throughout? If so, give individual={title!r} (--individual {title}). If they"
-                f" start again in each group, give individual='{doubtful}:{title}' (--individual"
-                f" {doubtful}:{title})"
+                f" start again in each group, give individual={crossed!r} (--individual {crossed})"
             )
 
     def _name_individuals(self, title: str) -> None:

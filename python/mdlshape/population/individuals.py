@@ -30,10 +30,10 @@ def owners_of(who: Variable, copies: Rows) -> Rows:
     return connected_components(links, directed=False)[1][owners].astype(np.int64)
 
 
-def column_in_doubt(who: Variable, factors: Mapping[str, Variable], shapes: Floats) -> str | None:
-    """Return a factor in whose groups the individuals' numbers may start again, as at each of two sites.
+def columns_in_doubt(who: Variable, factors: Mapping[str, Variable], shapes: Floats) -> list[str]:
+    """Return the factors in whose groups the individuals' numbers may start again, as at each of two sites.
 
-    The numbers recur in its groups, and yet the (specimens, k) shapes that share one are not plainly alike.
+    The numbers recur in such groups, and yet the (specimens, k) shapes that share one are not plainly alike.
     """
     known = np.flatnonzero(~who.missing)
     who, shapes = who.only(known), shapes[known]
@@ -44,11 +44,12 @@ def column_in_doubt(who: Variable, factors: Mapping[str, Variable], shapes: Floa
         for factor in factors.values()
         if is_constant(factor.values, who.values) and 2 * len(set(factor.values)) <= len(who.levels or [])
     ]
+    doubtful = []
     for title, factor in factors.items():
         rows = np.flatnonzero(factor.values > 0)
         if len(rows) and _may_start_again(shapes[rows], [own.only(rows) for own in (*shared, factor, who)]):
-            return title
-    return None
+            doubtful.append(title)
+    return doubtful
 
 
 def _may_start_again(shapes: Floats, factors: list[Variable]) -> bool:
