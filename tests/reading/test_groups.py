@@ -10,6 +10,7 @@ from numpy.testing import assert_array_equal
 
 from mdlshape import InputError, Notice, read_outlines
 from mdlshape.io.images import write_image
+from mdlshape.reading.tables.loading import load_table
 
 TPS = "".join(f"LM=3\n0 0\n4 0\n0 3\nID={name}\n" for name in ("007", "b", "NA"))
 
@@ -124,6 +125,11 @@ def test_a_column_of_files_gives_groups_by_file(write):
     outlines = read_outlines(files, groups=write("g.csv", "file,group\n1,x\n2,y\n"))
     assert outlines.labels == ["x", "x", "y", "y"]
     assert outlines.facts["source"].tolist() == ["1.csv", "1.csv", "2.csv", "2.csv"]
+
+
+def test_a_guarded_cell_loses_one_apostrophe(write):
+    table = load_table(write("a.csv", "name;action\n  \n''=x;keep\n'=y;keep\n"))
+    assert table.texts(0) == ["'=x", "=y"]
 
 
 def test_a_small_table_does_not_import_pandas(write):

@@ -30,15 +30,11 @@ def long_table(names=NAMES, title="landmark", shapes=FISH):
     return pd.DataFrame(rows, columns=["specimen", title, "x", "y"])
 
 
-def mark_names(outlines):
-    return outlines.all_landmark_names()
-
-
 def assert_fish(outlines, names=NAMES, expected=FISH):
     """Compare by the names of the specimens and of the landmarks, whatever their order."""
-    assert sorted(mark_names(outlines)) == sorted(names)
+    assert sorted(outlines.all_landmark_names()) == sorted(names)
     points = outlines.points.reshape(len(outlines), -1, 2)[np.argsort(outlines.names)]
-    assert_allclose(points[:, [mark_names(outlines).index(name) for name in names]], expected)
+    assert_allclose(points[:, [outlines.all_landmark_names().index(name) for name in names]], expected)
 
 
 def tps(shapes):
@@ -56,7 +52,7 @@ def test_named_rows_in_any_order_with_some_left_out(title, seed, write):
     table = table.sort_values("specimen", kind="stable") if seed else table
     outlines = read_outlines(write("a.csv", table.to_csv(index=False)))
     assert_fish(outlines, expected=expected)
-    assert (outlines.labels, outlines.decisions) == (None, [])
+    assert not (outlines.labels or outlines.decisions)
 
 
 @pytest.mark.parametrize(("given", "name"), [("{}", "landmark_{}"), ("LM{}", "LM{}")])
@@ -64,7 +60,7 @@ def test_numbered_rows_keep_their_numbers(given, name, write):
     numbers = [1, 2, 3, 5, 8, 9, 10, 11]
     table = long_table([given.format(n) for n in numbers]).sample(frac=1, random_state=0)
     path = write("a.csv", table.to_csv(index=False))
-    assert mark_names(read_outlines(path)) == [name.format(n) for n in numbers]
+    assert read_outlines(path).all_landmark_names() == [name.format(n) for n in numbers]
     assert_fish(
         read_outlines(path, drop_landmarks=5),
         [name.format(n) for n in numbers if n != 5],
@@ -80,7 +76,7 @@ def test_wide_columns_in_another_order_in_each_file(title, write):
     outlines = read_outlines(
         [write(f"{i}.csv", t.to_csv(index_label="id")) for i, t in enumerate([table[:3], second])]
     )
-    assert mark_names(outlines) == NAMES
+    assert outlines.all_landmark_names() == NAMES
     assert_fish(outlines)
 
 
@@ -145,7 +141,7 @@ def test_a_slip_names_the_specimen_and_the_landmark(slip, message):
 @pytest.mark.parametrize("count", [5, 14, 29, 36])
 def test_a_block_of_landmarks_round_a_body_is_landmarks(count, write):
     outlines = read_outlines(write("a.tps", tps(round_a_body(count))))
-    assert (outlines.parts, outlines.decisions) == ({"outline": "points"}, [])
+    assert outlines.parts == {"outline": "points"} and not outlines.decisions
 
 
 def test_a_block_that_plainly_traces_a_curve_is_an_outline(write, blobs):

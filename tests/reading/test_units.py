@@ -83,7 +83,7 @@ def test_oblong_pixels_are_no_mode_of_shape_and_survive_every_way_out(tmp_path, 
     result = model.correspondence_
     assert model.explained_variance_.sum() < 2e-4
     assert np.ptp(result.sizes) < 0.01 * result.sizes[0]
-    assert plot.allometry(model).get_xlabel() == "Size (mm)"
+    assert plot.allometry(model).get_xlabel() == "Centroid size (mm)"
     with pytest.warns(Notice, match="oblong"):
         write_tables(model, tmp_path / "out", ["csv", "tps", "imagej"])
     assert set(pd.read_csv(tmp_path / "out/scores.csv")["size_unit"]) == {"mm"}

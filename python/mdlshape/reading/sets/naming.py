@@ -60,8 +60,10 @@ def naming_of(specimens: Sequence[Specimen], options: Options) -> Naming:
     labels = respellings([tag.label for tag in tags if tag.label and not tag.pixel_value], options.match_case)
     changes = columns if labels in columns.values() else columns | {"label": labels}
     sentences = [sentence for title, own in changes.items() for sentence in respelling_sentences(own, title)]
-    for sentence in sentences:
-        notify(f"{sentence} To tell levels apart by their capitals, give {option('match_case')}")
+    if sentences:
+        are_merged = any(spelling for own in changes.values() for spelling in own.values())
+        advice = f" To tell levels apart by their capitals, give {option('match_case')}" if are_merged else ""
+        notify(" ".join(sentences) + advice)
     if any(tag.file is not tags[0].file and tag.file != tags[0].file for tag in tags):
         columns.setdefault("source", {})
     if any(specimen.frame.image for specimen in specimens):
@@ -125,9 +127,12 @@ def _fact(specimen: Specimen, title: str) -> Any:
 
 
 def _respellings(cells: list[Any], options: Options) -> Respellings:
-    """A column in which no text repeats holds names, and no levels."""
+    """A column in which no text repeats holds names, which may differ in nothing but case."""
     texts = [cell for cell in cells if isinstance(cell, str)]
-    return respellings(texts, options.match_case) if len(set(texts)) < len(texts) else {}
+    changes = respellings(texts, options.match_case)
+    if changes and len(set(texts)) == len(texts):
+        return {text: None for text, spelling in changes.items() if spelling is None}
+    return changes
 
 
 def _source_of_labels(tags: Sequence[Tag]) -> str | None:

@@ -17,7 +17,7 @@ from .titles import role
 
 
 def load_table(path: PathLike, encoding: str | None = None, decimal: str | None = None) -> Table:
-    """Return the table of a text file or a workbook, with every cell as text. It may have no rows.
+    """Return the table of a text file or a workbook. It may have no rows.
 
     Titles and comments above it, empty rows and repeats of its header are passed over. Errors name the file.
     """
@@ -31,18 +31,23 @@ def load_table(path: PathLike, encoding: str | None = None, decimal: str | None 
 
 def _below_header(rows: list[Row], lines: Sequence[int], unit: str, decimal: str | None) -> Table:
     width = _usual_width(rows)[0]
-    filled = [(line, [*map(as_text, trimmed(row))]) for line, row in zip(lines, rows, strict=True)]
+    filled = [(line, list(trimmed(row))) for line, row in zip(lines, rows, strict=True)]
     # R writes no title above its row names.
     start = next((i for i, (_, row) in enumerate(filled) if _is_header(row, width - 1)), len(filled))
     header = filled[start][1] if start < len(filled) else []
     body = [(line, row) for line, row in filled[start + 1 :] if row and row != header and not _is_remark(row)]
     # Units stand below the header, with no name beside them.
-    if len(body) > 1 and not body[0][1][0] and not any(map(is_number, body[0][1])) and _key_is_first(header):
+    if (
+        len(body) > 1
+        and not as_text(body[0][1][0])
+        and not any(map(is_number, body[0][1]))
+        and _key_is_first(header)
+    ):
         del body[0]
     if not header:
         raise InputError("it needs a header with the titles of two columns or more")
     has_row_names = bool(body) and all(len(row) == len(header) + 1 for _, row in body)
-    titles = ["", *header] if has_row_names else header
+    titles = [*map(as_text, ["", *header] if has_row_names else header)]
     for line, row in body:
         if len(row) > len(titles):
             raise InputError(f"{unit} {line} has more cells than the table's {len(titles)} columns")
@@ -58,13 +63,14 @@ def _usual_width(rows: list[Row]) -> tuple[int, int]:
     return next(((width, count) for width, count in widths.most_common() if width > 1), (2, 0))
 
 
-def _key_is_first(header: list[str]) -> bool:
-    return role(header[0]) == "name" or "name" not in map(role, header)
+def _key_is_first(header: Row) -> bool:
+    roles = [role(as_text(title)) for title in header]
+    return roles[0] == "name" or "name" not in roles
 
 
-def _is_header(row: list[str], least: int) -> bool:
+def _is_header(row: Row, least: int) -> bool:
     return len(row) >= max(least, 2) and not is_comment(row)
 
 
-def _is_remark(row: list[str]) -> bool:
+def _is_remark(row: Row) -> bool:
     return len(row) == 1 and is_comment(row)
