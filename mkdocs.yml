@@ -60,6 +60,7 @@ nav:
       - correspondence.md
       - report.md
       - statistics.md
+      - integration.md
       - classification.md
       - figures.md
       - models.md

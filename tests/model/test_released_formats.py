@@ -1,24 +1,32 @@
-"""Every kind of file of format version 2 opens whole, and gives what it gave when it was written."""
+"""Every kind of file of format version 2 or later opens whole, and gives what it gave when it was written."""
+
+from functools import cache
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mdlshape import load
-from tests.fixtures.write_version_2 import FOLDER, answers, held
+from mdlshape._support.archive import FORMAT_VERSION
+from tests.fixtures.write import FOLDER, answers, held
 
 pytestmark = pytest.mark.filterwarnings("ignore::mdlshape.Notice")
 
-MODELS = ["curve", "parts", "landmarks", "published", "guided", "appearance"]
-FINDERS = ["gradients", "learned", "edges", "from_model"]
+FILES = [
+    path
+    for version in range(2, FORMAT_VERSION + 1)
+    for path in sorted(FOLDER.with_name(f"version_{version}").glob("*.npz"))
+    if path.with_suffix(".specimens.npz").exists()
+]
+each_file = pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
 
 # A search ends in another place if the arithmetic differs, as it does between processors.
 SEARCHED = {"new_scores": 0.02, "started": 0.3, "searched": 0.3, "confidence": 0.05}
 
 
-@pytest.fixture(scope="module")
-def expected():
-    with np.load(FOLDER / "expected.npz") as file:
+@cache
+def expected_in(folder):
+    with np.load(folder / "expected.npz") as file:
         return dict(file)
 
 
@@ -26,9 +34,13 @@ def under(expected, prefix):
     return {name.removeprefix(prefix): array for name, array in expected.items() if name.startswith(prefix)}
 
 
-@pytest.mark.parametrize("kind", MODELS + FINDERS)
-def test_it_holds_and_gives_what_it_did(kind, expected):
-    estimator = load(FOLDER / f"{kind}.npz")
+def test_every_version_has_its_files():
+    assert {path.parent.name for path in FILES} == {f"version_{n}" for n in range(2, FORMAT_VERSION + 1)}
+
+
+@each_file
+def test_it_holds_and_gives_what_it_did(path):
+    estimator, kind, expected = load(path), path.stem, expected_in(path.parent)
     np.testing.assert_equal(held(estimator), under(expected, f"{kind}/held/"))
     now, then = (
         answers(kind, estimator, expected["images"], expected["marks"]),
@@ -39,16 +51,17 @@ def test_it_holds_and_gives_what_it_did(kind, expected):
         assert_allclose(now[name], array, rtol=1e-6, atol=SEARCHED.get(name, 1e-6), err_msg=name)
 
 
-@pytest.mark.parametrize("kind", MODELS + FINDERS)
-def test_nothing_is_lost_in_opening_it_and_saving_it_again(kind, expected, tmp_path):
-    old = load(FOLDER / f"{kind}.npz")
+@each_file
+def test_nothing_is_lost_in_opening_it_and_saving_it_again(path, tmp_path):
+    old, kind, expected = load(path), path.stem, expected_in(path.parent)
     old.save(tmp_path / "again.npz")
     again, new = load(tmp_path / "again.npz"), (expected["images"], expected["marks"])
     np.testing.assert_equal(held(again), held(old))
     np.testing.assert_equal(answers(kind, again, *new), answers(kind, old, *new))
 
 
-def test_the_table_of_the_specimens_is_kept():
-    table = load(FOLDER / "curve.npz").correspondence_.table
+@pytest.mark.parametrize("path", [path for path in FILES if path.stem == "curve"])
+def test_the_table_of_the_specimens_is_kept(path):
+    table = load(path).correspondence_.table
     assert list(table["label"]) == list("ababab")
     assert_array_equal(table["mass"], np.arange(6.0))
