@@ -31,6 +31,7 @@ CPP_ORDER = [
         "support",
         "geometry",
         "cluster",
+        "photo",
         "find",
         "trees",
         "warp",

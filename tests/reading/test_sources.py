@@ -131,7 +131,9 @@ def test_commands_get_every_option_and_only_those_given():
             "xy_columns": ("a", "b"),
         },
     ]
-    assert {*reading._OPTIONS, "source", "ends"} == set(inspect.signature(read_outlines).parameters)
+    assert {*reading._OPTIONS, "source", "ends", "progress"} == set(
+        inspect.signature(read_outlines).parameters
+    )
 
 
 def test_too_many_outlines_are_refused_before_any_is_read(write, monkeypatch):

@@ -16,6 +16,7 @@ find = _module.find
 geometry = _module.geometry
 match = _module.match
 mdl = _module.mdl
+photo = _module.photo
 published = _module.published
 slide = _module.slide
 trees = _module.trees

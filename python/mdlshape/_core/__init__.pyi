@@ -3,6 +3,7 @@ from . import find as find
 from . import geometry as geometry
 from . import match as match
 from . import mdl as mdl
+from . import photo as photo
 from . import published as published
 from . import slide as slide
 from . import trees as trees

@@ -101,6 +101,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "multiple": True,
         "help": "The side of a pixel, or the column that holds it. Give it twice for width and height.",
     },
+    "ruler": {
+        "metavar": "LENGTH",
+        "help": "Of one square of the scale bar on photographs, or one division of their ruler: '10 mm'.",
+    },
     "unit": {"metavar": "UNIT", "help": "The unit of sizes and of --spacing, such as mm or um."},
     "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark, if a table leaves it in doubt."},
     "encoding": {"metavar": "NAME", "help": "Of text that is neither Unicode nor Western European."},

@@ -76,7 +76,7 @@ def specimen_contents(result: Correspondence) -> Contents:
 
 def outline_contents(outlines: Outlines) -> Contents:
     """Return the specimens' points and all that is known of them, but for their table."""
-    own = _fields(outlines, "sources", "facts", "frames", "from_masks")
+    own = _fields(outlines, "sources", "facts", "frames", "from_masks", "photographs")
     return {"outlines": own, "frames": _fields(outlines.frames)}
 
 

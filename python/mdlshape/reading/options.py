@@ -48,6 +48,7 @@ class Options:
     y_axis: str | None = None
     scale: bool = True
     spacing: tuple[float | str, ...] = ()
+    ruler: str | float | None = None
     unit: str | None = None
     decimal: str | None = None
     encoding: str | None = None
@@ -117,6 +118,9 @@ class Options:
             raise InputError(f"xy_columns must be two columns, x and y, not {self.xy_columns!r}")
         if len(self.spacing) > 2 or not all(isinstance(s, str) or 0 < s < math.inf for s in self.spacing):
             raise InputError(f"{option('spacing')} must be one positive number or column, or two for x and y")
+        if self.ruler is not None and (self.spacing or not self.scale):
+            other = option("spacing") if self.spacing else "scale=False (--no-scale)"
+            raise InputError(f"{option('ruler')} sets the scale, so it cannot go with {other}")
         try:
             codecs.encode("", self.encoding or "utf-8")
         except (LookupError, TypeError):

@@ -1,20 +1,23 @@
 """Reading outlines from whatever a user has."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._support.arguments import Progress
 from .._support.atomic import PathLike, user_path
 from .._support.collector import collector_paused
 from ..errors import InputError, Question
 from ..specimens.outlines import Outlines
 from ..specimens.parts import EndsLike
-from .files import reading, stem_of
+from .constants import IMAGE_ENDINGS
+from .files import ending_of, reading, stem_of
 from .options import Choice, Options, option
+from .photographs.reader import division_of, photographs_among, read_image_file, with_photographs_settled
 from .pieces import split_pieces
 from .records import Fault, Record, check_count
 from .sets.agreement import agree
@@ -60,11 +63,13 @@ def read_outlines(
     y_axis: str | None = None,
     scale: bool = True,
     spacing: float | str | Iterable[float | str] | None = None,
+    ruler: str | float | None = None,
     unit: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    progress: Progress | None = None,
 ) -> Outlines:
-    """Read outlines from tables, masks, drawings, arrays, and the files of digitising and labelling tools.
+    """Read outlines from photographs, masks, tables, drawings, arrays, and the files of digitising tools.
 
     Whatever is left out, such as a hole in a mask, is reported with a `Notice`, and whatever was
     decided is in the result's `decisions`. Columns and landmarks are picked by name, or by number from 1.
@@ -77,6 +82,7 @@ def read_outlines(
             numbers from 1; elsewhere they are the names, classes or pixel values that the files have.
         objects: Whether the objects of an image or a drawing are the "parts" of a specimen, or "specimens".
         pieces: Of a value or a shape that comes in several, "each" is an object, or only the "largest".
+            Likewise of the objects on a photograph, where by default the set tells which are specimens.
         label: The column, or GeoJSON property, that holds each specimen's group. Several are joined by "_".
         groups: A table with a row for each specimen or image: a CSV or Excel file, a DataFrame, a Series or
             a mapping. It is joined by name, and all its columns are kept. `label` then picks one of them.
@@ -108,9 +114,12 @@ def read_outlines(
             pixels, and the projection of longitude and latitude.
         spacing: The side of a pixel, or its width and height, in place of what the files say. Each is a
             number, or the title of a column in the table of specimens.
+        ruler: The length of one square of the scale bar on photographs, or of one division of their ruler,
+            such as "10 mm". Each photograph gets its own scale.
         unit: The unit of the result, such as "mm", and of `spacing` and any scale that does not name one.
         decimal: "." or ",", for a table that leaves it in doubt.
         encoding: Of text that is neither Unicode nor Western European.
+        progress: Called after each file with the fraction done.
 
     Returns:
         A sequence of specimens, with their names and their table. Each is an (n, 2) array or, if there are
@@ -119,16 +128,20 @@ def read_outlines(
     Raises:
         InputError: Naming the file, the line or specimen, and the cause. It lists all open questions.
     """
-    options, table = checked_options(**{name: value for name, value in locals().items() if name != "source"})
+    given = {name: value for name, value in locals().items() if name not in ("source", "progress")}
+    options, table = checked_options(**given)
     items = list(_items(source, options))
     sources = (*(item for _, item in items if isinstance(item, Path)), *options.own_files)
     with collector_paused():
-        records = read_items(items, options, table, is_whole=True)
+        records = read_items(items, options, table, is_whole=True, progress=progress)
+        photographs = photographs_among(records, options)
         agreed = agree(records, options, sources)
         records = conformed(records, agreed.plans, options)
         refuse_emptiness(records, sources)
         outlines, tally = assemble(records, agreed, options, sources)
     outlines = finished(outlines, tally, len(outlines), options)
+    if photographs:
+        outlines = replace(outlines, photographs=photographs)
     if len(outlines.parts) > 1 and not options.part and not isinstance(ends, Mapping):
         from ..specimens.soundness import check_parts_are_shared
 
@@ -139,6 +152,7 @@ def read_outlines(
 def checked_options(groups: Any = None, **given: Any) -> tuple[Options, "SpecimenTable | None"]:
     """Return the options of `read_outlines`, and the table of its `groups`."""
     options = Options.of(**given)
+    division_of(options)
     if groups is None:
         if options.key or options.key_pattern:
             raise InputError(
@@ -152,14 +166,15 @@ def checked_options(groups: Any = None, **given: Any) -> tuple[Options, "Specime
 
 
 def read_items(
-    items: Iterable[tuple[str | None, Any]],
+    items: Sequence[tuple[str | None, Any]],
     options: Options,
     table: "SpecimenTable | None",
     is_whole: bool = False,
+    progress: Progress | None = None,
 ) -> list[Record]:
     """Return all that is in files, tables and arrays, each paired with a name or None, as the options ask."""
     records: list[Record] = []
-    for name, item in items:
+    for done, (name, item) in enumerate(items, 1):
         if options.own_files and isinstance(item, Path) and item.resolve() in options.own_files:
             continue
         try:
@@ -171,6 +186,9 @@ def read_items(
                 raise
             records.append(Fault(str(error)))
         check_count(len(records))
+        if progress:
+            progress(done / len(items))
+    records = with_photographs_settled(records, options)
     records = split_pieces(resolve_objects(records, options), options)
     if table is not None:
         from .sets.joining import joined_to_table
@@ -213,7 +231,8 @@ def _is_path(item: Any) -> bool:
 def _read_one(item: Any, name: str | None, options: Options) -> list[Record]:
     if isinstance(item, Path):
         with reading(item):
-            records = read_file(item, options)
+            is_image = ending_of(item) in IMAGE_ENDINGS
+            records = read_image_file(item, options) if is_image else read_file(item, options)
         for record in records:
             record.tag.file = item
         name_after_file(records, name or stem_of(item))

@@ -29,6 +29,7 @@ def joined(batches: list[Outlines], points: Floats | None = None) -> Outlines:
         [name for batch in batches for name in batch.names],
         labels=labels if any(labels) else None,
         sources=sources,
+        photographs=tuple(dict.fromkeys(each for batch in batches for each in batch.photographs)),
         **{field: _stacked(batches, field) for field in ARRAYS_BY_OUTLINE},
         **{
             field: getattr(batches[0], field)

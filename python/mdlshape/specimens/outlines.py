@@ -16,6 +16,7 @@ from ..errors import InputError, listed, notify
 from .frames import FRAME_ARGUMENTS, Frames
 from .packing import Floats, Specimen, pack
 from .parts import ENDS, UNNAMED, EndsLike, Parts, check_part_names
+from .photographs import Photograph
 from .point_names import find_landmark, numbered_names, numbers_of, places_among
 from .table import Facts, as_facts, as_frame, as_labels, by_specimen, frame_rows
 
@@ -54,6 +55,7 @@ class Outlines(Sequence[Any]):
         links: The pairs of landmarks that figures join, each by its name in `mark_names`.
         decisions: Sentences on what was decided for the user in reading them.
         decided: The values that this gave to options of `read_outlines`.
+        photographs: What was found on each, if they were outlined. A saved model keeps only their files.
     """
 
     points: Floats
@@ -74,6 +76,7 @@ class Outlines(Sequence[Any]):
     links: Sequence[tuple[str, str]] = ()
     decisions: Sequence[str] = ()
     decided: Mapping[str, Any] = field(default_factory=dict)
+    photographs: Sequence[Photograph] = ()
 
     def __post_init__(self) -> None:
         limits.at_most(limits.PARTS, len(self.parts), "parts", "each specimen")

@@ -17,3 +17,6 @@ PARTS = "parts"
 def numbered_parts(folder: Path) -> list[str]:
     """Return the files of partitions in a folder. Any that outlasted a new run would count as part of it."""
     return sorted(f"{PARTS}/{path.name}" for path in (folder / PARTS).glob("*-[0-9][0-9][0-9][0-9][0-9]*.*"))
+
+
+CONTACT_SHEET = "contact_sheet.jpg"

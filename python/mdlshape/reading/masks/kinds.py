@@ -14,7 +14,9 @@ from .objects import EMPTY_MASK, class_name, labelled_objects, plain_objects
 from .tracing import trace
 
 _SAMPLE_PIXELS = 4_000_000
-PHOTOGRAPH = "it looks like a photograph, not a mask or a label image; segment it first"
+PHOTOGRAPH = (
+    "it looks like a photograph, not a mask or a label image; save each photograph as a file of its own"
+)
 RESIZED = (
     "its labels have rims of values between theirs, as resizing with interpolation leaves; resize by"
     f" nearest neighbour, or name the true values with {option('keep')}"

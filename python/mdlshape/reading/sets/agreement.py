@@ -144,8 +144,14 @@ def _unit(specimens: Sequence[Specimen], options: Options) -> Unit:
     if len(scanned) > 1 and not options.unit:
         raise dpi_question(list(scanned.values()))
     unit = common_unit({one.frame.scale: one.tag.file for one in specimens}, options.unit)
+    if options.ruler is not None:  # If it was found nowhere, no specimen has a size.
+        return Unit(unit.name, True)
     if options.unit and not unit.is_stated and any(one.tag.pixel_value is not None for one in specimens):
-        raise Question(f"the masks are in pixels, so {option('unit')} needs {option('spacing')}", "spacing")
+        raise Question(
+            f"the images are in pixels, so {option('unit')} needs {option('spacing')}, or {option('ruler')}"
+            " for photographs",
+            "spacing",
+        )
     return unit
 
 

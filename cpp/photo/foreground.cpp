@@ -1,0 +1,276 @@
+#include "photo/foreground.h"
+
+#include <vector>
+
+#include "photo/pieces.h"
+
+namespace mdlshape::photo {
+namespace {
+
+// An edge is sharp if a wide blur divides its slope by more than kSharpRatio, as it does if the edge is less
+// blurred than that itself. The wide blur is at least 0.3% of the overview, and shadows are softer.
+constexpr float kWideBlur = 3, kSharpRatio = 1.3f;
+// In a photograph that is out of focus, the wide blur is so many times that of the steepest edges.
+constexpr float kWideOverSteepest = 2.5f, kWidestBlur = 10;
+// The least slope of a sharp edge is a constant, for JPEG's blocks, and 2.5 deviations of the grain's slope.
+constexpr float kLeastSlope = 0.4f, kSlopePerGrain = 1.1f;
+constexpr int kShortestEdge = 12;   // pixels. The grain makes shorter ones
+constexpr float kLeastRamp = 0.1f;  // levels a pixel, on the flank of a shadow
+constexpr int kEdgeWidth = 8;       // pixels from the ground to the open space within a sharp edge, at most
+// A shadow leaves at least this share of the light. Whatever is darker is an object, however soft its edge.
+constexpr float kDeepestShadow = 0.3f;
+constexpr float kBrightestGlare = 60;  // levels above the ground
+// A shadow's hue may stray by this share of its depth, since it is lit by the room and by the object.
+constexpr float kTint = 0.25f;
+constexpr float kFaint = 12;  // levels by which any soft patch may stray besides
+// Gaps in an edge that are up to twice this wide do not join the spaces on either side.
+constexpr int kLeak = 2;
+constexpr double kOpenGround = 0.02;  // share of the overview. A smaller plain patch may be part of an object
+// An edge fades into the ground over at most so many pixels, and its full height is seen within kEdgeReach.
+constexpr int kFringe = 4, kEdgeReach = 2;
+constexpr float kFaintestLine = 0.2f;  // of a neighbouring edge. JPEG's ripples are fainter
+
+constexpr int kSteps[4][2] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+
+struct Differences {
+  Mask differs, unlike_shadow;
+  Plane depths;  // in levels, and negative where a pixel is darker than the ground
+};
+
+Differences compare_with(const Ground& ground, const Pixels& overview) {
+  using Row = Eigen::Array<float, 1, Eigen::Dynamic>;
+  const int width = overview.width, step = overview.channels == 1 ? 0 : 1;
+  Differences found{Mask(overview.height, width), Mask(overview.height, width),
+                    Plane(overview.height, width)};
+  const Row u = Row::LinSpaced(width, -1, 1);
+  Plane expected(3, width), gap(3, width);
+  Row whitened(width), along(width), power(width), total(width);
+  for (int y = 0; y < overview.height; ++y) {
+    const float v = 2.0f * y / (overview.height - 1) - 1;
+    for (int channel = 0; channel < 3; ++channel) {
+      auto level = expected.row(channel);
+      level.setZero();
+      for (int i = kGroundTerms - 1; i >= 0; --i) {
+        float term = 0;
+        for (int j = kGroundTerms - 1; j >= 0; --j)
+          term = term * v + ground.terms(kGroundTerms * i + j, channel);
+        level = level * u + term;
+      }
+      level = level.max(0.5f).min(255.0f);
+      const std::uint8_t* row = overview.data + Index(y) * width * overview.channels + channel * step;
+      for (int x = 0; x < width; ++x) gap(channel, x) = row[x * overview.channels] - level[x];
+    }
+    whitened.setZero(), along.setZero(), power.setZero(), total.setZero();
+    for (int k = 0; k < 3; ++k) {
+      const auto weights = ground.whitening.row(k);
+      whitened += (weights[0] * gap.row(0) + weights[1] * gap.row(1) + weights[2] * gap.row(2)).square();
+      along += gap.row(k) * expected.row(k);
+      power += expected.row(k).square();
+      total += gap.row(k).square();
+    }
+    std::uint8_t* __restrict differs = found.differs.row(y).data();
+    std::uint8_t* __restrict unlike_shadow = found.unlike_shadow.row(y).data();
+    float* __restrict depths = found.depths.row(y).data();
+    const float *lengths = whitened.data(), *alongs = along.data(), *powers = power.data(),
+                *totals = total.data();
+    for (int x = 0; x < width; ++x) {
+      const float gain = alongs[x] / powers[x], depth = gain * std::sqrt(powers[x] / 3);
+      const float leeway = kFaint + kTint * std::abs(depth);
+      const bool is_tinted = totals[x] / 3 - depth * depth > leeway * leeway;
+      const bool is_too_dark = (gain < kDeepestShadow - 1) & (depth < -kFaint);
+      depths[x] = depth;
+      differs[x] = lengths[x] > 1;
+      unlike_shadow[x] = (lengths[x] > 1) & (is_tinted | is_too_dark | (depth > kBrightestGlare));
+    }
+  }
+  return found;
+}
+
+// The length of the slope at each pixel, and 0 along the border.
+Plane steepness_of(const Plane& plane) {
+  Plane steepness = Plane::Zero(plane.rows(), plane.cols());
+  for (Index y = 1; y + 1 < plane.rows(); ++y) {
+    float* __restrict row = steepness.row(y).data();
+    for (Index x = 1; x + 1 < plane.cols(); ++x) {
+      const Slope slope = slope_at(plane, x, y);
+      row[x] = std::sqrt(slope.x * slope.x + slope.y * slope.y);
+    }
+  }
+  return steepness;
+}
+
+Mask inverted(const Mask& mask) { return std::uint8_t(1) - mask; }
+
+// Returns the pieces of a mask that have at least so many pixels.
+Mask large_pieces(const Mask& mask, bool across_corners, Index fewest) {
+  const Pieces pieces(mask, across_corners);
+  return pieces.where([&](int piece) { return pieces.areas[piece] >= fewest; });
+}
+
+struct Relief {
+  Plane smooth;  // the depths under the wide blur
+  Mask sharp;
+};
+
+Relief relief_of(const Plane& depths, float grain) {
+  const Plane fine = steepness_of(depths);
+  Plane smooth = blurred(depths, kWideBlur), wide = steepness_of(smooth);
+  // A blur of w divides the slope of an edge that has the blur b by the square root of 1 + (w / b)^2.
+  const float ratio = fine.square().square().sum() / ((fine.cube() * wide).sum() + 1);
+  const float needed = kWideOverSteepest * kWideBlur / std::sqrt(std::max(ratio * ratio - 1, 0.01f));
+  if (needed > 1.3f * kWideBlur) {
+    smooth = blurred(depths, std::min(needed, kWidestBlur));
+    wide = steepness_of(smooth);
+  }
+  const Mask sharp =
+      (fine > kSharpRatio * wide + (kLeastSlope + kSlopePerGrain * grain)).cast<std::uint8_t>();
+  return {std::move(smooth), large_pieces(sharp, true, kShortestEdge)};
+}
+
+// Calls step(from, to) for the neighbours of the pixels in the queue, and adds those for which it is true.
+template <class Step>
+void flood(std::vector<int> queue, int width, int height, Step step) {
+  for (size_t next = 0; next < queue.size(); ++next) {
+    const int from = queue[next], x = from % width, y = from / width;
+    for (const auto& [across, down] : kSteps) {
+      const bool is_inside = x + across >= 0 && x + across < width && y + down >= 0 && y + down < height;
+      if (is_inside && step(from, from + across + down * width))
+        queue.push_back(from + across + down * width);
+    }
+  }
+}
+
+// The places of the pixels of one mask that lie beside those of another.
+std::vector<int> beside(const Mask& mask, const Mask& other) {
+  const Mask both = mask * dilated(other, 1);
+  std::vector<int> places;
+  const std::uint8_t *begin = both.data(), *end = begin + both.size();
+  for (const std::uint8_t* at = begin; (at = find_value(at, end, 1)) != end; ++at)
+    places.push_back(int(at - begin));
+  return places;
+}
+
+// Returns the open ground with the flanks of the shadows on it: all that is reached by going steadily further
+// from the ground's level. So where an object's edge vanishes, the flood stops at its plateau.
+Mask ground_and_flanks(const Mask& differs, const Mask& walls, const Plane& smooth) {
+  Mask reached = large_pieces(inverted(differs), false, Index(kOpenGround * double(differs.size())));
+  const Mask barred = dilated(walls, 1);
+  flood(beside(reached, inverted(reached)), int(differs.cols()), int(differs.rows()), [&](int from, int to) {
+    const bool goes_on = !differs(to) || std::abs(smooth(to)) > std::abs(smooth(from)) + kLeastRamp;
+    if (reached(to) || barred(to) || !goes_on) return false;
+    reached(to) = 1;
+    return true;
+  });
+  return reached;
+}
+
+// Returns the ground with all its shadows, right up to the walls. An open space that is left is the floor of
+// a shadow if it meets the flanks far more than it meets them or the ground across a wall.
+Mask ground_and_shadows(const Mask& flanks, const Mask& walls) {
+  const Mask open = inverted(dilated(walls, kLeak).max(flanks));
+  const Pieces spaces(open, false);
+  const Mask touching = dilated(flanks, 1), near = dilated(flanks, kEdgeWidth);
+  std::vector<int> soft(spaces.count()), walled(spaces.count());
+  const Mask rims = open * near * dilated(inverted(open), 1);
+  spaces.for_each_pixel([&](int space, Index i) {
+    if (rims(i)) ++(touching(i) ? soft : walled)[space];
+  });
+  const Mask objects = spaces.where([&](int space) { return soft[space] <= 2 * walled[space]; });
+
+  // What lies along the walls goes to whichever is nearer.
+  Mask ground = flanks.max(open - objects), claimed = flanks.max(open).max(walls);
+  flood(beside(flanks.max(open), inverted(claimed)), int(walls.cols()), int(walls.rows()),
+        [&](int from, int to) {
+          if (claimed(to)) return false;
+          claimed(to) = 1;
+          ground(to) = ground(from);
+          return true;
+        });
+  return ground;
+}
+
+// Whether a pixel of an object lies less than half way up its edge from the colour `outside`. Beyond the
+// fringe it must also lie in a slit, or a pale object would be eaten away alongside its dark veins.
+bool is_below_half(const Pixels& overview, int x, int y, const Colour& outside, bool is_in_fringe) {
+  constexpr int kSide = 2 * kEdgeReach + 1;
+  float squares[kSide][kSide], highest = 0;
+  for (int down = 0; down < kSide; ++down) {
+    const int row = std::clamp(y + down - kEdgeReach, 0, overview.height - 1);
+    for (int across = 0; across < kSide; ++across) {
+      const int column = std::clamp(x + across - kEdgeReach, 0, overview.width - 1);
+      squares[down][across] = (overview.at(column, row) - outside).square().sum();
+      highest = std::max(highest, squares[down][across]);
+    }
+  }
+  const auto at = [&](int across, int down) { return squares[kEdgeReach + down][kEdgeReach + across]; };
+  const float own = at(0, 0);
+  if (4 * own >= highest) return false;
+  bool is_in_slit = false, is_on_line = false;
+  for (const auto& [across, down] : {std::pair(1, 0), std::pair(0, 1), std::pair(1, 1), std::pair(1, -1)}) {
+    const float one = at(kEdgeReach * across, kEdgeReach * down),
+                other = at(-kEdgeReach * across, -kEdgeReach * down);
+    is_in_slit = is_in_slit || 4 * own < std::min(one, other);
+    is_on_line = is_on_line ||
+                 (own >= std::max(at(across, down), at(-across, -down)) && own > 4 * std::max(one, other));
+  }
+  if (is_on_line && own > kFaintestLine * kFaintestLine * highest) return false;
+  return is_in_fringe || is_in_slit;
+}
+
+// Takes the fringe off objects, from the outside in.
+void trim_to_half_way(const Pixels& overview, Mask& objects) {
+  struct Front {
+    int x, y, source_x, source_y, depth;
+  };
+  std::vector<Front> queue;
+  for (const int place : beside(inverted(objects), objects)) {
+    const int x = place % overview.width, y = place / overview.width;
+    queue.push_back({x, y, x, y, 0});
+  }
+  Mask is_tried = Mask::Zero(objects.rows(), objects.cols());
+  for (size_t next = 0; next < queue.size(); ++next) {
+    const Front from = queue[next];
+    for (const auto& [across, down] : kSteps) {
+      const int x = from.x + across, y = from.y + down;
+      if (x < 0 || x >= overview.width || y < 0 || y >= overview.height) continue;
+      if (!objects(y, x) || is_tried(y, x)) continue;
+      is_tried(y, x) = 1;
+      if (!is_below_half(overview, x, y, overview.at(from.source_x, from.source_y), from.depth < kFringe))
+        continue;
+      objects(y, x) = 0;
+      queue.push_back({x, y, from.source_x, from.source_y, from.depth + 1});
+    }
+  }
+}
+
+// Returns the mask with its holes filled, but for those so large that they are the inside of a frame.
+Mask without_holes(const Mask& mask) {
+  const Pieces gaps(inverted(mask), false);
+  return inverted(
+      gaps.where([&](int gap) { return gaps.at_border[gap] || 2 * gaps.areas[gap] > mask.size(); }));
+}
+
+}  // namespace
+
+Foreground find_foreground(const Pixels& overview, const Ground& ground) {
+  Differences found = compare_with(ground, overview);
+  const Relief relief = relief_of(found.depths, ground.grain);
+  const Mask walls = found.unlike_shadow.max(relief.sharp);
+  Mask objects = found.differs *
+                 inverted(ground_and_shadows(ground_and_flanks(found.differs, walls, relief.smooth), walls));
+  trim_to_half_way(overview, objects);
+  return {std::move(found.differs), std::move(objects)};
+}
+
+Mask with_gaps_closed(const Mask& mask, int reach) {
+  const Mask filled = without_holes(mask);
+  const Pieces closed(inverted(dilated(inverted(without_holes(dilated(mask, reach))), reach)), true);
+  std::vector<Index> ink(closed.count()), enclosed(closed.count());
+  closed.for_each_pixel([&](int piece, Index i) { ink[piece] += mask(i), enclosed[piece] += filled(i); });
+  // A drawing is mostly paper. If its outline is whole, closing adds only a little in its notches.
+  return mask.max(closed.where([&](int piece) {
+    return 2 * ink[piece] < closed.areas[piece] && 50 * enclosed[piece] < 49 * closed.areas[piece];
+  }));
+}
+
+}  // namespace mdlshape::photo

@@ -1,0 +1,149 @@
+"""All the objects on one photograph, outlined and measured, before anyone knows which are specimens."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core import photo
+from ...specimens.packing import Floats
+from ..masks.tracing import smooth_outlines, trace
+from ..polygons import area, enclosing
+from .forms import Form, Ring, as_points, as_ring, form_of, inward_normals, split_at_neck
+from .ground import Ground, fit_ground
+from .view import Bytes, View, grain_of
+
+_FEWEST_PIXELS = 30  # of the overview. Anything smaller is dust
+_LEAST_SHARE = 0.002  # of the largest object's area, unless that is a frame: likewise
+_MOST_OBJECTS = 5000
+_GAP = 2  # pixels of the overview: gaps of twice this in a drawing's outline are closed
+_FRAME = 0.4  # of the image. A square-cornered outline that encloses more is a frame or a sheet
+_FAINT = 0.2  # of an object's usual step. Where the step is lower, its edge is a guess
+_CONVEX = 0.97  # An object of more solidity has no neck.
+_MOST_SPLITS = 5  # of one clump, one within another
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """An object that may be a specimen.
+
+    Attributes:
+        points: (n, 2), in the upright image, and clockwise as it is shown.
+        colour: (3,), the median within it.
+        image_share: Its share of the image's area.
+        border_share: The share of its outline that runs along the image's border.
+        faint_share: The share that hardly shows.
+        pieces: The two sides of its narrowest neck, if it has one.
+        neck: The width of that, over the lesser side's.
+    """
+
+    points: Floats
+    form: Form
+    colour: Floats
+    image_share: float
+    border_share: float
+    faint_share: float
+    pieces: tuple["Candidate", ...] = ()
+    neck: float = 1.0
+
+
+def find_objects(view: View) -> tuple[list[Candidate] | None, Bytes]:
+    """Return the objects, or None without a plain ground, and the overview's mask of all but that ground."""
+    ground = fit_ground(view.overview)
+    differs, outlines = _rough_outlines(view, ground)
+    for sheet in [outline for outline in outlines if _is_frame(outline, view)]:
+        # Paper on a table is the ground, if anything lies on it.
+        paper = fit_ground(view.overview, sheet)
+        differs_from_paper, on_paper = _rough_outlines(view, paper)
+        within = [
+            own for own, owner in zip(on_paper, enclosing([sheet], on_paper), strict=True) if owner == 0
+        ]
+        if paper.is_plain and any(0.002 < area(outline) / area(sheet) < 0.9 for outline in within):
+            ground, differs, outlines = paper, differs_from_paper, within
+            break
+    if not ground.is_plain:
+        return None, differs
+    grain = grain_of(view.pixels)
+    return [_snapped(outline, view, ground, grain) for outline in outlines], differs
+
+
+def _rough_outlines(view: View, ground: Ground) -> tuple[Bytes, list[Floats]]:
+    """Return what differs from the ground, and the overview's outlines of the objects, from the largest."""
+    overview, grain = photo.Pixels(view.overview), grain_of(view.overview)
+    differs, mask = photo.find_foreground(overview, ground.terms, ground.whitening, grain)
+    outlines, holes = _traced(photo.with_gaps_closed(mask, _GAP))
+    if any(area(hole) > _FRAME * mask.size and _is_frame(hole, view) for hole in holes):
+        outlines, _ = _traced(photo.with_gaps_closed(_without_frames(mask, holes, view), _GAP))
+    outer = enclosing(outlines, [outline[:1] for outline in outlines], but_itself=True)
+    outlines = [outline for outline, owner in zip(outlines, outer, strict=True) if owner is None]
+    return differs, outlines
+
+
+def _traced(mask: Bytes) -> tuple[list[Floats], list[Floats]]:
+    """Return the outlines of a mask's pieces but for dust, from the largest, and those of its large holes."""
+    loops = trace(mask, 0)
+    order = np.argsort(-loops.areas, kind="stable")[:_MOST_OBJECTS]
+    largest = loops.areas[loops.areas < _FRAME * mask.size].max(initial=0)
+    chosen = order[loops.areas[order] >= max(_FEWEST_PIXELS, _LEAST_SHARE * largest)]
+    holes = np.flatnonzero(-loops.areas > _FRAME * mask.size)
+    return smooth_outlines(loops, chosen), smooth_outlines(loops, holes)
+
+
+def _is_frame(outline: Floats, view: View) -> bool:
+    """Whether an outline is large, and runs mostly square. Specimens that touch a frame dent it."""
+    height, width = view.overview.shape[:2]
+    return area(outline) > _FRAME * height * width and form_of(as_ring(outline)).squareness > 0.55
+
+
+def _without_frames(mask: Bytes, holes: list[Floats], view: View) -> Bytes:
+    """Return the mask with all cleared but the inside of its frame."""
+    from PIL import Image, ImageDraw
+
+    inner = min((hole for hole in holes if _is_frame(hole, view)), key=area)
+    ring = inner @ [1, 1j]
+    hull = ring[np.outer(np.exp(2j * np.pi * np.arange(72) / 72), ring).real.argmax(1)]
+    inside = Image.new("L", mask.shape[::-1])
+    ImageDraw.Draw(inside).polygon(as_points(hull).ravel().tolist(), fill=1)
+    return mask & (1 - photo.dilated(1 - np.asarray(inside), 2))
+
+
+def _snapped(rough: Floats, view: View, ground: Ground, grain: float) -> Candidate:
+    stored = view.enlarged(rough)
+    # The overview leaves out the last few rows and columns, and an object that reaches them is cut.
+    ends = np.array(view.overview.shape[1::-1]) - 0.55
+    stored = np.where(rough > ends, np.array(view.pixels.shape[1::-1]) - 0.5, stored)
+    points, steps, _ = photo.snap_to_edge(
+        photo.Pixels(view.pixels), stored, view.factor, ground.colour, grain
+    )
+    points = view.shown(points)
+    if np.linalg.det(view.upright[:, :2]) < 0:
+        points = points[::-1]
+    unseen = np.mean(steps < _FAINT * np.median(steps)) - _at_border(points, view).mean()
+    return _measured(points, view, max(float(unseen), 0.0), _MOST_SPLITS)
+
+
+def _at_border(points: Floats, view: View) -> NDArray[np.bool_]:
+    return (np.minimum(points, np.array(view.size) - 1 - points) < 0).any(1)
+
+
+def _measured(points: Floats, view: View, faint_share: float, splits: int) -> Candidate:
+    ring = as_ring(points)
+    form, pieces, neck = form_of(ring), list[Candidate](), 1.0
+    if splits and form.solidity < _CONVEX and (split := split_at_neck(points, ring)):
+        *sides, neck = split
+        pieces = [_measured(side, view, faint_share, splits - 1) for side in sides]
+    return Candidate(
+        points,
+        form,
+        _colour_within(ring, form, view),
+        image_share=form.area / (view.size[0] * view.size[1]),
+        border_share=float(_at_border(points, view).mean()),
+        faint_share=faint_share,
+        pieces=tuple(pieces),
+        neck=neck,
+    )
+
+
+def _colour_within(ring: Ring, form: Form, view: View) -> Floats:
+    inside = ring + inward_normals(ring) * form.thickness * np.resize([0.2, 0.35, 0.5], len(ring))
+    return np.median(view.colours_at(as_points(inside)), axis=0)

@@ -1,0 +1,130 @@
+"""The reader of image files that may be photographs, and the records of the specimens on those."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from ...errors import InputError
+from ...specimens.parts import UNNAMED
+from ...specimens.photographs import Outlined, Photograph
+from ..files import stem_of
+from ..images import read_pages
+from ..images.page import Page
+from ..masks.kinds import PHOTOGRAPH, is_flat
+from ..masks.stacks import page_outlines
+from ..notes import Note
+from ..options import Options, option
+from ..records import Fault, Frame, LeftOut, Record, Scale, Specimen, Tag, Trace, left_out
+from .division import Division
+from .judging import CUT, RULER, SPECK, STROKE
+from .recognising import is_photograph
+from .survey import Survey, settled, survey
+
+_OUTLINED = Note(
+    "photographs were outlined against their plain ground",
+    "We outlined {specimens} on photographs, half way up the edge against the plain ground.",
+)
+_NO_RULER = Note("no ruler was found in these photographs")
+_PASSED_OVER = Note(
+    f"objects that seem to be no specimens were passed over, which {option('pieces')} 'each' prevents, in"
+)
+
+
+@dataclass(slots=True)
+class Surveyed(LeftOut):
+    """Stands for a photograph's specimens until the whole set has been seen. Its file states the `scale`."""
+
+    survey: Survey
+    scale: Scale | None
+    notes: tuple[Note, ...]
+
+
+@dataclass(slots=True)
+class Photographed(LeftOut):
+    """Carries what was found on a photograph to `Outlines.photographs`."""
+
+    photograph: Photograph
+
+
+def division_of(options: Options) -> Division | None:
+    """Return the length that the option `ruler` gives."""
+    return None if options.ruler is None else Division.of(options.ruler, options.unit)
+
+
+def read_image_file(path: Path, options: Options) -> list[Record]:
+    """Survey a photograph, or trace a mask or a stack of them."""
+    pages, stem = read_pages(path, keep_indices=is_flat), stem_of(path)
+    first, lossy = list(islice(pages, 2)), path.suffix.lower() in (".jpg", ".jpeg")
+    if len(first) != 1 or not first[0].colour or options.layout == "mask" or options.channel:
+        return page_outlines(chain(first, pages), stem, options, lossy)
+    if options.ruler is None and not is_photograph(first[0].pixels, lossy):
+        records = page_outlines(first, stem, options, lossy)
+        if not any(isinstance(record, Fault) and record.problem == PHOTOGRAPH for record in records):
+            return records
+    return [_surveyed(path, first[0], options)]
+
+
+def _surveyed(path: Path, page: Page, options: Options) -> Surveyed:
+    found = survey(path, page.pixels, division_of(options))
+    if options.ruler is not None:
+        return Surveyed(Tag(stem_of(path)), found, None, ())
+    return Surveyed(Tag(stem_of(path)), found, page.scale, page.notes)
+
+
+def with_photographs_settled(records: list[Record], options: Options) -> list[Record]:
+    """Return the records with the specimens of each photograph in its place."""
+    surveyed = [record for record in records if isinstance(record, Surveyed)]
+    if not surveyed:
+        return records
+    surveys, stems = [each.survey for each in surveyed], [each.tag.name or "" for each in surveyed]
+    photographs = settled(surveys, stems, division_of(options), options.pieces)
+    has_doubts = any(one.doubts for photograph in photographs for one in photograph.specimens)
+    own = {
+        id(each): _records(each, photograph, options, has_doubts)
+        for each, photograph in zip(surveyed, photographs, strict=True)
+    }
+    return [one for record in records for one in own.get(id(record), [record])]
+
+
+def _records(surveyed: Surveyed, photograph: Photograph, options: Options, has_doubts: bool) -> list[Record]:
+    path, stem, ruler = photograph.path, surveyed.tag.name, photograph.ruler
+    records: list[Record] = [Photographed(Tag(stem), photograph)]
+    if photograph.problem:
+        return [*records, Fault(photograph.problem, Tag(file=path))]
+    scale, notes = surveyed.scale, (_OUTLINED, *surveyed.notes)
+    if (division := division_of(options)) and ruler and surveyed.survey.graduation:
+        scale = Scale(ruler.pixel, ruler.pixel, ruler.unit)
+        notes += (_scale_note(surveyed.survey.graduation.words(division), division),)
+    elif division:
+        records.append(left_out(_NO_RULER, path.name))
+    if any(one.passed_over not in ("", RULER, SPECK, STROKE) for one in photograph.objects):
+        records.append(left_out(_PASSED_OVER, path.name))
+    frame = Frame(y_down=True, scale=scale, image=path.name, image_size=photograph.size)
+    for one in photograph.specimens:
+        facts = {"doubt": "; ".join(one.doubts) or None} if has_doubts else None
+        tag = Tag(one.name, notes=notes + _doubt_notes(one), facts=facts, pixel_value="", file=path)
+        trace = Trace(one.points, "closed", at_border=one.at_border, from_mask=True)
+        records.append(Specimen(tag, {UNNAMED: trace}, frame))
+    return records
+
+
+def _scale_note(marks: str, division: Division) -> Note:
+    return Note(decision=f"The scale of {{specimens}} was read from {marks}, each {division}.")
+
+
+def _doubt_notes(specimen: Outlined) -> tuple[Note, ...]:
+    # `chosen` tells of those that the border cuts.
+    return tuple(
+        Note(f"an outline is worth a look, since {doubt}") for doubt in specimen.doubts if doubt != CUT
+    )
+
+
+def photographs_among(records: Sequence[Record], options: Options) -> list[Photograph]:
+    """Return what was found on each photograph of a whole input, which must have some if it has a ruler."""
+    photographs = [record.photograph for record in records if isinstance(record, Photographed)]
+    if options.ruler is not None and not photographs and any(isinstance(r, Specimen) for r in records):
+        raise InputError(
+            f"{option('ruler')} is for photographs, and the input has none; give {option('spacing')}"
+        )
+    return photographs

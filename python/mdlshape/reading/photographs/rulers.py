@@ -1,0 +1,248 @@
+"""The scale of a photograph, from a chequered bar or from the ticks of a ruler."""
+
+import cmath
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core import photo
+from ...specimens.packing import Floats
+from ...specimens.photographs import Ruler
+from .division import Division
+from .view import Bytes, View
+
+_DIRECTIONS = 6  # that are tried. A ruler's is nearly always the first or the second
+_TRIED = 8  # runs of marks of each kind that are looked at closely, in each direction
+_ROWS_A_DIVISION, _DIVISIONS_ACROSS = 6, 10  # of the strip that is looked at, to each side
+_MOST_WAVES = 81  # of that strip. A longer one would drift off the ticks
+_MOST_TILT = math.radians(8)  # between the marks and the normal of the line that found them
+# The most that marks may stray from even spacing, and from straight lines, as shares of a division. The teeth
+# of a leaf and the letters of a label stray further. A lens bends a long ruler by a fair part of a fine one.
+_SQUARE_SCATTER, _TICK_SCATTER, _SCATTER_A_TICK, _CROOKED = 0.04, 0.04, 0.002, 0.02
+_SQUARE_MISS = 0.012  # of a square, once its edges are measured closely
+_FINEST_TICKS = 2.5  # pixels apart. Closer ones may be the moire of ticks that are closer still
+_LONGEST_SQUARE = 3  # times its width. Longer ones are ticks that are as wide as their gaps
+_PLAIN_SQUARES, _PLAIN_TICKS = 6, 25  # So many end the search.
+_FINEST_SQUARE = 0.005  # metres. A finer division is one between ticks, on a card that has both
+# The counts of ticks from one longest tick to the next, on rulers that number centimetres and inches.
+_NUMBERED = {0.01: (2, 10, 20), 0.0254: (2, 4, 8, 10, 16, 32)}
+_GRADES = (32, 20, 16, 10, 8, 5, 4, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Graduation:
+    """Evenly spaced marks that have stood a close look.
+
+    Attributes:
+        ends: (2, 2): the first mark and the last, in the upright image.
+        grade: Each so manyth tick is longer than all the others, or 1 if none is.
+        first_long: How many divisions along the first of those lies.
+    """
+
+    ends: Floats
+    divisions: int
+    are_squares: bool
+    grade: int = 1
+    first_long: float = 0
+
+    def as_ruler(self, division: Division) -> Ruler:
+        """Return the ruler, given the length of its smallest division or of its numbered ones."""
+        if not self.is_numbered_by(division):
+            return Ruler(self.ends, self.divisions, self.divisions * division.size, division.unit)
+        count = int((self.divisions - self.first_long) / self.grade)
+        shares = np.array([[self.first_long], [self.first_long + count * self.grade]]) / self.divisions
+        ends = self.ends[0] + shares * (self.ends[1] - self.ends[0])
+        return Ruler(ends, count, count * division.size, division.unit)
+
+    def words(self, division: Division) -> str:
+        """Return what the user's length was taken to be that of, for a paper's methods."""
+        if self.are_squares:
+            return "the squares of a scale bar"
+        if self.is_numbered_by(division):
+            return f"a ruler's divisions of {self.grade} ticks"
+        return "a ruler's finest divisions"
+
+    def is_numbered_by(self, division: Division) -> bool:
+        """Whether a length is a centimetre or an inch, and the ticks divide it as such rulers' do."""
+        return self.grade in _NUMBERED.get(round(division.metres, 6), ())
+
+
+def find_graduation(view: View, differs: Bytes, division: Division) -> Graduation | None:
+    """Return the marks that are likeliest to be a ruler with such a division, if there are any."""
+    pixels, overview, busy = photo.Pixels(view.pixels), photo.Pixels(view.overview), photo.dilated(differs, 3)
+    wants_squares = division.metres >= _FINEST_SQUARE
+    found: list[Graduation] = []
+    for angle in photo.straight_directions(overview, busy, _DIRECTIONS):
+        for way in angle, angle + math.pi / 2:
+            runs = photo.marks_along(pixels, overview, view.factor, busy, way)
+            for are_squares in True, False:
+                likeliest = _likeliest([marks for marks in runs if marks.are_squares == are_squares])
+                found += filter(None, (_examined(marks, view) for marks in likeliest))
+        if any(map(_is_plain, found)):
+            break
+
+    def merit(marks: Graduation) -> tuple[bool, ...] | tuple[float, ...]:
+        # A ruler may have inches along one edge and centimetres along the other.
+        suits_unit = marks.grade in ((4, 8, 16, 32) if division.unit == "in" else (5, 10, 20))
+        is_wanted = marks.are_squares == wants_squares
+        is_sure = _is_plain(marks) or not any(map(_is_plain, found))
+        span = float(np.linalg.norm(marks.ends[1] - marks.ends[0]))
+        return is_sure, is_wanted, suits_unit, span if marks.are_squares else marks.divisions
+
+    return max(found, key=merit, default=None)
+
+
+def _is_plain(marks: Graduation) -> bool:
+    return marks.divisions >= (_PLAIN_SQUARES if marks.are_squares else _PLAIN_TICKS)
+
+
+def _likeliest(runs: list[photo.Marks]) -> list[photo.Marks]:
+    """Return the longest even runs. Many lines cross one ruler, and the best two stand for them all."""
+    chosen: list[photo.Marks] = []
+    for marks in sorted(filter(_is_even, runs), key=lambda marks: (-marks.divisions, marks.scatter)):
+        if sum(_are_alike(marks, other) for other in chosen) < 2:
+            chosen.append(marks)
+        if len(chosen) == _TRIED:
+            break
+    return chosen
+
+
+def _is_even(marks: photo.Marks) -> bool:
+    if marks.are_squares:
+        return marks.scatter < _SQUARE_SCATTER
+    if abs(marks.last - marks.first) < _FINEST_TICKS * marks.divisions:
+        return False
+    return marks.scatter < _TICK_SCATTER + _SCATTER_A_TICK * marks.divisions
+
+
+def _are_alike(marks: photo.Marks, other: photo.Marks) -> bool:
+    own, others = ((one.last - one.first) / one.divisions for one in (marks, other))
+    apart = abs(((marks.first - other.first) / others).imag)
+    return abs(own / others - 1) < 0.03 and apart < (0.7 if marks.are_squares else _DIVISIONS_ACROSS)
+
+
+def _examined(marks: photo.Marks, view: View) -> Graduation | None:
+    """Return the marks if they are straight, parallel and short, measured square to their own direction."""
+    step = (marks.last - marks.first) / marks.divisions
+    # A dark square and a light one make one wave.
+    span = 2 if marks.are_squares else 1
+    count = min(marks.divisions // span, _MOST_WAVES)
+    skipped = (marks.divisions - span * count) // 2
+    strip = _strip(view, marks.first + skipped * step, span * step, count, step)
+    phases = 2 * np.pi * np.arange(strip.shape[2]) / strip.shape[2]
+    waves = strip @ np.cos(phases, dtype=np.float32) - 1j * (strip @ np.sin(phases, dtype=np.float32))
+    # A lens shifts the phase along a ruler, so each wave is compared with its neighbours on the marks' line.
+    local = np.convolve(waves[len(waves) // 2], np.ones(9), "full")[4:-4]
+    means = (waves * np.exp(-1j * np.angle(local))).mean(1)
+    rows = _rows_of_marks(means)
+    longest = _LONGEST_SQUARE if marks.are_squares else marks.divisions / 3
+    if len(rows) < 2 or len(rows) == len(means) or len(rows) > longest * _ROWS_A_DIVISION:
+        return None
+    across, shifts = rows / _ROWS_A_DIVISION, -span * np.unwrap(np.angle(means[rows])) / (2 * np.pi)
+    line = np.polyfit(across, shifts, 1)
+    if abs(tilt := math.atan(line[0])) > _MOST_TILT or np.std(shifts - np.polyval(line, across)) > _CROOKED:
+        return None
+    if not marks.are_squares and not _are_thin(strip, rows):
+        return None
+    if not (reach := _between_squares(view, marks, rows) if marks.are_squares else (0, marks.divisions)):
+        return None
+
+    middle = marks.first + step * (sum(reach) / 2 + 1j * (across.mean() - _DIVISIONS_ACROSS))
+    half = step * (reach[1] - reach[0]) / 2 * math.cos(tilt) * cmath.rect(1, -tilt)
+    ends = view.shown(np.array([(end.real, end.imag) for end in (middle - half, middle + half)]))
+    if marks.are_squares:
+        return Graduation(ends, marks.divisions, True)
+    grade, first_long = _grading(strip, np.unwrap(np.angle(local)), rows)
+    return Graduation(ends, marks.divisions, False, grade, (first_long + skipped) % grade)
+
+
+def _strip(view: View, first: complex, wave: complex, count: int, step: complex) -> NDArray[np.float32]:
+    """Return (rows, waves, samples) of brightness, on lines alongside that of the marks."""
+    samples, rows = int(np.clip(abs(wave), 6, 24)), 2 * _DIVISIONS_ACROSS * _ROWS_A_DIVISION + 1
+    corner, across = first - 1j * step * _DIVISIONS_ACROSS, 1j * step / _ROWS_A_DIVISION
+    strip = photo.strip_of(photo.Pixels(view.pixels), corner, wave / samples, across, rows, count * samples)
+    return strip.reshape(rows, count, samples)
+
+
+def _rows_of_marks(means: NDArray[np.complex128]) -> NDArray[np.int_]:
+    """Return the rows about the middle one in which the same wave goes on."""
+    middle = len(means) // 2
+    is_strong = abs(means) > 0.6 * abs(means[middle])
+    is_joined = is_strong[1:] & is_strong[:-1] & (abs(np.angle(means[1:] * means[:-1].conj())) < 0.5)
+    breaks = np.flatnonzero(~is_joined)
+    return np.arange(
+        breaks[breaks < middle].max(initial=-1) + 1, breaks[breaks >= middle].min(initial=len(means) - 1) + 1
+    )
+
+
+def _between_squares(view: View, marks: photo.Marks, rows: NDArray[np.int_]) -> tuple[float, float] | None:
+    """Return where the first and last edges of squares lie, in divisions, by least squares on all of them.
+
+    There are none if the edges are not straight and even, as those in a row of round specimens are not.
+    """
+    step, count, samples = (marks.last - marks.first) / marks.divisions, marks.divisions + 1, 24
+    top, height = rows[0] / _ROWS_A_DIVISION - _DIVISIONS_ACROSS, (len(rows) - 1) / _ROWS_A_DIVISION
+    corner = marks.first + step * (0.5 / samples - 0.5 + 1j * (top + height / 10))
+    pixels = photo.Pixels(view.pixels)
+    strip = photo.strip_of(pixels, corner, step / samples, 0.1j * step * height, 9, count * samples)
+    around = strip.reshape(9, count, samples)
+    before, after = np.median(around[:, 1:, :6], axis=(0, 2)), np.median(around[:, :-1, -6:], axis=(0, 2))
+    before, after = np.append(before[1], before)[:, None], np.append(after, after[-2])[:, None]
+    shares = (around[..., 7:-7] - after) / np.where(before == after, 1, before - after)
+    numbers = np.arange(count)
+    edges = numbers + (np.clip(1.6 * shares - 0.3, 0, 1).sum(2) - shares.shape[2] / 2) / samples
+    edges -= np.median(edges - np.median(edges, axis=0), axis=1, keepdims=True)
+    places, sways = np.median(edges, axis=0), np.ptp(np.sort(edges, axis=0)[1:-1], axis=0)
+    # Light squares bleed into dark ones, and the two at the ends may be cut short.
+    design = np.column_stack([np.ones(count), numbers, (-1.0) ** numbers])
+    used = slice(1, -1) if count > 6 else slice(None)
+    fit = np.linalg.lstsq(design[used], places[used])[0]
+    if np.std((places - design @ fit)[used]) > _SQUARE_MISS or np.median(sways) > 2 * _SQUARE_MISS:
+        return None
+    return fit[0], fit[0] + fit[1] * marks.divisions
+
+
+def _are_thin(strip: NDArray[np.float32], rows: NDArray[np.int_]) -> bool:
+    """Whether marks are far longer than they are wide, as ticks are and a row of specimens is not."""
+    wave = strip[rows].mean((0, 1))
+    share = np.mean(wave > (wave.min() + wave.max()) / 2)
+    return bool(len(rows) / _ROWS_A_DIVISION > 2 * min(share, 1 - share))
+
+
+def _grading(strip: NDArray[np.float32], phases: Floats, rows: NDArray[np.int_]) -> tuple[int, float]:
+    """Return each how manyth tick reaches further than all others, and where the first of those is."""
+    count, samples = strip.shape[1:]
+    depth = max(len(rows) // 6, 1)
+    bands = strip[: len(strip) // depth * depth].reshape(-1, depth, count * samples).mean(1)
+    middle = min(int(rows.mean()) // depth, len(bands) - 1)
+    # The brightest place of each wave, and the darkest, by turns.
+    places = (np.arange(count)[:, None] - phases[:, None] / (2 * np.pi) + (0, 0.5)).ravel()
+    levels = np.array([np.interp(places * samples, np.arange(count * samples), band) for band in bands])
+    heights = levels[:, 1:-1] - (levels[:, :-2] + levels[:, 2:]) / 2
+    height = np.median(abs(heights[middle]))
+    dark, light = -heights[:, 0::2], heights[:, 1::2]
+    for grade in [grade for grade in _GRADES if count > 3 * grade]:
+        (dark_lead, dark_first), (light_lead, light_first) = (
+            _longest(own, middle, grade) for own in (dark, light)
+        )
+        if max(dark_lead, light_lead) > height / 4:
+            first = 1 + 2 * dark_first if dark_lead > light_lead else 2 + 2 * light_first
+            return grade, float(places[first])
+    return 1, 0.0
+
+
+def _longest(heights: Floats, middle: int, grade: int) -> tuple[float, int]:
+    """Return by how much each so manyth of (bands, ticks) stands alone in a band, and the first of them."""
+    folded = heights[:, : heights.shape[1] // grade * grade].reshape(len(heights), -1, grade)
+    usual = np.median(folded, axis=1)
+    errors = 1.8 * np.median(abs(folded - usual[:, None]), axis=(1, 2)) / np.sqrt(folded.shape[1])
+    # A tick runs unbroken from the middle band, and a numeral or a mark on the other edge does not.
+    usual = np.vstack(
+        [np.minimum.accumulate(usual[middle::-1])[:0:-1], np.minimum.accumulate(usual[middle:])]
+    )
+    second, first = np.sort(usual, axis=1)[:, -2:].T
+    second = second.clip(0)
+    leads = np.where((first > 2.5 * second) & (first - second > 5 * errors), first - second, 0)
+    return float(leads.max()), int(usual[leads.argmax()].argmax())
