@@ -46,7 +46,7 @@ MDLSHAPE_RECORD(CurveAtlas, FIELD(ends), FIELD(steps), FIELD(arcs), FIELD(sample
 MDLSHAPE_RECORD(MatchRules, FIELD(reflect), FIELD(given))
 MDLSHAPE_RECORD(Weights, FIELD(curvature), FIELD(elastic), FIELD(spacing), FIELD(image))
 MDLSHAPE_RECORD(Atlas, FIELD(rules), FIELD(weights), FIELD(slides_by_mdl), FIELD(curves), FIELD(starts),
-                FIELD(statistics), FIELD(highest_cost))
+                FIELD(statistics), FIELD(highest_cost), FIELD(fit_tolerance))
 MDLSHAPE_RECORD(PublishedAtlas, FIELD(statistics), FIELD(starts), FIELD(highest_cost))
 
 #undef FIELD

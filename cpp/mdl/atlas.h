@@ -37,6 +37,9 @@ struct Atlas {
   StartModel starts = {};
   Statistics statistics = {};
   double highest_cost = 0;  // of a specimen that it was learned from, fitted alone
+  // The gain, in nats for each curve, at which a specimen's search stops. A quarter of this lowers the error
+  // against landmarks by under 1%, for a quarter more time.
+  double fit_tolerance = 1;
 
   Index loose_points() const { return starts.reference.points.size(); }
   Layout layout() const;

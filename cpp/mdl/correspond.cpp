@@ -84,8 +84,21 @@ SearchSummary optimise_jointly(const Members& members, int passes, double tolera
       NewtonSearch(cost, movable).run(knots, passes, tolerance, [&] { done += (1 - done) / 8; });
   atlas.statistics = cost.statistics();
   atlas.highest_cost = cost.costs_alone().maxCoeff();
-  for (size_t i = 0; i < members.size(); ++i) members[i]->knots = knots.col(i);
+  for (size_t i = 0; i < members.size(); ++i) {
+    members[i]->knots = knots.col(i);
+    members[i]->is_placed = false;
+  }
   return summary;
+}
+
+// Lets go of the joint search's own knots, so that each specimen has the marks that place_marks gives it.
+void place_alone(const Members& members, const Atlas& atlas, const Work& work) {
+  work.for_blocks(Index(members.size()), kSpecimensPerBlock, [&](Index begin, Index end) {
+    Fitter fitter(atlas);
+    for (Index i = begin; i < end; ++i) {
+      if (!members[i]->is_placed) fitter.fit(*members[i]);
+    }
+  });
 }
 
 // Whether the members' marks have a shorter description than evenly spaced ones between the same ends.
@@ -110,11 +123,12 @@ SearchSummary optimise_compactly(const Members& members, int passes, Atlas& atla
   for (int halvings = 0;; ++halvings) {
     const SearchSummary summary =
         optimise_jointly(members, passes, tolerance, halvings == 0, atlas, work.part(halvings > 0, 1));
-    if (halvings == kMostHalvings || atlas.starts.reference.has_profiles() ||
-        is_compact(members, atlas, work.part(1, 1)))
-      return summary;
+    if (halvings == kMostHalvings || atlas.starts.reference.has_profiles()) return summary;
+    place_alone(members, atlas, work.part(1, 1));
+    if (is_compact(members, atlas, work.part(1, 1))) return summary;
     atlas.weights.curvature /= 2;
     atlas.weights.elastic /= 2;
+    atlas.fit_tolerance /= 4;
     tolerance /= 4;
   }
 }
@@ -219,15 +233,11 @@ Correspondence correspond(const SpecimenSet& set, const Annotations& annotations
   for (FittedSpecimen& fitted : all) fitted.complete(atlas);
   if (!atlas.curves.empty()) result.summary = learn_marks(all, options.passes, atlas, work.part(0.3, 0.9));
 
-  // The joint search's own knots are let go, so that each specimen has the marks that place_marks gives it.
+  Members everyone;
+  for (FittedSpecimen& fitted : all) everyone.push_back(&fitted);
+  place_alone(everyone, atlas, work.part(0.9, 1));
   result.placement = Placement(set.size(), atlas);
-  work.part(0.9, 1).for_blocks(set.size(), kSpecimensPerBlock, [&](Index begin, Index end) {
-    Fitter fitter(atlas);
-    for (Index i = begin; i < end; ++i) {
-      fitter.fit(all[i]);
-      result.placement.record(set, i, all[i], atlas);
-    }
-  });
+  for (Index i = 0; i < set.size(); ++i) result.placement.record(set, i, all[i], atlas);
   return result;
 }
 

@@ -9,8 +9,6 @@ namespace {
 
 // Half as many passes leave the error against landmarks 1% higher.
 constexpr int kFitPasses = 6, kFitIterations = 10;
-// In nats for each curve. A quarter of this gains under 1% of that error, for a quarter more time.
-constexpr double kFitTolerance = 1;
 // In nats. A missed corner costs from a hundred to tens of thousands more than any member of the set does.
 // Real outlines that are a few dozen over gain nothing by a second search, which may yet end in another
 // minimum.
@@ -116,6 +114,7 @@ void Fitter::fit(FittedSpecimen& fitted) {
   if (!atlas_.slides_by_mdl) straighten_closed_paths(atlas_, cost_.layout(), fitted.knots);
   const Vector movable = fitted.pin(atlas_, cost_.layout(), fitted.knots);
   if (atlas_.slides_by_mdl && !atlas_.curves.empty()) minimise(fitted, movable);
+  fitted.is_placed = true;
 }
 
 // Newton's steps come first, since their result follows the input continuously. A search that tries and
@@ -127,11 +126,12 @@ void Fitter::minimise(FittedSpecimen& fitted, const Vector& movable) {
   Matrix knots = matched;
   cost_.set_specimen(fitted.configuration(atlas_));
   // The Newton search takes the gain that a step promises at twice what the gradient search does.
-  const double reached = NewtonSearch(cost_, movable).run(knots, kFitPasses, 2 * kFitTolerance).costs.back();
+  const double reached =
+      NewtonSearch(cost_, movable).run(knots, kFitPasses, 2 * atlas_.fit_tolerance).costs.back();
   fitted.knots = knots;
   if (reached <= good_enough) return;
 
-  const double tolerance = kFitTolerance * double(cost_.layout().curves.size());
+  const double tolerance = atlas_.fit_tolerance * double(cost_.layout().curves.size());
   GradientSearch search(cost_, movable);
   const auto descend = [&](Matrix& from) {
     if (search.run(from, kFitPasses, kFitIterations, tolerance) == Stop::kConverged)

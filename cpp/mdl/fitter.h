@@ -11,6 +11,7 @@ struct FittedSpecimen {
   Specimen specimen;
   RegisteredStart start = {};
   Vector knots = {};
+  bool is_placed = false;     // its knots are a Fitter's, and not those of a joint search
   bool disordered = false;    // its landmarks lie in another order than the atlas's, and were let go
   bool left_out = false;      // by the user
   bool lacks_curves = false;  // the template's stand in for some

@@ -3,7 +3,7 @@ import pytest
 from sklearn.covariance import ledoit_wolf_shrinkage
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from benchmarks.integration import ANGLES, eggs, fitted, ripples
+from benchmarks.integration import ANGLES, eggs, fitted
 from benchmarks.tracers import HANDS, accuracy_on_halves
 from mdlshape import InputError, Notice, ShapeModel, correspond, synthetic
 from mdlshape.population import classify, size_corrected
@@ -97,11 +97,14 @@ def test_a_difference_beyond_any_tracer_stays_though_it_looks_like_smoothing():
 
 def test_new_specimens_are_corrected_for_size_and_spaced_as_the_known_ones_were():
     random, groups = np.random.default_rng(0), np.arange(60) % 2
-    logs = np.r_[random.normal(0, 0.3, 40), np.full(20, 0.7)][:, None]
-    curves = np.exp(logs) * (eggs(random, 60) + 0.15 * (logs + groups[:, None]) * np.exp(4j * ANGLES))
+    # The sizes of the new specimens make each look like the other group.
+    logs = np.r_[random.normal(0, 0.5, 40), 0.7 - 1.4 * groups[40:]][:, None]
+    curves = np.exp(logs) * (eggs(random, 60) + 0.08 * (logs + groups[:, None]) * np.exp(4j * ANGLES))
     result = fitted(curves[:40])
     answers = classify(size_corrected(result, groups[:40]), groups[:40]).predict(list(curves[40:]), 0)
     assert np.mean(answers["predicted"].astype(int) == groups[40:]) >= 0.9
+    uncorrected = classify(result, groups[:40]).predict(list(curves[40:]), 0)
+    assert np.mean(uncorrected["predicted"].astype(int) == groups[40:]) <= 0.5
     even = result.evenly_spaced()
     found = classify(even, groups[:40])
     assert np.allclose(found.predict(list(curves[:40]))["typicality"], found.predict(even)["typicality"])
@@ -116,9 +119,12 @@ def test_exact_copies_share_a_fold(kites):
 
 
 def test_an_accuracy_that_rests_on_the_assumed_pose_is_pointed_out():
-    random, batches = np.random.default_rng(0), np.arange(40) // 20
-    cells = np.exp(1j * ANGLES) * (1 + 0.03 * ripples(random, 40) + 0.08 * np.cos(3 * ANGLES))
-    cells[20:] = np.roll(-cells[20:], 60, axis=1)
-    with pytest.warns(Notice, match="pose='alike'"):
-        found = classify(fitted(cells), batches)
+    random, batches = np.random.default_rng(0), np.arange(24) < 12
+    waves = random.normal(0, 0.02, (24, 4, 2)) @ [1, 1j] + [0.2, 0.04, 0, 0]
+    ovals = (1 + (waves @ np.exp(1j * np.outer(np.arange(2, 6), ANGLES))).real) * np.exp(1j * ANGLES)
+    ovals[batches] *= -1
+    with pytest.warns(Notice, match="taken to lie alike"):
+        result = fitted(np.roll(oval, random.integers(len(oval))) for oval in ovals)
+    with pytest.warns(Notice, match="accuracy fell.*pose='alike'"):
+        found = classify(result, batches)
     assert found.holds is False

@@ -83,9 +83,14 @@ def test_salamanders_on_their_tree():
     assert fit.disparity("group").variances.to_dict() == pytest.approx(variances, rel=2e-3)
 
 
-@pytest.mark.parametrize("slide", ["mdl", "bending", "distance", "none"])
-def test_arrow_points_by_region_with_each_kind_of_sliding(arrow_points, slide):
-    result, expected = correspond(arrow_points, slide=slide), published("perdiz/ with perdiz.csv")
+@pytest.mark.parametrize(
+    ("slide", "n_marks"),
+    # The authors had 24 semilandmarks. With 64, sliding by distance leaves too little weight on the landmarks.
+    [("mdl", 64), ("bending", 64), ("none", 64), ("mdl", 24), ("bending", 24), ("distance", 24), ("none", 24)],
+)
+def test_arrow_points_by_region_with_each_kind_of_sliding(arrow_points, slide, n_marks):
+    result = correspond(arrow_points, n_marks=n_marks, slide=slide)
+    expected = published("perdiz/ with perdiz.csv")
     for formula, name in ("region", "shape by region"), ("size ~ region", "centroid size by region"):
         row = linear_model(result, formula).table.loc["region"]
         assert row["R2"] == pytest.approx(expected[name]["region"][1], rel=0.15)

@@ -95,7 +95,7 @@ def test_a_wrongly_turned_specimen_is_right_in_the_next_fit(visit, save, tmp_pat
 
     first, printed = fit("--keep-outliers")
     assert (astray(first), first.left_out.any()) == ([ODD], False)
-    assert f"outliers: 'egg{ODD}'" in printed
+    assert f"'egg{ODD}'" in printed.partition("orth a look")[2]
     choose(page := visit(out / "report.html"), f"egg{ODD}")
     press(page, "Half turn")
     choose(page, "egg7")

@@ -86,6 +86,7 @@ def _atlas(guide: Contents, ends: str) -> Contents:
         "weights": {name: guide[f"{name}_weight"] for name in ("curvature", "elastic", "spacing")}
         | {"image": 0.0},
         "slides_by_mdl": True,
+        "fit_tolerance": 1.0,
         "curves": [curve],
         "starts": {
             "pose_assumed": False,

@@ -31,7 +31,7 @@ def _placer(name: str, old: Contents, ends: str) -> Contents:
         placer["core"]["starts"] = typical_starts(placer["core"]["starts"], ends)
     else:
         # The core reads only the arrays that it has a use for, which leaves the warm starts behind.
-        placer["core"]["slides_by_mdl"] = True
+        placer["core"] |= {"slides_by_mdl": True, "fit_tolerance": 1.0}
         placer["core"]["starts"]["pose_assumed"] = False
         placer["settings"] |= {"pose": None, "slide": "mdl"}
     return placer
