@@ -2,6 +2,7 @@
 
 import json
 import os
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -83,11 +84,11 @@ def test_salamanders_on_their_tree():
     assert fit.disparity("group").variances.to_dict() == pytest.approx(variances, rel=2e-3)
 
 
-@pytest.mark.parametrize(
-    ("slide", "n_marks"),
-    # The authors had 24 semilandmarks. With 64, sliding by distance leaves too little weight on the landmarks.
-    [("mdl", 64), ("bending", 64), ("none", 64), ("mdl", 24), ("bending", 24), ("distance", 24), ("none", 24)],
-)
+# The authors had 24 semilandmarks. With 64, sliding by distance gives an R2 of shape that is a quarter lower.
+SLIDINGS = [*product(["mdl", "bending", "none"], [24, 64]), ("distance", 24)]
+
+
+@pytest.mark.parametrize(("slide", "n_marks"), SLIDINGS)
 def test_arrow_points_by_region_with_each_kind_of_sliding(arrow_points, slide, n_marks):
     result = correspond(arrow_points, n_marks=n_marks, slide=slide)
     expected = published("perdiz/ with perdiz.csv")
