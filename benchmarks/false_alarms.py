@@ -38,7 +38,7 @@ from .tracings import (
     wings,
 )
 
-SETS = 2000
+SETS = 1000
 
 read_once = cache(real_outlines)
 
