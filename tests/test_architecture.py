@@ -31,6 +31,7 @@ CPP_ORDER = [
         "support",
         "geometry",
         "cluster",
+        "phylogeny",
         "photo",
         "find",
         "trees",

@@ -1,7 +1,7 @@
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 REQUIRED CONFIG HINTS ${Python_SITEARCH})
 
-# One module for each instruction set: in one binary the linker would merge their copies of Eigen's templates.
+#One module for each instruction set : in one binary the linker would merge their copies of Eigen's templates.
 if(DEFINED ENV{MDLSHAPE_BUILDS})
   set(builds $ENV{MDLSHAPE_BUILDS})
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64"
@@ -13,7 +13,7 @@ endif()
 set(MDLSHAPE_BUILDS "${builds}" CACHE STRING "Instruction sets to build the extension for")
 if(MSVC)
   set(avx2_flags /arch:AVX2)
-  # Python does not bring the C++ runtime, and an older one that another package has loaded can crash us.
+#Python does not bring the C++ runtime, and an older one that another package has loaded can crash us.
   set(CMAKE_MSVC_RUNTIME_LIBRARY "MultiThreaded$<$<CONFIG:Debug>:Debug>")
 else()
   set(avx2_flags -mavx2 -mfma)
@@ -37,7 +37,7 @@ foreach(build ${MDLSHAPE_BUILDS})
   target_compile_definitions(${build} PRIVATE MDLSHAPE_MODULE=${build} MDLSHAPE_VERSION="${PROJECT_VERSION}")
   target_link_libraries(${build} PRIVATE core_${build})
   if(NOT MSVC)
-    # The bindings only convert, so they are compiled for a short build.
+#The bindings only convert, so they are compiled for a short build.
     target_compile_options(${build} PRIVATE -O1)
   endif()
 endforeach()

@@ -27,6 +27,7 @@ void bind_warp(py::module_ module);
 void bind_find(py::module_ module);
 void bind_trees(py::module_ module);
 void bind_cluster(py::module_ module);
+void bind_phylogeny(py::module_ module);
 void bind_photo(py::module_ module);
 
 }  // namespace mdlshape

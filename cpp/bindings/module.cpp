@@ -40,5 +40,6 @@ PYBIND11_MODULE(MDLSHAPE_MODULE, module) {
   bind_find(module.def_submodule("find"));
   bind_trees(module.def_submodule("trees"));
   bind_cluster(module.def_submodule("cluster"));
+  bind_phylogeny(module.def_submodule("phylogeny"));
   bind_photo(module.def_submodule("photo"));
 }

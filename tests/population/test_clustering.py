@@ -46,8 +46,8 @@ def test_the_newick_text_has_the_names_and_the_heights(kites):
     found = cluster(result, resamples=10)
     assert phylogenetic_signal(result, found.newick, permutations=9).K > 0
     cohort = Cohort(result)
-    whitening = on_tree(cohort, cohort.design({}, []), found.newick, None)[1].whitening
-    shared = np.linalg.inv(whitening @ whitening)
+    tree = on_tree(cohort, cohort.design({}, []), found.newick, None)[1]
+    shared = tree.coloured(tree.coloured(np.eye(len(tree.tips))))
     paths = squareform(shared.diagonal()[:, None] + shared.diagonal() - 2 * shared, checks=False)
     heights = cophenet(found.linkage)
     assert np.allclose(paths / paths.max(), heights / heights.max(), atol=1e-5)

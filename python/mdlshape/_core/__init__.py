@@ -17,6 +17,7 @@ geometry = _module.geometry
 match = _module.match
 mdl = _module.mdl
 photo = _module.photo
+phylogeny = _module.phylogeny
 published = _module.published
 slide = _module.slide
 trees = _module.trees

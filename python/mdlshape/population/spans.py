@@ -9,6 +9,7 @@ import numpy as np
 from .._support.rows import Rows
 from ..specimens.packing import Floats
 from .design import Design, Term, cell_means, is_constant
+from .tree import Tree
 
 # A factor with more levels is fitted by its cell means, whose cost does not grow with their number.
 _MOST_INDICATORS = 64
@@ -46,13 +47,13 @@ class Stratum:
 
     Attributes:
         nuisance: (rows, k) columns that are in every model.
-        whitening: (rows, rows): what makes related species independent.
+        tree: That of the rows, if they are related species.
     """
 
     design: Design
     within: bool = False
     nuisance: Floats | None = None
-    whitening: Floats | None = None
+    tree: Tree | None = None
     _spans: dict[frozenset[Term], Span] = field(default_factory=dict)
 
     @cached_property
@@ -72,8 +73,8 @@ class Stratum:
 
     def stripped(self, columns: Floats) -> Floats:
         """Return (rows, k) columns as this stratum sees them."""
-        if self.whitening is not None:
-            return Span(orthonormal(self.whitening.sum(1)[:, None])).residuals(self.whitening @ columns)
+        if self.tree is not None:
+            return Span(self.tree.mean_direction).residuals(self.tree.whitened(columns))
         return columns - columns.mean(0) if self.blocks is None else without_means(columns, self.blocks)
 
     def span(self, terms: Iterable[Term]) -> Span:
@@ -87,13 +88,13 @@ class Stratum:
         design, cells = self.design, None
         groupings = {term: design.cells(term) for term in terms if design.factors(term) == term}
         finest = max(groupings.values(), key=np.max, default=None)
-        plain = self.whitening is None and not self.within
+        plain = self.tree is None and not self.within
         if plain and finest is not None and finest.max() >= _MOST_INDICATORS:
             cells = finest
             terms = [t for t in terms if t not in groupings or not is_constant(groupings[t], finest)]
         fixed = np.empty((len(design), 0)) if self.nuisance is None else self.nuisance
         columns = np.hstack([fixed, *map(design.columns, terms)])
-        lengths = np.linalg.norm(columns if self.whitening is None else self.whitening @ columns, axis=0)
+        lengths = np.linalg.norm(columns if self.tree is None else self.tree.whitened(columns), axis=0)
         return Span(orthonormal(without_means(self.stripped(columns / lengths.clip(1e-300)), cells)), cells)
 
 

@@ -1,8 +1,7 @@
-"""A phylogeny in Newick form, and how alike it makes the specimens' species under Brownian motion."""
+"""A phylogeny in Newick form, and the place of each specimen on it."""
 
 import os
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,57 +9,13 @@ import numpy as np
 
 from .._support import limits
 from .._support.atomic import PathLike
-from .._support.rows import Rows
 from ..errors import InputError, listed
-from ..specimens.packing import Floats
 from .cohort import Cohort
 from .design import Design, crossed, firsts
 from .formula import as_factor
+from .tree import Tree
 
 MOST_SPECIES = 10_000
-
-
-@dataclass(frozen=True, eq=False)
-class Tree:
-    """The nodes that lead to some species, from their last common ancestor on. A parent precedes its child.
-
-    Attributes:
-        parents: (nodes,), with -1 for the root.
-        lengths: (nodes,), of the branch that leads to each.
-        tips: (species,): the node of each of `species`.
-    """
-
-    parents: Rows
-    lengths: Floats
-    tips: Rows
-    species: list[str]
-
-    @cached_property
-    def shared(self) -> Floats:
-        """(nodes, species): the length of the path from the root that a node and a species have in common."""
-        below = np.zeros((len(self.parents), len(self.tips)), bool)
-        below[self.tips, np.arange(len(self.tips))] = True
-        for node in range(len(below) - 1, 0, -1):
-            below[self.parents[node]] |= below[node]
-        shared = np.zeros(below.shape)
-        for node in range(1, len(below)):
-            shared[node] = shared[self.parents[node]] + self.lengths[node] * below[node]
-        return shared
-
-    @cached_property
-    def whitening(self) -> Floats:
-        """(species, species): the inverse square root of their covariance."""
-        variances, axes = np.linalg.eigh(self.shared[self.tips])
-        if variances[0] <= 1e-12 * variances[-1]:
-            alike = [self.species[i] for i in np.flatnonzero(abs(axes[:, 0]) > 0.1 * abs(axes[:, 0]).max())]
-            raise InputError(f"the tree has branches of no length at {listed(alike)}; lengthen or drop them")
-        return axes / np.sqrt(variances) @ axes.T
-
-    def ancestors(self, values: Floats) -> Floats:
-        """Return the (nodes, p) most likely values, given those of the (species, p) tips."""
-        weights = self.whitening @ self.whitening.sum(1)
-        root = weights @ values / weights.sum()
-        return root + self.shared @ (self.whitening @ (self.whitening @ (values - root)))
 
 
 def on_tree(cohort: Cohort, design: Design, source: PathLike, species: str | None) -> tuple[Design, Tree]:

@@ -68,17 +68,16 @@ def compared_rows(
 
     There is a row for each individual or, on a tree, for each species.
     """
-    design, whitening = cohort.design({}, [], values), None
+    design, phylogeny = cohort.design({}, [], values), None
     if tree is not None:
         design, phylogeny = on_tree(cohort, design, tree, species)
-        whitening = phylogeny.whitening
     elif design.individuals is not None:
         cohort.tell_of_replicates(design, "each individual's mean was taken")
         design = design.averaged(design.individuals)
     if len(design) < _LEAST_ROWS:
         who = "individuals" if tree is None else "species"
         raise InputError(f"blocks can be compared only among four or more {who}, not {len(design)}")
-    return Stratum(design, whitening=whitening).values, design.values.mean(0)
+    return Stratum(design, tree=phylogeny).values, design.values.mean(0)
 
 
 def _block(cohort: Cohort, given: BlockLike) -> Block:

@@ -12,6 +12,7 @@ from ..design import Design, Term, title
 from ..permutations import LEVEL, TIE, Permuter, Step, effect_size, p_value, permuted_squares
 from ..spans import Stratum, squares
 from ..spreads import WITHHELD, Spreads
+from ..tree import Tree
 
 _ROUNDING = 1e-24  # of the sum of the values' squares
 _WELCH = (
@@ -36,7 +37,7 @@ class Anova:
 
     Attributes:
         errors: For some terms, the term whose mean square they are tested against.
-        whitening: (rows, rows), for related species.
+        tree: That of the rows, if they are related species.
         doubts: Filled with what the user must be told.
         gives_z: Whether effect sizes are worked out.
     """
@@ -44,13 +45,13 @@ class Anova:
     permuter: Permuter
     ss_type: int = 1
     errors: Mapping[Term, Term] = field(default_factory=dict)
-    whitening: Floats | None = None
+    tree: Tree | None = None
     doubts: list[str] = field(default_factory=list)
     gives_z: bool = True
 
     def table(self, design: Design) -> dict[str, Row]:
         """Return a row for each term, then the residuals and the total."""
-        whole = Stratum(design, whitening=self.whitening)
+        whole = Stratum(design, tree=self.tree)
         rows: dict[str, Row] = {}
         for stratum, tested, rest in self.strata(whole):
             for name, row in self._rows(stratum, tested, rest).items():
@@ -119,7 +120,7 @@ class Anova:
         # Copies of one shape differ by rounding alone, and so do the residuals of a perfect fit.
         noise = max(_ROUNDING * squares(design.values), 1e-11 * squares(stratum.values), 1e-300)
         gains, residual = np.where(sums[:, 0] > noise, sums[:, 0], 0), sums[:, 1].clip(noise) / freedom
-        spreads = None if stratum.within or stratum.whitening is not None else Spreads(stratum, full)
+        spreads = None if stratum.within or stratum.tree is not None else Spreads(stratum, full)
         dfs = [larger.rank - reduced.rank for reduced, larger in steps]
         for k, term in enumerate(tested):
             if (error := self.errors.get(term)) is not None and error not in tested:
@@ -172,7 +173,7 @@ class Anova:
     def units(self, design: Design, term: Term, error: Term) -> Stratum:
         """Return whole cells of the error term, such as families, whose members are not exchangeable."""
         terms = [t for t in design.terms if t == term or (t != error and not design.contains(t, error))]
-        if design.factors(error) != error or self.whitening is not None:
+        if design.factors(error) != error or self.tree is not None:
             raise InputError(
                 f"the error term {title(error)!r} must be made of factors, and cannot take a tree"
             )

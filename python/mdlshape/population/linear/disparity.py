@@ -71,14 +71,13 @@ class Scatter:
     @classmethod
     def of(cls, design: Design, anova: Anova, term: Term) -> "Scatter":
         """Fit the model. With a tree the expected shapes allow for it, but the distances are plain ones."""
-        random, stratum = anova.random_terms(design), Stratum(design, whitening=anova.whitening)
+        random, stratum = anova.random_terms(design), Stratum(design, tree=anova.tree)
         model = stratum.span(t for t in design.terms if t == term or t not in random)
         residuals, left = model.residuals(stratum.values), 1 - 1 / len(design) - model.leverages
-        if anova.whitening is not None:
-            colouring, mean = np.linalg.inv(anova.whitening), anova.whitening.sum(1)
-            fitted = colouring @ np.column_stack([model.basis, mean / np.linalg.norm(mean)])
-            residuals = colouring @ residuals
-            left = 1 - np.vecdot(fitted, fitted) / np.vecdot(colouring, colouring)
+        if anova.tree is not None:
+            fitted = anova.tree.coloured(np.hstack([model.basis, anova.tree.mean_direction]))
+            residuals = anova.tree.coloured(residuals)
+            left = 1 - np.vecdot(fitted, fitted) / anova.tree.depths
         return cls(
             np.vecdot(residuals, residuals), left, design.cells(term), *independent_units(design, anova, term)
         )

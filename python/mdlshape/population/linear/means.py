@@ -59,16 +59,16 @@ class Means:
 
     def _solved(self, terms: list[Term], settings: dict[str, Floats], count: int) -> Floats | None:
         """Return the weights under some terms, or None if the data do not decide them."""
-        design, whitening = self.design, self.anova.whitening
+        design, tree = self.design, self.anova.tree
         columns = np.hstack([np.ones((len(design), 1)), *map(design.columns, terms)])
         pieces = [np.ones((1, 1)), *(design.columns(term, settings) for term in terms)]
         points = np.hstack([np.broadcast_to(piece, (count, piece.shape[1])) for piece in pieces])
         lengths = np.linalg.norm(columns, axis=0).clip(1e-300)
         columns, points = columns / lengths, points / lengths
-        if whitening is None:
+        if tree is None:
             weights = points @ np.linalg.pinv(columns, 1e-9)
         else:
-            weights = points @ np.linalg.pinv(whitening @ columns, 1e-9) @ whitening
+            weights = points @ tree.whitened(np.linalg.pinv(tree.whitened(columns), 1e-9).T).T
         return weights if np.allclose(weights @ columns, points, atol=1e-6 * abs(points).max()) else None
 
     def _setting(self, name: str, given: Variable | None) -> Floats:

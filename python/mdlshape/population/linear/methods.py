@@ -75,7 +75,7 @@ def of_anova(response: str | None, design: Design, anova: Anova) -> str:
     """Return the sentences on a linear model."""
     if not design.terms:
         return ""
-    how = "least squares" if anova.whitening is None else "phylogenetic least squares (Adams 2014a)"
+    how = "least squares" if anova.tree is None else "phylogenetic least squares (Adams 2014a)"
     what = "shape" if response is None else _in_words(response)
     text = (
         f"A linear model of {what} was fitted by {how}, {_of_terms(design, anova)}. The F of each term was"
@@ -83,7 +83,7 @@ def of_anova(response: str | None, design: Design, anova: Anova) -> str:
         " (Collyer et al. 2015), and its effect size Z is the standard deviate of F among them after a"
         " Box-Cox transformation (Collyer and Adams 2018)."
     )
-    if anova.whitening is None:
+    if anova.tree is None:
         text += (
             " Where a small group was set against a large one, or the specimens that weighed most in a test"
             " varied more than the rest, p is the greater of that and the p of a Welch-type test"
@@ -105,7 +105,7 @@ def of_pairs(term: Term, null: list[Term] | None, permuter: Permuter) -> str:
 def of_disparity(response: str | None, anova: Anova, on_curves: bool) -> str:
     """Return the sentences on disparity."""
     measure = "Procrustes variance (Zelditch et al. 2012)" if response is None else "variance"
-    model = "model" if anova.whitening is None else "phylogenetic model"
+    model = "model" if anova.tree is None else "phylogenetic model"
     text = (
         f"Disparity was measured as each group's {measure} about the {model}. An unbiased estimate, which"
         " allows for the fitted means, was given a 95% interval from its bootstrap standard error. Groups"

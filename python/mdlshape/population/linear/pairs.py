@@ -111,12 +111,12 @@ def mean_distances(
         squares = gram[:, first, first] + gram[:, second, second] - 2 * gram[:, first, second]
         return np.sqrt(squares.clip(0))
 
-    actual, stratum = weights @ values, Stratum(design, whitening=anova.whitening)
+    actual, stratum = weights @ values, Stratum(design, tree=anova.tree)
     if null is None:
         null = [other for other in terms if set(other).isdisjoint(pairs.term)]
     residuals = stratum.span(null).residuals(stratum.stripped(values))
-    if anova.whitening is not None:
-        weights = np.asarray(np.linalg.solve(anova.whitening, weights.T).T, float)
+    if anova.tree is not None:
+        weights = anova.tree.coloured(weights.T).T
     under_null = actual - weights @ residuals
     units, paired = independent_units(design, anova, pairs.term)
     if not paired and units.max() + 1 < len(design):
@@ -127,7 +127,7 @@ def mean_distances(
     permuted = [distances(under_null + batch.products(weights, residuals)) for batch in batches]
     each = np.vstack([distances(actual[None]), *permuted]).T
     p = np.array([p_value(pair) for pair in each])
-    if not paired and anova.whitening is None:
+    if not paired and anova.tree is None:
         among = Stratum(design.averaged(units))
         p = _guarded(Spreads(among, among.span(terms)), pairs, weights, each[:, 0], p)
     return each, p

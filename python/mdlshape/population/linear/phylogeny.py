@@ -1,6 +1,7 @@
 """Phylogenetic signal: whether related species are as alike in shape as Brownian motion would make them."""
 
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from ...specimens.packing import Floats
 from ..cohort import Cohort
 from ..permutations import PERMUTATIONS, Permuter, RandomState, effect_size, narrowed, p_value
 from ..self_check import EVEN, SelfCheck, Version, self_check
-from ..species_tree import Tree, on_tree
+from ..species_tree import on_tree
+from ..tree import Tree
 from . import methods
 
 
@@ -87,16 +89,7 @@ def phylogenetic_signal(
 def _ratios(shapes: Floats, tree: Tree, permuter: Permuter) -> Floats:
     """Return (permutations + 1,): K for the (species, k) shapes as they are, and then permuted."""
     values, count = narrowed(shapes - shapes.mean(0)), len(shapes)
-    if (total := np.vdot(values, values)) < 1e-20:
+    if np.vdot(values, values) < 1e-20:
         raise InputError("all the species have one shape, so there is no signal to measure")
-    inverse = tree.whitening @ tree.whitening
-    to_root = inverse.sum(0) / inverse.sum()
-    expected = (np.trace(tree.shared[tree.tips]) - count / inverse.sum()) / (count - 1)
-    contrasts, products = inverse - np.outer(inverse.sum(0), to_root), values @ values.T
-
-    def ratio(order: np.ndarray) -> float:
-        about_root = total + count * np.sum((to_root[order] @ values) ** 2)
-        return about_root / np.vdot(contrasts[order][:, order], products) / expected
-
-    permuted = (ratio(order) for batch in permuter.batches(count, count) for order in batch.table)
-    return np.array([ratio(np.arange(count)), *permuted])
+    orders = chain([np.arange(count)[None]], (batch.table for batch in permuter.batches(count, count)))
+    return np.concatenate([tree.signal(values, batch, permuter.threads) for batch in orders])

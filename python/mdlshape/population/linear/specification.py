@@ -78,11 +78,10 @@ def specify(
     variables = {name: each.variable(cohort.column) for name, each in expressions.items()}
     values = None if left_side is None else _response(cohort, left_side)
     design = cohort.design_without_copies(variables, terms, values)
-    whitening = None
+    phylogeny = None
     if tree is not None:
         design, phylogeny = on_tree(cohort, design, tree, species)
-        whitening = phylogeny.whitening
-    settled = settle(cohort, design, Anova(permuter, ss_type, errors, whitening), left_side)
+    settled = settle(cohort, design, Anova(permuter, ss_type, errors, phylogeny), left_side)
     return replace(settled, expressions=expressions)
 
 
@@ -103,7 +102,7 @@ def settle(
     if announce:
         averaged = repeatability if len(design) < len(given) else None
         cohort.tell_of_replicates(given, methods.treatment_of_replicates(design, averaged))
-    implied = implied_errors(design, nested=anova.whitening is None)
+    implied = implied_errors(design, nested=anova.tree is None)
     implied = {term: error for term, error in implied.items() if term not in anova.errors}
     errors = {term: error for term, error in (implied | dict(anova.errors)).items() if error}
     check_design(cohort, design, implied)
