@@ -1,5 +1,6 @@
 """The error for bad input, and the warning for input that needs a look."""
 
+import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -8,6 +9,11 @@ from contextvars import ContextVar
 from typing import Any
 
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
+
+# Messages give an option as Python spells it, and then in brackets as the command line does.
+_BOTH_SPELLINGS = re.compile(
+    r"\b[a-z_]+=(?:'[^']*'|\[\]|\w+)? \((--[a-z][^()]*)\)|\b([a-z]+) \((--\2)\)|(--[a-z-]+) \([a-z_]+=\w+\)"
+)
 
 
 class InputError(ValueError):
@@ -76,6 +82,11 @@ def collected_notices(echo: Callable[[str], object] | None = None) -> Iterator[l
         yield notices
     finally:
         _listener.reset(token)
+
+
+def for_command_line(message: object) -> str:
+    """Return a message with only the command line's spelling of each option."""
+    return _BOTH_SPELLINGS.sub(lambda match: match[1] or match[3] or match[4], str(message))
 
 
 def listed(names: Sequence[object], most: int = 5) -> str:

@@ -3,7 +3,6 @@
 import sys
 
 import imagecodecs
-import nibabel
 import numpy as np
 import pydicom
 import pytest
@@ -15,24 +14,9 @@ from scipy.io import savemat
 
 from mdlshape import InputError, Notice, read_masks, read_outlines
 from mdlshape.io.images import read_image, write_image
+from mdlshape.reading.images import read_geometries
 from mdlshape.reading.images.collection import as_pictures
-from mdlshape.reading.images.pillow import image_size
-
-
-def dicom(path, pixels, kind="MONOCHROME2", **tags):
-    data = pydicom.Dataset()
-    data.SOPClassUID = pydicom.uid.SecondaryCaptureImageStorage
-    data.set_pixel_data(np.uint16(pixels), kind, 16)
-    data.update(tags)
-    data.save_as(path, enforce_file_format=True)
-    return path
-
-
-def nifti(path, voxels, sides):
-    image = nibabel.Nifti1Image(np.uint8(voxels), np.diag([*sides, 1]))
-    image.header.set_xyzt_units("mm")
-    image.to_filename(path)
-    return path
+from tests.scans import dicom, nifti
 
 
 @pytest.mark.parametrize("channels", [(), (2,), (3,), (4,)])
@@ -70,7 +54,7 @@ def test_other_images_are_turned_once(tmp_path, orientation, name, mode):
     with (tmp_path / name).open("rb") as file, Image.open(file) as saved:
         seen = ImageOps.exif_transpose(saved)
     assert_array_equal(read_image(tmp_path / name), seen if mode == "L" else seen.convert("RGB"))
-    assert image_size(tmp_path / name) == seen.size
+    assert read_geometries(tmp_path / name)[0].size == seen.size
 
 
 def test_alpha_and_pyramid_levels_are_no_specimens(tmp_path, disc):

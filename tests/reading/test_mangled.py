@@ -58,7 +58,20 @@ SAMPLES = {
     "a.pts": "version: 1\nn_points: 6\n{\n" + lines("{x} {y}") + "}",
     "a.nts": "1 2L 6 1 -9\na b\n" + lines("{x} {y}"),
     "shapes.txt": "<shapes type=list><scaling type=vector>2</scaling>"
-    "<landmarks.pixel type=matrix rownames=TRUE ncol=2 >\n" + lines("p{i} {x} {y}") + "</landmarks.pixel>",
+    "<landmarks.pixel type=matrix rownames=TRUE ncol=2 >\n"
+    + lines("p{i} {x} {y}")
+    + "</landmarks.pixel></shapes>",
+    "deeplabcut.csv": "scorer"
+    + ",me" * 6
+    + "\nbodyparts,a,a,b,b,c,c\ncoords"
+    + ",x,y" * 3
+    + "\nf.png,1,2,4.5,0,1,3\n",
+    "sleap.csv": "track,frame_idx,a.x,a.y,a.score,b.x,b.y,c.x,c.y\nt,7,1,2,0.9,4.5,0,1,3\n",
+    "results.csv": " ,Label,Area,X,Y,Slice\n" + lines("{i},a.tif:b:c,0,{x},{y},2"),
+    "dlib.xml": "<dataset><images><image file='a'><box>"
+    + lines("<part name='{i}' x='{x}' y='{y}'/>")
+    + "</box></image></images></dataset>",
+    "pose.txt": "0 0.5 0.5 0.8 0.8 0.1 0.1 2 0.9 0.1 1 0.5 0.9 2\n",
     "yolo.txt": "0 0.1 0.1 0.9 0.1 0.5 0.8\n" * 2,
     "napari.csv": "index,shape-type,vertex-index,axis-0,axis-1,axis-2\n" + lines("0,polygon,{i},1,{y},{x}"),
     "degrees.csv": "lon,lat,units_per_pixel,length_unit\n" + lines("{x},{y},2,mm"),

@@ -12,6 +12,7 @@ PASSES = 1_000_000
 PIXELS = 1_000_000_000  # of one image
 BOUNDARY_PIXELS = 100_000_000  # of all the objects in one mask
 SVG_ELEMENTS = 1_000_000  # of one drawing, with the copies that <use> makes
+TREE_TIPS = 1_000_000  # of the file of a tree, before it is pruned to the species of a study
 COORDINATE = 1e100  # its square must not overflow
 UNPACKED_BYTES = 16_000_000_000  # of one compressed file
 

@@ -10,6 +10,7 @@ from .._support.rows import Rows, spread_rows
 from ..correspondence.configurations import Configurations
 from ..errors import InputError, listed, notify
 from ..reading.images.collection import ImagesLike
+from ..reading.images.laying import laid_on
 from ..reading.images.specimen_images import on_images, specimen_pictures
 from ..specimens.packing import Floats
 from ..specimens.pixels import on_image
@@ -46,8 +47,8 @@ class TextureSampler:
 
     def __init__(self, images: ImagesLike, marked: Configurations, grey: bool) -> None:
         self.pictures, self.grey = specimen_pictures(images, marked.outlines), grey
-        self.outlines = marked.outlines
-        self.marks = marked.outlines.with_marks(marked.marks, marked.parts)
+        self.outlines = laid_on(marked.outlines, self.pictures)
+        self.marks = self.outlines.with_marks(marked.marks, marked.parts)
         self.number_types: set[str] = set()
 
     def usual_pixels(self, mesh: Mesh) -> float:

@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from ..errors import InputError, collected_notices
+from ..errors import InputError, collected_notices, for_command_line
 from . import commands
 from .common import OVERWRITE_OPTION
 
@@ -52,7 +52,7 @@ class _Commands(click.Group):
             try:
                 return super().invoke(ctx)
             except InputError as error:
-                raise click.ClickException(str(error)) from None
+                raise click.ClickException(for_command_line(error)) from None
             except MemoryError:
                 raise click.ClickException("there is not enough memory for this job") from None
             finally:
@@ -60,7 +60,7 @@ class _Commands(click.Group):
 
 
 def _echo_note(message: object, *_: object, **__: object) -> None:
-    click.echo(f"Note: {message}", err=True)
+    click.echo(f"Note: {for_command_line(message)}", err=True)
 
 
 def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:

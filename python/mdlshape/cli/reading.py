@@ -95,6 +95,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "Of the images of YOLO labels, if they are not at hand.",
     },
     "y_axis": {"type": click.Choice(["up", "down"]), "help": "Which way y points in inputs that do not say."},
+    "traced_on": {
+        "type": click.Choice(["upright", "stored"]),
+        "help": "How images that have an orientation tag were shown when they were traced.",
+    },
     "scale": {"help": "Whether to apply the scale or pixel spacing that files state.  [default: yes]"},
     "spacing": {
         "metavar": "SIZE",

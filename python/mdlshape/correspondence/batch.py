@@ -8,6 +8,7 @@ import numpy as np
 
 from .._support.batches import Batches
 from .._support.rows import Rows
+from ..reading.images.pairing import PAIRING_COLUMNS
 from ..reading.images.specimen_images import specimen_pictures
 from ..specimens.joining import joined
 from ..specimens.outlines import Outlines
@@ -79,6 +80,6 @@ def _pictures_by_batch(sets: Batches[Outlines], images: Images) -> list[Pictures
 
 def _names_alone(outlines: Outlines) -> Outlines:
     points, offsets = np.zeros((len(outlines), 2)), np.arange(len(outlines) + 1)
-    facts = {title: column for title, column in outlines.facts.items() if title == "image"}
+    facts = {title: column for title, column in outlines.facts.items() if title in PAIRING_COLUMNS}
     parts: dict[str, str | None] = {UNNAMED: "points"}
     return Outlines(points, offsets, outlines.names, parts=parts, facts=facts, sources=outlines.sources)

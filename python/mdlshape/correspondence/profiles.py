@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from .. import _core
 from .._support.arguments import Progress
 from ..reading.images.collection import ImagesLike, Picture
+from ..reading.images.laying import laid_on
 from ..reading.images.specimen_images import on_images
 from ..specimens.outlines import Outlines
+from ..specimens.packing import Floats
 from ..specimens.parts import Parts
 
 Pictures = Sequence[Picture]
@@ -33,16 +35,25 @@ def read_profiles(
     """Return the profiles, and the channels of the images. Those must be as many as any that are given."""
     curves = [(k, part.closed) for k, part in enumerate(parts.each) if part.is_curve]
     profiles = [np.empty((0, 0), np.float32)] * (len(outlines) * len(curves))
+    outlines = laid_on(outlines, pictures)
     for row, pixels, points in on_images(pictures, outlines, channels, progress):
         pixels = np.atleast_3d(np.require(pixels, None if pixels.dtype in _CORE_TYPES else float, "A"))
-        channels, scale = pixels.shape[2], outlines.frames.pixels_per_unit(row).diagonal().copy()
+        channels, (scale, turn) = pixels.shape[2], _scale_and_turn(outlines.frames.pixels_per_unit(row))
         edges = outlines.offsets[row * len(parts) :]
         for c, (k, closed) in enumerate(curves):
-            if len(vertices := outlines.points[edges[k] : edges[k + 1]]):
+            if len(vertices := outlines.points[edges[k] : edges[k + 1]] @ turn.T):
                 shift = points[edges[k] - edges[0]] - scale * vertices[0]
                 profile = _core.geometry.read_profile(vertices, closed, pixels, scale, shift)
                 profiles[row * len(curves) + c] = profile
     return profiles, channels
+
+
+def _scale_and_turn(linear: Floats) -> tuple[Floats, Floats]:
+    """Return a (2, 2) map to pixels as a rotation, which leaves a profile as it is, and then a (2,) scale."""
+    if not (linear[0, 1] or linear[1, 0]):
+        return linear.diagonal().copy(), np.eye(2)
+    scale = np.linalg.norm(linear, axis=1) * (1, np.sign(np.linalg.det(linear)))
+    return scale, linear / scale[:, None]
 
 
 def picked(pictures: Pictures | None, rows: NDArray[np.integer]) -> Pictures | None:

@@ -26,9 +26,8 @@ from ..reading.options import Options
 from ..reading.read import read_items
 from ..reading.records import Drawn, Record, Trace, specimens_in
 from ..reading.sets.groups import SpecimenTable
-from ..reading.tables.parquet import arrow
+from ..reading.tables.parquet import arrow, name_titles
 from ..reading.tables.rows import separator_of
-from ..reading.tables.titles import role, words
 from .tasks import applied, each, fetched, kept, with_notices
 
 Read = tuple[list[Record], list[str]]
@@ -80,8 +79,7 @@ def _cuts(file: Path, size: int, options: Options) -> list[int]:
 
 
 def _name_columns(titles: list[str], options: Options) -> list[int]:
-    chosen = {words(title) for title in options.name_column}
-    return [c for c, t in enumerate(titles) if (words(t) in chosen if chosen else role(t) == "name")]
+    return [titles.index(title) for title in name_titles(titles, options)]
 
 
 def _cuts_in_text(file: Path, size: int, options: Options) -> Iterator[int]:

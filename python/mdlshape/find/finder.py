@@ -20,6 +20,7 @@ from ..estimator import ShapeModel
 from ..estimator.transformer import Estimator
 from ..model.randomness import RandomState, as_generator
 from ..reading.images.collection import ImagesLike, Picture, as_pictures, with_pages
+from ..reading.images.laying import as_seen
 from ..reading.options import as_texts
 from ..specimens.packing import Floats
 from ..specimens.parts import EndsLike
@@ -101,6 +102,7 @@ class Finder(Estimator):
         pictures, outlines = self._pictures(images), as_tracings(marks, ends)
         limits.at_most(MOST_TRAINING_IMAGES, len(outlines), "outlines", "the training set")
         pictures = [pictures[i] for i in owners_of(marks, pictures, outlines, in_order)]
+        outlines = as_seen(outlines, pictures)
         if len(pictures) < 2:
             raise InputError(f"training needs at least 2 traced images, but has {len(pictures)}")
         if not isinstance(self.n_marks, Mapping):
@@ -184,6 +186,7 @@ class Finder(Estimator):
         self._fitted()
         pictures, outlines = self._pictures(images), as_tracings(marks, self.ends)
         owners = owners_of(marks, pictures, outlines)
+        outlines = as_seen(outlines, [pictures[i] for i in owners])
         findings = self.locate(images, every=len(set(owners)) < len(owners), track=False)
         return -float(np.nanmean(tracing_errors(findings, outlines, owners)))
 

@@ -1,7 +1,7 @@
 """The results of a finder on a set of images: marks, statuses, scores and masks."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,12 +17,14 @@ from ..estimator import ShapeModel
 from ..reading.images.collection import Picture
 from ..reading.records import Scale
 from ..reading.units import common_unit, scale_factors
+from ..specimens.frames import UPRIGHT
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts, check_part_names
 from ..specimens.table import as_frame
 from .geometry import covered
 from .locating import ImageResult
+from .writing import write_findings
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -123,7 +125,8 @@ class Findings:
             image_heights=heights,
             **known,
         )
-        return specimens.with_marks(marks, self.parts)
+        frames = replace(specimens.frames, traced_on=np.full(len(rows), UPRIGHT, np.int8))
+        return replace(specimens, frames=frames).with_marks(marks, self.parts)
 
     @property
     def scores(self) -> Floats:
@@ -187,15 +190,13 @@ class Findings:
 
         Args:
             folder: Made if it is missing.
-            formats: Of the marks: any of "csv", "tps" and "imagej".
+            formats: Of the marks: any of "csv", "tps", "imagej", "deeplabcut" and "dlib".
             masks: Whether to write a mask of each curve for each image that could be read.
             overlays: Whether to write each such image with its outlines drawn on it, and the contact sheet.
             threads: At most this many; by default all cores.
             inputs: Files besides the images that must not be replaced.
             overwrite: Whether to replace files that this method did not write, or that have been changed.
         """
-        from .writing import write_findings
-
         write_findings(self, folder, formats, masks, overlays, threads, inputs, overwrite)
 
     def summary(self) -> str:

@@ -13,6 +13,7 @@ from .._support.arguments import one_of
 from ..correspondence.procrustes import Complexes, as_complex, as_xy
 from ..errors import InputError
 from ..reading.images.collection import Picture
+from ..reading.images.laying import as_seen
 from ..reading.images.pairing import pair
 from ..reading.tables import hint_rows
 from ..specimens.outlines import Outlines
@@ -60,6 +61,7 @@ class GivenHints:
         elif self.kind == "start" or isinstance(source, Outlines):
             self.outlines = _checked_starts(as_tracings(source), parts) if self.kind == "start" else source
             places = [places[i] for i in owners_of(source, targets, self.outlines)]
+            self.outlines = as_seen(self.outlines, [pictures[i] for i in places])
             items = range(len(places))
         else:
             if isinstance(source, Mapping):

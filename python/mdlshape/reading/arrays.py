@@ -12,7 +12,7 @@ from .._support import limits
 from ..errors import InputError, Question, listed
 from ..specimens.parts import UNNAMED
 from .gathering import of_parts
-from .layouts import layout_note, matrix_shapes
+from .layouts import layout_note, matrix_shapes, stacked_shapes
 from .masks.kinds import is_flat
 from .masks.objects import EMPTY_MASK
 from .masks.stacks import are_shares, array_pages, page_outlines
@@ -108,11 +108,7 @@ def _shapes(array: NDArray[Any], options: Options) -> tuple[str | None, NDArray[
         rows = array.T if (options.layout or "").startswith("column") else array
         return None, np.stack([rows.real, rows.imag], axis=2).astype(float)
     if array.dtype.kind != "c" and array.ndim == 3 and 2 in array.shape:
-        # NumPy's order, then that of R and Matlab (points, 2, outlines), then (2, points, outlines).
-        axes = (0, 1, 2) if array.shape[2] == 2 else (2, 0, 1) if array.shape[1] == 2 else (2, 1, 0)
-        if axes == (2, 0, 1) and (options.layout or "").startswith("rows"):
-            axes = (0, 2, 1)
-        return None, array.transpose(axes)
+        return stacked_shapes(array, options.layout)
     if array.ndim == 2 and 3 not in array.shape[1:]:
         return matrix_shapes(array if options.layout else array.astype(float), options.layout)
     cause = (

@@ -14,7 +14,7 @@ from .._support import limits
 from .._support.atomic import PathLike, user_path
 from .._support.record import RECORDS, results_in
 from ..errors import InputError, listed, notify
-from .constants import EXPORTS, READERS
+from .constants import DLIB_ENDING, EXPORTS, READERS
 
 _NOTES = re.compile(
     r"(read_?me|licen[sc]e)(\.[\w.]*)?\.txt|classes\.txt|corrections( ?\(\d+\))?\.csv", re.IGNORECASE
@@ -70,6 +70,8 @@ def ending_of(path: Path) -> str:
     name = path.name.lower()
     if _is_bare_dicom(path):
         return ".dcm"
+    if name.endswith(".xml") and _is_dlib(path):
+        return DLIB_ENDING
     return ".nii.gz" if name.endswith(".nii.gz") else name[name.rfind(".") :] if "." in name else ""
 
 
@@ -86,6 +88,14 @@ def _is_bare_dicom(path: Path) -> bool:
         if not path.suffix.strip(".0123456789") and path.name.upper() != "DICOMDIR" and path.is_file():
             with path.open("rb") as file:
                 return file.read(132)[128:] == b"DICM"
+    return False
+
+
+def _is_dlib(path: Path) -> bool:
+    """Many programs write XML. Dropping the zero bytes lets UTF-16 be searched too."""
+    with suppress(OSError), path.open("rb") as file:
+        top = file.read(1 << 16).replace(b"\0", b"")
+        return b"<dataset" in top and b"<images" in top
     return False
 
 

@@ -1,6 +1,5 @@
 """ImageJ's regions of interest, alone or in the ROI Manager's zip file."""
 
-import re
 from math import comb
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from .._support.collector import collector_paused
 from ..errors import InputError
 from ..specimens.packing import Floats
 from ..specimens.parts import UNNAMED
+from .constants import IMAGEJ_ROI_NAME
 from .files import is_hidden, opened_zip, reading
 from .gathering import NamedPart, gathered
 from .masks.objects import without_staircase
@@ -23,8 +23,6 @@ from .records import Drawn, Fault, Frame, Record, Trace, left_out
 
 _CLOSED = (ROI_TYPE.POLYGON, ROI_TYPE.FREEHAND, ROI_TYPE.TRACED, ROI_TYPE.OVAL)
 _OPEN = (ROI_TYPE.POLYLINE, ROI_TYPE.FREELINE)
-# ImageJ names a ROI after its slice and its place, and tells equal names apart by a count.
-_AUTOMATIC_NAME = re.compile(r"([0-9]{4,}-){1,2}[0-9]{4,}(-[0-9]+)?")
 _SPLINE_FIT = int(ROI_OPTIONS.SPLINE_FIT)
 _NO_ROIS = Note("files in a zip that are no ROIs were left out")
 _FROM_CORNER, _FROM_CENTRE = Frame(y_down=True, corner_origin=True), Frame(y_down=True)
@@ -56,7 +54,7 @@ def read(path: Path, options: Options) -> list[Record]:
     shapes = [record for record, _ in rois if isinstance(record, Drawn)]
     slices, has_areas = {shape.scene for shape in shapes}, any(shape.frame.corner_origin for shape in shapes)
     for shape in shapes:
-        shape.category = None if _AUTOMATIC_NAME.fullmatch(shape.tag.name or "") else shape.tag.name
+        shape.category = None if IMAGEJ_ROI_NAME.fullmatch(shape.tag.name or "") else shape.tag.name
         shape.scene = f"{path.stem}_{shape.scene}" if len(slices) > 1 else ""
         # Beside areas, lines and points keep the numbers that ImageJ shows for them.
         if has_areas and shape.trace.ends != "closed":

@@ -46,6 +46,7 @@ class Options:
     channel: tuple[range, ...] = ()
     image_size: tuple[float, float] | None = None
     y_axis: str | None = None
+    traced_on: str | None = None
     scale: bool = True
     spacing: tuple[float | str, ...] = ()
     ruler: str | float | None = None
@@ -112,6 +113,7 @@ class Options:
             one_of("ends", kind, (None, *ENDS))
         one_of("cut", self.cut, (None, *CUTS))
         one_of("y_axis", self.y_axis, (None, "up", "down"))
+        one_of("traced_on", self.traced_on, (None, "upright", "stored"))
         one_of("layout", self.layout, (None, *LAYOUTS))
         one_of("decimal", self.decimal, (None, ".", ","))
         if len(self.xy_columns) not in (0, 2) or len(set(self.xy_columns)) == 1:

@@ -61,6 +61,7 @@ def read_outlines(
     channel: Choice | Iterable[Choice] | None = None,
     image_size: tuple[float, float] | None = None,
     y_axis: str | None = None,
+    traced_on: str | None = None,
     scale: bool = True,
     spacing: float | str | Iterable[float | str] | None = None,
     ruler: str | float | None = None,
@@ -110,6 +111,8 @@ def read_outlines(
         channel: Its channels to read, likewise.
         image_size: The width and height of the images of YOLO labels, if the images are not at hand.
         y_axis: "up" or "down", for the inputs that do not say which way y points.
+        traced_on: Whether the coordinates are pixels of images that were shown "upright", or as they are
+            "stored" whatever their orientation tag says. By default the images themselves are looked at.
         scale: Whether to apply what files say of their scale: a TPS file's SCALE, the spacing of an image's
             pixels, and the projection of longitude and latitude.
         spacing: The side of a pixel, or its width and height, in place of what the files say. Each is a

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._support import limits
+from ..specimens.frames import EITHER
 from ..specimens.packing import Floats
 from ..specimens.parts import UNNAMED
 from ..specimens.point_names import numbers_of
@@ -40,6 +41,8 @@ class Frame(NamedTuple):
         corner_origin: True where (0, 0) is the corner of the first pixel, and not its centre.
         image: The name of the image's file.
         image_size: Its width and height.
+        traced_on: As in `Frames`, and so is `orientation`.
+        to_patient: Likewise, as nine numbers row by row, or none.
     """
 
     y_down: bool | None = None
@@ -47,6 +50,9 @@ class Frame(NamedTuple):
     corner_origin: bool = False
     image: str | None = None
     image_size: tuple[float, float] = (np.nan, np.nan)
+    traced_on: int = EITHER
+    orientation: int = 1
+    to_patient: tuple[float, ...] = ()
 
 
 class Flaw(NamedTuple):
@@ -127,6 +133,7 @@ class Drawn(Specimen):
         instance: Equal among the objects of a scene that the file puts together.
         other_pieces: What else there is of the same value or shape, but for specks.
         is_one: True where the format says that those pieces are one object.
+        is_part: True where it says that the classes of a scene belong together, as a patient's segments do.
     """
 
     _: KW_ONLY
@@ -135,6 +142,7 @@ class Drawn(Specimen):
     instance: str | None = None
     other_pieces: Sequence[Trace] = ()
     is_one: bool = False
+    is_part: bool = False
 
     @property
     def trace(self) -> Trace:
@@ -220,7 +228,16 @@ def check_count(outlines: int) -> None:
 
 def image_stem(path: str) -> str:
     """Return the name of an image that a file refers to, without its folders, of any system, or ending."""
-    return PureWindowsPath(path).stem
+    stem = PureWindowsPath(path).stem
+    return stem[:-4] if stem.lower().endswith(".nii") else stem
+
+
+def image_names(paths: Iterable[str]) -> dict[str, str]:
+    """Return a name for each image that a file refers to: its stem, after its folder if stems repeat."""
+    names = {path: image_stem(path) for path in paths}
+    if len(set(names.values())) == len(names):
+        return names
+    return {path: f"{PureWindowsPath(path).parent.name}/{stem}".lstrip("/") for path, stem in names.items()}
 
 
 def as_size(*sides: Any) -> Any:

@@ -16,7 +16,8 @@ _TABLES = ("tables.delimited", "tables.sheets", "tables.parquet")
 
 def read_file(path: Path, options: Options) -> list[Record]:
     """Return all that is in a file. A table is the likeliest thing to have an ending of its own."""
-    if (ending := ending_of(path)) not in READERS:
+    # Only the parts of a Parquet table come as their folder.
+    if (ending := ".parquet" if path.is_dir() else ending_of(path)) not in READERS:
         refuse_foreign(path)
     return import_module(f"{__package__}.{READERS.get(ending, _TABLES[0])}").read(path, options)
 
@@ -24,6 +25,10 @@ def read_file(path: Path, options: Options) -> list[Record]:
 def outline_files(inputs: list[Any], options: Options) -> list[Path]:
     """Return the files to read among files, folders and glob patterns. Those that are named are all read."""
     files, named = find_files(inputs, READERS, options.own_files), set(map(Path, inputs))
+    if sum(file.suffix.lower() == ".parquet" for file in files) > 1:
+        from .tables.parquet import with_parts_joined
+
+        files = with_parts_joined(files, options)
     images = [file for file in files if READERS.get(ending_of(file)) == "masks.stacks"]
     if len(images) in (0, len(files)):
         return files
@@ -52,7 +57,7 @@ def outline_files(inputs: list[Any], options: Options) -> list[Path]:
 def _is_tracing(file: Path, options: Options) -> bool:
     from .plain import format_of
 
-    if READERS.get(ending_of(file)) in ("imagej", "annotations"):
+    if READERS.get(ending_of(file)) in ("imagej", "annotations", "dlib"):
         return True
     with suppress(OSError), file.open(encoding="ascii", errors="ignore") as text:
         return format_of(text.readline(1 << 20) + text.readline(99), file, options) is not None

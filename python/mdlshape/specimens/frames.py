@@ -15,7 +15,20 @@ from .packing import Floats
 FRAME_ARGUMENTS = ("y_down", "unit", "unscaled", "scales", "pixel_centres", "image_heights", "image_widths")
 """What `Frames.of` takes, which `Outlines` also shows as properties."""
 
+# What the "pixels" of a tracing are. Programs differ in whether they obey an image's orientation tag.
+EITHER = 0  # those of the image as it is stored, or as it is shown upright
+UPRIGHT = 1
+STORED = 2
+LENGTHS = 3  # no pixels at all, but lengths in the set's unit
+CALIBRATED = 4  # as ImageJ measures: lengths if it knew the image's scale, and else pixels
+
 _BY_SPECIMEN = ("spacings", "maps", "from_bottom", "image_sizes", "unscaled")
+# Arrays that few sets need, and what None stands for in each row.
+_OPTIONAL: dict[str, Any] = {
+    "traced_on": np.int8(EITHER),
+    "orientations": np.int8(1),
+    "to_patient": np.full((3, 3), np.nan),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +44,10 @@ class Frames:
         unscaled: (specimens,), true of those that stay in pixels among others that have a scale.
         unit: That of the other specimens' points, or None for pixels and where the source does not say.
         y_down: True if figures show y downwards, False if upwards, and None where the source does not say.
+        traced_on: (specimens,): `UPRIGHT`, `STORED`, `LENGTHS`, `CALIBRATED` or, as None means, `EITHER`.
+        orientations: (specimens,): the EXIF code by which a mask was turned as it was read, or None for 1.
+        to_patient: (specimens, 3, 3): the map from a column, a row and 1 to a place in the patient, in LPS
+            millimetres. It is NaN or None where the source does not say.
     """
 
     spacings: Floats
@@ -40,11 +57,15 @@ class Frames:
     unscaled: NDArray[np.bool_]
     unit: str | None = None
     y_down: bool | None = None
+    traced_on: NDArray[np.int8] | None = None
+    orientations: NDArray[np.int8] | None = None
+    to_patient: Floats | None = None
 
     def __post_init__(self) -> None:
         one_of("y_down", self.y_down, (None, False, True))
         shapes = [getattr(self, name).shape for name in _BY_SPECIMEN]
-        if shapes != [(len(self), *shape) for shape in ((2,), (2, 3), (), (2,), ())]:
+        shapes += [self.filled(name).shape for name in _OPTIONAL]
+        if shapes != [(len(self), *shape) for shape in ((2,), (2, 3), (), (2,), (), (), (), (3, 3))]:
             raise InputError(f"the arrays of the image frames do not fit together: {shapes}")
 
     @classmethod
@@ -83,13 +104,23 @@ class Frames:
     def stacked(cls, sets: Sequence["Frames"]) -> "Frames":
         """Return the frames of several sets as one, with the first one's `unit` and `y_down`."""
         arrays: dict[str, Any] = {n: np.concatenate([getattr(one, n) for one in sets]) for n in _BY_SPECIMEN}
+        for name in _OPTIONAL:
+            if any(getattr(one, name) is not None for one in sets):
+                arrays[name] = np.concatenate([one.filled(name) for one in sets])
         return replace(sets[0], **arrays)
 
     def __len__(self) -> int:
         return len(self.spacings)
 
     def __getitem__(self, rows: Rows) -> "Frames":
-        return replace(self, **{name: getattr(self, name)[rows] for name in _BY_SPECIMEN})
+        arrays = {name: getattr(self, name) for name in (*_BY_SPECIMEN, *_OPTIONAL)}
+        return replace(self, **{name: array[rows] for name, array in arrays.items() if array is not None})
+
+    def filled(self, name: str) -> NDArray[Any]:
+        """Return `traced_on`, `orientations` or `to_patient` with a row for each specimen, even if None."""
+        if (array := getattr(self, name)) is not None:
+            return array
+        return np.broadcast_to(_OPTIONAL[name], (len(self), *np.shape(_OPTIONAL[name])))
 
     def to_pixels(self, points: Floats, row: int, height: float) -> Floats:
         """Return (n, 2) points of one specimen as the columns and rows of its image, of this height."""

@@ -70,7 +70,14 @@ def write_tables(
         if {"tps", "imagej"} & {*chosen}:
             marks = specimens.outlines.with_marks(specimens.marks, specimens.parts)
         if "tps" in chosen:
-            write_tps(scratch / "marks.tps", marks, specimens.parts, specimens.missing, distinct=True)
+            write_tps(
+                scratch / "marks.tps",
+                marks,
+                specimens.parts,
+                specimens.missing,
+                distinct=True,
+                mirrored=specimens.flipped,
+            )
             if specimens.parts.curves:
                 held = (*specimens.landmark_marks, *specimens.pinned_marks)
                 write_csv(scratch / "sliders.csv", sliders(specimens.parts, held))

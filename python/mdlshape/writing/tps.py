@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import notify
+from ..errors import listed, notify
 from ..specimens.outlines import Outlines
 from ..specimens.parts import Part, Parts
 from ..specimens.pixels import in_pixels
@@ -34,11 +34,13 @@ def write_tps(
     parts: Parts,
     estimated: NDArray[np.bool_] | None = None,
     distinct: bool = False,
+    mirrored: NDArray[np.bool_] | None = None,
 ) -> None:
     """Write marks as tpsDig does: in pixels with y up, and with their scale beside them.
 
     A comment numbers those that (specimens, marks) `estimated` flags, from 1 in the order of the file. With
-    `distinct`, a point that several parts share is written once.
+    `distinct`, a point that several parts share is written once. The (specimens,) that are `mirrored` are
+    written as their mirror images, since geomorph and MorphoJ never mirror a specimen to fit the others.
     """
     spacings = marks.frames.spacings
     pixels = in_pixels(marks, y_down=False).points.reshape(len(marks), -1, 2)
@@ -49,14 +51,22 @@ def write_tps(
     layout = _layout(parts, distinct)
     flags = np.zeros(pixels.shape[:2], bool) if estimated is None else estimated[:, layout.order]
     images = as_labels(marks.facts.get("image", [""] * len(marks)))
+    if mirrored is not None and mirrored.any():
+        x = pixels[mirrored, :, 0]
+        pixels[mirrored, :, 0] = np.nanmin(x, 1, keepdims=True) + np.nanmax(x, 1, keepdims=True) - x
+        images = ["" if is_mirrored else image for image, is_mirrored in zip(images, mirrored, strict=True)]
+        notify(
+            f"{path.name} has the mirror images that were modelled, which do not lie on the photographs, for"
+            f" {listed([marks.names[row] for row in np.flatnonzero(mirrored)])}"
+        )
     with path.open("wb") as file:
         for name, image, shape, scale, flagged in zip(
             marks.names, images, pixels, scales, flags, strict=True
         ):
             file.write(_points(shape, layout))
-            if image:  # tpsDig opens a specimen's picture by this line.
-                file.write(_line("IMAGE", image))
-            file.write(_line("ID", name))
+            # tpsDig opens a specimen's picture by IMAGE=. geomorph's name is the first line that has "ID".
+            lines = [_line("IMAGE", image), _line("ID", name)] if image else [_line("ID", name)]
+            file.writelines(reversed(lines) if "ID" in image else lines)
             if scale:
                 file.write(b"SCALE=%s\n" % scale.removesuffix(b".0"))
             if flagged.any():

@@ -54,7 +54,7 @@ from ..common import folder_option, overwriting, progress_bar, threads_option
     "formats",
     multiple=True,
     default=["csv"],
-    type=click.Choice(["csv", "tps", "imagej"]),
+    type=click.Choice(["csv", "tps", "imagej", "deeplabcut", "dlib"]),
     help="Of the marks. Repeatable.  [default: csv]",
 )
 @click.option("--masks/--no-masks", default=True, help="Write a mask for each image.  [default: masks]")

@@ -75,6 +75,8 @@ def warp(
     from ... import warp as warps
     from ...reading.files import stem_of
     from ...reading.images import read_image
+    from ...reading.images.collection import Picture
+    from ...reading.images.laying import laid_on
     from ...reading.images.specimen_images import points_on
     from ...writing.images import write_image
     from ..warp_marks import mean_for, read_marks
@@ -92,9 +94,11 @@ def warp(
     shape = (read_image(like) if like else pixels).shape[:2]
 
     own = _find(specimens, [specimen] if specimen else [stem_of(image), image.name], marks, "--from")
-    source = points_on(specimens, own, pixels.shape, image, 0.5)
+    laid = laid_on(specimens[[own]], [Picture(image.name, image)])
+    source = points_on(laid, 0, pixels.shape, image, 0.5)
+    turn = laid.frames.pixels_per_unit(0) @ np.linalg.inv(specimens.frames.pixels_per_unit(own))
     if to is None or (to == "mean" and to not in specimens.names):
-        mean = mean_for(specimens, model, own)
+        mean = mean_for(specimens, model, own) * (np.sign(np.linalg.det(turn)), 1)
         target = warps.similarity(_by_part(mean, parts), _by_part(source, parts))(mean)
     else:
         # The result may be of any size, whatever that specimen was traced on.
@@ -104,7 +108,14 @@ def warp(
             like or image,
         )
         other = _find(specimens, [to], marks, "--to")
-        target = points_on(anywhere, other, shape, f"{where} (--like sets the result's size)", 0.5)
+        theirs = anywhere[[other]]
+        if not np.allclose(turn, np.eye(2)):
+            if not like:
+                raise InputError(
+                    f"the marks are not the upright pixels of {image}; give the image of {to!r} with --like"
+                )
+            theirs = laid_on(theirs, [Picture(like.name, like)])
+        target = points_on(theirs, 0, shape, f"{where} (--like sets the result's size)", 0.5)
     landmarks = _by_part(source, parts), _by_part(target, parts)
     fitted = getattr(warps, (method or "thin-plate").replace("-", "_"))(*landmarks, **loosening)
     if not method and fitted.folds():

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
+from ...specimens.frames import UPRIGHT
 from ...specimens.parts import UNNAMED
 from ..images import pillow
 from ..masks.objects import piece_outline
@@ -23,7 +24,7 @@ _IGNORED = Note("shapes labelled __ignore__ were left out")
 def labelme_outlines(data: dict[str, Any], options: Options) -> list[Record]:
     """Return the shapes of a file, each an object of the class that its label names."""
     size = as_size(data.get("imageWidth"), data.get("imageHeight"))
-    frame = Frame(y_down=True, image=as_text(data.get("imagePath")), image_size=size)
+    frame = Frame(y_down=True, image=as_text(data.get("imagePath")), image_size=size, traced_on=UPRIGHT)
     records: list[Record] = []
     # Areas with one label and one group_id are the pieces of one object.
     objects: dict[tuple[str | None, str], Drawn] = {}

@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
+from ...specimens.frames import LENGTHS
 from ...specimens.packing import Floats
 from ...specimens.parts import UNNAMED
 from ...specimens.point_names import numbers_of
+from ..images.orientation import VIEWS
 from ..notes import Note
 from ..options import Options
 from ..pieces import drawn
 from ..polygons import spline
 from ..records import Drawn, Frame, Record, Trace, left_out
-from ..units import as_scale
+from ..units import METRES, as_scale
 from .items import as_text, each
 
 _TOLERANCE = 0.01  # of the size: how far points may lie off their plane, and a curve off its control points
@@ -26,8 +28,6 @@ _SPLINE = Note(
 )
 # Slicer labels a new point with its list's name and a count, which runs on when one is deleted.
 _AUTOMATIC_LABEL = re.compile(r".*-[0-9]{1,9}")
-# Right and down in sagittal, coronal and axial views, in LPS coordinates, as radiologists see them.
-_VIEWS = np.array([[(0, 1, 0), (0, 0, -1)], [(1, 0, 0), (0, 0, -1)], [(1, 0, 0), (0, 1, 0)]], float)
 
 
 def slicer_outlines(markups: Any, options: Options) -> list[Record]:
@@ -35,8 +35,11 @@ def slicer_outlines(markups: Any, options: Options) -> list[Record]:
     records = each(markups, "markup", _markup)
     placed = [record for record in records if isinstance(record, Drawn) and len(record.trace.points)]
     if placed:
-        axes = _plane(np.concatenate([shape.trace.points for shape in placed]))
+        axes, origin = _plane(np.concatenate([shape.trace.points for shape in placed]))
         for shape in placed:
+            unit = shape.frame.scale and shape.frame.scale.unit
+            to_patient = np.column_stack([*axes, origin]) * METRES.get(unit or "", np.nan) / METRES["mm"]
+            shape.frame = shape.frame._replace(to_patient=tuple(to_patient.ravel().tolist()))
             shape.parts = {UNNAMED: shape.trace._replace(points=shape.trace.points @ axes.T)}
             if "points" not in (shape.trace.ends, options.ends):
                 _draw_through(shape)
@@ -71,7 +74,7 @@ def _markup(markup: Any) -> Record:
         trace = Trace(points, "points", _names(markup["controlPoints"]))
     else:
         trace = Trace(points, "closed" if markup["type"] == "ClosedCurve" else "fixed")
-    shape = drawn(trace, Frame(y_down=True, scale=scale))
+    shape = drawn(trace, Frame(y_down=True, scale=scale, traced_on=LENGTHS))
     shape.category = as_text(markup.get("name"))
     return shape
 
@@ -86,15 +89,15 @@ def _names(control_points: list[Any]) -> tuple[str, ...]:
     return tuple(map(str, numbers)) if sorted(numbers) == list(range(1, len(labels) + 1)) else ()
 
 
-def _plane(points: Floats) -> Floats:
-    """Return (2, 3) unit vectors that span the plane of (n, 3) points."""
+def _plane(points: Floats) -> tuple[Floats, Floats]:
+    """Return (2, 3) unit vectors that span the plane of (n, 3) points, and its point nearest the origin."""
     points = points[(abs(points) < 1e100).all(1)]
     if len(points) < 3:
-        return _VIEWS[2]
+        return VIEWS[2], points[:1].sum(0) * (0, 0, 1)
     spreads, directions = np.linalg.eigh(np.cov(points.T))
     if spreads[0] > _TOLERANCE**2 * spreads[2]:
         raise InputError("its points do not lie in one plane, and outlines are 2D")
     normal = directions[:, 0]
-    view = _VIEWS[abs(normal).argmax()]
+    view = VIEWS[abs(normal).argmax()]
     left, _, right = np.linalg.svd(view - np.outer(view @ normal, normal), full_matrices=False)
-    return left @ right
+    return left @ right, normal * (points.mean(0) @ normal)

@@ -13,7 +13,7 @@ from ..._support.atomic import PathLike
 from ...errors import InputError
 from ..constants import IMAGE_ENDINGS, MEDICAL_ENDINGS
 from ..files import ending_of, reading, refuse_foreign
-from .page import IndexTest, Page
+from .page import Geometry, IndexTest, Page
 
 SUFFIXES = (*IMAGE_ENDINGS, *MEDICAL_ENDINGS)
 _TIFF = (".tif", ".tiff")
@@ -38,21 +38,27 @@ def only_page(path: PathLike) -> Page:
 
 
 def may_be_stack(path: Path) -> bool:
-    """Return whether a file may hold several images, as far as can be told without decoding it."""
-    if ending_of(path) not in _TIFF:
-        return ending_of(path) in (*MEDICAL_ENDINGS, ".gif")
-    import tifffile
-
-    with reading(path, "an image"), tifffile.TiffFile(path) as tiff:
-        return len(tiff.series) > 1 or any(
-            series.size > series.keyframe.size or series.keyframe.imagedepth > 1 for series in tiff.series
-        )
+    """Return whether a file's format is one for several images."""
+    return ending_of(path) in (*_TIFF, *MEDICAL_ENDINGS, ".gif")
 
 
 def read_pages(path: PathLike, keep_indices: IndexTest = None) -> Generator[Page, None, None]:
     """Yield each image of a file. With `keep_indices` they are masks, whose values are not to be changed."""
-    ending = ending_of(Path(path))
-    module = "tiff" if ending in _TIFF else "medical" if ending in MEDICAL_ENDINGS else "pillow"
     with reading(path, "an image"):
-        refuse_foreign(Path(path))
-        yield from import_module(f"{__package__}.{module}").pages(Path(path), keep_indices)
+        yield from _module(Path(path)).pages(Path(path), keep_indices)
+
+
+def read_geometries(path: Path) -> list[Geometry]:
+    """Return what the header of a file says of each of its images."""
+    with reading(path, "an image"):
+        if not (geometries := _module(path).geometries(path)):
+            raise InputError("it holds no image")
+        return geometries
+
+
+def _module(path: Path) -> Any:
+    refuse_foreign(path)
+    ending = ending_of(path)
+    if ending in MEDICAL_ENDINGS:
+        return import_module(".nifti" if ending.startswith(".nii") else ".dicom", __package__)
+    return import_module(".tiff" if ending in _TIFF else ".pillow", __package__)

@@ -17,8 +17,8 @@ from ..._support.atomic import PathLike
 from ...errors import InputError
 from ..files import find_files, reading, stem_of
 from ..options import as_runs, chosen_numbers
-from . import SUFFIXES, may_be_stack, only_page, read_pages
-from .page import Page
+from . import SUFFIXES, may_be_stack, only_page, read_geometries, read_pages
+from .page import Geometry, Page
 
 ImagesLike = PathLike | Iterable[ArrayLike | PathLike] | Mapping[Any, ArrayLike | PathLike]
 
@@ -53,6 +53,13 @@ class Picture:
         """Return a grey (h, w) or RGB (h, w, 3) array of numbers, or else the channels that were chosen."""
         return self.read().pixels
 
+    def geometry(self) -> Geometry:
+        """Return its size and how it lies, without decoding it."""
+        if self.path:
+            return _geometries(self.path, _stamp(self.path))[self.page or 0]
+        height, width = self.pixels().shape[:2]
+        return Geometry((width, height))
+
     def read(self) -> Page:
         """Return the pixels, with their spacing."""
         try:
@@ -62,6 +69,8 @@ class Picture:
                 page = only_page(self.path)
             else:
                 page = _pages(self.path, _stamp(self.path))[self.page]
+        except IndexError:
+            raise InputError(f"there is no {self}") from None
         except ValueError as error:
             raise InputError(str(error) if self.path else f"{self} is not an array: {error}") from None
         image = page.pixels
@@ -111,7 +120,7 @@ def _page_count(path: Path) -> int:
     """A file that cannot be read counts as one image, whose reading then names the fault."""
     with suppress(InputError):
         if may_be_stack(path):
-            return len(_pages(path, _stamp(path))) or 1
+            return len(_geometries(path, _stamp(path)))
     return 1
 
 
@@ -124,6 +133,11 @@ def _stamp(path: Path) -> tuple[int, ...]:
 def _pages(path: Path, stamp: tuple[int, ...]) -> list[Page]:
     """The last stack is kept, since its pages are asked for one by one."""
     return list(read_pages(path))
+
+
+@lru_cache(maxsize=1)
+def _geometries(path: Path, stamp: tuple[int, ...]) -> list[Geometry]:
+    return read_geometries(path)
 
 
 def as_pictures(images: ImagesLike) -> list[Picture]:

@@ -1,8 +1,8 @@
-"""One decoded image of a file, with the spacing of its pixels."""
+"""One decoded image of a file, and how it lies."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
@@ -14,6 +14,21 @@ IndexTest = Callable[[Raster], bool] | None
 """Says whether the indices of a palette image are wanted, in place of its colours."""
 
 
+class Geometry(NamedTuple):
+    """What the header of a file says of one image, once that is upright.
+
+    Attributes:
+        size: Its width and height.
+        orientation: The code by which its stored pixels are turned.
+        to_patient: As in `Frame`.
+    """
+
+    size: tuple[int, int]
+    scale: Scale | None = None
+    orientation: int = 1
+    to_patient: tuple[float, ...] = ()
+
+
 @dataclass(frozen=True)
 class Page:
     """A picture, upright.
@@ -23,6 +38,9 @@ class Page:
         colour: Whether the channels are RGB or RGBA, and not separate measurements.
         depth: The number of slices, if it is one slice of a volume.
         notes: What the user should be told about it.
+        orientation: As in `Geometry`, and so is `to_patient`.
+        segments: The name of each channel, if each is the mask of a named part.
+        channel: Its number from 1, and how many there are, if other files hold the other channels.
     """
 
     pixels: Raster
@@ -30,3 +48,13 @@ class Page:
     scale: Scale | None = None
     depth: int = 1
     notes: tuple[Note, ...] = ()
+    orientation: int = 1
+    to_patient: tuple[float, ...] = ()
+    segments: tuple[str, ...] = ()
+    channel: tuple[int, int] | None = None
+
+    @classmethod
+    def of(cls, pixels: Raster, geometry: Geometry, **known: Any) -> "Page":
+        """Return the page of upright pixels that have this geometry."""
+        _, scale, orientation, to_patient = geometry
+        return cls(pixels, scale=scale, orientation=orientation, to_patient=to_patient, **known)

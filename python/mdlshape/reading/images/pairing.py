@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import PureWindowsPath
+
+import numpy as np
 
 from ...errors import InputError, listed, notify
 from ...specimens.outlines import Outlines
@@ -9,6 +12,9 @@ from ...specimens.table import as_labels
 from ..records import image_stem
 from ..tables.table import comparable
 from .collection import Picture
+
+PAIRING_COLUMNS = ("image", "frame_idx", "video", "source")
+"""All that `pair` reads of the table of specimens."""
 
 
 def pair(pictures: Sequence[Picture], outlines: Outlines, in_order: bool | None = None) -> list[int]:
@@ -21,14 +27,23 @@ def pair(pictures: Sequence[Picture], outlines: Outlines, in_order: bool | None 
     files = list(map(comparable, as_labels(outlines.facts.get("image", ()))))
     by_name, own_names = dict(zip(names, order, strict=True)), list(map(comparable, outlines.names))
     # A column that names none of them is out of date, as after the files were renamed.
-    if not (in_order or by_name.keys().isdisjoint(map(image_stem, files))):
-        keys = [image_stem(file) or name for file, name in zip(files, own_names, strict=True)]
-        for row in (row for row, key in enumerate(keys) if key not in by_name):
-            raise InputError(
-                f"the image of {outlines.describe(row)}, {files[row] or keys[row]!r}, is not among the"
-                f" images, which are {listed(names, 3)}"
-            )
-        return [by_name[key] for key in keys]
+    if not in_order and any(files):
+        by_ending = _by_ending(names)
+        if any(_named_by(file, by_ending) is not None for file in files):
+            found = [
+                _named_by(f, by_ending) if f else by_name.get(n)
+                for f, n in zip(files, own_names, strict=True)
+            ]
+            if None in found:
+                row = found.index(None)
+                raise InputError(
+                    f"the image of {outlines.describe(row)}, {files[row] or own_names[row]!r}, is not among"
+                    f" the images, which are {listed(names, 3)}"
+                )
+            return [place for place in found if place is not None]
+    if not in_order and (frames := _frames_of_film(outlines, len(pictures))):
+        notify(f"the images were taken for the frames of the film in order, from {names[0]!r} on")
+        return frames
     as_many = len(outlines) == len(pictures)
     # Arrays are counted from 0 for want of names. Files may really be called so.
     unnamed = _are_counted(outlines.names, "", 0) and (as_many or not outlines.sources)
@@ -60,6 +75,37 @@ def pair(pictures: Sequence[Picture], outlines: Outlines, in_order: bool | None 
         + f"; the images are {listed(names, 3)}. Put each image's name within its outline's"
         + ", or train with in_order=True (--in-order)" * (as_many and in_order is not None)
     )
+
+
+def _by_ending(names: list[str]) -> dict[tuple[str, ...], int | None]:
+    """Return the picture for each end of a name such as `video1/img001`, or None if several end so."""
+    places: dict[tuple[str, ...], int | None] = {}
+    for place, parts in enumerate(tuple(name.split("/")) for name in names):
+        for first in range(len(parts)):
+            places[parts[first:]] = None if parts[first:] in places else place
+    return places
+
+
+def _named_by(file: str, by_ending: dict[tuple[str, ...], int | None]) -> int | None:
+    """Return the picture that shares the longest end with a path, which may be of another computer."""
+    path = PureWindowsPath(file)
+    for stem in (image_stem(file), path.name):
+        parts = (*path.parts[:-1], stem)
+        for first in range(len(parts)):
+            if parts[first:] in by_ending:
+                return by_ending[parts[first:]]
+    return None
+
+
+def _frames_of_film(outlines: Outlines, count: int) -> list[int]:
+    """Return the places of numbered frames among `count` images: all of one film, or just those frames."""
+    frames = outlines.facts.get("frame_idx")
+    if frames is None or frames.dtype.kind != "i" or {"source", "video"} & outlines.facts.keys():
+        return []
+    distinct, places = np.unique(frames, return_inverse=True)
+    if len(distinct) == count:
+        return places.tolist()
+    return frames.tolist() if 0 <= distinct[0] <= distinct[-1] < count else []
 
 
 def _are_counted(names: list[str], prefix: str, first: int) -> bool:

@@ -1,6 +1,8 @@
 """PNG, JPEG and the other formats that Pillow reads."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -10,49 +12,67 @@ from PIL import Image, ImageSequence
 from ..._support import limits
 from ...errors import InputError
 from ..units import PIXELS, as_scale
-from .page import IndexTest, Page, Raster
+from .orientation import ORIENTATION, as_orientation, turned_pair, upright
+from .page import Geometry, IndexTest, Page, Raster
 
-_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP")
-ORIENTATION = 274
-"""The tag, in TIFF and EXIF, that says how the stored pixels are turned. From 5 on, rows are columns."""
+_PLUGINS = ("Png", "Jpeg", "Gif", "Bmp", "Ppm", "Tiff", "WebP")
+_START_OF_SCAN, _END_OF_JPEG = b"\xff\xda", b"\xff\xd9"
 
 
 def pages(file: Any, keep_indices: IndexTest = None) -> Iterator[Page]:
     """Yield each image of a path or an open file."""
-    with _opened(file) as opened:
+    with opened(file) as image:
         # A camera's JPEG may carry previews as further frames.
-        for frame in [opened] if opened.format == "MPO" else ImageSequence.Iterator(opened):
+        for frame in [image] if image.format == "MPO" else ImageSequence.Iterator(image):
             limits.at_most(limits.PIXELS, frame.width * frame.height, "pixels", "the image")
-            across, down = frame.info.get("dpi") or frame.info.get("aspect") or (1, 1)
-            deep = opened.format == "PNG" and opened.mode.startswith("RGB") and ";16" in str(opened.tile)
-            pixels = _deep_colours(file) if deep else _pixels(frame, keep_indices)
-            # Pillow turns a TIFF as it loads it, and then drops the tag.
-            orientation = frame.getexif().get(ORIENTATION, 1)
-            # Programs write a resolution whether they know one or not, so only its aspect counts.
-            sides = (across, down) if orientation in (5, 6, 7, 8) else (down, across)
-            yield Page(upright(pixels, orientation), scale=as_scale(*sides, PIXELS))
+            geometry = _geometry(frame)
+            deep = image.format == "PNG" and image.mode.startswith("RGB") and ";16" in str(image.tile)
+            if deep:
+                pixels = _deep_colours(file)
+            elif image.format in ("JPEG", "MPO") and image.mode in ("L", "RGB"):
+                pixels = _jpeg(image)
+            else:
+                pixels = _pixels(frame, keep_indices)
+            # Pillow turns a TIFF itself.
+            yield Page.of(
+                pixels if image.format == "TIFF" else upright(pixels, geometry.orientation), geometry
+            )
 
 
-def image_size(path: Path) -> tuple[int, int]:
-    """Return the width and height of an upright image, without decoding it."""
-    with _opened(path) as opened:
-        turned = opened.format != "TIFF" and opened.getexif().get(ORIENTATION, 1) > 4
-        return (opened.height, opened.width) if turned else opened.size
+def geometries(path: Path) -> list[Geometry]:
+    """Return that of each page, without decoding any."""
+    with opened(path) as image:
+        return [_geometry(image)] * (image.n_frames if image.format == "GIF" else 1)
 
 
-def upright(pixels: Raster, orientation: int | None) -> Raster:
-    """Return (h, w, ...) pixels as their `ORIENTATION` says that they are seen."""
-    pixels = pixels.swapaxes(0, 1) if orientation in (5, 6, 7, 8) else pixels
-    return pixels[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]
+@contextmanager
+def opened(file: Any) -> Iterator[Any]:
+    """Open a path or an open file with the plug-in that takes it.
+
+    `Image.open` would refuse a slide scan, unless Pillow's limit were raised for the whole process.
+    """
+    with file.open("rb") if isinstance(file, Path) else nullcontext(file) as stream:
+        top = stream.read(16)
+        stream.seek(0)
+        for plugin in _PLUGINS:
+            import_module(f"PIL.{plugin}ImagePlugin")
+            open_as, accepts = Image.OPEN[plugin.upper()]
+            if accepts and accepts(top):
+                try:
+                    yield open_as(stream, "")
+                except Image.DecompressionBombError:
+                    raise InputError("it has too many pixels for its format; save it as PNG") from None
+                return
+    raise InputError("it is damaged, or is not an image")
 
 
-def _opened(file: Any) -> Any:
-    # Pillow's own limit is below a slide scan; ours is checked in its place, before any pixel is decoded.
-    Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, limits.PIXELS)
-    try:
-        return Image.open(file, formats=_FORMATS)
-    except Image.DecompressionBombError:
-        raise InputError(f"the image has too many pixels; the limit is {limits.PIXELS:,}") from None
+def _geometry(image: Image.Image) -> Geometry:
+    # A PNG's own method would decode it, to look for a tag after the pixels. Browsers obey none there.
+    orientation = as_orientation(Image.Image.getexif(image).get(ORIENTATION))
+    # Programs write a resolution whether they know one or not, so only its aspect counts.
+    across, down = image.info.get("dpi") or image.info.get("aspect") or (1, 1)
+    size = image.size if image.format == "TIFF" else turned_pair(image.size, orientation)
+    return Geometry(size, as_scale(*turned_pair((down, across), orientation), PIXELS), orientation)
 
 
 def _pixels(image: Image.Image, keep_indices: IndexTest) -> Raster:
@@ -61,6 +81,16 @@ def _pixels(image: Image.Image, keep_indices: IndexTest) -> Raster:
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
     pixels = np.asarray(image.convert("L") if image.mode == "1" else image)
     return pixels.astype(pixels.dtype.newbyteorder("="), copy=keep_indices is None)
+
+
+def _jpeg(image: Any) -> Raster:
+    """Pillow takes three times as long to hand the pixels over, but only it notices a file cut short."""
+    from imagecodecs import jpeg8_decode
+
+    image.fp.seek(0)
+    data = image.fp.read()
+    is_whole = data.endswith(_END_OF_JPEG) or data.rfind(_END_OF_JPEG) > data.rfind(_START_OF_SCAN)
+    return jpeg8_decode(data) if is_whole else np.array(image)
 
 
 def _deep_colours(path: Path) -> Raster:

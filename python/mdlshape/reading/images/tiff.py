@@ -1,52 +1,151 @@
 """TIFF, with the axes and the calibration that ImageJ and OME add to it."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from xml.etree import ElementTree
+from typing import Any
 
 import numpy as np
 import tifffile
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
 from ..._support import limits
-from ..notes import BY_DPI
+from ..notes import BY_DPI, Note
 from ..records import Scale
 from ..units import PIXELS, as_scale, in_unit, unit_name
 from . import pillow
-from .page import IndexTest, Page, Raster
+from .ome import Ome, Plane
+from .orientation import ORIENTATION, as_orientation, turned_pair, upright
+from .page import Geometry, IndexTest, Page, Raster
 
 _OURS = (PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB, PHOTOMETRIC.PALETTE)
 _SCREEN_DPI = (1, 72, 96)
+# What cameras, scanners and editors write. Any other number to the centimetre is a calibration.
+_USUAL_DPI = (72, 96, 100, 120, 144, 150, 180, 200, 220, 240, 300, 350, 400, 600, 720, 800, 1200, 2400)
 _UNITS = {2: "in", 3: "cm", 4: "mm", 5: "µm"}
+_PAGE_NUMBER = 297
+
+
+class _Image:
+    """The pages that hold an image or a stack: a series of tifffile's, or the channels of one slice.
+
+    Attributes:
+        tags: Those of its first page.
+        number: Its place among the images of OME's record, or None.
+        channel: As in `Page`.
+    """
+
+    def __init__(
+        self, source: Any, number: int | None = None, channel: tuple[int, int] | None = None
+    ) -> None:
+        self.source, self.number, self.channel = source, number, channel
+        first = source[0] if isinstance(source, list) else source
+        self.tags, self.axes, self.shape = first.keyframe, first.axes, first.shape
+        if isinstance(source, list) and len(source) > 1:
+            self.axes, self.shape = "C" + self.axes, (len(source), *self.shape)
+
+    @property
+    def plane_axes(self) -> list[int]:
+        """The axes of y, x and any samples or else channels."""
+        return [
+            self.axes.index(axis)
+            for axis in ("Y", "X", "S" if "S" in self.axes else "C")
+            if axis in self.axes
+        ]
+
+    def __len__(self) -> int:
+        return math.prod(self.shape) // (math.prod(self.shape[axis] for axis in self.plane_axes) or 1)
+
+    def planes(self) -> Raster:
+        """Return (planes, h, w) or (planes, h, w, channels)."""
+        if not isinstance(self.source, list):
+            pixels = self.source.asarray()
+        else:
+            pixels = np.reshape([page.asarray() for page in self.source], self.shape)
+        axes = self.plane_axes
+        planes = np.moveaxis(pixels, axes, range(-len(axes), 0))
+        return planes.reshape(-1, *planes.shape[-len(axes) :])
 
 
 def pages(path: Path, keep_indices: IndexTest = None) -> Iterator[Page]:
     """Yield each plane, with its channels. Thumbnails and the lesser levels of a pyramid are only copies."""
     with tifffile.TiffFile(path) as tiff:
-        first = tiff.pages.first
+        ome, first = Ome(tiff, path), tiff.pages.first
         if first.photometric not in _OURS or first.compression not in tifffile.TIFF.DECOMPRESSORS:
-            # Given a path, Pillow maps the file, and then garbles an image that is turned.
-            with path.open("rb") as file:
-                yield from (replace(p, scale=_scale(tiff, 0)) for p in pillow.pages(file, keep_indices))
+            yield from _through_pillow(path, tiff, keep_indices)
             return
-        for number, series in enumerate(tiff.series):
-            tags, scale = series.keyframe, _scale(tiff, number)
-            if tags.is_reduced:
-                continue
-            limits.at_most(limits.PIXELS, series.size // tags.samplesperpixel, "pixels", "the image")
-            axes = [series.axes.index(axis) for axis in "YXCS" if axis in series.axes][:3]
-            axes[2:] = [series.axes.index("S")] if "S" in series.axes else axes[2:]
-            planes = np.moveaxis(series.asarray(), axes, range(-len(axes), 0))
+        images = _images(tiff, ome)
+        count = sum(math.prod(image.shape) // image.tags.samplesperpixel for image in images)
+        limits.at_most(limits.PIXELS, count, "pixels", "the image")
+        for image in images:
+            geometry, notes = _geometry(
+                tiff, image.tags, None if image.number is None else ome.scale(image.number)
+            )
             # tifffile calls any three or four planes of an array RGB, though it marks them as an array.
-            stacked = series.kind == "shaped" and series.axes == "SYX" and keep_indices is not None
-            notes = (BY_DPI,) if scale and scale.unit == "in" and not tiff.is_imagej else ()
-            for plane in planes.reshape(-1, *planes.shape[-len(axes) :]):
-                pixels = pillow.upright(plane, tags.tags.valueof(pillow.ORIENTATION))
+            stacked = tiff.is_shaped and image.axes == "SYX" and keep_indices is not None
+            for plane in image.planes():
+                pixels = upright(plane, geometry.orientation)
                 if stacked and len(np.unique(pixels)) < 3 and np.ptp(pixels, axis=2).any():
-                    yield from (Page(mask, scale=scale, notes=notes) for mask in np.moveaxis(pixels, 2, 0))
+                    yield from (Page.of(mask, geometry, notes=notes) for mask in np.moveaxis(pixels, 2, 0))
                 else:
-                    yield Page(*_shown(pixels, tags, keep_indices), scale, notes=notes)
+                    pixels, colour = _shown(pixels, image.tags, keep_indices)
+                    yield Page.of(pixels, geometry, colour=colour, notes=notes, channel=image.channel)
+
+
+def geometries(path: Path) -> list[Geometry]:
+    """Return that of each page, without decoding any."""
+    with tifffile.TiffFile(path) as tiff:
+        ome, each = Ome(tiff, path), []
+        for image in _images(tiff, ome):
+            stated = None if image.number is None else ome.scale(image.number)
+            each += [_geometry(tiff, image.tags, stated)[0]] * len(image)
+        return each
+
+
+def _images(tiff: tifffile.TiffFile, ome: Ome) -> list[_Image]:
+    # tifffile would give each file of a set the planes of them all.
+    if ome.is_set and (planes := ome.own_planes()):
+        return _slices_of_set(tiff, ome, planes)
+    if not ome.is_set and tiff.series[0].kind not in ("generic", "uniform"):
+        return [_Image(one, number) for number, one in enumerate(tiff.series) if not one.keyframe.is_reduced]
+    # It would also sort plain pages by their sizes, and give them all the first one's resolution.
+    plain = [page for page in map(_with_tags, tiff.pages) if not (page.is_reduced or page.is_mask)]
+    numbers = [page.tags.valueof(_PAGE_NUMBER) for page in plain]
+    if all(isinstance(number, tuple) for number in numbers) and len(set(numbers)) == len(numbers):
+        plain.sort(key=lambda page: page.tags.valueof(_PAGE_NUMBER))
+    return list(map(_Image, plain))
+
+
+def _with_tags(page: Any) -> tifffile.TiffPage:
+    return page.aspage()
+
+
+def _slices_of_set(tiff: tifffile.TiffFile, ome: Ome, planes: list[Plane]) -> list[_Image]:
+    slices: dict[object, list[Plane]] = {}
+    for plane in planes:
+        slices.setdefault((plane.image, plane.moment), []).append(plane)
+    images = []
+    for own in slices.values():
+        own.sort(key=lambda plane: plane.channel)
+        number, count = own[0].image, ome.channel_count(own[0].image)
+        own_pages = [_with_tags(tiff.pages[plane.page]) for plane in own]
+        if len(own) == count:
+            images.append(_Image(own_pages, number))
+        else:
+            images += [
+                _Image(page, number, (p.channel + 1, count)) for page, p in zip(own_pages, own, strict=True)
+            ]
+    return images
+
+
+def _through_pillow(path: Path, tiff: tifffile.TiffFile, keep_indices: IndexTest) -> Iterator[Page]:
+    # Given a path, Pillow maps the file, and then garbles an image that is turned.
+    with path.open("rb") as file:
+        for page, tags in zip(pillow.pages(file, keep_indices), map(_with_tags, tiff.pages), strict=False):
+            if not tags.is_reduced:
+                geometry, notes = _geometry(tiff, tags, None)
+                yield replace(page, scale=geometry.scale, orientation=geometry.orientation, notes=notes)
 
 
 def _shown(pixels: Raster, tags: tifffile.TiffPage, keep_indices: IndexTest) -> tuple[Raster, bool]:
@@ -63,19 +162,33 @@ def _shown(pixels: Raster, tags: tifffile.TiffPage, keep_indices: IndexTest) -> 
     return pixels, pixels.ndim == 2
 
 
-def _scale(tiff: tifffile.TiffFile, series: int) -> Scale | None:
-    """Return the spacing from OME's record, or else from the resolution, in ImageJ's unit or in TIFF's."""
-    page = tiff.series[series].keyframe
-    images = ElementTree.fromstring(tiff.ome_metadata).findall(".//{*}Pixels") if tiff.ome_metadata else []
-    if (said := images[series].attrib if series < len(images) else {}).get("PhysicalSizeX"):
-        unit, y_unit = (said.get(f"PhysicalSize{axis}Unit", "µm") for axis in "XY")
-        x, y = float(said["PhysicalSizeX"]), float(said.get("PhysicalSizeY", said["PhysicalSizeX"]))
-    else:
-        across, down = page.resolution
-        x, y = 1 / (across or np.inf), 1 / (down or np.inf)
-        unit = _UNITS.get(page.resolutionunit, PIXELS)
-        unit = str((tiff.imagej_metadata or {}).get("unit", unit))
-        unit = PIXELS if unit_name(unit) == "in" and round(across) in _SCREEN_DPI else unit
-        y_unit = str((tiff.imagej_metadata or {}).get("yunit", unit))
-    y = in_unit(y, y_unit, unit)
-    return as_scale(y, x, unit) if page.tags.valueof(pillow.ORIENTATION, 1) > 4 else as_scale(x, y, unit)
+def _geometry(
+    tiff: tifffile.TiffFile, tags: tifffile.TiffPage, stated: Scale | None
+) -> tuple[Geometry, tuple[Note, ...]]:
+    """Return a page's geometry with the scale that OME has `stated`, or else with its resolution."""
+    orientation = as_orientation(tags.tags.valueof(ORIENTATION))
+    scale = stated or _resolution(tags, tiff.imagej_metadata or {})
+    is_dpi = scale and not stated and scale.unit == "in" and not tiff.is_imagej
+    scale = scale and as_scale(*turned_pair((scale.x, scale.y), orientation), scale.unit)
+    size = turned_pair((tags.imagewidth, tags.imagelength), orientation)
+    return Geometry(size, scale, orientation), (BY_DPI,) if is_dpi else ()
+
+
+def _resolution(tags: tifffile.TiffPage, imagej: dict[str, Any]) -> Scale | None:
+    across, down = tags.resolution
+    unit = str(imagej.get("unit", _UNITS.get(tags.resolutionunit, PIXELS)))
+    if unit == "cm" and not imagej and _as_dpi(across) and _as_dpi(down):
+        across, down, unit = _as_dpi(across), _as_dpi(down), "in"
+    if unit_name(unit) == "in" and round(across) in _SCREEN_DPI:
+        return as_scale(down, across, PIXELS)
+    y = in_unit(1 / (down or np.inf), str(imagej.get("yunit", unit)), unit)
+    return as_scale(1 / (across or np.inf), y, unit)
+
+
+def _as_dpi(per_centimetre: float) -> int:
+    """Return the usual resolution that this is, or 0. Some programs round it, or cut it to a whole number."""
+    for dpi in _USUAL_DPI:
+        exact = dpi / 2.54
+        if abs(per_centimetre - exact) < 0.06 or per_centimetre in (int(exact), round(exact)):
+            return dpi
+    return 0

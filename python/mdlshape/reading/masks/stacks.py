@@ -14,10 +14,11 @@ from ..notes import Note
 from ..options import Options, chosen_numbers, option
 from ..records import Drawn, Fault, Record, left_out
 from .kinds import is_flat, mask_outlines
-from .objects import EMPTY_MASK
+from .objects import EMPTY_MASK, labelled_objects
 from .tracing import trace
 
 _EMPTY_PAGES = Note("empty pages were left out")
+_OTHER_CHANNELS = Note("files of other channels were left out")
 
 
 def read(path: Path, options: Options) -> list[Record]:
@@ -29,7 +30,7 @@ def read(path: Path, options: Options) -> list[Record]:
 def page_outlines(pages: Iterable[Page], stem: str, options: Options, lossy: bool = False) -> list[Record]:
     """Trace the pages, and name the outlines by page and, where a page has several, by label or number."""
     traced: dict[tuple[int, int], list[Drawn] | Fault] = {}
-    count = 0
+    count, of_other_channels = 0, False
     for count, page in enumerate(pages, 1):
         if page.depth > 1 and not options.slices:
             raise Question(
@@ -37,32 +38,59 @@ def page_outlines(pages: Iterable[Page], stem: str, options: Options, lossy: boo
                 f" {option('slices')}",
                 "slices",
             )
-        if not options.slices or any(count in some for some in options.slices):
-            for channel, image in _channels(page, options).items():
-                traced[count, channel] = objects = mask_outlines(image, options, lossy)
-                if page.scale and not isinstance(objects, Fault):
-                    frame = objects[0].frame._replace(scale=page.scale)
-                    for shape in objects:
-                        shape.frame = frame
-                        shape.tag.notes += page.notes
+        if options.slices and not any(count in some for some in options.slices):
+            continue
+        if page.segments:
+            traced[count, 1] = _with_frame(_segments(page), page)
+            continue
+        channels = _channels(page, options)
+        of_other_channels |= not channels
+        for channel, image in channels.items():
+            traced[count, channel] = _with_frame(mask_outlines(image, options, lossy), page)
     chosen_numbers(options.slices, count, "slice")
+    if of_other_channels and not traced:
+        return [left_out(_OTHER_CHANNELS, stem)]
     several_channels = len({channel for _, channel in traced}) > 1
     records: list[Record] = []
     for (number, channel), objects in traced.items():
-        base = f"{stem}_{number}" if count > 1 else stem
-        base = f"{base}_{channel}" if several_channels else base
+        scene = f"{stem}_{number}" if count > 1 else stem
+        base = f"{scene}_{channel}" if several_channels else scene
         if isinstance(objects, Fault):
             objects.tag.name = base
             is_spare = len(traced) > 1 and objects.problem == EMPTY_MASK
             records.append(left_out(_EMPTY_PAGES, base) if is_spare else objects)
             continue
         for i, shape in enumerate(objects, 1):
-            shape.tag.name, shape.scene = (
-                base if len(objects) == 1 else f"{base}_{shape.tag.label or i}",
-                base,
-            )
+            shape.tag.name = base if len(objects) == 1 else f"{base}_{shape.tag.label or i}"
+            shape.scene = scene
+            # The channels of one image may show a cell and its nucleus, which are not to be pooled unasked.
+            if several_channels:
+                shape.category = f"channel {channel}"
         records += objects
     return records
+
+
+def _segments(page: Page) -> list[Drawn] | Fault:
+    """Return an object for each named segment that a slice has."""
+    objects = []
+    for name, mask in zip(page.segments, np.moveaxis(page.pixels, 2, 0), strict=True):
+        if mask.any():
+            (shape,) = labelled_objects(mask, False)
+            shape.category = shape.tag.label = shape.tag.pixel_value = name
+            shape.is_part = len(page.segments) > 1
+            objects.append(shape)
+    return objects or Fault(EMPTY_MASK)
+
+
+def _with_frame(objects: list[Drawn] | Fault, page: Page) -> list[Drawn] | Fault:
+    if not isinstance(objects, Fault) and (page.scale or page.orientation != 1 or page.to_patient):
+        frame = objects[0].frame._replace(
+            scale=page.scale, orientation=page.orientation, to_patient=page.to_patient
+        )
+        for shape in objects:
+            shape.frame = frame
+            shape.tag.notes += page.notes
+    return objects
 
 
 def array_pages(array: Raster) -> list[Page]:
@@ -111,6 +139,14 @@ def are_shares(channels: Raster) -> bool:
 
 def _channels(page: Page, options: Options) -> dict[int, Raster]:
     """Return the images to trace, by their channels' numbers. Ask, unless all show the same objects."""
+    if page.channel:
+        number, count = page.channel
+        if not options.channel:
+            raise Question(
+                f"it is one of {count} channels, in a set of files; pick one from 1 with {option('channel')}",
+                "channel",
+            )
+        return {number: page.pixels} if number in chosen_numbers(options.channel, count, "channel") else {}
     if page.pixels.ndim != 3:
         return {1: page.pixels}
     if (

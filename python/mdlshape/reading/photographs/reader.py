@@ -6,6 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ...errors import InputError
+from ...specimens.frames import UPRIGHT
 from ...specimens.parts import UNNAMED
 from ...specimens.photographs import Outlined, Photograph
 from ..files import stem_of
@@ -100,7 +101,7 @@ def _records(surveyed: Surveyed, photograph: Photograph, options: Options, has_d
         records.append(left_out(_NO_RULER, path.name))
     if any(one.passed_over not in ("", RULER, SPECK, STROKE) for one in photograph.objects):
         records.append(left_out(_PASSED_OVER, path.name))
-    frame = Frame(y_down=True, scale=scale, image=path.name, image_size=photograph.size)
+    frame = Frame(y_down=True, scale=scale, image=path.name, image_size=photograph.size, traced_on=UPRIGHT)
     for one in photograph.specimens:
         facts = {"doubt": "; ".join(one.doubts) or None} if has_doubts else None
         tag = Tag(one.name, notes=notes + _doubt_notes(one), facts=facts, pixel_value="", file=path)

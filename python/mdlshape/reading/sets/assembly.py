@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import InputError, listed, notify
-from ...specimens.frames import Frames
+from ...specimens.frames import EITHER, STORED, UPRIGHT, Frames
 from ...specimens.outlines import Outlines
 from ...specimens.packing import Floats
 from ...specimens.parts import UNNAMED
 from ...specimens.point_names import numbered_names
 from ..notes import Note, decisions_of
 from ..options import Options, option
-from ..records import NO_TRACE, Fault, Record, Specimen, by_frame, specimens_in
+from ..records import NO_TRACE, Fault, Frame, Record, Specimen, by_frame, specimens_in
 from ..units import DEGREES, flattened, scale_factors
 from .agreement import Agreement, points_down
 from .landmarks import without_codes
@@ -119,6 +119,16 @@ def _packed(
     at_border = None
     if agreed.knows_border:
         at_border = np.array([trace.at_border for trace in traces], bool).reshape(counts.shape).max(1)
+    upright = Frames.of(
+        len(specimens),
+        y_down=agreed.y_down,
+        unit=agreed.unit.name,
+        unscaled=unscaled,
+        scales=scales,
+        pixel_centres=np.full(len(specimens), 0.5 if agreed.corner_origin else 0),
+        image_heights=heights,
+        image_widths=widths,
+    )
     outlines = Outlines(
         points,
         np.append(0, counts.cumsum()),
@@ -129,16 +139,7 @@ def _packed(
         closed=next(iter(plans.values())).closed if len(plans) == 1 else None,
         landmarks=landmarks,
         at_border=at_border,
-        frames=Frames.of(
-            len(specimens),
-            y_down=agreed.y_down,
-            unit=agreed.unit.name,
-            unscaled=unscaled,
-            scales=scales,
-            pixel_centres=np.full(len(specimens), 0.5 if agreed.corner_origin else 0),
-            image_heights=heights,
-            image_widths=widths,
-        ),
+        frames=_with_bases(upright, frames, frame_of, options),
         sources=sources,
         from_masks=[name for name, plan in plans.items() if plan.from_masks],
         point_names={
@@ -146,6 +147,20 @@ def _packed(
         },
     )
     return _with_links_of_files(outlines, plans)
+
+
+def _with_bases(packed: Frames, frames: list[Frame], frame_of: np.ndarray, options: Options) -> Frames:
+    """Add what the files, or else the user, say of the images that the specimens were traced on."""
+    asked = {"upright": UPRIGHT, "stored": STORED, None: EITHER}[options.traced_on]
+    if asked or any(frame.traced_on != EITHER for frame in frames):
+        bases = np.array([asked or frame.traced_on for frame in frames], np.int8)
+        packed = replace(packed, traced_on=bases[frame_of])
+    if any(frame.orientation != 1 for frame in frames):
+        packed = replace(packed, orientations=np.array([f.orientation for f in frames], np.int8)[frame_of])
+    if any(frame.to_patient for frame in frames):
+        planes = np.reshape([frame.to_patient or (np.nan,) * 9 for frame in frames], (-1, 3, 3))
+        packed = replace(packed, to_patient=planes[frame_of])
+    return packed
 
 
 def _renamed(plans: dict[str, Plan], options: Options) -> dict[str, Plan]:

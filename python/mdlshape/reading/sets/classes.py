@@ -31,10 +31,13 @@ _POINTS = Note(f"points, which {AS_PARTS} makes parts, were left out")
 
 
 def resolve_objects(records: list[Record], options: Options) -> list[Record]:
-    """Return the records with objects as parts, if the options ask for that or there are only points."""
+    """Return the records with objects as parts, if the options or the files say so, or all are points."""
     if options.objects == "specimens":
         return [one for record in records for one in _parts_as_specimens(record)]
-    if options.wants_parts:
+    stated = {record.category or "" for record in records if isinstance(record, Drawn) and record.is_part}
+    if options.wants_parts or (
+        len(stated) > 1 and not (options.keep or options.drop or _are_a_count(stated))
+    ):
         return _as_parts(records, options)
     loose = [record for record in records if isinstance(record, Drawn) and is_loose(record)]
     if not loose:

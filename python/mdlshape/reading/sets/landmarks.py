@@ -73,8 +73,8 @@ def coded_points(traces: Sequence[Trace]) -> dict[float, dict[int, int]]:
     return found
 
 
-def missing_codes(owned: Owned) -> tuple[float, ...]:
-    """Return the codes for missing landmarks, which lie beyond all other coordinates. Ask about others."""
+def missing_codes(owned: Owned, ask: bool = True) -> tuple[float, ...]:
+    """Return the codes for missing landmarks, which lie beyond all other coordinates. `ask` about others."""
     traces, codes = [trace for _, trace in owned], []
     found = coded_points(traces)
     for code, places in found.items():
@@ -84,6 +84,8 @@ def missing_codes(owned: Owned) -> tuple[float, ...]:
         others = without_codes(np.concatenate([trace.points for trace in traces]), tuple(found))
         if not (others < code).any() or not (others > code).any():
             codes.append(code)
+            continue
+        if not ask:
             continue
         owner, place = next(iter(places.items()))
         specimen, trace = owned[owner]

@@ -139,10 +139,11 @@ def _are_curves(traces: list[Trace]) -> bool:
 
 def _need_lining_up(name: str, owned: Owned, shapes: list[Floats], options: Options) -> bool:
     """Whether points with numbers or gaps are landmarks, by the complete `shapes`. The fit judges others."""
-    codes = missing_codes(owned) if options.missing is None else ()
+    codes = missing_codes(owned, ask=False) if options.missing is None else ()
     lists = {trace.point_names for _, trace in owned}
     has_gaps = np.isnan(np.concatenate([trace.points for _, trace in owned])).any()
-    if len(shapes) > 2 and (codes or has_gaps or lists != {()}):
+    may_have_gaps = has_gaps or (options.missing is None and coded_points([trace for _, trace in owned]))
+    if len(shapes) > 2 and (may_have_gaps or lists != {()}):
         try:
             if _recognised(name, shapes) == "points":
                 return True

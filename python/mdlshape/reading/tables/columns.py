@@ -9,6 +9,7 @@ import numpy as np
 
 from ..._support.rows import Rows
 from ...errors import InputError, listed, notify
+from ...specimens.frames import EITHER, LENGTHS
 from ...specimens.parts import ENDS, UNNAMED
 from ..gathering import gathered
 from ..options import Options
@@ -132,7 +133,10 @@ def _frames(table: Table, rows: Rows, x: int, y: int) -> list[Frame]:
                 across, numbers.get("units_per_row", across), texts.get("length_unit") or None, applied=True
             )
         y_down = counts_rows or _Y_DOWN.get(texts.get("y_axis", "").lower())
-        return Frame(y_down, scale or titled_scale, bool(numbers.get("pixel_centre") == 0.5))
+        scale = scale or titled_scale
+        are_lengths = scale and scale.unit and not columns.keys() & {"units_per_pixel", "units_per_row"}
+        from_corner = bool(numbers.get("pixel_centre") == 0.5)
+        return Frame(y_down, scale, from_corner, traced_on=LENGTHS if are_lengths else EITHER)
 
     if not columns:
         return [frame_of(0)] * len(rows)

@@ -11,10 +11,11 @@ import numpy as np
 from ...errors import InputError, notify
 from .numerals import decimal_mark, is_number
 from .rows import HEAD_ROWS, Row
-from .table import MISSING, Table, as_text
-from .titles import names_coordinates
+from .table import MISSING, Table, as_text, unmerged
+from .titles import deeplabcut_titles, names_coordinates, words
 
 _SAMPLE = 40  # rows of data, and cells of each
+_LEVEL_ROWS = 12  # DeepLabCut has four, and people put a few lines above them.
 _UNIT = re.compile(
     r"[(\[]?(|-+|[mcµμunk]?m|px|pix|pixels?|in|inch|deg|°|units?|a\.?u\.?)[)\]]?", re.IGNORECASE
 )
@@ -41,6 +42,8 @@ class Header:
 
 def find_header(rows: Sequence[Row], decimal: str | None, comma_separated: bool = False) -> Header:
     """Read the top of a table. A row that may be data, however bad, is never taken for a title."""
+    if levels := _deeplabcut_header(rows, decimal, comma_separated):
+        return levels
     head: list[Row] = []
     data: list[int] = []
     for i, row in enumerate(rows[:HEAD_ROWS]):
@@ -116,7 +119,7 @@ def _titles(head: list[Row], first: int, width: int) -> tuple[int, list[str]]:
     above = [(i, _uncommented(head[i])) for i in range(first - 1, -1, -1) if head[i]]
     for i, titles in above:
         if names_coordinates(titles) and not (is_comment(head[i]) and len(titles) != width):
-            return i + 1, titles
+            return i + 1, _with_names_above(titles, head[i - 1] if i else [])
     if _numbers_columns(head[first], head[first + 1 :]):
         return first + 1, []
     for i, titles in above:
@@ -129,6 +132,43 @@ def _titles(head: list[Row], first: int, width: int) -> tuple[int, list[str]]:
     if width == 2 and above and len(row := head[above[0][0]]) == 1 and is_number(row[0]):
         first = first if str(row[0]).strip().isdecimal() else above[0][0]
     return first, []
+
+
+def _with_names_above(titles: list[str], above: Row) -> list[str]:
+    """Return titles such as "apex x", if each x and y has its name in the row above, as in a merged cell."""
+    xs = [column for column, title in enumerate(titles) if words(title) == ("x",)]
+    names = [*map(as_text, above), *[""] * len(titles)]
+    if len(xs) < 2 or len({names[x] for x in xs} - {""}) < len(xs):
+        return titles
+    return [
+        f"{name} {title}" if column >= xs[0] and title else title or names[column]
+        for column, (title, name) in enumerate(zip(titles, unmerged(names), strict=False))
+    ]
+
+
+def _deeplabcut_header(rows: Sequence[Row], decimal: str | None, comma_separated: bool) -> Header | None:
+    """Return a header that has a row for each level of the columns, with the level's name in front."""
+    # The name stands above the first column of the index, or in a workbook above the last of its three.
+    top = {
+        cell.strip().lower(): (i, column + 1)
+        for i, row in enumerate(rows[:_LEVEL_ROWS])
+        for column, cell in enumerate(row[:3])
+        if isinstance(cell, str)
+    }
+    if not {"bodyparts", "coords"} <= top.keys():
+        return None
+    last, index_width = top["coords"]
+    start, width = last + 1, len(trimmed(rows[last]))
+    levels = {}
+    for level in top.keys() & {"individuals", "bodyparts", "coords"}:
+        cells = [*[""] * index_width, *map(as_text, rows[top[level][0]][index_width:]), *[""] * width][:width]
+        levels[level] = cells if level == "coords" else unmerged(cells)
+    if not any(map(trimmed, rows[start : start + _SAMPLE])):
+        raise InputError("it has a header, but no rows of x, y numbers")
+    titles = deeplabcut_titles(levels)
+    first = next((column for column, title in enumerate(titles) if title), 0)
+    cells = [cell for row in rows[start : start + _SAMPLE] for cell in row[first : first + _SAMPLE]]
+    return Header(titles, start, first, decimal or decimal_mark(cells, comma_separated), ragged=False)
 
 
 def _has_two_numbers(row: Row) -> bool:

@@ -14,6 +14,7 @@ from .header import find_header, table_from_rows
 from .numerals import is_number
 from .rows import HEAD_ROWS, read_sheets
 from .table import Table
+from .titles import deeplabcut_titles
 
 
 @collector_paused()
@@ -40,15 +41,25 @@ def frame_outlines(frame: Any, options: Options) -> list[Record]:
     """Return the outlines of a pandas DataFrame. An index that has a name, or holds text, is a column too."""
     if frame.empty:
         raise InputError("the DataFrame is empty")
+    levels = {
+        name: list(map(str, frame.columns.get_level_values(name))) for name in frame.columns.names if name
+    }
+    if {"bodyparts", "coords"} <= levels.keys():
+        index = [frame.index.get_level_values(level).to_numpy(object) for level in range(frame.index.nlevels)]
+        titles = [""] * len(index) + deeplabcut_titles(levels)
+        return table_outlines(Table(titles, index + _columns(frame), range(len(frame)), "row"), options)
     if any(frame.index.names) or frame.index.dtype.kind not in "iu":
         frame = frame.reset_index(allow_duplicates=True, names=[name or "name" for name in frame.index.names])
     titles = [
         " ".join(map(str, title)) if isinstance(title, tuple) else str(title) for title in frame.columns
     ]
-    columns = [
+    return table_outlines(Table(titles, _columns(frame), range(len(frame)), "row", options.decimal), options)
+
+
+def _columns(frame: Any) -> list[Any]:
+    return [
         column.to_numpy()
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf"
         else column.astype(object).to_numpy(na_value="")
         for _, column in frame.items()
     ]
-    return table_outlines(Table(titles, columns, range(len(frame)), "row", options.decimal), options)

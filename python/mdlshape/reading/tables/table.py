@@ -180,6 +180,14 @@ GAPS = ("", "na", "nan", "n/a", "#n/a")
 MISSING = (*GAPS, *DASHES, "null", "none")  # among numbers. Among words, these may be genotypes or treatments
 
 
+def unmerged(texts: Iterable[str]) -> list[str]:
+    """Return cells with each empty one filled from the one before, as a workbook's merged cells are meant."""
+    filled: list[str] = []
+    for text in texts:
+        filled.append(text or (filled[-1] if filled else ""))
+    return filled
+
+
 def comparable(text: str) -> str:
     """Return text in one spelling, however its accents and spaces are stored."""
     return text if text.isascii() else normalize("NFC", text).replace("\xa0", " ")

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from ...errors import InputError, Question, listed
@@ -22,6 +23,8 @@ _ROLES = {
 }
 FRAME_TITLES = ("y_axis", "units_per_pixel", "units_per_row", "length_unit", "pixel_centre")
 """The columns that say how coordinates lie on their image."""
+LEVEL_MARK = "\x1f"
+"""Stands between an animal and its landmark in a title. No name has it."""
 _ROLE_OF_WORD = {word: role for role, words in _ROLES.items() for word in words.split()}
 _NUMBERING = {"id", "no", "nr", "num", "number", "index", "idx", "name", "code"}
 _OTHER_AXES = [
@@ -63,20 +66,37 @@ def role(title: str) -> str | None:
     return None
 
 
+def deeplabcut_titles(levels: Mapping[str, Sequence[str]]) -> list[str]:
+    """Return a title for each column from the levels of a header, by their names. The index has none."""
+    animals = levels.get("individuals") or [""] * len(levels["coords"])
+    return [
+        f"{animal}{LEVEL_MARK}{part}.{axis.lower()}"
+        if axis.lower() in ("x", "y", "z", "likelihood")
+        else axis
+        for animal, part, axis in zip(animals, levels["bodyparts"], levels["coords"], strict=True)
+    ]
+
+
 def names_coordinates(titles: list[str]) -> bool:
     """Whether a row can be the header: it has titles for x and y."""
     return bool(_pairs(titles))
+
+
+def has_several_xs(titles: list[str]) -> bool:
+    """Whether several columns are called just x."""
+    return sum(words(title) == ("x",) for title in titles) > 1
 
 
 def xy_by_title(titles: list[str]) -> tuple[int, int] | None:
     """Return the columns of x and y in a long table."""
     pairs = _pairs(titles)
     if () in pairs:
-        if sum(words(title) == ("x",) for title in titles) > 1:
+        if has_several_xs(titles):
             raise Question(
-                f"several columns are called x; pick x and y by number with {option('xy_columns')},"
-                f" or choose 'column-pairs' with {option('layout')}",
-                "xy_columns",
+                "several columns are called x. Give 'rows-xyxy' if each row is a specimen, or 'column-pairs'"
+                f" if each two columns are, with {option('layout')}; or pick one x and y by number with"
+                f" {option('xy_columns')}",
+                "layout",
             )
         return pairs[()]
     if not pairs:
