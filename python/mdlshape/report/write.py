@@ -107,20 +107,21 @@ def without_folders(texts: list[str], sources: Iterable[Path]) -> list[str]:
     return texts
 
 
-def templates() -> Any:
-    """Return the Jinja environment of the page, which escapes all that it is given."""
+def templates(*other_folders: Path) -> Any:
+    """Return the Jinja environment of the report's files and any others. It escapes all that it is given."""
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
     from markupsafe import Markup
 
+    loader = FileSystemLoader([*other_folders, _PAGE])
     environment = Environment(
-        loader=FileSystemLoader(_PAGE),
+        loader=loader,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.globals["source"] = lambda name: Markup((_PAGE / name).read_text("utf-8"))
+    environment.globals["source"] = lambda name: Markup(loader.get_source(environment, name)[0])
     return environment
 
 

@@ -1,10 +1,10 @@
 // What the controls and the pointer do to the specimen that is open.
 
-const earlier = []; // for undoing: the specimen that was open, and the corrections as they were
+const changes = new UndoHistory(); // of the specimen that was open, and the corrections as they were
 
-// Replaces some rows of the open specimen. Changes within one `gesture`, such as a drag, are undone together.
+// Replaces some rows of the open specimen.
 function change(goes, rows, gesture) {
-  if (!gesture || earlier.at(-1)?.gesture !== gesture) earlier.push({ opened, corrections, gesture });
+  changes.remember({ opened, corrections }, gesture);
   const name = galleryNames[opened];
   corrections = corrections.filter((row) => row.name !== name || !goes(row));
   // Where the fit chooses sides, a point means what the user saw only on the side that was shown.
@@ -15,7 +15,7 @@ function change(goes, rows, gesture) {
 }
 
 function remove(row) {
-  earlier.push({ opened, corrections });
+  changes.remember({ opened, corrections });
   // Points were chosen for one side, and go with it.
   const goesWith = (other) => SIDES.includes(row.action) && other.name === row.name && !PRESENCE.includes(other.action);
   corrections = corrections.filter((other) => other !== row && !goesWith(other));
@@ -66,18 +66,12 @@ function dragMark(press) {
   const mark = marks[nearest(marks.map(({ at }) => at), pointerIn(svg, press))];
   if (press.button || apart(mark.at, pointerIn(svg, press)) > 16) return;
   [controls.part.selectedIndex, controls.mark.value] = [mark.curve, mark.k];
-  svg.setPointerCapture(press.pointerId);
   const stops = view.place(chosenCurve().stops);
-  let isDragged = false; // A click only chooses the mark, even if the hand shakes.
-  svg.onpointermove = (event) => {
-    isDragged ||= apart(pointerIn(svg, event), pointerIn(svg, press)) > 3;
-    if (isDragged) placeMark(nearest(stops, pointerIn(svg, event)), press);
+  function drag(to) {
+    placeMark(nearest(stops, to), press);
     refresh(true);
-  };
-  svg.onlostpointercapture = () => {
-    svg.onpointermove = null;
-    refresh();
-  };
+  }
+  followPress(press, { drag, end: refresh });
   refresh(true);
 }
 
@@ -93,14 +87,14 @@ function showCorrecting() {
     mirror,
     presence: () => change((row) => PRESENCE.includes(row.action), [{ action: PRESENCE[+isLeftOut(opened)] }]),
     undo() {
-      const last = earlier.pop() ?? { opened, corrections };
+      const last = changes.undo({ opened, corrections });
       corrections = last.corrections;
       openSpecimen(last.opened);
     },
     save() {
       download("corrections.csv", correctionsFile(), "text/csv");
       saved = corrections;
-      if (earlier.length) earlier.at(-1).gesture = null;
+      changes.endGesture();
     },
   };
   const thenRefresh = (act) => () => (act(), refresh());
@@ -113,7 +107,7 @@ function showCorrecting() {
   controls.specimen.onchange = () => openSpecimen(controls.specimen.selectedIndex);
   find("#correcting form").onsubmit = (event) => event.preventDefault();
   if (hasCurves && data.correctable) find("#opened svg").onpointerdown = (press) => curves.length && dragMark(press);
-  window.onbeforeunload = (event) => void (corrections === saved || event.preventDefault());
+  warnBeforeLeaving(() => corrections !== saved);
   for (const link of findAll(".specimen")) link.onclick = () => goToSpecimen(galleryNames.indexOf(link.textContent));
   openSpecimen(0);
 }

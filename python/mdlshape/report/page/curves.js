@@ -1,10 +1,6 @@
 // Where corrections put the marks of a specimen of the gallery, roughly: the next fit does it properly.
 // A position is a fraction of the way along a curve, in the direction in which its fitted marks run.
 
-const apart = ([x, y], [u, v]) => Math.hypot(x - u, y - v);
-const least = (values) => values.indexOf(extent(values)[0]);
-const nearest = (points, to) => least(points.map((point) => apart(point, to)));
-const sum = (values) => values.reduce((a, b) => a + b, 0);
 const along = (part, step) => (part.ends === "closed" ? step - Math.round(step) : step);
 const joined = (points, part) => (part.ends === "closed" ? [...points, points[0]] : points);
 
