@@ -1,6 +1,8 @@
 """Sets of outlines with landmarks that people placed, and how well marks carry those between outlines."""
 
+import json
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +20,8 @@ SETS = {
     "clavicles": ("jsrt_left_clavicle", "closed", [0, 9, 13, 22]),
     "leaves": ("grape_half_left", "fixed", [4, 5, 9, 10]),
 }
+# Further curves of the chest radiographs, by their names there.
+CHEST = {"left lungs": "left lung", "heart shadows": "heart", "right clavicles": "right clavicle"}
 
 
 @dataclass
@@ -34,14 +38,24 @@ def arc_positions(outline: np.ndarray, closed: bool) -> np.ndarray:
     return arc / arc[-1]
 
 
+def annotated(name: str) -> tuple[Any, str, np.ndarray]:
+    """Return a set's outlines, their ends, and the (outlines, landmarks) vertices that are landmarks."""
+    if name in CHEST:
+        with np.load(data_folder() / "specimens" / "chest.npz") as data:
+            path = next(own for own in json.loads(str(data["paths"])) if own["name"] == CHEST[name])
+            curves = data["points"][:, path["indices"]]
+        return curves, "closed", np.tile(path["placed"], (len(curves), 1))
+    source, ends, chosen = SETS[name]
+    with np.load(data_folder() / "outlines" / f"{source}.npz") as data:
+        return real_outlines(source), ends, data["landmarks"][:, chosen]
+
+
 def make_trial(name: str, seed: int, count: int = 40, pixels: int | None = None) -> Trial:
     """Redraw some of a set with new vertices, starts, directions and poses, perhaps on a grid of pixels."""
     from scipy.interpolate import make_interp_spline
 
-    source, ends, chosen = SETS[name]
-    with np.load(data_folder() / "outlines" / f"{source}.npz") as data:
-        landmarks = data["landmarks"][:, chosen]
-    originals, closed, rng = real_outlines(source), ends == "closed", np.random.default_rng(seed)
+    originals, ends, landmarks = annotated(name)
+    closed, rng = ends == "closed", np.random.default_rng(seed)
     picks = rng.choice(len(originals), min(count, len(originals)), replace=False)
     backwards = rng.random(len(picks)) < 0.5
     outlines, truth = [], []

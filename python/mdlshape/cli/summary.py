@@ -83,7 +83,9 @@ def parts_in_words(parts: "Parts") -> str:
 
 def changes_in_words(result: "Correspondence") -> list[str]:
     """Return sentences on what was done to the specimens, and then on how they were read."""
-    sentences = []
+    from ..correspondence.predictions import on_predictions
+
+    sentences = on_predictions(result)
     if result.flipped.any():
         sentences.append(
             f"Mirrored to match the rest: {listed(result.names_where(result.flipped), _MOST_NAMES)}."

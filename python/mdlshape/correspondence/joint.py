@@ -33,7 +33,7 @@ class JointFit(NamedTuple):
         placed: (specimens, marks): the marks that corrections have placed.
     """
 
-    core: _core.mdl.Atlas
+    placer: AutomaticPlacer
     positions: Floats
     flags: np.ndarray
     placed: Mask
@@ -61,9 +61,7 @@ class JointSample:
                 pictures, self._outlines, self.parts, None, progress
             )
 
-    def optimise(
-        self, corrections: list[Correction], progress: Progress | None
-    ) -> tuple[AutomaticPlacer, JointFit]:
+    def optimise(self, corrections: list[Correction], progress: Progress | None) -> JointFit:
         """Return what places marks on further specimens, and the fit of these."""
         # Lefts are often mirrored before they are traced, and must then not be mirrored back.
         sides = two_sides(self._outlines)
@@ -81,15 +79,7 @@ class JointSample:
             fit = self._run(flipped_sides, wanted, shares[-1])
             correcting.check_obeyed(wanted, self._outlines, self.parts, fit.positions)
         refuse_disorder(self._batch, fit.flags)
-        placer = AutomaticPlacer(
-            settings=self._settings,
-            landmark_curves=self._batch.known.curves,
-            pins=self._pins,
-            channels=self._channels,
-            core=fit.core,
-            flipped_sides=flipped_sides,
-        )
-        return placer, fit
+        return fit
 
     def _run(
         self, flipped_sides: dict[str, bool], corrections: list[CoreCorrection], progress: Progress | None
@@ -119,7 +109,22 @@ class JointSample:
         for action, row, curve, mark, _ in corrections:
             if action == "place":
                 placed[row, self.parts.curves[curve].marks.start + mark] = True
-        return JointFit(core, from_core(positions, self.parts), flags, placed, costs, stop_reason)
+        placer = AutomaticPlacer(
+            settings=settings,
+            landmark_curves=self._batch.known.curves,
+            pins=self._pins,
+            channels=self._channels,
+            core=core,
+            flipped_sides=flipped_sides,
+        ).with_regressions(self._batch, self.parts, self._profiles, self._threads)
+        searched = from_core(positions, self.parts)
+        positions = placer.with_predictions(
+            self._batch, self.parts, self._profiles, searched, flags, self._threads
+        )
+        # The placer knows nothing of corrections, and must not undo them.
+        corrected = [row for action, row, *_ in corrections if action != "leave out"]
+        positions[corrected] = searched[corrected]
+        return JointFit(placer, positions, flags, placed, costs, stop_reason)
 
     def _description_length(self, fit: JointFit) -> float:
         marks = observed_marks(self._outlines, self.parts, fit.positions, self._threads)

@@ -10,6 +10,7 @@ import numpy as np
 
 from .._support.arguments import thread_count
 from .._support.batches import Batches
+from .._support.rows import Rows
 from ..errors import InputError, listed, notify
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats, as_points
@@ -37,6 +38,11 @@ class KnownLandmarks(NamedTuple):
     def on(self, curve: str) -> Floats:
         """Return the positions of one curve's landmarks."""
         return self.positions[:, [k for k, name in enumerate(self.curves) if name == curve]]
+
+    def lacking_on(self, curve: str, outlines: Outlines) -> Rows:
+        """Return the specimens that have a curve, and none of its landmarks."""
+        rows = outlines.having(curve)
+        return rows[np.isnan(self.on(curve)[rows]).all(1)]
 
 
 class _Located(NamedTuple):
@@ -82,9 +88,7 @@ def locate_landmarks(
             raise InputError("landmarks were asked for, but the outlines came with none")
     else:
         given = _by_batch(sets, landmarks)
-        count = max(
-            (len(row) if isinstance(row, Sized) else 1 for own in given for row in own.values()), default=0
-        )
+        count = _given_count(given)
     if count == 0:
         return without_any()
     if not curves:
@@ -114,6 +118,21 @@ def locate_landmarks(
         )
 
     return located.map(known)
+
+
+def tabulated_points(curves: Outlines, landmarks: Landmarks) -> Floats:
+    """Return (specimens, landmarks, 2), with NaN where unknown, from what a user gives for one curve."""
+    (given,) = _by_batch(Batches.whole(curves, len(curves)), landmarks)
+    vertices, points = _tabulated(curves, given, _given_count([given]))
+    rows, columns = np.nonzero(np.isfinite(vertices))
+    points[rows, columns] = curves.points[curves.offsets[rows] + vertices[rows, columns].astype(int)]
+    return points
+
+
+def _given_count(given: list[dict[int, Any]]) -> int:
+    return max(
+        (len(row) if isinstance(row, Sized) else 1 for own in given for row in own.values()), default=0
+    )
 
 
 def _own_count(sets: Batches[Outlines]) -> tuple[int, Sequence[str]]:

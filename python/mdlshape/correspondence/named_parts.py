@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from .._support.rows import spread_rows
+from .._support.rows import Rows, spread_rows
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import Part, Parts
@@ -38,7 +38,7 @@ def _repeats(parts: Parts, outlines: Outlines, positions: Floats | None) -> dict
     """Return the marks of curves that lie on a loose landmark, or on the end of an earlier curve."""
     if len(parts) == 1 or not parts.curves:
         return {}
-    rows = spread_rows(len(outlines), _SPECIMENS_ASKED)
+    rows = _fullest_rows(parts, outlines)
     marks = observed_marks(outlines[rows], parts, None if positions is None else positions[rows])
     shapes = as_complex(marks)
     diagonals = {
@@ -63,6 +63,16 @@ def _repeats(parts: Parts, outlines: Outlines, positions: Floats | None) -> dict
             if end not in repeats:
                 join(end, later, _ends_of(later))
     return repeats
+
+
+def _fullest_rows(parts: Parts, outlines: Outlines) -> Rows:
+    """Return some of the specimens that have loose landmarks, as only a few may, or else some of any."""
+    has_any = np.zeros(len(outlines), bool)
+    for part in parts.each:
+        if not part.is_curve:
+            has_any |= np.isfinite(outlines.loose_points(part.name, part.size)).any(axis=(1, 2))
+    rows = np.flatnonzero(has_any) if has_any.any() else np.arange(len(outlines))
+    return rows[spread_rows(len(rows), _SPECIMENS_ASKED)]
 
 
 def _ends_of(curve: Part) -> list[int]:

@@ -23,6 +23,7 @@ from .notices import give_notices
 from .outliers import flagged, with_typical, without_dominating
 from .placing import AutomaticPlacer
 from .positions import observed_marks
+from .predictions import on_predictions
 from .profiles import READING_SHARE
 from .result import Correspondence, History
 from .sampling import point_counts, sample_rows, sample_size, sampling_keys
@@ -112,7 +113,8 @@ def _learn(
     joint = JointSample(ordered, ends, settings, threads)
     reading = READING_SHARE if sample.pictures else 0
     joint.read_images(part_of(progress, 0, reading))
-    placer, fit = joint.optimise(corrections, part_of(progress, reading, 1))
+    fit = joint.optimise(corrections, part_of(progress, reading, 1))
+    placer = fit.placer
 
     landmark_marks, pinned_marks = placer.held_marks(joint.parts)
     names = dict(zip(landmark_marks, sample.known.names, strict=False))
@@ -230,6 +232,7 @@ class Automatic:
                 sentences.append(f"The images guided the marks of {listed(result.guided)}.")
             else:
                 sentences.append(f"{_UNGUIDED.capitalize()}.")
+        sentences += on_predictions(result)
         if repeats := set(result.parts.repeats.values()):
             names = listed([result.mark_names[mark] for mark in sorted(repeats)], 12)
             sentences.append(f"Where parts meet, the point that they share was counted once: {names}.")

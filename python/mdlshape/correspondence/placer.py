@@ -1,6 +1,6 @@
 """What finds the marks of one specimen by itself, from all that a method has learned of a set."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..specimens.parts import Parts
 from ..specimens.soundness import check_sizes
 from ..specimens.survey import packed
 from .batch import Batch
+from .landmark_regression import LandmarkRegression
 from .pins import Pin
 from .positions import observed_marks
 
@@ -24,6 +25,7 @@ class Placer:
         settings: The options that the method ran with.
         landmark_curves: The curve that each known landmark lies on.
         pins: The loose landmarks that hold a mark of a curve.
+        regressions: Of the landmarks and pins that enough specimens had, for curves that have none.
         channels: Those of the images that it was learned with, or None.
         name: In saved files.
         slides: Whether marks lie along the curves, rather than on their vertices.
@@ -32,6 +34,7 @@ class Placer:
     settings: dict[str, Any] = field(default_factory=dict)
     landmark_curves: list[str] = field(default_factory=list)
     pins: list[Pin] = field(default_factory=list)
+    regressions: list[LandmarkRegression] = field(default_factory=list)
     channels: int | None = None
     name: ClassVar[str] = "given"
     slides: ClassVar[bool] = False
@@ -61,13 +64,19 @@ class Placer:
 
     def contents(self) -> dict[str, Any]:
         """Return it as arrays and plain values."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        regressions = [asdict(regression) for regression in self.regressions]
+        return {field.name: getattr(self, field.name) for field in fields(self)} | {
+            "regressions": regressions
+        }
 
     @classmethod
     def restored(cls, contents: dict[str, Any]) -> Self:
         """Undo `contents`."""
-        pins: Contents = {"pins": [Pin(*pin) for pin in contents["pins"]]}
-        return cls(**contents | pins)
+        records: Contents = {
+            "pins": [Pin(*pin) for pin in contents["pins"]],
+            "regressions": [LandmarkRegression(**own) for own in contents.get("regressions", ())],
+        }
+        return cls(**contents | records)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Another process may have loaded another build of the core.

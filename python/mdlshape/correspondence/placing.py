@@ -1,6 +1,6 @@
 """The `Placer` of `correspond`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any, ClassVar, Self
 
@@ -8,11 +8,15 @@ import numpy as np
 
 from .. import _core
 from .._support.arguments import Progress, part_of, thread_count
+from .._support.rows import Rows
 from ..errors import InputError, listed
+from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
-from ..specimens.parts import Parts
+from ..specimens.parts import Part, Parts
 from .batch import Batch
 from .flags import Flag
+from .landmark_regression import FEWEST_EXAMPLES, MOST_EXAMPLES, LandmarkRegression, PlacedCurves
+from .landmarks import KnownLandmarks
 from .packing import for_core, from_core
 from .pins import with_pins
 from .placer import Placer
@@ -70,6 +74,70 @@ class AutomaticPlacer(Placer):
         held = tuple(next(remaining[name]) for name in curves)
         return held[: len(self.landmark_curves)], held[len(self.landmark_curves) :]
 
+    def with_regressions(self, batch: Batch, parts: Parts, profiles: Profiles, threads: int) -> Self:
+        """Return the placer with what it learns from its own misses of the landmarks of a sample."""
+        held = with_pins(batch.known, batch.outlines, parts.ends, self.pins, threads)
+        is_known = np.isfinite(held.positions)
+        # Landmarks that were asked for may be wanted on new specimens. Pins are nearly always on all.
+        wanted = [
+            landmark
+            for landmark, curve in enumerate(held.curves)
+            if is_known[:, landmark].sum() >= FEWEST_EXAMPLES
+            and (landmark < len(self.landmark_curves) or len(held.lacking_on(curve, batch.outlines)))
+        ]
+        if not wanted:
+            return self
+        is_example = is_known[:, wanted] & (is_known[:, wanted].cumsum(0) <= MOST_EXAMPLES)
+        rows = np.flatnonzero(is_example.any(1))
+        outlines = batch.outlines[rows]
+        positions, flags = self._search(
+            _without_loose_points(outlines, parts),
+            KnownLandmarks.unknown(len(rows), held.curves),
+            parts,
+            _profiles_of(profiles, rows, parts),
+            threads,
+        )
+        regressions = []
+        for landmark, examples in zip(wanted, is_example[rows].T, strict=True):
+            part, mark = self._mark_of(landmark, parts)
+            placed = _placed_curves(outlines, part, positions, flags, np.flatnonzero(examples))
+            known = held.positions[rows[examples], landmark]
+            regressions.append(LandmarkRegression.learn(landmark, placed, mark, known))
+        return replace(self, regressions=regressions)
+
+    def with_predictions(
+        self,
+        batch: Batch,
+        parts: Parts,
+        profiles: Profiles,
+        positions: Floats,
+        flags: np.ndarray,
+        threads: int,
+    ) -> Floats:
+        """Return the positions of marks once more, with those of curves that have no landmarks predicted."""
+        if not any(regression.helps for regression in self.regressions):
+            return positions
+        outlines = batch.outlines
+        held = with_pins(batch.known, outlines, parts.ends, self.pins, threads)
+        predicted = np.full_like(held.positions, np.nan)
+        for regression in self.regressions:
+            part, mark = self._mark_of(regression.landmark, parts)
+            if len(rows := held.lacking_on(part.name, outlines)):
+                placed = _placed_curves(outlines, part, positions, flags, rows)
+                predicted[rows, regression.landmark] = regression.predict(placed, mark)
+        if not len(rows := np.flatnonzero(np.isfinite(predicted).any(1))):
+            return positions
+        # The search is made again, so that the marks between the landmarks make way for them.
+        both = held._replace(positions=np.fmax(held.positions, predicted)[rows])
+        again, new_flags = self._search(
+            outlines[rows], both, parts, _profiles_of(profiles, rows, parts), threads
+        )
+        changes = new_flags ^ flags[rows]
+        is_sound = changes & (Flag.DISORDERED | Flag.FLIPPED | Flag.REVERSED) == 0
+        positions = positions.copy()
+        positions[rows[is_sound]] = again[is_sound]
+        return positions
+
     def contents(self) -> dict[str, Any]:
         """Return it as arrays and plain values."""
         return super().contents() | {"core": self.core.contents()}
@@ -83,17 +151,54 @@ class AutomaticPlacer(Placer):
         self, batch: Batch, parts: Parts, profiles: Profiles, threads: int, progress: Progress | None
     ) -> tuple[Floats, np.ndarray]:
         held = with_pins(batch.known, batch.outlines, parts.ends, self.pins, threads)
+        positions, flags = self._search(batch.outlines, held, parts, profiles, threads, progress)
+        refuse_disorder(batch, flags)
+        return self.with_predictions(batch, parts, profiles, positions, flags, threads), flags
+
+    def _search(
+        self,
+        outlines: Outlines,
+        held: KnownLandmarks,
+        parts: Parts,
+        profiles: Profiles,
+        threads: int,
+        progress: Progress | None = None,
+    ) -> tuple[Floats, np.ndarray]:
         positions, flags = _core.mdl.place_marks(
-            for_core(batch.outlines, parts),
+            for_core(outlines, parts),
             [held.on(part.name) for part in parts.curves],
-            flipped_by_side(batch.outlines, self.flipped_sides),
+            flipped_by_side(outlines, self.flipped_sides),
             profiles,
             self.core,
             threads,
             progress,
         )
-        refuse_disorder(batch, flags)
         return from_core(positions, parts), flags
+
+    def _mark_of(self, landmark: int, parts: Parts) -> tuple[Part, int]:
+        """Return the curve that a landmark or pin lies on, and which of that curve's marks stands for it."""
+        landmark_marks, pinned_marks = self.held_marks(parts)
+        mark = (*landmark_marks, *pinned_marks)[landmark]
+        part = next(part for part in parts.each if mark < part.marks.stop)
+        return part, mark - part.marks.start
+
+
+def _placed_curves(
+    outlines: Outlines, part: Part, positions: Floats, flags: np.ndarray, rows: Rows
+) -> PlacedCurves:
+    flipped = flags[rows] & Flag.FLIPPED != 0
+    return PlacedCurves(outlines[rows].part(part.name), part, positions[rows, part.marks], flipped)
+
+
+def _without_loose_points(outlines: Outlines, parts: Parts) -> Outlines:
+    is_loose = np.tile([not part.is_curve for part in parts.each], len(outlines))
+    points = np.where(np.repeat(is_loose, outlines.counts.ravel())[:, None], np.nan, outlines.points)
+    return replace(outlines, points=points, parts={**parts.ends})
+
+
+def _profiles_of(profiles: Profiles, rows: Rows, parts: Parts) -> Profiles:
+    curves = len(parts.curves)
+    return [own for row in rows for own in profiles[row * curves : (row + 1) * curves]]
 
 
 def refuse_disorder(batch: Batch, flags: np.ndarray) -> None:

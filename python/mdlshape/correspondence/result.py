@@ -152,6 +152,17 @@ class Correspondence(Configurations):
         return self.placer.pins
 
     @property
+    def landmark_errors(self) -> dict[str, float]:
+        """By name, how far each landmark is expected to be missed on a curve that came with none.
+
+        It is the mean distance along the curve, as a share of its length, by cross-validation. A landmark
+        that fewer than 8 specimens have is not listed.
+        """
+        repeats = self.parts.repeats
+        held = [repeats.get(mark, mark) for mark in (*self.landmark_marks, *self.pinned_marks)]
+        return {self.mark_names[held[own.landmark]]: own.error for own in self.placer.regressions}
+
+    @property
     def can_be_corrected(self) -> bool:
         """Whether a table of corrections can change it, which is so of the results of `correspond`."""
         return self.placer.name == "automatic"

@@ -20,7 +20,7 @@ JOINT_OUTLINES = 1000
 _FOR_A_MEAN = 100
 _JOINT_CURVES = 4000  # which take some 140 kB each
 _FEWEST_SPECIMENS = 50  # however many curves each has
-_SPECIMENS_PER_FEATURE = 5
+_SPECIMENS_PER_FEATURE = 50  # enough to learn a landmark that few have
 
 
 def sample_size(ends: Mapping[str, str], slide: str) -> int:
