@@ -57,6 +57,7 @@ nav:
       - glossary.md
   - How to:
       - reading.md
+      - digitising.md
       - correspondence.md
       - report.md
       - statistics.md
@@ -74,6 +75,7 @@ nav:
       - published-method.md
   - Methods:
       - methods/correspondence.md
+      - methods/landmarks.md
       - methods/statistics.md
       - methods/quality.md
       - methods/mapper.md

@@ -1,5 +1,6 @@
 """Write the synthetic files that the manual's examples read into a new folder, `samples`."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,10 @@ from scipy.ndimage import distance_transform_edt
 from skimage.draw import polygon2mask
 
 from mdlshape import synthetic
+from mdlshape.correspondence.procrustes import as_xy
 from mdlshape.io import write_csv
 from mdlshape.io.images import write_image
+from mdlshape.reading.digitised import Digitised, DigitisedImage, DigitisedSpecimen
 
 # The width of each species' leaves, and the depth of their lobes.
 SPECIES = {
@@ -96,6 +99,7 @@ def wings(folder, random):
     """Write 30 photographs of wings, their masks, and six landmarks on the first 16. Males have a spot."""
     around, (y, x) = np.linspace(0, 2 * np.pi, 360, endpoint=False), np.indices((130, 200))
     names, sexes, records = [f"wing_{i:02}" for i in range(30)], ["f", "m"] * 15, []
+    drawn = []
     for name, sex in zip(names, sexes, strict=True):
         flank = (
             random.normal(0.42, 0.025) * np.sin(around) * (1 + 0.35 * np.cos(around) + 0.2 * np.sin(around))
@@ -115,8 +119,24 @@ def wings(folder, random):
         write_image(folder / "wing_masks" / f"{name}.png", inside * np.uint8(255))
         landmarks = np.array([hinge, *ends[[0, 2, 1, 3]], cross[0]])
         records.append(f"{tps_block('LM', landmarks.conj() + 129j)}IMAGE={name}.png\n")
+        drawn.append((name, margin[::3], landmarks))
+    digitised_wings(folder, drawn)
     (folder / "wings.tps").write_text("".join(records[:16]))
     write_csv(folder / "wings.csv", {"name": names, "sex": sexes})
+
+
+def digitised_wings(folder, drawn):
+    """Write what the page for digitising would save once 12 wings had landmarks, with and without margins."""
+    names = ["hinge", "front", "lower", "upper", "back", "cross"]
+    clicked = Digitised(dict.fromkeys(names, "landmark"))
+    outlined = Digitised(clicked.kinds | {"margin": "closed"})
+    for number, (name, margin, landmarks) in enumerate(drawn):
+        points = dict(zip(names, as_xy(landmarks)[:, None], strict=True)) if number < 12 else {}
+        for work, own in (clicked, points), (outlined, points | {"margin": as_xy(margin)}):
+            specimens = [DigitisedSpecimen(name, own)] if own else []
+            work.images.append(DigitisedImage(name, f"{name}.png", (200, 130), specimens=specimens))
+    for file, work in {"clicked.json": clicked, "outlined.json": outlined}.items():
+        (folder / file).write_text(json.dumps(work.to_json()))
 
 
 def make_samples(folder):

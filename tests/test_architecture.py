@@ -24,7 +24,8 @@ PYTHON_ORDER = [
         "find",
         "loading",
     ),
-    *("find", "loading", "quality", "population", "plot", "report", "studies", "cli", "__main__"),
+    *("find", "loading", "quality", "population", "plot", "report", "digitising"),
+    *("studies", "cli", "__main__"),
 ]
 CPP_ORDER = [
     *(

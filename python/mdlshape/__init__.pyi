@@ -10,6 +10,8 @@ from ._core import __version__ as __version__
 from .appearance import AppearanceModel as AppearanceModel
 from .correspondence import Correspondence as Correspondence
 from .correspondence import correspond as correspond
+from .correspondence import cut_outlines as cut_outlines
+from .digitising import write_digitiser as write_digitiser
 from .errors import InputError as InputError
 from .errors import Notice as Notice
 from .estimator import ShapeModel as ShapeModel

@@ -10,6 +10,7 @@ ALL_MARKS = 20_000  # of one specimen
 BENDING_MARKS = 1000  # of one specimen, for slide="bending", whose time is their cube
 PASSES = 1_000_000
 PIXELS = 1_000_000_000  # of one image
+DIGITISED_PIXELS = 250_000_000  # of one image in the page for digitising, which a browser holds in 1 GB
 BOUNDARY_PIXELS = 100_000_000  # of all the objects in one mask
 SVG_ELEMENTS = 1_000_000  # of one drawing, with the copies that <use> makes
 TREE_TIPS = 1_000_000  # of the file of a tree, before it is pruned to the species of a study

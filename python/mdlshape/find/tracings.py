@@ -13,6 +13,7 @@ from ..correspondence.given import given_marks
 from ..correspondence.mark_counts import MarkCounts
 from ..correspondence.procrustes import Complexes, as_complex
 from ..errors import InputError, notify
+from ..reading.digitised import COLUMN as DIGITISED
 from ..reading.files import find_files
 from ..reading.images.collection import Picture
 from ..reading.images.pairing import pair
@@ -29,7 +30,12 @@ def read_tracings(files: Any, **options: Any) -> Outlines:
             file.suffix.lower() == ".tps" for file in find_files(files, [".tps"])
         ):
             options.setdefault("name_column", "IMAGE")
-    return reading.read_outlines(files, **options)
+    outlines = reading.read_outlines(files, **options)
+    # A finder must not learn from its own guesses.
+    if (guessed := np.isin(outlines.facts.get(DIGITISED, []), ["found"])).any():
+        notify(f"a finder's proposals that have not been checked were passed over: {guessed.sum():,} of them")
+        return outlines[~guessed]
+    return outlines
 
 
 def as_tracings(source: Any, ends: EndsLike = None) -> Outlines:

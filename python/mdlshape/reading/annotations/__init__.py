@@ -10,6 +10,8 @@ import orjson
 from ..._support.collector import collector_paused
 from ...errors import InputError
 from ..arrays import array_outlines
+from ..digitised import KEY as DIGITISED
+from ..digitised import Digitised
 from ..options import Options
 from ..records import Record, outline
 from ..text import read_text
@@ -45,6 +47,8 @@ def read(path: Path, options: Options) -> list[Record]:
 
 
 def _outlines(data: Any, text: str, path: Path, options: Options) -> list[Record]:
+    if isinstance(data, dict) and DIGITISED in data:
+        return Digitised.from_json(data).records()
     ours = isinstance(data, dict) and {"shapes", "annotations", "features", "markups"} & data.keys()
     for keys, tool in () if ours else _EXPORTS.items():
         if any(f'"{key}"' in text for key in keys):

@@ -47,13 +47,13 @@ class UndoHistory {
 }
 
 // Follows a press on an SVG. It is a `drag`, called with each place of the pointer, or else a `click`.
-function followPress(press, { drag, click, end }) {
+function followPress(press, { drag, click, end, shake = SHAKE }) {
   const svg = press.currentTarget;
   const start = pointerIn(svg, press);
   let isDragged = false;
   svg.setPointerCapture(press.pointerId);
   svg.onpointermove = (event) => {
-    isDragged ||= apart(pointerIn(svg, event), start) > SHAKE;
+    isDragged ||= apart(pointerIn(svg, event), start) > shake;
     if (isDragged) drag(pointerIn(svg, event));
   };
   svg.onpointerup = svg.onpointercancel = (event) => {
