@@ -166,3 +166,21 @@ def test_matlab_7_3_is_stored_transposed(tmp_path, ells):
 def test_a_bad_array_is_named(ells, bad, cause):
     with pytest.raises(InputError, match=f"outline 'odd': .*{cause}"):
         read_outlines({"good": ells[0], "odd": bad})
+
+
+@pytest.mark.parametrize("axes", [(0, 2, 1), (1, 2, 0), (2, 0, 1), (2, 1, 0)])
+@pytest.mark.parametrize("are_landmarks", [False, True])
+def test_the_shapes_show_which_axis_counts_the_specimens(axes, are_landmarks, blobs):
+    rng = np.random.default_rng(0)
+    shapes = rng.normal(0, 9, (7, 2)) + rng.normal(0, 0.5, (30, 7, 2))
+    if not are_landmarks:
+        shapes = np.tile(blobs, (5, 1, 1)) + rng.uniform(0, 900, (50, 1, 2))
+    outlines = read_outlines(shapes.transpose(axes))
+    assert_array_equal(list(outlines), shapes)
+    assert_array_equal(list(read_outlines(shapes.transpose(axes), **outlines.decided)), shapes)
+
+
+def test_rings_down_the_first_axis_are_asked_about(blobs):
+    with pytest.raises(InputError, match=r"40 specimens of 10 points.*10 of 40 \('columns-xyxy'\)"):
+        read_outlines(blobs.swapaxes(0, 1))
+    assert_array_equal(list(read_outlines(blobs.swapaxes(0, 1), layout="columns-xyxy")), blobs)

@@ -210,3 +210,11 @@ def test_links_from_a_file_beside_the_specimens(text, write, tmp_path):
     assert outlines.links == [("eye", "dorsal fin")]
     with pytest.raises(InputError, match=r"links\.csv: a link has the landmark 'ey'.*Is 'eye' meant"):
         read_outlines(tmp_path, links=write("links.csv", "snout,ey\n"))
+
+
+def test_a_corner_at_the_origin_is_no_missing_landmark(ells):
+    shapes = np.tile(ells, (2, 1, 1)) - ells[0, 3]
+    rows = [(i, j, *point) for i, shape in enumerate(shapes) for j, point in enumerate(shape)]
+    outlines = read_outlines(pd.DataFrame(rows, columns=["name", "vertex", "x", "y"]))
+    assert outlines.parts == {"outline": None}
+    assert_array_equal(list(outlines), shapes)

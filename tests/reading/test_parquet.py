@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from mdlshape import InputError, Outlines, ShapeModel, read_outlines, synthetic
+from mdlshape import InputError, Notice, Outlines, ShapeModel, read_outlines, synthetic
 from mdlshape.errors import collected_notices
 from mdlshape.io import result_tables, write_marks, write_tables
 from tests.leaves import ENDS, leaves
@@ -89,3 +89,35 @@ def test_without_pyarrow_the_command_to_install_it_is_given(run, boxes, tmp_path
         with pytest.raises(InputError, match=r"mdlshape\[parquet\]"):
             job()
     assert not [*tmp_path.glob("out/[!.]*")]
+
+
+def test_lists_of_x_and_y_are_read_and_other_lists_are_left_out(arrow, blobs, tmp_path):
+    lists = pd.DataFrame({"name": list("abcdefghij"), "x": [*blobs[..., 0]], "y": [*blobs[..., 1]]})
+    long = lists.explode(["x", "y"], ignore_index=True).astype({"x": float, "y": float})
+    for frame in lists, long:
+        frame.assign(tags=[["p", "q"]] * len(frame), box=[{"x": 1}] * len(frame)).to_parquet(
+            tmp_path / "a.parquet"
+        )
+        with pytest.warns(Notice, match="left out: 'tags', 'box'"):
+            outlines = read_outlines(tmp_path)
+        assert outlines.names == list("abcdefghij")
+        assert_array_equal(list(outlines), blobs)
+
+
+@pytest.mark.parametrize(("name", "is_shuffled"), [("part-{}", False), ("part.{}", True), ("rows {}", False)])
+def test_a_specimen_that_the_parts_of_a_table_cut_is_whole(arrow, name, is_shuffled, blobs, tmp_path):
+    owners, points = np.indices(blobs.shape[:2]).reshape(2, -1)
+    frame = pd.DataFrame(
+        {"id": owners, "point": points, "x": blobs[..., 0].ravel(), "y": blobs[..., 1].ravel()}
+    )
+    frame = frame.sample(frac=1, random_state=0) if is_shuffled else frame
+    for number, first in enumerate(range(0, 400, 35)):
+        frame[first : first + 35].to_parquet(tmp_path / f"{name.format(number)}.parquet", index=False)
+    outlines = read_outlines(tmp_path)
+    assert_array_equal(list(outlines[np.argsort(outlines.names)]), blobs)
+
+
+def test_files_whose_numbers_start_again_stay_apart(arrow, blobs, tmp_path):
+    for site, (x, y) in zip("ab", blobs.reshape(2, -1, 2).swapaxes(1, 2), strict=True):
+        pd.DataFrame({"id": np.arange(200) // 40, "x": x, "y": y}).to_parquet(tmp_path / f"{site}.parquet")
+    assert_array_equal(list(read_outlines(tmp_path)), blobs)

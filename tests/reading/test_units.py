@@ -118,7 +118,7 @@ def test_workers_settle_on_one_unit(tmp_path, disc):
     with dask.config.set(scheduler="synchronous"), pytest.warns(Notice, match="no size"):
         pieces = read_bag(tmp_path).compute()
     assert [(piece.unit, *piece.frames.unscaled) for piece in pieces] == [("mm", False)] * 2 + [("mm", True)]
-    assert_allclose(pieces[0][0], pieces[1][0])
+    assert_allclose(pieces[0][0], pieces[1][0], rtol=1e-6)  # A resolution is written as a fraction.
 
 
 def test_an_unnamed_unit_is_not_mixed_with_a_named_one(write, blobs):
