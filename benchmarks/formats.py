@@ -3,6 +3,7 @@
 import warnings
 from collections import Counter
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -51,7 +52,7 @@ def dlib_points(path: Path) -> list:
 
     images = dlib.image_dataset_metadata.load_image_dataset_metadata(str(path)).images
     boxes = (box for image in images for box in image.boxes)
-    return [np.array([(point.x, point.y) for point in box.parts.values()]) for box in boxes]
+    return [np.array([(point.x, point.y) for _, point in box.parts.items()]) for box in boxes]
 
 
 def landmarks(folder: Path) -> None:
@@ -68,11 +69,13 @@ def landmarks(folder: Path) -> None:
         said = f"{seconds[1] / seconds[0]:.1f}x the time of 1,000; largest error {error:.0e}"
         if kind == "dlib xml":
             peer, job = "dlib", partial(dlib_points, path)
+        elif kind == "SLEAP csv":
+            peer, job = "sleap-io", partial(import_module("sleap_io").load_csv, str(path))
         else:
             header = {"DeepLabCut csv": [0, 1, 2], "YOLO txt": None}.get(kind, 0)
             peer = "bare pandas.read_csv"
             job = partial(pd.read_csv, path, sep=" " if kind == "YOLO txt" else ",", header=header)
-        print_ratio(f"{kind}, 10,000 × 20 landmarks", seconds[1], peer, timed(job)[0], said)
+        print_ratio(f"{kind}, 10,000 × 20 landmarks", seconds[1], peer, timed(job, 1)[0], said)
 
 
 def trees() -> None:
@@ -106,7 +109,7 @@ def trees() -> None:
 def outcome(
     images: list[np.ndarray], marks: np.ndarray, orientation: int, as_stored: bool, folder: Path
 ) -> str:
-    """Store images turned, trace them upright or as stored, and say whether the tracings came to lie right."""
+    """Store images turned, trace them upright or as stored, and say how the tracings came to lie."""
     tags, pictures, traced = Image.Exif(), [], []
     tags[ORIENTATION] = orientation
     for number, (image, own) in enumerate(zip(images, marks, strict=True)):

@@ -228,7 +228,8 @@ def check_count(outlines: int) -> None:
 
 def image_stem(path: str) -> str:
     """Return the name of an image that a file refers to, without its folders, of any system, or ending."""
-    stem = PureWindowsPath(path).stem
+    name = path.replace("\\", "/").rstrip("/").rpartition("/")[2]
+    stem = name.rpartition(".")[0] or name
     return stem[:-4] if stem.lower().endswith(".nii") else stem
 
 

@@ -150,6 +150,8 @@ def typed_cells(table: Table, column: int, rows: Rows | slice = slice(None)) -> 
 
     Codes such as 007 stay text.
     """
+    if table.columns[column].dtype.kind in "iu" and abs(table.columns[column][rows]).max(initial=0) < 1e15:
+        return table.columns[column][rows].tolist()
     texts = table.texts(column, rows)
     distinct = {text for text in set(texts) if text.lower() not in GAPS}
     filled = {t for t in distinct if t.lower() not in MISSING and not _SPREADSHEET_ERROR.fullmatch(t)}
