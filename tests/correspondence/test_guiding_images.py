@@ -267,7 +267,7 @@ def test_the_commands_take_images(run, folder, tmp_path):
     assert "The images guided the marks." in done.output
     assert EGGS.error(mdlshape.load(tmp_path / "fit" / "model.npz").correspondence_.positions) < 0.5
     project = "project", tmp_path / "fit" / "model.npz", eggs, "-o", tmp_path / "new"
-    assert "give images= (--images)" in run(*project).output
+    assert "give --images" in run(*project).output
     assert "no image is named like 'egg_0'" in run(*project, "--images", folder / "photos" / "egg_1*").output
     assert not (tmp_path / "new").exists()
     assert run(*project, *images).exit_code == 0
@@ -320,7 +320,7 @@ def test_new_outlines_are_classified_with_their_images(run, folder, tmp_path):
     # Marks that follow images record more than shape, so their description length has no rival.
     assert not re.search(r"(?i)description length[^.]*even", (out / "report.html").read_text("utf-8"))
     command = "classify", out, "kind", "--unknown", eggs
-    assert "give images= (--images)" in run(*command).output
+    assert "give --images" in run(*command).output
     assert run(*command, *images).exit_code == 0
     model, outlines = mdlshape.load(out / "model.npz"), mdlshape.read_outlines(eggs)
     found = mdlshape.population.classify(model, "kind")

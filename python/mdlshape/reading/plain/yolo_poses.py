@@ -124,12 +124,15 @@ def _shown(files: Stamped, ends: str | None, encoding: str | None) -> Pose | Non
                 if len(numbers := numbers_in(line, 0)[1:]) > 5 and (abs(numbers) < 1e9).all():
                     rows.append(numbers)
     length, sharing = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
-    if 2 * sharing <= len(rows):
+    if 2 * sharing <= len(rows) or length < 10:  # a box and three keypoints
         return None
     usual = np.array([row for row in rows if len(row) == length])
-    if length >= 10 and (length - 4) % 3 == 0 and np.isin(usual[:, 6::3], (0, 1, 2)).all():
+    if (length - 4) % 3 == 0 and np.isin(usual[:, 6::3], (0, 1, 2)).all():
         return Pose((length - 4) // 3, 3, {}, {})
-    for width in (2, 3):
+    if 2 * sum(map(_is_ring, usual)) > len(usual):
+        return None
+    # A prediction has a confidence in the place of each visibility, and most are near 1.
+    for width in (3, 2) if np.median(usual[:, 6::3]) > 0.9 else (2, 3):
         count = (length - 4) // width
         share = (
             np.mean([_are_in_box(row, keypoints_in(row, count, width)) for row in usual]) if count > 2 else 0
@@ -146,13 +149,23 @@ def _shown(files: Stamped, ends: str | None, encoding: str | None) -> Pose | Non
     return None
 
 
+def _is_ring(numbers: Floats) -> bool:
+    """Whether a whole line is a polygon whose steps are all short. One from the centre of a box is not."""
+    points = numbers[: len(numbers) // 2 * 2].reshape(-1, 2)
+    steps = np.hypot(*(points - np.roll(points, 1, axis=0)).T)
+    return bool(steps.max() < 0.35 * np.ptp(points, axis=0).max())
+
+
 def _are_in_box(numbers: Floats, points: Floats) -> bool:
     """Whether a line begins with a box round some points, and not with two more vertices of their polygon."""
     centre, sides, points = numbers[:2], numbers[2:4], points[~np.isnan(points[:, 0])]
     if len(points) < 2 or (abs(points - centre) <= (0.5 + _SLACK) * sides).all(1).mean() < 0.9:
         return False
-    # A small polygon lies in such a box too. But the steps to and from its second vertex are like others.
+    # A small polygon lies in such a box too. But the steps to and from its second vertex are like the others.
     steps = np.hypot(*np.diff(np.vstack([centre, sides, points, centre]), axis=0).T)
+    if steps[:2].min() > 1.5 * steps[2:].max():
+        return True
+    # And its first vertex is on its edge, where the centre of a box is amid the keypoints.
     low, high = points.min(0), points.max(0)
-    is_tight = (high - low > 0.6 * sides).all() and (abs(low + high - 2 * centre) < 0.4 * sides).all()
-    return bool(is_tight or steps[:2].min() > 1.5 * steps[2:].max())
+    is_amid = (abs(centre - (low + high) / 2) < 0.2 * (high - low)).all()
+    return bool(is_amid and (high - low > 0.4 * sides).all())

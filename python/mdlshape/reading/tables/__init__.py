@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ...errors import Question
+from ...errors import InputError, Question
 from ...specimens.point_names import numbers_of
 from ..notes import Note
 from ..options import Options, option
@@ -12,7 +12,7 @@ from .long import long_outlines
 from .napari import NAPARI_TITLES, napari_outlines
 from .poses import is_pose_table, pose_outlines
 from .table import Table
-from .titles import has_several_xs, role, wide_pairs, xy_by_title
+from .titles import has_several_xs, role, wide_pairs, words, xy_by_title
 from .wide import matrix_outlines, wide_outlines
 
 
@@ -61,6 +61,9 @@ def table_outlines(table: Table, options: Options) -> list[Record]:
     is_matrix = options.layout == "column-pairs" or (options.layout and has_several_xs(table.titles))
     if not is_matrix and (xy := xy_by_title(table.titles)):
         return [*long_outlines(table, *xy, options)]
+    axes = {words(title) for title in table.titles} & {("x",), ("y",)}
+    if len(axes) == 1 and not options.layout and sum(map(table.is_numeric, table.everything)) > 5:
+        raise InputError(f"it needs both x and y, but its columns are {table.choices()}")
     chosen = table.find_names(options.name_column)
     numeric = [c for c in table.everything if table.is_numeric(c) and c not in chosen]
     if len(numeric) > 5 or options.layout:

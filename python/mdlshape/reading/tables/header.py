@@ -152,12 +152,16 @@ def _deeplabcut_header(rows: Sequence[Row], decimal: str | None, comma_separated
     top = {
         cell.strip().lower(): (i, column + 1)
         for i, row in enumerate(rows[:_LEVEL_ROWS])
-        for column, cell in enumerate(row[:3])
-        if isinstance(cell, str)
+        for column, cell in enumerate(row)
+        if isinstance(cell, str) and len(cell) < 16
     }
     if not {"bodyparts", "coords"} <= top.keys():
         return None
     last, index_width = top["coords"]
+    if index_width > 3:
+        raise InputError(
+            "the words 'bodyparts' and 'coords' must stand above its images, in the first columns"
+        )
     start, width = last + 1, len(trimmed(rows[last]))
     levels = {}
     for level in top.keys() & {"individuals", "bodyparts", "coords"}:

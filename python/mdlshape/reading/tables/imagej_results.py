@@ -145,9 +145,9 @@ def _without_ending(title: str) -> str:
 
 
 def _refuse_areas(table: Table, rows: list[int]) -> None:
-    """A point has no area, so areas that vary are those of regions, and X and Y only their centres."""
+    """A point has no area, so rows that each have their own are regions, and X and Y their centres."""
     areas = table.numbers(table.titles.index("Area"))[rows] if "Area" in table.titles else np.empty(0)
-    if len(np.unique(areas[areas > 0])) > 1:
+    if len(np.unique(areas[areas > 0])) > max(1, len(rows) / 3):
         raise InputError(
             "it has ImageJ's measurements of areas, whose X and Y are only their centres; give the ROIs or"
             " the masks. If the centres are your landmarks, delete the column Area"

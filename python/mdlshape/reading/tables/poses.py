@@ -15,10 +15,11 @@ from ..options import Options
 from ..records import Flaw, Frame, Record, Specimen, Tag, Trace, check_count, image_names, left_out
 from .columns import joined_labels, joined_names, typed_cells
 from .table import Table, comparable, unmerged
-from .titles import LEVEL_MARK
+from .titles import LEVEL_MARK, words
 
-_TITLE = re.compile(r"(.+)\.(x|y|z|score|likelihood)", re.DOTALL)
+_TITLE = re.compile(r"(.+)\.(x|y|z|score|likelihood)", re.DOTALL | re.IGNORECASE)
 _SLEAP_ANIMAL = re.compile(r"(inst\d+)\.(.+)")
+_SLEAP_TITLES = ("track", "frame_idx", "video_path", "video_idx")
 _CUT_OFF = 0.6  # DeepLabCut's default pcutoff, below which it does not draw a point
 _EMPTY = Note("rows with no landmark were left out")
 _SCENERY = Note("landmarks of the individual 'single', which belong to no animal, were left out")
@@ -32,8 +33,8 @@ Landmarks = dict[str, dict[str, int]]
 
 def is_pose_table(titles: list[str]) -> bool:
     """Whether titles are those that `deeplabcut_titles` gives, or SLEAP's."""
-    if "frame_idx" in titles:
-        return any(title.endswith(".x") for title in titles)
+    if ("frame", "idx") in map(words, titles):
+        return any(title.endswith((".x", ".X")) for title in titles)
     return any(LEVEL_MARK in title for title in titles)
 
 
@@ -72,7 +73,7 @@ def _animals(titles: list[str]) -> dict[str, Landmarks]:
         if numbered := _SLEAP_ANIMAL.fullmatch(landmark):
             animal, landmark = numbered.groups()
         own = animals.setdefault(animal, {}).setdefault(landmark, {})
-        if own.setdefault(match[2], column) != column:
+        if own.setdefault(match[2].lower(), column) != column:
             raise InputError(f"it has the {match[2]} of the landmark {landmark!r} twice")
     for animal, landmarks in animals.items():
         # SLEAP scores the whole instance too.
@@ -89,7 +90,9 @@ def _rows(table: Table, free: list[int], options: Options) -> tuple[list[Tag], l
     """Return who each row is, from SLEAP's frame and track, or from DeepLabCut's index."""
     rows, names = np.arange(len(table)), list[str]()
     files: Sequence[str | None] = [None] * len(table)
-    facts = {table.distinct_titles[c]: typed_cells(table, c) for c in free if table.titles[c]}
+    facts = {
+        _as_sleap_spells(table.distinct_titles[c]): typed_cells(table, c) for c in free if table.titles[c]
+    }
     facts = {title: cells for title, cells in facts.items() if any(cell is not None for cell in cells)}
     if "frame_idx" in facts:
         names = _sleap_names(facts)
@@ -115,6 +118,10 @@ def _rows(table: Table, free: list[int], options: Options) -> tuple[list[Tag], l
     ]
     frames = {file: Frame(y_down=True, image=file or None) for file in files}
     return tags, [frames[file] for file in files]
+
+
+def _as_sleap_spells(title: str) -> str:
+    return spelt if (spelt := "_".join(words(title))) in _SLEAP_TITLES else title
 
 
 def _sleap_names(facts: dict[str, list[Any]]) -> list[str]:
