@@ -158,17 +158,20 @@ def _checked(cells: dict[str, str], named: dict[str, list[str]], outlines: Outli
                 f"{'several specimens are' if found else 'no specimen is'} called {row[title]!r}"
             )
         row[title] = found[0]
-    check_part_names([row["part"]] * bool(row["part"]), outlines.parts, f"specimen {row['name']!r}")
+    check_part_names([row["part"]] if row["part"] else [], outlines.parts, f"specimen {row['name']!r}")
     for title in _NUMBERS:
         text = cells.get(title, "").strip()
         if text and not re.fullmatch(
             r"\d{1,9}(\.0*)?" if title == "mark" else r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?", text
         ):
-            raise InputError(f"{title} is {text!r}, which is not a {'whole ' * (title == 'mark')}number")
+            kind = "whole number" if title == "mark" else "number"
+            raise InputError(f"{title} is {text!r}, which is not a {kind}")
         row[title] = (int if title == "mark" else float)(float(text.replace(",", "."))) if text else None
-    needed = ["mark", "x", "y"] * (row["action"] == "place" or row["x"] is not None)
-    for title in (title for title in needed + ["like_x", "like_y"] * bool(row["like"]) if row[title] is None):
-        raise InputError(f"to {row['action']} {row['name']!r}, it needs {title}")
+    needed = ["mark", "x", "y"] if row["action"] == "place" or row["x"] is not None else []
+    if row["like"]:
+        needed += ["like_x", "like_y"]
+    if absent := [title for title in needed if row[title] is None]:
+        raise InputError(f"to {row['action']} {row['name']!r}, it needs {absent[0]}")
     return row
 
 

@@ -171,7 +171,8 @@ def _is_mask(array: NDArray[Any]) -> bool:
     # So many numbers are refused as a mask, and need not be looked at.
     if array.size > limits.PIXELS:
         return True
-    return is_flat((array[..., 0] if is_colour else array).reshape(-1, array.shape[-1 - is_colour]))
+    grey = array[..., 0] if is_colour else array
+    return is_flat(grey.reshape(-1, grey.shape[-1]))
 
 
 def _may_hold_outlines(value: Any) -> bool:

@@ -40,8 +40,10 @@ def spline(nodes: Floats, closed: bool, power: float, chords: int) -> Floats:
 
     nodes = np.vstack([nodes, nodes[:1]]) if closed else nodes
     knots = np.append(0, (np.hypot(*np.diff(nodes, axis=0).T) ** power).clip(1e-3).cumsum())
-    steps = np.linspace(0, knots[-1], chords * (len(nodes) - 1) + (not closed), endpoint=not closed)
-    return CubicSpline(knots, nodes, bc_type="periodic" if closed else "natural")(steps)
+    steps = np.linspace(0, knots[-1], chords * (len(nodes) - 1) + 1)
+    return CubicSpline(knots, nodes, bc_type="periodic" if closed else "natural")(
+        steps[:-1] if closed else steps
+    )
 
 
 def unslit(ring: Floats) -> list[Floats]:

@@ -69,7 +69,8 @@ def read(path: Path, options: Options) -> list[Record]:
 
 def _shapes(element: Any, clipped: tuple[Any, ...] = ()) -> Iterator[tuple[svg.Shape, tuple[Any, ...]]]:
     """Yield each shape, with those of itself and its groups that have a clipping path."""
-    clipped += (element,) * isinstance(getattr(element, "clip_path", None), svg.ClipPath)
+    if isinstance(getattr(element, "clip_path", None), svg.ClipPath):
+        clipped += (element,)
     if isinstance(element, svg.Shape):
         yield element, clipped
     for child in element if isinstance(element, list) else ():

@@ -79,7 +79,7 @@ class Picture:
             or image.dtype.kind not in "biuf"
             or (not self.channels and image.shape[2:] not in ((), (1,), (3,), (4,)))
         ):
-            advice = "; a finder's channels= (--channel) picks among channels" * (image.ndim == 3)
+            advice = "; a finder's channels= (--channel) picks among channels" if image.ndim == 3 else ""
             raise InputError(
                 f"{self} is a {image.shape} array of {image.dtype}, not a grey or colour image{advice}"
             )

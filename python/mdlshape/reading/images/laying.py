@@ -61,10 +61,9 @@ def laid_on(outlines: Outlines, pictures: Sequence[Picture]) -> Outlines:
         return outlines
     known = {id(picture): picture for picture in pictures}
     geometries = {key: _geometry(picture) for key, picture in known.items()}
-    is_plain = (
-        frames.orientations is frames.to_patient is None and np.isin(bases, (EITHER, UPRIGHT, STORED)).all()
-    )
-    if is_plain and all(not geometry or geometry.orientation == 1 for geometry in geometries.values()):
+    are_pixels = frames.to_patient is None and not np.isin(bases, (LENGTHS, CALIBRATED)).any()
+    any_turned = any(geometry.orientation != 1 for geometry in geometries.values() if geometry)
+    if are_pixels and frames.orientations is None and not any_turned:
         return outlines
 
     maps: dict[int, dict[str, Floats]] = {}

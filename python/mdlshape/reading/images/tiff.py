@@ -110,15 +110,15 @@ def _images(tiff: tifffile.TiffFile, ome: Ome) -> list[_Image]:
     if not ome.is_set and tiff.series[0].kind not in ("generic", "uniform"):
         return [_Image(one, number) for number, one in enumerate(tiff.series) if not one.keyframe.is_reduced]
     # It would also sort plain pages by their sizes, and give them all the first one's resolution.
-    plain = [page for page in map(_with_tags, tiff.pages) if not (page.is_reduced or page.is_mask)]
+    plain = [page for page in _all_pages(tiff) if not (page.is_reduced or page.is_mask)]
     numbers = [page.tags.valueof(_PAGE_NUMBER) for page in plain]
     if all(isinstance(number, tuple) for number in numbers) and len(set(numbers)) == len(numbers):
         plain.sort(key=lambda page: page.tags.valueof(_PAGE_NUMBER))
     return list(map(_Image, plain))
 
 
-def _with_tags(page: Any) -> tifffile.TiffPage:
-    return page.aspage()
+def _all_pages(tiff: tifffile.TiffFile) -> list[tifffile.TiffPage]:
+    return [page.aspage() for page in tiff.pages]
 
 
 def _slices_of_set(tiff: tifffile.TiffFile, ome: Ome, planes: list[Plane]) -> list[_Image]:
@@ -129,7 +129,7 @@ def _slices_of_set(tiff: tifffile.TiffFile, ome: Ome, planes: list[Plane]) -> li
     for own in slices.values():
         own.sort(key=lambda plane: plane.channel)
         number, count = own[0].image, ome.channel_count(own[0].image)
-        own_pages = [_with_tags(tiff.pages[plane.page]) for plane in own]
+        own_pages = [tiff.pages[plane.page].aspage() for plane in own]
         if len(own) == count:
             images.append(_Image(own_pages, number))
         else:
@@ -142,7 +142,7 @@ def _slices_of_set(tiff: tifffile.TiffFile, ome: Ome, planes: list[Plane]) -> li
 def _through_pillow(path: Path, tiff: tifffile.TiffFile, keep_indices: IndexTest) -> Iterator[Page]:
     # Given a path, Pillow maps the file, and then garbles an image that is turned.
     with path.open("rb") as file:
-        for page, tags in zip(pillow.pages(file, keep_indices), map(_with_tags, tiff.pages), strict=False):
+        for page, tags in zip(pillow.pages(file, keep_indices), _all_pages(tiff), strict=False):
             if not tags.is_reduced:
                 geometry, notes = _geometry(tiff, tags, None)
                 yield replace(page, scale=geometry.scale, orientation=geometry.orientation, notes=notes)
@@ -152,7 +152,9 @@ def _shown(pixels: Raster, tags: tifffile.TiffPage, keep_indices: IndexTest) -> 
     """Return the pixels as they are meant, and whether any channels are colours."""
     if tags.photometric == PHOTOMETRIC.PALETTE and pixels.ndim == 2 and tags.colormap is not None:
         if not (keep_indices and keep_indices(pixels)):
-            return (tags.colormap.T >> 8 * (tags.colormap.max() > 255)).astype(np.uint8)[pixels * 1], True
+            # The standard has 16 bits a colour, and some programs write 8.
+            palette = tags.colormap.T >> 8 if tags.colormap.max() > 255 else tags.colormap.T
+            return palette.astype(np.uint8)[pixels.astype(int)], True
     elif tags.photometric == PHOTOMETRIC.MINISWHITE and pixels.dtype.kind in "bu" and not keep_indices:
         pixels = ~pixels
     if tags.photometric == PHOTOMETRIC.RGB:

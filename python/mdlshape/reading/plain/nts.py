@@ -29,7 +29,8 @@ def outlines(text: str, path: Path, options: Options) -> list[Record]:
         raise InputError("its points are 3D, and outlines are 2D")
     check_count(rows if columns > 2 else 1)
     words = text[header.end() :].split()
-    first, width = rows * (labelled == "L") + columns * bool(header[4]), columns + (labelled in ("B", "E"))
+    first = (rows if labelled == "L" else 0) + (columns if header[4] else 0)
+    width = columns + 1 if labelled in ("B", "E") else columns
     if len(words) != first + rows * width or not rows * columns:
         raise InputError(f"its header calls for {first + rows * width} labels and numbers, not {len(words)}")
     names, words = words[:rows], words[first:]

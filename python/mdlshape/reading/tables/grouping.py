@@ -63,7 +63,9 @@ def name_columns(table: Table, free: list[int], counter: int | None, options: Op
     keys = [c for c in varied if table.numbers_groups(c) or (not table.is_numeric(c) and table.in_runs(c))]
     if counter is not None and len(falls := _falls(table.numbers(counter))):
         keys = [column for column in keys if np.isin(table.changes(column)[1:], falls).all()]
-    return keys or [c for c in varied[:1] if c == 0 and not table.is_numeric(c) and _repeats(table, c)]
+    if not keys and 0 in varied and not table.is_numeric(0) and _repeats(table, 0):
+        return [0]
+    return keys
 
 
 def fill_down(table: Table, column: int) -> None:

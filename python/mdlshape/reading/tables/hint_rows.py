@@ -30,7 +30,8 @@ def hint_rows(path: Path, boxes: bool) -> dict[str, list[list[float]]]:
             wanted = "left, top, right and bottom" if boxes else "x and y"
             raise InputError(f"it needs the columns image, {wanted}, but has {table.choices()}")
         values = table.matrix(columns)
-        for row, column in np.argwhere(~np.isfinite(values))[:1]:
+        if not np.isfinite(values).all():
+            row, column = np.argwhere(~np.isfinite(values))[0]
             raise InputError(f"{table.place(row)}: {table.bad_cell(row, columns[column])}")
     if boxes and layout in _SIZES:
         values[:, 2:] += values[:, :2]
