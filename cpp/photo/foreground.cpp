@@ -14,9 +14,13 @@ constexpr float kWideBlur = 3, kSharpRatio = 1.3f;
 constexpr float kWideOverSteepest = 2.5f, kWidestBlur = 10;
 // The least slope of a sharp edge is a constant, for JPEG's blocks, and 2.5 deviations of the grain's slope.
 constexpr float kLeastSlope = 0.4f, kSlopePerGrain = 1.1f;
-constexpr int kShortestEdge = 12;   // pixels. The grain makes shorter ones
-constexpr float kLeastRamp = 0.1f;  // levels a pixel, on the flank of a shadow
-constexpr int kEdgeWidth = 8;       // pixels from the ground to the open space within a sharp edge, at most
+constexpr int kShortestEdge = 12;  // pixels. The grain makes shorter ones
+// The flank of a shadow rises by at least so many levels a pixel, and ends where its slope has fallen to a
+// share of its steepest. At half of that share, the flood runs on through the mottling of an object.
+constexpr float kLeastRamp = 0.1f, kEndOfFlank = 0.4f;
+constexpr float kSteepestGlare = 1.2f;  // levels a pixel. Anything light that rises faster is an object
+constexpr int kEdgeWidth = 8;  // pixels from the ground to the open space within a sharp edge, at most
+constexpr int kBite = 12;  // pixels: what leaks into an object is given back, if it is under twice as wide
 // A shadow leaves at least this share of the light. Whatever is darker is an object, however soft its edge.
 constexpr float kDeepestShadow = 0.3f;
 constexpr float kBrightestGlare = 60;  // levels above the ground
@@ -108,7 +112,8 @@ Mask large_pieces(const Mask& mask, bool across_corners, Index fewest) {
 }
 
 struct Relief {
-  Plane smooth;  // the depths under the wide blur
+  Plane smooth;     // the depths under the wide blur
+  Plane steepness;  // of that
   Mask sharp;
 };
 
@@ -124,18 +129,23 @@ Relief relief_of(const Plane& depths, float grain) {
   }
   const Mask sharp =
       (fine > kSharpRatio * wide + (kLeastSlope + kSlopePerGrain * grain)).cast<std::uint8_t>();
-  return {std::move(smooth), large_pieces(sharp, true, kShortestEdge)};
+  const Mask lit = (smooth > 0 && depths > 0 && wide > kSteepestGlare).cast<std::uint8_t>();
+  return {std::move(smooth), std::move(wide), large_pieces(sharp.max(lit), true, kShortestEdge)};
 }
 
-// Calls step(from, to) for the neighbours of the pixels in the queue, and adds those for which it is true.
+// Calls step(from, to) for the neighbours of the pixels in the queue, and adds those for which it is true,
+// until the front has gone so many steps.
 template <class Step>
-void flood(std::vector<int> queue, int width, int height, Step step) {
-  for (size_t next = 0; next < queue.size(); ++next) {
-    const int from = queue[next], x = from % width, y = from / width;
-    for (const auto& [across, down] : kSteps) {
-      const bool is_inside = x + across >= 0 && x + across < width && y + down >= 0 && y + down < height;
-      if (is_inside && step(from, from + across + down * width))
-        queue.push_back(from + across + down * width);
+void flood(std::vector<int> queue, const Mask& image, Step step, int most_steps = 1 << 30) {
+  const int width = int(image.cols()), height = int(image.rows());
+  for (size_t next = 0; next < queue.size() && most_steps > 0; --most_steps) {
+    for (const size_t end = queue.size(); next < end; ++next) {
+      const int from = queue[next], x = from % width, y = from / width;
+      for (const auto& [across, down] : kSteps) {
+        const bool is_inside = x + across >= 0 && x + across < width && y + down >= 0 && y + down < height;
+        if (is_inside && step(from, from + across + down * width))
+          queue.push_back(from + across + down * width);
+      }
     }
   }
 }
@@ -152,21 +162,37 @@ std::vector<int> beside(const Mask& mask, const Mask& other) {
 
 // Returns the open ground with the flanks of the shadows on it: all that is reached by going steadily further
 // from the ground's level. So where an object's edge vanishes, the flood stops at its plateau.
-Mask ground_and_flanks(const Mask& differs, const Mask& walls, const Plane& smooth) {
+Mask ground_and_flanks(const Mask& differs, const Mask& walls, const Relief& relief) {
   Mask reached = large_pieces(inverted(differs), false, Index(kOpenGround * double(differs.size())));
   const Mask barred = dilated(walls, 1);
-  flood(beside(reached, inverted(reached)), int(differs.cols()), int(differs.rows()), [&](int from, int to) {
-    const bool goes_on = !differs(to) || std::abs(smooth(to)) > std::abs(smooth(from)) + kLeastRamp;
-    if (reached(to) || barred(to) || !goes_on) return false;
+  Plane steepest = relief.steepness;  // on the way to each pixel
+  flood(beside(reached, inverted(reached)), reached, [&](int from, int to) {
+    if (reached(to) || barred(to)) return false;
+    if (differs(to)) {
+      const bool deepens = std::abs(relief.smooth(to)) > std::abs(relief.smooth(from)) + kLeastRamp;
+      if (!deepens || steepest(to) < kEndOfFlank * steepest(from)) return false;
+      steepest(to) = std::max(steepest(to), steepest(from));
+    }
     reached(to) = 1;
     return true;
   });
   return reached;
 }
 
+// Returns a mask grown by so many steps, within another.
+Mask grown(Mask mask, const Mask& within, int steps) {
+  const auto take = [&](int, int to) {
+    if (mask(to) || !within(to)) return false;
+    mask(to) = 1;
+    return true;
+  };
+  flood(beside(mask, within * inverted(mask)), mask, take, steps);
+  return mask;
+}
+
 // Returns the ground with all its shadows, right up to the walls. An open space that is left is the floor of
 // a shadow if it meets the flanks far more than it meets them or the ground across a wall.
-Mask ground_and_shadows(const Mask& flanks, const Mask& walls) {
+Mask ground_and_shadows(const Mask& differs, const Mask& flanks, const Mask& walls) {
   const Mask open = inverted(dilated(walls, kLeak).max(flanks));
   const Pieces spaces(open, false);
   const Mask touching = dilated(flanks, 1), near = dilated(flanks, kEdgeWidth);
@@ -179,14 +205,18 @@ Mask ground_and_shadows(const Mask& flanks, const Mask& walls) {
 
   // What lies along the walls goes to whichever is nearer.
   Mask ground = flanks.max(open - objects), claimed = flanks.max(open).max(walls);
-  flood(beside(flanks.max(open), inverted(claimed)), int(walls.cols()), int(walls.rows()),
-        [&](int from, int to) {
-          if (claimed(to)) return false;
-          claimed(to) = 1;
-          ground(to) = ground(from);
-          return true;
-        });
-  return ground;
+  flood(beside(flanks.max(open), inverted(claimed)), ground, [&](int from, int to) {
+    if (claimed(to)) return false;
+    claimed(to) = 1;
+    ground(to) = ground(from);
+    return true;
+  });
+
+  // Objects grow into the shadows wherever no wall stops them, and give way again by as much.
+  const Mask passable = differs * inverted(walls),
+             bodies = grown(objects, inverted(ground.max(walls)), kEdgeWidth);
+  const Mask kept = ground * inverted(grown(bodies, passable, kBite));
+  return grown(kept, ground, kBite);
 }
 
 // Whether a pixel of an object lies less than half way up its edge from the colour `outside`. Beyond the
@@ -256,8 +286,8 @@ Foreground find_foreground(const Pixels& overview, const Ground& ground) {
   Differences found = compare_with(ground, overview);
   const Relief relief = relief_of(found.depths, ground.grain);
   const Mask walls = found.unlike_shadow.max(relief.sharp);
-  Mask objects = found.differs *
-                 inverted(ground_and_shadows(ground_and_flanks(found.differs, walls, relief.smooth), walls));
+  Mask objects = found.differs * inverted(ground_and_shadows(
+                                     found.differs, ground_and_flanks(found.differs, walls, relief), walls));
   trim_to_half_way(overview, objects);
   return {std::move(found.differs), std::move(objects)};
 }

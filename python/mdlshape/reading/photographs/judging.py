@@ -84,7 +84,7 @@ def judge(scenes: Sequence[Scene], pieces: str | None = None) -> list[list[Outli
     """Return each scene's objects but for specks. `pieces` makes specimens of "each", or of the "largest"."""
     suspects = _Suspects(scenes)
     scenes = _with_clumps_parted(scenes, suspects)
-    leads = [max(scene.candidates, key=suspects.weight, default=None) for scene in scenes]
+    leads = [suspects.lead_of(scene) for scene in scenes]
     # Where the likeliest specimen of most images is a disc, say, the specimens are discs.
     usual = Counter(suspects[lead] for lead in leads if lead)
     trusted = {"", *(why for why, count in usual.items() if 2 * count > usual.total() and why != RULER)}
@@ -129,6 +129,15 @@ class _Suspects:
         hugs = candidate.border_share > _HUGGING
         return candidate.image_share * min(_WEIGHTS[self[candidate]], _WEIGHTS[CARD] if hugs else 1)
 
+    def lead_of(self, scene: Scene) -> Candidate | None:
+        """Return a scene's likeliest specimen: the one that weighs most, with those of over half its weight."""
+        if not scene.candidates:
+            return None
+        ordered = sorted(scene.candidates, key=self.weight)
+        weights = np.array([self.weight(candidate) for candidate in ordered])
+        totals = np.append(0, weights.cumsum())
+        return ordered[(totals[1:] - totals[np.searchsorted(weights, weights / 2)]).argmax()]
+
     def _add(self, candidate: Candidate, ruler: Floats | None) -> None:
         self._reasons[candidate] = self._reason(candidate, ruler)
         for piece in candidate.pieces:
@@ -139,6 +148,8 @@ class _Suspects:
         if ruler is not None and _is_part_of_ruler(candidate, ruler):
             return RULER
         if form.squareness > 0.75 or (form.squareness > 0.5 and form.box_share > 0.9):
+            return CARD
+        if form.solidity > 0.75 and form.box_share > 0.94 * form.solidity:  # Its faint edge is ragged.
             return CARD
         # A pen's line is long for its width, and under a hundredth of the image wide.
         if form.raggedness > 1.8 and form.thickness**2 * candidate.image_share / form.area < 0.008**2:
@@ -165,8 +176,9 @@ def _is_part_of_ruler(candidate: Candidate, ruler: Floats) -> bool:
     """Whether an object is crossed by the line of the ruler's marks, and does not reach far from it."""
     first, last = ruler @ [1, 1j]
     points = (candidate.points @ [1, 1j] - first) / (last - first)
+    lies_along = min(points.real.max(), 1) - max(points.real.min(), 0) > 0.7 and np.ptp(points.imag) < 0.5
     is_crossed = points.imag.min() < 0 < points.imag.max() and points.real.min() < 1 and points.real.max() > 0
-    return bool(is_crossed and candidate.form.squareness > 0.4)
+    return bool(is_crossed and (lies_along or candidate.form.squareness > 0.4))
 
 
 def _with_clumps_parted(scenes: Sequence[Scene], suspects: _Suspects) -> list[Scene]:
@@ -204,7 +216,7 @@ def _with_clumps_parted(scenes: Sequence[Scene], suspects: _Suspects) -> list[Sc
 
 
 def _sizeable(scene: Scene, suspects: _Suspects) -> list[Candidate]:
-    least = _SIZEABLE * max(map(suspects.weight, scene.candidates), default=0)
+    least = _SIZEABLE * suspects.weight(lead) if (lead := suspects.lead_of(scene)) else 0
     return [candidate for candidate in scene.candidates if suspects.weight(candidate) >= least]
 
 
@@ -217,9 +229,8 @@ def _reasons(
     scene: Scene, suspects: _Suspects, trusted: set[str], leads: _Kind, pieces: str | None
 ) -> dict[Candidate, str]:
     """Return why each object of a scene is passed over, or "" for a specimen. Specks are left out."""
-    if not scene.candidates:
+    if not (lead := suspects.lead_of(scene)):
         return {}
-    lead = max(scene.candidates, key=suspects.weight)
     usual_share = float(np.median([member.image_share for member in leads.members or [lead]]))
     # An image that lacks a specimen must not make one of its largest speck.
     full_size = lead.image_share if lead.image_share > _SIZEABLE * usual_share else usual_share
