@@ -97,7 +97,7 @@ class Canvas:
         if setting.drawn:
             return self.drawing(ring)
         if setting.shadow:
-            window, shares = self.soft(polygon(ring + setting.softness * (1 + 1.2j)), setting.softness)
+            window, shares = self.soft(polygon(ring + max(setting.softness, 1) * (1 + 1.2j)), setting.softness)
             self.pixels[window] *= 1 - setting.shadow * shares
         self.paint(polygon(ring), np.multiply(setting.colour, self.random.uniform(0.95, 1.05)), mottled=0.04)
         if setting.glare:
@@ -254,6 +254,7 @@ SETTINGS = {
     "equally bright": Setting(ground=(70, 140, 80), colour=(170, 90, 70), ruler="bare squares"),
     "heavy vignette": Setting(vignette=0.65, count=6, ruler="bare ticks"),
     "shadows": Setting(shadow=0.45, count=3),
+    "crisp shadows": Setting(shadow=0.35, softness=0.45, count=3),
     "grey in deep shadows": Setting(colour=(140, 138, 134), shadow=0.5, softness=2.5, count=3, ruler="ticks"),
     "pale in shadows": Setting(**PALE, shadow=0.3, count=2, writing=True),
     "glare and writing": Setting(glare=True, writing=True, count=2, things=("label", "card", "coin")),

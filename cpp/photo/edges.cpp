@@ -89,20 +89,23 @@ class StepFinder {
   double offset_of(double sample) const { return (centre_ - sample) * pitch_; }
 
   Step find(const Colour* profile, const Colour& ground) {
-    const auto nearer_to = [](const Colour& colour) {
-      return [colour](const Colour& one, const Colour& other) {
-        return (one - colour).square().sum() < (other - colour).square().sum();
-      };
-    };
     // In a slit, the far end of a profile is on the object again.
-    const Colour* outside = std::min_element(profile, profile + centre_ + 1, nearer_to(ground));
-    const Colour axis = *std::max_element(outside, profile + count_, nearer_to(*outside)) - *outside;
+    for (int k = 0; k <= centre_; ++k) rise_[k] = (profile[k] - ground).square().sum();
+    const int outside = int(std::min_element(rise_.data(), rise_.data() + centre_ + 1) - rise_.data());
+    for (int k = outside; k < count_; ++k) rise_[k] = (profile[k] - profile[outside]).square().sum();
+    const Colour axis =
+        profile[std::max_element(&rise_[outside], rise_.data() + count_) - rise_.data()] - profile[outside];
     const float height = levels(axis);
     if (height < 1) return {};
-    for (int k = 0; k < count_; ++k) rise_[k] = (profile[k] * axis).sum() / (3 * height);
+    const Colour unit = axis / (3 * height);
+    for (int k = 0; k < count_; ++k) rise_[k] = (profile[k] * unit).sum();
     const int size = int(slopes_.size());
-    slopes_.setZero();
-    for (int k = 0; k <= 2 * margin_; ++k) slopes_ += derivative_[k] * rise_.segment(k, size);
+    for (int k = 0; k < size; ++k) {
+      float slope = 0;
+      for (int reach = 1; reach <= margin_; ++reach)
+        slope += derivative_[margin_ + reach] * (rise_[k + margin_ + reach] - rise_[k + margin_ - reach]);
+      slopes_[k] = slope;
+    }
 
     const float least = kStrongStep * slopes_.maxCoeff();
     int peak = 1;
@@ -208,14 +211,14 @@ Edge snap_to_edge(const Pixels& pixels, const PointsView& rough, int factor, con
 
   // The first pass looks far, with a wide filter, and learns how blurred and how noisy the edge is.
   const double wide = std::max(0.8, factor / 3.0);
-  pass({std::max(1.0, 0.75 * factor), 2.0 * factor + 2, factor + 2.0, wide, 1}, 2);
+  pass({double(factor), 2.0 * factor + 2, factor + 2.0, wide, 1}, 2);
   const double seen = median_of(steps, &Step::width) / kWidthAtHalfHeight;
   const double blur = std::sqrt(std::max(seen * seen - wide * wide, 0.25));
   const float noise = kClearStep * grain / std::max(median_of(steps, &Step::height), 1.0f);
   const int averaging = std::min(int(noise * noise / 2), kMostAveraging);
 
   const double sigma = std::max(0.6, (averaging > 0 ? 1.0 : 0.7) * blur),
-               spacing = std::max({1.0, factor / 4.0, blur});
+               spacing = std::max({1.0, factor / 3.0, blur});
   const double reach = 1 + 2 * blur;
   if (factor > 2) {
     // The overview rounds off teeth and notches, which this pass draws out again.

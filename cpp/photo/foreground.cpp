@@ -11,7 +11,7 @@ namespace {
 // blurred than that itself. The wide blur is at least 0.3% of the overview, and shadows are softer.
 constexpr float kWideBlur = 3, kSharpRatio = 1.3f;
 // In a photograph that is out of focus, the wide blur is so many times that of the steepest edges.
-constexpr float kWideOverSteepest = 2.5f, kWidestBlur = 10;
+constexpr float kWideOverSteepest = 2.5f, kWidestBlur = 10, kNarrowestBlur = 1.4f;
 // The least slope of a sharp edge is a constant, for JPEG's blocks, and 2.5 deviations of the grain's slope.
 constexpr float kLeastSlope = 0.4f, kSlopePerGrain = 1.1f;
 constexpr int kShortestEdge = 12;  // pixels. The grain makes shorter ones
@@ -103,8 +103,6 @@ Plane steepness_of(const Plane& plane) {
   return steepness;
 }
 
-Mask inverted(const Mask& mask) { return std::uint8_t(1) - mask; }
-
 // Returns the pieces of a mask that have at least so many pixels.
 Mask large_pieces(const Mask& mask, bool across_corners, Index fewest) {
   const Pieces pieces(mask, across_corners);
@@ -114,23 +112,29 @@ Mask large_pieces(const Mask& mask, bool across_corners, Index fewest) {
 struct Relief {
   Plane smooth;     // the depths under the wide blur
   Plane steepness;  // of that
-  Mask sharp;
+  Mask walls;       // sharp edges, and all that cannot be a shadow
 };
 
-Relief relief_of(const Plane& depths, float grain) {
-  const Plane fine = steepness_of(depths);
-  Plane smooth = blurred(depths, kWideBlur), wide = steepness_of(smooth);
-  // A blur of w divides the slope of an edge that has the blur b by the square root of 1 + (w / b)^2.
-  const float ratio = fine.square().square().sum() / ((fine.cube() * wide).sum() + 1);
-  const float needed = kWideOverSteepest * kWideBlur / std::sqrt(std::max(ratio * ratio - 1, 0.01f));
-  if (needed > 1.3f * kWideBlur) {
-    smooth = blurred(depths, std::min(needed, kWidestBlur));
-    wide = steepness_of(smooth);
+// `fine` is the steepness of the depths themselves.
+Relief relief_of(const Differences& found, const Plane& fine, float blur, float grain) {
+  Plane smooth = blurred(found.depths, blur), wide = steepness_of(smooth);
+  const float least = kLeastSlope + kSlopePerGrain * grain;
+  Mask edges(fine.rows(), fine.cols());
+  const float *fines = fine.data(), *wides = wide.data(), *smooths = smooth.data(),
+              *depths = found.depths.data();
+  std::uint8_t* __restrict is_edge = edges.data();
+  for (Index i = 0, size = edges.size(); i < size; ++i) {
+    const bool is_lit = (smooths[i] > 0) & (depths[i] > 0) & (wides[i] > kSteepestGlare);
+    is_edge[i] = (fines[i] > kSharpRatio * wides[i] + least) | is_lit;
   }
-  const Mask sharp =
-      (fine > kSharpRatio * wide + (kLeastSlope + kSlopePerGrain * grain)).cast<std::uint8_t>();
-  const Mask lit = (smooth > 0 && depths > 0 && wide > kSteepestGlare).cast<std::uint8_t>();
-  return {std::move(smooth), std::move(wide), large_pieces(sharp.max(lit), true, kShortestEdge)};
+  return {std::move(smooth), std::move(wide),
+          either(found.unlike_shadow, large_pieces(edges, true, kShortestEdge))};
+}
+
+// The blur of the steepest edges. A blur of w divides the slope of one of blur b by sqrt(1 + (w / b)^2).
+float blur_of_steepest(const Plane& fine, const Plane& wide) {
+  const float ratio = fine.square().square().sum() / ((fine.cube() * wide).sum() + 1);
+  return kWideBlur / std::sqrt(std::max(ratio * ratio - 1, 0.01f));
 }
 
 // Calls step(from, to) for the neighbours of the pixels in the queue, and adds those for which it is true,
@@ -152,9 +156,9 @@ void flood(std::vector<int> queue, const Mask& image, Step step, int most_steps 
 
 // The places of the pixels of one mask that lie beside those of another.
 std::vector<int> beside(const Mask& mask, const Mask& other) {
-  const Mask both = mask * dilated(other, 1);
+  const Mask near = both(mask, dilated(other, 1));
   std::vector<int> places;
-  const std::uint8_t *begin = both.data(), *end = begin + both.size();
+  const std::uint8_t *begin = near.data(), *end = begin + near.size();
   for (const std::uint8_t* at = begin; (at = find_value(at, end, 1)) != end; ++at)
     places.push_back(int(at - begin));
   return places;
@@ -162,9 +166,9 @@ std::vector<int> beside(const Mask& mask, const Mask& other) {
 
 // Returns the open ground with the flanks of the shadows on it: all that is reached by going steadily further
 // from the ground's level. So where an object's edge vanishes, the flood stops at its plateau.
-Mask ground_and_flanks(const Mask& differs, const Mask& walls, const Relief& relief) {
+Mask ground_and_flanks(const Mask& differs, const Relief& relief) {
   Mask reached = large_pieces(inverted(differs), false, Index(kOpenGround * double(differs.size())));
-  const Mask barred = dilated(walls, 1);
+  const Mask barred = dilated(relief.walls, 1);
   Plane steepest = relief.steepness;  // on the way to each pixel
   flood(beside(reached, inverted(reached)), reached, [&](int from, int to) {
     if (reached(to) || barred(to)) return false;
@@ -186,26 +190,26 @@ Mask grown(Mask mask, const Mask& within, int steps) {
     mask(to) = 1;
     return true;
   };
-  flood(beside(mask, within * inverted(mask)), mask, take, steps);
+  flood(beside(mask, without(within, mask)), mask, take, steps);
   return mask;
 }
 
 // Returns the ground with all its shadows, right up to the walls. An open space that is left is the floor of
 // a shadow if it meets the flanks far more than it meets them or the ground across a wall.
 Mask ground_and_shadows(const Mask& differs, const Mask& flanks, const Mask& walls) {
-  const Mask open = inverted(dilated(walls, kLeak).max(flanks));
+  const Mask open = inverted(either(dilated(walls, kLeak), flanks));
   const Pieces spaces(open, false);
   const Mask touching = dilated(flanks, 1), near = dilated(flanks, kEdgeWidth);
   std::vector<int> soft(spaces.count()), walled(spaces.count());
-  const Mask rims = open * near * dilated(inverted(open), 1);
+  const Mask rims = both(both(open, near), dilated(inverted(open), 1));
   spaces.for_each_pixel([&](int space, Index i) {
     if (rims(i)) ++(touching(i) ? soft : walled)[space];
   });
   const Mask objects = spaces.where([&](int space) { return soft[space] <= 2 * walled[space]; });
 
   // What lies along the walls goes to whichever is nearer.
-  Mask ground = flanks.max(open - objects), claimed = flanks.max(open).max(walls);
-  flood(beside(flanks.max(open), inverted(claimed)), ground, [&](int from, int to) {
+  Mask ground = either(flanks, without(open, objects)), claimed = either(either(flanks, open), walls);
+  flood(beside(either(flanks, open), inverted(claimed)), ground, [&](int from, int to) {
     if (claimed(to)) return false;
     claimed(to) = 1;
     ground(to) = ground(from);
@@ -213,9 +217,9 @@ Mask ground_and_shadows(const Mask& differs, const Mask& flanks, const Mask& wal
   });
 
   // Objects grow into the shadows wherever no wall stops them, and give way again by as much.
-  const Mask passable = differs * inverted(walls),
-             bodies = grown(objects, inverted(ground.max(walls)), kEdgeWidth);
-  const Mask kept = ground * inverted(grown(bodies, passable, kBite));
+  const Mask passable = without(differs, walls),
+             bodies = grown(objects, inverted(either(ground, walls)), kEdgeWidth);
+  const Mask kept = without(ground, grown(bodies, passable, kBite));
   return grown(kept, ground, kBite);
 }
 
@@ -280,15 +284,52 @@ Mask without_holes(const Mask& mask) {
       gaps.where([&](int gap) { return gaps.at_border[gap] || 2 * gaps.areas[gap] > mask.size(); }));
 }
 
+// The outermost pixels of a mask, other than those beside a wall.
+Mask rims_without_walls(const Mask& mask, const Mask& walls) {
+  return without(both(mask, dilated(inverted(without_holes(mask)), 1)), dilated(walls, 1));
+}
+
+bool has_shadowy_rims(const Mask& objects, const Mask& unlike_shadow) {
+  return rims_without_walls(objects, unlike_shadow).cast<int>().sum() > kShortestEdge;
+}
+
+// Takes each object from the `bold` mask if that has most of it, and puts far more of its rim on the walls.
+// Otherwise it is the object itself that is soft.
+Mask sharper_of(const Mask& cautious, const Mask& bold, const Mask& walls) {
+  const Pieces pieces(without_holes(cautious), true);
+  const Mask filled = without_holes(bold), before = rims_without_walls(cautious, walls),
+             after = rims_without_walls(bold, walls);
+  std::vector<Index> kept(pieces.count()), gain(pieces.count());
+  pieces.for_each_pixel(
+      [&](int piece, Index i) { kept[piece] += filled(i), gain[piece] += before(i) - 2 * after(i); });
+  const Mask taken =
+      pieces.where([&](int piece) { return 2 * kept[piece] > pieces.areas[piece] && gain[piece] > 0; });
+  return without(cautious, without(taken, bold));
+}
+
 }  // namespace
 
 Foreground find_foreground(const Pixels& overview, const Ground& ground) {
   Differences found = compare_with(ground, overview);
-  const Relief relief = relief_of(found.depths, ground.grain);
-  const Mask walls = found.unlike_shadow.max(relief.sharp);
-  Mask objects = found.differs * inverted(ground_and_shadows(
-                                     found.differs, ground_and_flanks(found.differs, walls, relief), walls));
-  trim_to_half_way(overview, objects);
+  const Plane fine = steepness_of(found.depths);
+  const auto objects_by = [&](const Relief& relief) {
+    const Mask flanks = ground_and_flanks(found.differs, relief);
+    Mask objects = without(found.differs, ground_and_shadows(found.differs, flanks, relief.walls));
+    trim_to_half_way(overview, objects);
+    return objects;
+  };
+
+  Relief relief = relief_of(found, fine, kWideBlur, ground.grain);
+  const float fitting = kWideOverSteepest * blur_of_steepest(fine, relief.steepness);
+  if (fitting > 1.3f * kWideBlur)
+    relief = relief_of(found, fine, std::min(fitting, kWidestBlur), ground.grain);
+  Mask objects = objects_by(relief);
+
+  // Beside edges that are very sharp, even a crisp shadow can be told from them.
+  if (fitting < 0.8f * kWideBlur && has_shadowy_rims(objects, found.unlike_shadow)) {
+    relief = relief_of(found, fine, std::max(fitting, kNarrowestBlur), ground.grain);
+    objects = sharper_of(objects, objects_by(relief), relief.walls);
+  }
   return {std::move(found.differs), std::move(objects)};
 }
 
@@ -298,7 +339,7 @@ Mask with_gaps_closed(const Mask& mask, int reach) {
   std::vector<Index> ink(closed.count()), enclosed(closed.count());
   closed.for_each_pixel([&](int piece, Index i) { ink[piece] += mask(i), enclosed[piece] += filled(i); });
   // A drawing is mostly paper. If its outline is whole, closing adds only a little in its notches.
-  return mask.max(closed.where([&](int piece) {
+  return either(mask, closed.where([&](int piece) {
     return 2 * ink[piece] < closed.areas[piece] && 50 * enclosed[piece] < 49 * closed.areas[piece];
   }));
 }

@@ -1,19 +1,26 @@
 #include "photo/raster.h"
 
+#include <functional>
 #include <vector>
 
 namespace mdlshape::photo {
 namespace {
 
 template <int Channels>
-void write_means(const std::uint16_t* columns, int factor, Index count, std::uint8_t* means) {
-  const float share = 1.0f / float(factor * factor);
+void write_means(const std::uint16_t* columns, int factor, int rows, Index count, std::uint8_t* means) {
+  const float share = 1.0f / float(factor * rows);
   for (Index x = 0; x < count; ++x) {
     std::uint32_t sums[Channels] = {};
     for (int step = 0; step < factor; ++step, columns += Channels)
       for (int channel = 0; channel < Channels; ++channel) sums[channel] += columns[channel];
     for (const std::uint32_t sum : sums) *means++ = std::uint8_t(float(sum) * share + 0.5f);
   }
+}
+
+template <class Rule>
+Mask combined(Mask mask, const Mask& other, Rule rule) {
+  std::transform(mask.data(), mask.data() + mask.size(), other.data(), mask.data(), rule);
+  return mask;
 }
 
 }  // namespace
@@ -25,15 +32,16 @@ Grid<std::uint8_t> reduced(const Pixels& pixels, int factor) {
   const auto write = pixels.channels == 1   ? write_means<1>
                      : pixels.channels == 3 ? write_means<3>
                                             : write_means<4>;
+  const int pitch = factor < 6 ? 1 : 2;  // No lens draws a line so thin that every other row would miss it.
   std::vector<std::uint16_t> columns(stride);
   for (Index y = 0; y < means.rows(); ++y) {
     std::fill(columns.begin(), columns.end(), std::uint16_t(0));
     std::uint16_t* __restrict sums = columns.data();
-    for (int step = 0; step < factor; ++step) {
+    for (int step = 0; step < factor; step += pitch) {
       const std::uint8_t* __restrict row = pixels.data + (y * factor + step) * stride;
       for (Index i = 0; i < stride; ++i) sums[i] = std::uint16_t(sums[i] + row[i]);
     }
-    write(columns.data(), factor, width, means.row(y).data());
+    write(columns.data(), factor, (factor + pitch - 1) / pitch, width, means.row(y).data());
   }
   return means;
 }
@@ -67,6 +75,24 @@ Plane blurred(const Plane& plane, float sigma) {
       result.row(y) += weights[k] * (padded.segment(reach - k, width) + padded.segment(reach + k, width));
   }
   return result;
+}
+
+Mask inverted(Mask mask) {
+  std::transform(mask.data(), mask.data() + mask.size(), mask.data(),
+                 [](std::uint8_t own) { return own ^ 1; });
+  return mask;
+}
+
+Mask both(Mask mask, const Mask& other) {
+  return combined(std::move(mask), other, std::bit_and<std::uint8_t>());
+}
+
+Mask either(Mask mask, const Mask& other) {
+  return combined(std::move(mask), other, std::bit_or<std::uint8_t>());
+}
+
+Mask without(Mask mask, const Mask& other) {
+  return combined(std::move(mask), other, std::greater<std::uint8_t>());
 }
 
 Mask dilated(const Mask& mask, int reach) {

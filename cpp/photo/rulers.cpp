@@ -11,7 +11,7 @@ constexpr double kLineGap = 2;     // pixels of the overview between the lines t
 
 // Lines are searched for swings of each of these heights, in levels. Grain hides the low ones on some rulers,
 // and others are too faint for the high ones.
-constexpr float kSwings[] = {5, 16, 48};
+constexpr float kTickSwings[] = {6, 18, 54}, kSquareSwing = 48;
 constexpr int kFewestSquareEdges = 4, kFewestTicks = 10;
 // How far the next mark may be from where the run puts it, as a share of one division. White squares bleed
 // into black ones, and ticks may be only three pixels apart.
@@ -115,37 +115,46 @@ bool is_chequered(const Line& line, const Run& run) {
   return clear > (highest - lowest).maxCoeff();
 }
 
+// Adds the squares, or else the ticks, of one line after another to a list.
 class LineSearch {
  public:
-  explicit LineSearch(std::vector<Marks>& found) : found_(found) {}
+  LineSearch(std::vector<Marks>& found, bool for_squares) : found_(found), for_squares_(for_squares) {}
 
   // Searches `count` samples, which lie at start + k * step in the photograph and are read by sample(k).
   template <class Sample>
-  void search(Complex start, Complex step, int count, bool for_squares, Sample sample) {
+  void search(Complex start, Complex step, int count, Sample sample) {
     if (count < 2 * kFewestTicks) return;
     line_.resize(count);
     for (int k = 0; k < count; ++k) line_[k] = sample(k);
-    for (const float swing : kSwings) {
-      find_crossings(line_, swing, crossings_);
-      if (int(crossings_.size()) < kFewestSquareEdges) break;
-      if (for_squares && swing == kSwings[2]) {
-        for_runs(crossings_, kFewestSquareEdges, kSquareLeeway, false, [&](const Run& run) {
-          if (is_chequered(line_, run)) found_.push_back(fitted(run, start, step, true));
-        });
-      }
-      // Ticks differ in thickness, so it is their middles that are even. They may be dark or light.
-      for (const size_t parity : {0, 1}) {
-        middles_.clear();
-        for (size_t k = parity; k + 1 < crossings_.size(); k += 2)
-          middles_.push_back((crossings_[k] + crossings_[k + 1]) / 2);
-        for_runs(middles_, kFewestTicks, kTickLeeway, true,
-                 [&](const Run& run) { found_.push_back(fitted(run, start, step, false)); });
-      }
+    if (for_squares_) {
+      find_squares(start, step);
+    } else {
+      for (const float swing : kTickSwings) find_ticks(start, step, swing);
     }
   }
 
  private:
+  void find_squares(Complex start, Complex step) {
+    find_crossings(line_, kSquareSwing, crossings_);
+    for_runs(crossings_, kFewestSquareEdges, kSquareLeeway, false, [&](const Run& run) {
+      if (is_chequered(line_, run)) found_.push_back(fitted(run, start, step, true));
+    });
+  }
+
+  // Ticks differ in thickness, so it is their middles that are even. They may be dark or light.
+  void find_ticks(Complex start, Complex step, float swing) {
+    find_crossings(line_, swing, crossings_);
+    for (const size_t parity : {0, 1}) {
+      middles_.clear();
+      for (size_t k = parity; k + 1 < crossings_.size(); k += 2)
+        middles_.push_back((crossings_[k] + crossings_[k + 1]) / 2);
+      for_runs(middles_, kFewestTicks, kTickLeeway, true,
+               [&](const Run& run) { found_.push_back(fitted(run, start, step, false)); });
+    }
+  }
+
   std::vector<Marks>& found_;
+  bool for_squares_;
   Line line_;
   Places crossings_, middles_;
 };
@@ -204,7 +213,7 @@ std::vector<double> straight_directions(const Pixels& overview, const Mask& busy
 }
 
 std::vector<Marks> marks_along(const Pixels& pixels, const Pixels& overview, int factor, const Mask& busy,
-                               double angle) {
+                               double angle, bool for_squares) {
   require(busy.rows() == overview.height && busy.cols() == overview.width, "the mask must fit the overview");
   require(factor >= 1 && std::isfinite(angle), "the factor and the angle must be numbers");
   const Complex along = std::polar(1.0, angle), across = along * Complex(0, 1);
@@ -212,7 +221,7 @@ std::vector<Marks> marks_along(const Pixels& pixels, const Pixels& overview, int
       shift((factor - 1) / 2.0, (factor - 1) / 2.0);
   const double fine = std::max(0.5, factor / 4.0);
   std::vector<Marks> found;
-  LineSearch lines(found);
+  LineSearch lines(found, for_squares);
   for (double offset = -std::abs(middle); offset < std::abs(middle); offset += kLineGap) {
     const auto [least, most] = stretch_within(overview, middle + offset * across, along);
     if (most - least < 1) continue;
@@ -225,14 +234,16 @@ std::vector<Marks> marks_along(const Pixels& pixels, const Pixels& overview, int
     int first = 0, end = int(most - least) + 1;
     while (first < end && !is_busy(first)) ++first;
     while (first < end && !is_busy(end - 1)) --end;
-    lines.search(at_full_size(first), double(factor) * along, end - first, true,
-                 [&](int k) { return brightness_at(overview, start + double(first + k) * along); });
-    while (first < end) {
+    lines.search(at_full_size(first), double(factor) * along, end - first,
+                 [&](int k) { return overview.brightness_near(start + double(first + k) * along); });
+    while (!for_squares && first < end) {
       int stop = first;
       while (stop < end && is_busy(stop)) ++stop;
       const Complex from = at_full_size(first);
-      lines.search(from, fine * along, int((stop - first) * factor / fine), false,
-                   [&](int k) { return brightness_at(pixels, from + fine * k * along); });
+      lines.search(from, fine * along, int((stop - first) * factor / fine), [&](int k) {
+        const Complex point = from + fine * k * along;
+        return fine < 1 ? brightness_at(pixels, point) : pixels.brightness_near(point);
+      });
       for (first = stop; first < end && !is_busy(first);) ++first;
     }
   }

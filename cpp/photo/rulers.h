@@ -18,10 +18,11 @@ struct Marks {
   double scatter;       // of the marks about even spacing, as a share of one division
 };
 
-// All runs of evenly spaced marks on lines that cross the photograph at `angle`. Squares are sought on the
-// overview, which is `factor` times smaller. Ticks are sought there too, and at full size where it is `busy`.
+// All runs of evenly spaced squares, or else of ticks, on lines that cross the photograph at `angle`. They
+// are sought on the overview, which is `factor` times smaller, and ticks also at full size where that is
+// `busy`.
 std::vector<Marks> marks_along(const Pixels& pixels, const Pixels& overview, int factor, const Mask& busy,
-                               double angle);
+                               double angle, bool for_squares);
 
 // The brightness at `corner` + column * `along` + row * `across`.
 Plane strip_of(const Pixels& pixels, Complex corner, Complex along, Complex across, int rows, int columns);

@@ -35,12 +35,14 @@ class Ruler:
         ends: (2, 2): the column and row of its first mark and of its last.
         divisions: How many of those that the user gave the length of lie between them.
         length: Of all those together, in `unit`.
+        kind: What those were taken to be, in words.
     """
 
     ends: Floats
     divisions: int
     length: float
     unit: str
+    kind: str = ""
 
     @property
     def pixel(self) -> float:

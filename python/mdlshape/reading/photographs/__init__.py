@@ -10,7 +10,7 @@ from ...specimens.photographs import Photograph
 from ..files import stem_of
 from ..images import read_image
 from .division import Division
-from .survey import Survey, settled, survey
+from .survey import Survey, settled, survey_of
 
 
 def outline_photographs(
@@ -20,7 +20,7 @@ def outline_photographs(
     division, surveys = None if ruler is None else Division.of(ruler), []
     for done, path in enumerate(paths, 1):
         try:
-            surveys.append(survey(path, read_image(path), division))
+            surveys.append(survey_of(path, read_image(path), division))
         except InputError as error:
             surveys.append(Survey(path, problem=str(error).removeprefix(f"{path}: ")))
         if progress:

@@ -20,7 +20,7 @@ from ..records import Fault, Frame, LeftOut, Record, Scale, Specimen, Tag, Trace
 from .division import Division
 from .judging import CUT, RULER, SPECK, STROKE
 from .recognising import is_photograph
-from .survey import Survey, settled, survey
+from .survey import Survey, settled, survey_of
 
 _OUTLINED = Note(
     "photographs were outlined against their plain ground",
@@ -67,7 +67,7 @@ def read_image_file(path: Path, options: Options) -> list[Record]:
 
 
 def _surveyed(path: Path, page: Page, options: Options) -> Surveyed:
-    found = survey(path, page.pixels, division_of(options))
+    found = survey_of(path, page.pixels, division_of(options))
     if options.ruler is not None:
         return Surveyed(Tag(stem_of(path)), found, None, ())
     return Surveyed(Tag(stem_of(path)), found, page.scale, page.notes)
@@ -94,9 +94,9 @@ def _records(surveyed: Surveyed, photograph: Photograph, options: Options, has_d
     if photograph.problem:
         return [*records, Fault(photograph.problem, Tag(file=path))]
     scale, notes = surveyed.scale, (_OUTLINED, *surveyed.notes)
-    if (division := division_of(options)) and ruler and surveyed.survey.graduation:
+    if (division := division_of(options)) and ruler:
         scale = Scale(ruler.pixel, ruler.pixel, ruler.unit)
-        notes += (_scale_note(surveyed.survey.graduation.words(division), division),)
+        notes += (Note(decision=f"The scale of {{specimens}} was read from {ruler.kind}, each {division}."),)
     elif division:
         records.append(left_out(_NO_RULER, path.name))
     if any(one.passed_over not in ("", RULER, SPECK, STROKE) for one in photograph.objects):
@@ -108,10 +108,6 @@ def _records(surveyed: Surveyed, photograph: Photograph, options: Options, has_d
         trace = Trace(one.points, "closed", at_border=one.at_border, from_mask=True)
         records.append(Specimen(tag, {UNNAMED: trace}, frame))
     return records
-
-
-def _scale_note(marks: str, division: Division) -> Note:
-    return Note(decision=f"The scale of {{specimens}} was read from {marks}, each {division}.")
 
 
 def _doubt_notes(specimen: Outlined) -> tuple[Note, ...]:

@@ -2,7 +2,10 @@
 
 import cmath
 import math
-from dataclasses import dataclass
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +17,9 @@ from .division import Division
 from .view import Bytes, View
 
 _DIRECTIONS = 6  # that are tried. A ruler's is nearly always the first or the second
-_TRIED = 8  # runs of marks of each kind that are looked at closely, in each direction
+_TRIED = 10  # runs of marks of each kind that are looked at closely, in each direction
 _ROWS_A_DIVISION, _DIVISIONS_ACROSS = 6, 10  # of the strip that is looked at, to each side
+_MOST_COLUMNS = 650
 _MOST_WAVES = 81  # of that strip. A longer one would drift off the ticks
 _MOST_TILT = math.radians(8)  # between the marks and the normal of the line that found them
 # The most that marks may stray from even spacing, and from straight lines, as shares of a division. The teeth
@@ -24,7 +28,8 @@ _SQUARE_SCATTER, _TICK_SCATTER, _SCATTER_A_TICK, _CROOKED = 0.04, 0.04, 0.002, 0
 _SQUARE_MISS = 0.012  # of a square, once its edges are measured closely
 _FINEST_TICKS = 2.5  # pixels apart. Closer ones may be the moire of ticks that are closer still
 _LONGEST_SQUARE = 3  # times its width. Longer ones are ticks that are as wide as their gaps
-_PLAIN_SQUARES, _PLAIN_TICKS = 6, 25  # So many end the search.
+_PLAIN_SQUARES, _PLAIN_TICKS = 6, 25
+_SAME_SPACING = 1.3  # Ticks are the same as those of another photograph if they are within this factor.
 _FINEST_SQUARE = 0.005  # metres. A finer division is one between ticks, on a card that has both
 # The counts of ticks from one longest tick to the next, on rulers that number centimetres and inches.
 _NUMBERED = {0.01: (2, 10, 20), 0.0254: (2, 4, 8, 10, 16, 32)}
@@ -49,24 +54,25 @@ class Graduation:
 
     def as_ruler(self, division: Division) -> Ruler:
         """Return the ruler, given the length of its smallest division or of its numbered ones."""
-        if not self.is_numbered_by(division):
-            return Ruler(self.ends, self.divisions, self.divisions * division.size, division.unit)
+        size, unit = division
+        if self.are_squares:
+            return Ruler(self.ends, self.divisions, self.divisions * size, unit, "the squares of a scale bar")
+        if self.grade not in _NUMBERED.get(round(division.metres, 6), ()):
+            return Ruler(self.ends, self.divisions, self.divisions * size, unit, "a ruler's finest divisions")
         count = int((self.divisions - self.first_long) / self.grade)
         shares = np.array([[self.first_long], [self.first_long + count * self.grade]]) / self.divisions
         ends = self.ends[0] + shares * (self.ends[1] - self.ends[0])
-        return Ruler(ends, count, count * division.size, division.unit)
+        return Ruler(ends, count, count * size, unit, f"a ruler's divisions of {self.grade} ticks")
 
-    def words(self, division: Division) -> str:
-        """Return what the user's length was taken to be that of, for a paper's methods."""
-        if self.are_squares:
-            return "the squares of a scale bar"
-        if self.is_numbered_by(division):
-            return f"a ruler's divisions of {self.grade} ticks"
-        return "a ruler's finest divisions"
+    @property
+    def spacing(self) -> float:
+        """The pixels from one mark to the next."""
+        return float(np.linalg.norm(self.ends[1] - self.ends[0])) / self.divisions
 
-    def is_numbered_by(self, division: Division) -> bool:
-        """Whether a length is a centimetre or an inch, and the ticks divide it as such rulers' do."""
-        return self.grade in _NUMBERED.get(round(division.metres, 6), ())
+    @property
+    def is_plain(self) -> bool:
+        """Whether there are too many marks for anything but a ruler."""
+        return self.divisions >= (_PLAIN_SQUARES if self.are_squares else _PLAIN_TICKS)
 
 
 def find_graduation(view: View, differs: Bytes, division: Division) -> Graduation | None:
@@ -75,27 +81,48 @@ def find_graduation(view: View, differs: Bytes, division: Division) -> Graduatio
     wants_squares = division.metres >= _FINEST_SQUARE
     found: list[Graduation] = []
     for angle in photo.straight_directions(overview, busy, _DIRECTIONS):
-        for way in angle, angle + math.pi / 2:
-            runs = photo.marks_along(pixels, overview, view.factor, busy, way)
-            for are_squares in True, False:
-                likeliest = _likeliest([marks for marks in runs if marks.are_squares == are_squares])
-                found += filter(None, (_examined(marks, view) for marks in likeliest))
-        if any(map(_is_plain, found)):
+        for for_squares in wants_squares, not wants_squares:
+            search = partial(photo.marks_along, pixels, overview, view.factor, busy)
+            for marks in _likeliest([*search(angle, for_squares), *search(angle + math.pi / 2, for_squares)]):
+                if graduation := _examined(marks, view):
+                    if graduation.is_plain and _suits(graduation, division):
+                        return graduation
+                    found.append(graduation)
+        if any(marks.is_plain for marks in found):
             break
 
-    def merit(marks: Graduation) -> tuple[bool, ...] | tuple[float, ...]:
-        # A ruler may have inches along one edge and centimetres along the other.
-        suits_unit = marks.grade in ((4, 8, 16, 32) if division.unit == "in" else (5, 10, 20))
-        is_wanted = marks.are_squares == wants_squares
-        is_sure = _is_plain(marks) or not any(map(_is_plain, found))
-        span = float(np.linalg.norm(marks.ends[1] - marks.ends[0]))
-        return is_sure, is_wanted, suits_unit, span if marks.are_squares else marks.divisions
+    def merit(marks: Graduation) -> tuple[bool, bool, float]:
+        return marks.is_plain, marks.are_squares == wants_squares, np.ptp(marks.ends, axis=0).max()
 
     return max(found, key=merit, default=None)
 
 
-def _is_plain(marks: Graduation) -> bool:
-    return marks.divisions >= (_PLAIN_SQUARES if marks.are_squares else _PLAIN_TICKS)
+def agreed(graduations: Sequence[Graduation | None]) -> list[Graduation | None]:
+    """Return the marks of each photograph of a set, less those that the others give reason to doubt."""
+    found = [marks for marks in graduations if marks]
+    ticks = [marks for marks in found if not marks.are_squares]
+    grade = max(statistics.multimode(marks.grade for marks in ticks), default=1)
+    spacings = np.array([marks.spacing for marks in ticks if marks.grade == grade])
+
+    def is_usual(marks: Graduation) -> bool:
+        alike = [other.divisions for other in found if other.are_squares == marks.are_squares]
+        return 2 * len(alike) >= len(graduations) and marks.divisions > 0.6 * statistics.median(alike)
+
+    def checked(marks: Graduation | None) -> Graduation | None:
+        if not marks or not (marks.is_plain or is_usual(marks)):
+            return None
+        if marks.are_squares or marks.grade == grade:
+            return marks
+        # Either the long ticks were missed, or the finest were blurred and coarser ones passed for them.
+        is_alike = abs(np.log(spacings / marks.spacing)).min() < np.log(_SAME_SPACING)
+        return replace(marks, grade=grade, first_long=0) if is_alike and marks.divisions >= grade else None
+
+    return list(map(checked, graduations))
+
+
+def _suits(marks: Graduation, division: Division) -> bool:
+    """A ruler may have inches along one edge and centimetres along the other."""
+    return marks.grade not in ((5, 10, 20) if division.unit == "in" else (4, 8, 16, 32))
 
 
 def _likeliest(runs: list[photo.Marks]) -> list[photo.Marks]:
@@ -160,7 +187,10 @@ def _examined(marks: photo.Marks, view: View) -> Graduation | None:
 
 def _strip(view: View, first: complex, wave: complex, count: int, step: complex) -> NDArray[np.float32]:
     """Return (rows, waves, samples) of brightness, on lines alongside that of the marks."""
-    samples, rows = int(np.clip(abs(wave), 6, 24)), 2 * _DIVISIONS_ACROSS * _ROWS_A_DIVISION + 1
+    samples, rows = (
+        int(np.clip(abs(wave), 6, max(6, min(24, _MOST_COLUMNS // count)))),
+        2 * _DIVISIONS_ACROSS * _ROWS_A_DIVISION + 1,
+    )
     corner, across = first - 1j * step * _DIVISIONS_ACROSS, 1j * step / _ROWS_A_DIVISION
     strip = photo.strip_of(photo.Pixels(view.pixels), corner, wave / samples, across, rows, count * samples)
     return strip.reshape(rows, count, samples)
@@ -227,14 +257,14 @@ def _grading(strip: NDArray[np.float32], phases: Floats, rows: NDArray[np.int_])
         (dark_lead, dark_first), (light_lead, light_first) = (
             _longest(own, middle, grade) for own in (dark, light)
         )
-        if max(dark_lead, light_lead) > height / 4:
+        if max(dark_lead, light_lead) > height / 2:
             first = 1 + 2 * dark_first if dark_lead > light_lead else 2 + 2 * light_first
             return grade, float(places[first])
     return 1, 0.0
 
 
 def _longest(heights: Floats, middle: int, grade: int) -> tuple[float, int]:
-    """Return by how much each so manyth of (bands, ticks) stands alone in a band, and the first of them."""
+    """Return by how much each so manyth of (bands, ticks) stands alone, in all, and the first of them."""
     folded = heights[:, : heights.shape[1] // grade * grade].reshape(len(heights), -1, grade)
     usual = np.median(folded, axis=1)
     errors = 1.8 * np.median(abs(folded - usual[:, None]), axis=(1, 2)) / np.sqrt(folded.shape[1])
@@ -245,4 +275,4 @@ def _longest(heights: Floats, middle: int, grade: int) -> tuple[float, int]:
     second, first = np.sort(usual, axis=1)[:, -2:].T
     second = second.clip(0)
     leads = np.where((first > 2.5 * second) & (first - second > 5 * errors), first - second, 0)
-    return float(leads.max()), int(usual[leads.argmax()].argmax())
+    return float(leads.sum()), int(usual[leads.argmax()].argmax())

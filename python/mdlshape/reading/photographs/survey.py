@@ -1,25 +1,23 @@
 """From the pixels of each photograph to its objects and ruler, and from those of a set to its specimens."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from ...specimens.photographs import Outlined, Photograph, Ruler
+from ...specimens.photographs import Outlined, Photograph
 from ..images.page import Raster
 from .division import Division
 from .judging import Scene, judge
 from .objects import Candidate, find_objects
-from .rulers import Graduation, find_graduation
+from .rulers import Graduation, agreed, find_graduation
 from .view import View
 
 _ADVICE = "click on it with mdlshape digitise, and have mdlshape train learn from a dozen such"
 NO_PLAIN_GROUND = f"the photograph has no plain ground to outline specimens on; {_ADVICE}"
 NO_SPECIMEN = f"no specimen was found on the photograph; if it has one, {_ADVICE}"
 _SMALLEST_SIDE = 24  # pixels
-_SAME_SCALE = 1.3  # A ruler that is unlike the others of its set must give their scale to within this factor.
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +31,7 @@ class Survey:
     problem: str = ""
 
 
-def survey(path: Path, image: Raster, division: Division | None) -> Survey:
+def survey_of(path: Path, image: Raster, division: Division | None) -> Survey:
     """Return the objects of a grey or colour image, and its ruler if a `division` is given."""
     if min(image.shape[:2]) < _SMALLEST_SIDE:
         return Survey(path, (image.shape[1], image.shape[0]), problem=NO_PLAIN_GROUND)
@@ -49,8 +47,12 @@ def settled(
     surveys: Sequence[Survey], stems: Sequence[str], division: Division | None, pieces: str | None = None
 ) -> list[Photograph]:
     """Return the photographs of a set with their specimens, which are named after their `stems`."""
-    scenes = [Scene(each.candidates, each.graduation.ends if each.graduation else None) for each in surveys]
-    rulers = _rulers([each.graduation for each in surveys], division)
+    graduations = agreed([each.graduation for each in surveys])
+    rulers = [marks.as_ruler(division) if marks and division else None for marks in graduations]
+    scenes = [
+        Scene(each.candidates, marks.ends if marks else None)
+        for each, marks in zip(surveys, graduations, strict=True)
+    ]
     photographs = []
     for each, stem, objects, ruler in zip(surveys, stems, judge(scenes, pieces), rulers, strict=True):
         specimens = _named(_in_reading_order([one for one in objects if not one.passed_over]), stem)
@@ -58,22 +60,6 @@ def settled(
         problem = "" if specimens else each.problem or NO_SPECIMEN
         photographs.append(Photograph(each.path, each.size, (*specimens, *others), ruler, problem))
     return photographs
-
-
-def _rulers(graduations: Sequence[Graduation | None], division: Division | None) -> list[Ruler | None]:
-    """Return each image's ruler. Where the finest ticks are blurred, coarser ones must not pass for them."""
-    rulers = [marks.as_ruler(division) if marks and division else None for marks in graduations]
-    kinds = [(marks.are_squares, marks.grade) if marks else None for marks in graduations]
-    if not any(rulers):
-        return rulers
-    usual = Counter(filter(None, kinds)).most_common(1)[0][0]
-    pixels = np.array(
-        [ruler.pixel for ruler, kind in zip(rulers, kinds, strict=True) if ruler and kind == usual]
-    )
-    return [
-        ruler if ruler and abs(np.log(pixels / ruler.pixel)).min() < np.log(_SAME_SCALE) else None
-        for ruler in rulers
-    ]
 
 
 def _in_reading_order(specimens: list[Outlined]) -> list[Outlined]:
