@@ -8,9 +8,17 @@ from typing import Any
 import click
 
 from .._support.output_folder import OutputFolder
-from ..writing.file_names import FORMAT_FILES, OUTPUT_FORMATS, PARTS, TABLE_FORMATS, numbered_parts
+from ..writing.file_names import (
+    CONTACT_SHEET,
+    FORMAT_FILES,
+    OUTPUT_FORMATS,
+    PARTS,
+    TABLE_FORMATS,
+    numbered_parts,
+)
 from .common import overwriting, progress_bar, threads_option, together
 from .reading import reading_options
+from .settings.keys import OWN_IMAGES
 
 
 def _with_tables(ctx: click.Context, option: click.Parameter, formats: tuple[str, ...]) -> tuple[str, ...]:
@@ -34,7 +42,10 @@ _format_option = click.option(
 images_option = click.option(
     "--images",
     metavar="FOLDER",
-    help="The images that the specimens were traced on, to guide the marks. A quoted glob will do too.",
+    is_flag=False,
+    flag_value=OWN_IMAGES,
+    help="The images that the specimens were traced on, to guide the marks. A quoted glob will do too. With"
+    " no FOLDER, they are the photographs that were outlined.",
 )
 _scheduler_option = click.option(
     "--scheduler",
@@ -61,8 +72,11 @@ def outlines_on(
     if scheduler is None:
         from ..reading import read_outlines
 
-        outlines = read_outlines(inputs, **reading)
-        if outlines.sources != tuple(map(Path, inputs)):  # Folders and patterns stood for these.
+        with progress_bar("Reading") as progress:
+            outlines = read_outlines(inputs, progress=progress, **reading)
+        if outlines.photographs:
+            folder.check_nothing_is_lost([*names, CONTACT_SHEET], outlines.sources)
+        elif outlines.sources != tuple(map(Path, inputs)):  # Folders and patterns stood for these.
             folder.check_nothing_is_lost(names, outlines.sources)
         yield outlines
         return
@@ -74,6 +88,29 @@ def outlines_on(
 
     with connected(scheduler):
         yield read_bag(inputs, **reading)
+
+
+def images_meant(images: str | None, outlines: Any) -> Any:
+    """Return the images that --images stands for."""
+    from ..reading.photographs import photographs_of
+    from ..specimens.outlines import Outlines
+
+    if images != OWN_IMAGES:
+        return images
+    if not isinstance(outlines, Outlines):
+        raise click.UsageError("With --scheduler, --images needs its folder.")
+    return photographs_of(outlines)
+
+
+def write_contact_sheets(outlines: Any, folder: Path) -> bool:
+    """Write the contact sheets of a set that was outlined here, and return whether it was."""
+    if not getattr(outlines, "photographs", ()):
+        return False
+    from ..writing.contact_sheet import write_contact_sheets
+
+    with progress_bar("Drawing the contact sheet") as progress:
+        write_contact_sheets(outlines.photographs, folder, progress)
+    return True
 
 
 def results_folder(output: Path, writer: str, partitioned: bool) -> OutputFolder:

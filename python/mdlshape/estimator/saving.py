@@ -30,6 +30,7 @@ from ..reading.images.collection import Picture
 from ..specimens.frames import Frames
 from ..specimens.outlines import Outlines
 from ..specimens.parts import ENDS, Parts
+from ..specimens.photographs import Photograph
 from ..specimens.table import as_column
 
 _PLACERS = {kind.name: kind for kind in (Placer, AutomaticPlacer, PublishedPlacer)}
@@ -77,7 +78,8 @@ def specimen_contents(result: Correspondence) -> Contents:
 def outline_contents(outlines: Outlines) -> Contents:
     """Return the specimens' points and all that is known of them, but for their table."""
     own = _fields(outlines, "sources", "facts", "frames", "from_masks", "photographs")
-    return {"outlines": own, "frames": _fields(outlines.frames)}
+    photographs = [[str(each.path.absolute()), *each.size] for each in outlines.photographs]
+    return {"outlines": own, "frames": _fields(outlines.frames), "photographs": photographs}
 
 
 def restored_model(contents: Contents) -> tuple[Atlas, Modes]:
@@ -105,10 +107,9 @@ def restored_model(contents: Contents) -> tuple[Atlas, Modes]:
 def restored_specimens(contents: Contents, atlas: Atlas) -> Correspondence:
     """Undo `specimen_contents`."""
     facts = {str(column["title"]): as_column(column["values"]) for column in contents["facts"]}
-    outlines, rest = (
-        Outlines(**contents["outlines"], facts=facts, frames=Frames(**contents["frames"])),
-        contents["result"],
-    )
+    photographs = [Photograph(Path(path), (width, height)) for path, width, height in contents["photographs"]]
+    frames, rest = Frames(**contents["frames"]), contents["result"]
+    outlines = Outlines(**contents["outlines"], facts=facts, frames=frames, photographs=photographs)
     flipped = rest["flags"] & Flag.FLIPPED != 0
     marks = observed_marks(outlines, atlas.parts, rest["positions"] if atlas.lies_on_curves else None)
     marks = completed(marks, flipped, atlas.imputer)

@@ -52,7 +52,7 @@ class Ruler:
 
 @dataclass(frozen=True, eq=False)
 class Photograph:
-    """One photograph, without its pixels.
+    """One photograph, without its pixels. It stands for its file wherever images are asked for.
 
     Attributes:
         size: Its width and height, or zeros if it cannot be read.
@@ -65,6 +65,9 @@ class Photograph:
     objects: tuple[Outlined, ...] = ()
     ruler: Ruler | None = None
     problem: str = ""
+
+    def __fspath__(self) -> str:
+        return str(self.path)
 
     @property
     def specimens(self) -> list[Outlined]:

@@ -1,5 +1,6 @@
 """mdlshape appearance: what lies within the specimens of a fitted folder, and where groups differ in it."""
 
+import glob
 import re
 from functools import partial
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..._support.atomic import user_path
 from ...errors import collected_notices
 from ..analysis import Analysis, analysis_command, permutation_options, term_options
 from ..common import given, progress_bar
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @analysis_command
-@click.argument("images")
+@click.argument("images", required=False)
 @click.argument("formula", required=False)
 @click.option("--n-modes", type=int, help="Keep only this many combined modes.  [default: all]")
 @click.option("--n-texture-modes", type=int, help="Keep only this many modes of texture.  [default: 100]")
@@ -38,7 +40,7 @@ if TYPE_CHECKING:
 @reading_options
 def appearance(
     run: Analysis,
-    images: str,
+    images: str | None,
     formula: str | None,
     hole: tuple[str, ...],
     new: tuple[str, str] | None,
@@ -47,9 +49,10 @@ def appearance(
 ) -> None:
     """Model the images within the specimens of a folder that fit wrote.
 
-    IMAGES is a folder, or a glob in quotes. A folder in DIR/analyses gets the model, the scores, the mean and
-    variance images, and each specimen in the mean shape. With a FORMULA, such as "sex", it also gets maps of
-    where each term changes the texture. The options for reading are for --new.
+    IMAGES is a folder, or a glob in quotes. Leave it out if fit outlined the photographs. A folder in
+    DIR/analyses gets the model, the scores, the mean and variance images, and each specimen in the mean
+    shape. With a FORMULA, such as "sex", it also gets maps of where each term changes the texture. The
+    options for reading are for --new.
     """
     import numpy as np
 
@@ -58,13 +61,17 @@ def appearance(
     from ...population.cohort import Cohort
     from ...population.linear import methods
     from ...reading.images.specimen_images import decoding_once, specimen_pictures
+    from ...reading.photographs import photographs_of
     from ...report.write import with_images
 
     if reading and not new:
         raise click.UsageError("The options for reading are for --new.")
     testing = given({name: options.pop(name) for name in ("ss_type", "error", "permutations")}) | run.options
     click.get_current_context().with_resource(decoding_once())
-    files: Any = specimen_pictures(images, run.model.correspondence_.outlines)
+    fitted = run.model.correspondence_.outlines
+    if fitted.photographs and images and not formula and not _names_files(images):
+        images, formula = None, images
+    files: Any = specimen_pictures(images or photographs_of(fitted), fitted)
     run.inputs += [picture.path for picture in files]
     run.begin(f"appearance {formula or ''}", "scores", "variance", in_frames=bool(formula))
     if formula:  # A slip in it should not wait for the images to be read.
@@ -102,6 +109,11 @@ def appearance(
     run.more_files = partial(_write_images, model, files, test)
     run.change_page = partial(with_images, model=model, images=files)
     run.write(f"Texture by {formula}" if formula else "Appearance", paragraph, run.tables.get("pixel_tests"))
+
+
+def _names_files(text: str) -> bool:
+    """Whether an argument is meant for images, and not for a formula such as "sex * site"."""
+    return "/" in text.replace(" / ", "") or any(glob.iglob(str(user_path(text))))  # noqa: PTH207
 
 
 def score_columns(specimens: Any, texture: Any, combined: Any) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import click
 from ..._support import defaults
 from ..._support.record import FIT, record_of
 from ...errors import listed, notify
-from ...writing.file_names import OUTPUT_FORMATS
+from ...writing.file_names import CONTACT_SHEET, OUTPUT_FORMATS
 from .. import results, summary
 from ..analysis_folders import analyses_in, unrecorded_analyses
 from ..common import FILE, by_part_option, ends_option, folder_option, given, progress_bar
@@ -93,7 +93,8 @@ def fit(
 ) -> None:
     """Find corresponding marks on specimens, and build their shape model.
 
-    INPUT is any number of files, folders or globs. The folder gets marks.csv, scores.csv, other tables,
+    INPUT is any number of files, folders or globs. Photographs of specimens on a plain ground are outlined,
+    and get contact_sheet.jpg. The folder gets marks.csv, scores.csv, other tables,
     overview.png, report.html and the model: model.npz, which is safe to share, and model.specimens.npz, which
     holds the specimens. It also gets settings.toml: give that as INPUT to repeat the run, edited or not.
     """
@@ -114,7 +115,9 @@ def fit(
     reading |= {"ends": options["ends"]}
     with results.outlines_on(scheduler, inputs, reading, folder, names, other_inputs) as outlines:
         with progress_bar("Placing marks") as progress:
-            model = ShapeModel(**given(options)).fit(outlines, images=images, progress=progress)
+            model = ShapeModel(**given(options)).fit(
+                outlines, images=results.images_meant(images, outlines), progress=progress
+            )
         reported = model if model.has_specimens else model.with_sample()
         result = reported.correspondence_
         pictures = [picture.path for picture in result.pictures or () if picture.path]
@@ -122,6 +125,7 @@ def fit(
             analyses = analyses_in(folder.path)
             model.save(scratch / MODEL)
             results.write_results(model, scratch, formats)
+            has_sheet = results.write_contact_sheets(outlines, scratch)
             if not no_report:
                 _write_report(reported, scratch / _REPORT, notices)
             settings_name = write_settings(
@@ -131,6 +135,7 @@ def fit(
     if gone := sorted({*analyses} - {*analyses_in(folder.path)}):
         notify(f"the earlier model's analyses went with it, so run them again: {listed(gone)}")
     picture = "overview.png" if no_report else _REPORT
+    picture = f"{CONTACT_SHEET} and {picture}" if has_sheet else picture
     ending = f"Wrote {output}. Look first at its {picture}; {settings_name} repeats this run."
     _echo_summary(model, result, ending, notices)
 
@@ -160,7 +165,7 @@ def _write_report(model: "ShapeModel", path: Path, notices: list[str]) -> None:
     from ...report import write_report
 
     with progress_bar("Writing the report") as progress:
-        images: Any = model.correspondence_.pictures
+        images: Any = model.correspondence_.pictures or model.correspondence_.outlines.photographs or None
         write_report(model, path, model.threads, notices=notices, images=images, progress=progress)
 
 

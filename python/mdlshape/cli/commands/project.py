@@ -58,14 +58,16 @@ def project(
     folder = results.results_folder(output, PROJECT, partitioned=scheduler is not None)
 
     with results.outlines_on(scheduler, inputs, reading, folder, names, [model_path]) as outlines:
+        pictures = results.images_meant(images, outlines)
         with progress_bar("Placing marks") as progress:
-            found = appearance.project(images, outlines, progress=progress) if appearance else None
+            found = appearance.project(pictures, outlines, progress=progress) if appearance else None
             projection: Any = (
-                found.specimens if found else model.project(outlines, images=images, progress=progress)
+                found.specimens if found else model.project(outlines, images=pictures, progress=progress)
             )
         sources = (projection if scheduler else outlines).sources
         with folder.writing((model_path, *sources)) as scratch:
             results.write_results(projection, scratch, formats)
+            results.write_contact_sheets(outlines, scratch)
             if found:
                 write_csv(
                     scratch / _APPEARANCE_SCORES, score_columns(projection, found.texture, found.combined)

@@ -7,13 +7,14 @@ import click
 
 from ..._support import defaults
 from ..common import FILE, ends_option, given, progress_bar, threads_option
+from ..fitted import MODEL, load_fitted
 from ..named_files import check_named_files, named_files
 from ..reading import reading_options
 
 
 @click.command()
 @click.argument("images")
-@click.argument("outlines", nargs=-1, required=True)
+@click.argument("outlines", nargs=-1)
 @click.option("-o", "--output", required=True, type=FILE, help="The finder's file, such as finder.npz.")
 @ends_option
 @click.option("--in-order", is_flag=True, help="Pair images and outlines in order, whatever their names.")
@@ -60,20 +61,21 @@ def train(
     goes with the image whose name is within its own: a1.png with a1, a1.roi or a1_mask.png. Images that have
     no outline are passed over, and an image may have several. What `mdlshape find` wrote can be corrected and
     given too.
+
+    With no OUTLINES, IMAGES are photographs to be outlined, or a folder in which fit has done that.
     """
     from ..._support.archive import specimens_path
     from ...find import Finder
-    from ...find.tracings import read_tracings
     from ...reading import find_files
     from ...reading.images import SUFFIXES
 
     files = [output, specimens_path(output)]
     check_named_files(files, outlines)
-    traced = read_tracings(outlines, ends=ends, **reading)
-    inputs = [*traced.sources, *find_files(images, SUFFIXES)]
+    pictures, traced = _pictures_and_tracings(images, outlines, reading | {"ends": ends})
+    inputs = [*traced.sources, *find_files(pictures, SUFFIXES)]
     with progress_bar("Training") as progress:
         finder = Finder(**given(options | {"channels": options["channels"] or None})).fit(
-            images, traced, ends, corresponds=corresponds, in_order=in_order, progress=progress
+            pictures, traced, ends, corresponds=corresponds, in_order=in_order, progress=progress
         )
     with named_files(files, inputs) as (scratch, _):
         finder.save(scratch)
@@ -81,3 +83,22 @@ def train(
     click.echo(f"Learned {marks} marks from {count:,} tracings, and saved the finder in {output}")
     if finder.validation_:
         click.echo(finder.validation_)
+
+
+def _pictures_and_tracings(
+    images: str, outlines: tuple[str, ...], reading: dict[str, Any]
+) -> tuple[Any, Any]:
+    from ..._support.atomic import user_path
+    from ...find.tracings import read_tracings
+    from ...reading.photographs import photographs_of
+
+    if outlines:
+        return images, read_tracings(outlines, **reading)
+    if (user_path(images) / MODEL).is_file():
+        traced = load_fitted(Path(images)).model.correspondence_.outlines
+    else:
+        with progress_bar("Outlining") as progress:
+            traced = read_tracings(images, progress=progress, **reading)
+    if not traced.photographs:
+        raise click.UsageError(f"{images} has no photographs on a plain ground, so give OUTLINES too.")
+    return photographs_of(traced), traced

@@ -12,6 +12,8 @@ import click
 from ..._support.atomic import user_path
 
 INPUTS = "inputs"
+OWN_IMAGES = "(the photographs)"
+"""The value of --images where no folder follows it."""
 SCHEDULER = "scheduler"
 """Never taken from a file, which may be a stranger's: a cluster can run code on whoever connects to it."""
 
@@ -37,6 +39,8 @@ def takes_paths(parameter: click.Parameter) -> bool:
 
 def path_from(folder: Path, given: Any) -> str:
     """Return a path or a pattern that was given in an absolute `folder`, so that it holds anywhere."""
+    if given == OWN_IMAGES:
+        return OWN_IMAGES
     path = user_path(given)
     while path.parts[:1] == ("..",):
         folder, path = folder.resolve().parent, Path(*path.parts[1:])

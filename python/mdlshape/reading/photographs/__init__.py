@@ -31,5 +31,5 @@ def outline_photographs(
 def photographs_of(outlines: Outlines) -> list[Path]:
     """Return the files of the photographs that a set was outlined on."""
     if not outlines.photographs:
-        raise InputError("the specimens were not outlined on photographs, so their images must be named")
+        raise InputError("the specimens were not outlined on photographs, so give the folder of their images")
     return [photograph.path for photograph in outlines.photographs]

@@ -130,7 +130,7 @@ class _Suspects:
         return candidate.image_share * min(_WEIGHTS[self[candidate]], _WEIGHTS[CARD] if hugs else 1)
 
     def lead_of(self, scene: Scene) -> Candidate | None:
-        """Return a scene's likeliest specimen: the one that weighs most, with those of over half its weight."""
+        """Return a scene's likeliest specimen: the weightiest, counting those of over half its weight."""
         if not scene.candidates:
             return None
         ordered = sorted(scene.candidates, key=self.weight)
