@@ -12,7 +12,7 @@ void bind_photo(py::module_ module) {
   using namespace photo;
   py::class_<Pixels>(module, "Pixels", py::module_local())
       .def(py::init([](const py::array_t<std::uint8_t, py::array::c_style>& array) {
-             require(array.ndim() == 3 && array.shape(0) > 1 && array.shape(1) > 1 &&
+             require(array.ndim() == 3 && array.shape(0) > 2 && array.shape(1) > 2 &&
                          (array.shape(2) == 1 || array.shape(2) == 3 || array.shape(2) == 4),
                      "a photograph has rows, columns, and 1, 3 or 4 channels");
              return Pixels{array.data(), int(array.shape(1)), int(array.shape(0)), int(array.shape(2))};

@@ -90,16 +90,19 @@ Differences compare_with(const Ground& ground, const Pixels& overview) {
   return found;
 }
 
-// The length of the slope at each pixel, and 0 along the border.
+// The length of the slope at each pixel. Those on the border have their neighbours'.
 Plane steepness_of(const Plane& plane) {
-  Plane steepness = Plane::Zero(plane.rows(), plane.cols());
+  Plane steepness(plane.rows(), plane.cols());
   for (Index y = 1; y + 1 < plane.rows(); ++y) {
     float* __restrict row = steepness.row(y).data();
     for (Index x = 1; x + 1 < plane.cols(); ++x) {
       const Slope slope = slope_at(plane, x, y);
       row[x] = std::sqrt(slope.x * slope.x + slope.y * slope.y);
     }
+    row[0] = row[1], row[plane.cols() - 1] = row[plane.cols() - 2];
   }
+  steepness.row(0) = steepness.row(1);
+  steepness.row(plane.rows() - 1) = steepness.row(plane.rows() - 2);
   return steepness;
 }
 
@@ -209,12 +212,15 @@ Mask ground_and_shadows(const Mask& differs, const Mask& flanks, const Mask& wal
 
   // What lies along the walls goes to whichever is nearer.
   Mask ground = either(flanks, without(open, objects)), claimed = either(either(flanks, open), walls);
-  flood(beside(either(flanks, open), inverted(claimed)), ground, [&](int from, int to) {
-    if (claimed(to)) return false;
-    claimed(to) = 1;
-    ground(to) = ground(from);
-    return true;
-  });
+  flood(
+      beside(either(flanks, open), inverted(claimed)), ground,
+      [&](int from, int to) {
+        if (claimed(to)) return false;
+        claimed(to) = 1;
+        ground(to) = ground(from);
+        return true;
+      },
+      kEdgeWidth);
 
   // Objects grow into the shadows wherever no wall stops them, and give way again by as much.
   const Mask passable = without(differs, walls),

@@ -12,17 +12,19 @@ _SAMPLES = 48  # along each axis
 _RIM = 0.1  # of the width and the height. It reaches past a ruler or the edge of a light box
 _TERMS = 5  # along each axis, as in the core
 _U_POWERS, _V_POWERS = np.divmod(np.arange(_TERMS**2), _TERMS)
-# Each round fits up to this degree, and takes in either the rim alone or all that lies near the last fit.
+# Each round fits up to a degree, and so far in from the rim. Going in by steps follows a lamp's bright spot,
+# and does not climb onto a faint specimen.
 _ROUNDS = (
-    (1, True),
-    (2, True),
-    (2, True),
-    (2, True),
-    (2, False),
-    (4, False),
-    (4, False),
-    (4, False),
-    (4, False),
+    (1, _RIM),
+    (2, _RIM),
+    (2, _RIM),
+    (4, _RIM),
+    (4, _RIM),
+    (4, 0.16),
+    (4, 0.24),
+    (4, 0.35),
+    (4, 1),
+    (4, 1),
 )
 _FAR = 4  # times the usual miss: beyond this a sample is no ground
 _LEAST_MISS = 1.5  # levels. JPEG's blocks stray so far from a ground that has no grain
@@ -65,10 +67,10 @@ def fit_ground(overview: Bytes, sheet: Floats | None = None) -> Ground:
     basis = np.vander(u, _TERMS, True)[:, _U_POWERS] * np.vander(v, _TERMS, True)[:, _V_POWERS]
 
     gaps, terms = colours - _commonest(colours[rim]), np.zeros((_TERMS**2, 3))
-    for degree, rim_only in _ROUNDS:
+    for degree, depth in _ROUNDS:
         misses = _levels(gaps)
         reach = _FAR * max(_usual(misses[rim]), _LEAST_MISS)
-        weights = (1 - (misses / reach) ** 2).clip(0) ** 2 * (rim if rim_only else depths >= 0)
+        weights = (1 - (misses / reach) ** 2).clip(0) ** 2 * ((depths >= 0) & (depths < depth))
         used = degree >= _U_POWERS + _V_POWERS
         weighted = basis[:, used].T * weights
         stiffness = np.diag(_STIFFNESS * (_U_POWERS + _V_POWERS)[used] + 1e-9)

@@ -11,19 +11,22 @@ from ...specimens.packing import Floats
 from ...specimens.photographs import Outlined
 from .objects import Candidate
 
-RULER, CARD, DISC, STROKE = "ruler", "label, card or ruler", "coin or disc", "line or writing"
-FIXTURE, EDGE, UNLIKE, SPECK = (
-    "the same in most photographs",
-    "at the border",
-    "unlike the specimens",
-    "too small",
-)
-CUT, TOUCHING, CLUMP = (
-    "the border cuts it",
-    "it was parted from something that it touches",
-    "it may be several that touch",
-)
-FAINT, ODD = "its edge is faint in places", "it is unlike the others"
+# Why an object is passed over.
+RULER = "ruler"
+CARD = "label, card or ruler"
+DISC = "coin or disc"
+STROKE = "line or writing"
+FIXTURE = "the same in most photographs"
+EDGE = "at the border"
+UNLIKE = "unlike the specimens"
+SPECK = "too small"
+UNSEEN = "too faint"
+# Why a specimen is worth a look.
+CUT = "the border cuts it"
+TOUCHING = "it was parted from something that it touches"
+CLUMP = "it may be several that touch"
+FAINT = "its edge is faint in places"
+ODD = "it is unlike the others"
 
 # What an object's area counts for, under each suspicion, in choosing the likeliest specimen of an image. A
 # colour card may be a hundred times the size of a seed, but a specimen that the border cuts is a specimen.
@@ -43,7 +46,7 @@ _MOST_STRANGERS = 4  # in one image. More are specimens of another kind
 # neighbour within one step.
 _SHAPE_STEPS, _COLOUR_STEP, _SIZE_STEP = np.array([0.25, 0.15, 0.08]), 30, 0.8
 _SAME = 0.1  # steps of shape or size between two pictures of one thing
-_FAINT_SHARE = 0.04  # of an outline
+_FAINT_SHARE, _UNSEEN_SHARE = 0.04, 0.6  # of an outline: with more of it faint it is doubted, and passed over
 _NARROW_NECK = 0.35  # of the lesser piece's width
 
 
@@ -252,6 +255,8 @@ def _reasons(
 
 
 def _reason(candidate: Candidate, suspicion: str, is_small: bool, leads: _Kind) -> str:
+    if candidate.faint_share > _UNSEEN_SHARE and not suspicion:
+        return UNSEEN
     if candidate in leads.members and not is_small:
         return ""
     shape, colour, size = leads.nearest(candidate)

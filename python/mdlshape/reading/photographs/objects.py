@@ -19,6 +19,9 @@ _MOST_OBJECTS = 5000
 _GAP = 2  # pixels of the overview: gaps of twice this in a drawing's outline are closed
 _FRAME = 0.4  # of the image. A square-cornered outline that encloses more is a frame or a sheet
 _FAINT = 0.2  # of an object's usual step. Where the step is lower, its edge is a guess
+_LEAST_STEP = 8  # levels: likewise
+_CALM_WAVES = 12  # round an outline. A stretch that is a guess keeps no finer detail
+_SCENE = 0.25  # of the image. A larger object that runs from side to side is part of a scene
 _CONVEX = 0.97  # An object of more solidity has no neck.
 _MOST_SPLITS = 5  # of one clump, one within another
 
@@ -64,7 +67,8 @@ def find_objects(view: View) -> tuple[list[Candidate] | None, Bytes]:
     if not ground.is_plain:
         return None, differs
     grain = grain_of(view.pixels)
-    return [_snapped(outline, view, ground, grain) for outline in outlines], differs
+    candidates = [_snapped(outline, view, ground, grain) for outline in outlines]
+    return None if any(_is_scene(one, view) for one in candidates[:2]) else candidates, differs
 
 
 def _rough_outlines(view: View, ground: Ground) -> tuple[Bytes, list[Floats]]:
@@ -95,6 +99,13 @@ def _is_frame(outline: Floats, view: View) -> bool:
     return area(outline) > _FRAME * height * width and form_of(as_ring(outline)).squareness > 0.55
 
 
+def _is_scene(candidate: Candidate, view: View) -> bool:
+    """Whether an object fills the picture from side to side, and fades away or runs out of it."""
+    spans = (np.ptp(candidate.points, axis=0) > 0.9 * np.array(view.size)).any()
+    runs_out = candidate.border_share > 0.3 and candidate.form.squareness < 0.6
+    return bool(spans and candidate.image_share > _SCENE and (runs_out or candidate.faint_share > 0.1))
+
+
 def _without_frames(mask: Bytes, holes: list[Floats], view: View) -> Bytes:
     """Return the mask with all cleared but the inside of its frame."""
     from PIL import Image, ImageDraw
@@ -116,10 +127,23 @@ def _snapped(rough: Floats, view: View, ground: Ground, grain: float) -> Candida
         photo.Pixels(view.pixels), stored, view.factor, ground.colour, grain
     )
     points = view.shown(points)
+    is_faint = steps[np.arange(len(points)) * len(steps) // len(points)] < max(
+        _FAINT * np.median(steps), _LEAST_STEP
+    )
+    is_faint &= ~_at_border(points, view)
+    if is_faint.mean() > 0.01:
+        points = _calmed(points, is_faint)
     if np.linalg.det(view.upright[:, :2]) < 0:
         points = points[::-1]
-    unseen = np.mean(steps < _FAINT * np.median(steps)) - _at_border(points, view).mean()
-    return _measured(points, view, max(float(unseen), 0.0), _MOST_SPLITS)
+    return _measured(points, view, float(is_faint.mean()), _MOST_SPLITS)
+
+
+def _calmed(points: Floats, is_faint: NDArray[np.bool_]) -> Floats:
+    """Return an outline with its faint stretches smoothed, since they follow nothing but the grain."""
+    waves = np.fft.fftfreq(len(points), 1 / len(points))
+    smooth = np.fft.ifft(np.fft.fft(points @ [1, 1j]) * np.exp(-((waves / _CALM_WAVES) ** 4)))
+    nearby = np.fft.ifft(np.fft.fft(is_faint) * np.exp(-((waves / (3 * _CALM_WAVES)) ** 2))).real
+    return points + (3 * nearby - 0.5).clip(0, 1)[:, None] * (as_points(smooth) - points)
 
 
 def _at_border(points: Floats, view: View) -> NDArray[np.bool_]:
