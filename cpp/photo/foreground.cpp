@@ -233,12 +233,16 @@ Mask ground_and_shadows(const Mask& differs, const Mask& flanks, const Mask& wal
 // fringe it must also lie in a slit, or a pale object would be eaten away alongside its dark veins.
 bool is_below_half(const Pixels& overview, int x, int y, const Colour& outside, bool is_in_fringe) {
   constexpr int kSide = 2 * kEdgeReach + 1;
+  const Colour own_step = overview.at(x, y) - outside;
   float squares[kSide][kSide], highest = 0;
   for (int down = 0; down < kSide; ++down) {
     const int row = std::clamp(y + down - kEdgeReach, 0, overview.height - 1);
     for (int across = 0; across < kSide; ++across) {
       const int column = std::clamp(x + across - kEdgeReach, 0, overview.width - 1);
-      squares[down][across] = (overview.at(column, row) - outside).square().sum();
+      // What is black says nothing of how far up a white edge is.
+      const Colour step = overview.at(column, row) - outside;
+      const bool is_contrary = levels(own_step) > kFaint && (step * own_step).sum() < 0;
+      squares[down][across] = is_contrary ? 0 : step.square().sum();
       highest = std::max(highest, squares[down][across]);
     }
   }

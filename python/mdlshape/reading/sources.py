@@ -1,11 +1,11 @@
 """Which reader takes each file, and which files of a folder hold the outlines."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError, listed, notify
+from ..errors import InputError, Question, collected_notices, listed, notify
 from .constants import READERS
 from .files import ending_of, find_files, refuse_foreign
 from .options import Options
@@ -37,17 +37,17 @@ def outline_files(inputs: list[Any], options: Options) -> list[Path]:
     traced, stems = {file.parent for file in tracings}, {file.stem for file in tracings}
     passed = {image for image in images if image.parent in traced or image.stem in stems}
     tables = {file for file in others - tracings if READERS.get(ending_of(file)) in _TABLES}
-    # Beside masks a table holds measurements, and beside photographs it holds the outlines.
+    # Beside masks a table holds measurements, and beside photographs it may hold their outlines.
     firsts = {image.parent: image for image in reversed(images)}
     kinds = {
-        folder: _is_mask(firsts[folder], options)
+        folder: _images_hold_outlines(firsts[folder], [t for t in tables if t.parent == folder], options)
         for folder in ({t.parent for t in tables} - traced) & firsts.keys()
     }
     passed |= {table for table in tables if kinds.get(table.parent)}
     passed |= {image for image in images if kinds.get(image.parent) is False}
     for kind, some in (
         ("images beside annotation files", passed - others),
-        ("tables beside masks", passed & others),
+        ("tables beside masks or photographs", passed & others),
     ):
         if some - named:
             notify(f"{kind} were not read, but may be named one by one: {listed(sorted(some - named), 2)}")
@@ -64,10 +64,32 @@ def _is_tracing(file: Path, options: Options) -> bool:
     return False
 
 
-def _is_mask(image: Path, options: Options) -> bool | None:
-    """Whether an image is a mask or a photograph, or None if it cannot be read."""
-    from .masks.kinds import PHOTOGRAPH
+def _images_hold_outlines(image: Path, tables: list[Path], options: Options) -> bool | None:
+    """Whether a folder's outlines are in its images and not its tables, or None if the image cannot be read."""
+    from .images import read_pages
+    from .masks.kinds import PHOTOGRAPH, is_flat
+    from .photographs.recognising import is_lossy, is_photograph
 
-    with suppress(InputError):
-        return not any(isinstance(r, Fault) and r.problem == PHOTOGRAPH for r in read_file(image, options))
+    if options.ruler is not None:
+        return True
+    with suppress(InputError), closing(read_pages(image, keep_indices=is_flat)) as pages:
+        page = next(pages, None)
+        is_plainly_photograph = (
+            page is not None and page.colour and is_photograph(page.pixels, is_lossy(image))
+        )
+        if is_plainly_photograph or any(
+            isinstance(r, Fault) and r.problem == PHOTOGRAPH for r in read_file(image, options)
+        ):
+            return not any(_may_hold_outlines(table, options) for table in tables)
+        return True
     return None
+
+
+def _may_hold_outlines(table: Path, options: Options) -> bool:
+    """A table of specimens has no columns of x and y. One with any other fault or question may have."""
+    try:
+        with collected_notices():
+            records = read_file(table, options)
+    except InputError as error:
+        return isinstance(error, Question) and error.option != "xy_columns"
+    return not any(isinstance(record, Fault) and record.option == "xy_columns" for record in records)

@@ -25,7 +25,7 @@ MOST_TILES = 60  # of one sheet
 
 _TILE, _COLUMNS = 380, 5  # pixels along a photograph's longer side, and photographs in a row
 _FINE = 2  # Tiles are drawn so many times larger and then shrunk, since Pillow's lines have hard edges.
-_LINE, _CAPTION_LINES, _LETTERS = 17, 3, 56  # the height of a line of text, and the room in a caption
+_LINE, _CAPTION_LINES, _LETTERS = 17, 3, 28  # the height of a line, the lines of a caption, and a name's room
 _KEY = (("specimen", SKY), ("worth a look", YELLOW), ("ruler", GREEN), ("passed over", PURPLE))
 
 _font = cache(ImageFont.load_default)
@@ -75,14 +75,13 @@ def draw_sheet(
     for words, colour in _KEY:
         pen.text((left, _LINE // 2), words, colour, _font(13))
         left += pen.textlength(words, _font(13)) + 16
-    names = shortened([each.path.name for each in photographs], _LETTERS // 2)
+    names = shortened([each.path.name for each in photographs], _LETTERS)
     for done, (photograph, name) in enumerate(zip(photographs, names, strict=True)):
         x, y = cell[0] * (done % columns) + 4, cell[1] * (done // columns) + 2 * _LINE
         if picture := _picture(photograph):
             sheet.paste(picture, (x, y + int(room[1]) - picture.height))
         for line, (words, colour) in enumerate(_caption(photograph, name, wants_ruler)[:_CAPTION_LINES]):
-            text = words if len(words) <= _LETTERS else f"{words[: _LETTERS - 3]}..."
-            pen.text((x, y + room[1] + 2 + line * _LINE), _printable(text), colour, _font(13))
+            pen.text((x, y + room[1] + 2 + line * _LINE), _fitted(words, room[0]), colour, _font(13))
         if progress:
             progress((done + 1) / len(photographs))
     return np.asarray(sheet)
@@ -106,9 +105,12 @@ def _caption(photograph: Photograph, name: str, wants_ruler: bool) -> list[tuple
     return lines
 
 
-def _printable(text: str) -> str:
+def _fitted(text: str, width: float) -> str:
     # Pillow's own font has the micro sign, but no ellipsis, and a file's name can hold any bytes.
-    return text.replace("…", "..").replace("\n", " ").encode(errors="replace").decode()
+    text = text.replace("…", "..").replace("\n", " ").encode(errors="replace").decode()
+    while _font(13).getlength(text) > width:
+        text = f"{text[:-5]}..."
+    return text
 
 
 def _picture(photograph: Photograph) -> Image.Image | None:
@@ -125,10 +127,14 @@ def _picture(photograph: Photograph) -> Image.Image | None:
         _stroke(pen, np.vstack([points, points[:1]]), colour)
     if photograph.ruler:
         _draw_ruler(pen, photograph.ruler, zoom)
-    style: dict[str, Any] = {"anchor": "mm", "stroke_width": 2 * _FINE, "stroke_fill": "black"}
-    for number, one in enumerate(photograph.specimens if len(photograph.specimens) > 1 else (), 1):
-        middle = tuple((one.points.mean(0) + 0.5) * zoom)
-        pen.text(middle, str(number), YELLOW if one.doubts else SKY, _font(12 * _FINE), **style)
+    style: dict[str, Any] = {"anchor": "mm", "stroke_width": _FINE, "stroke_fill": "black"}
+    specimens = photograph.specimens
+    for number, one in enumerate(specimens if len(specimens) > 1 else (), 1):
+        # A number must not hide a small specimen.
+        height = int(min(12 * _FINE, 0.45 * (np.ptp(one.points, axis=0) * zoom).min()))
+        if height >= 5 * _FINE or one.doubts:
+            middle, font = tuple((one.points.mean(0) + 0.5) * zoom), _font(max(height, 7 * _FINE))
+            pen.text(middle, str(number), YELLOW if one.doubts else SKY, font, **style)
     return picture.reduce(_FINE)
 
 

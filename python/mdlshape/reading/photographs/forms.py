@@ -69,7 +69,9 @@ def form_of(ring: Ring) -> Form:
     quadrupled = np.exp(4j * np.angle(sides))
     main = np.angle(quadrupled.sum())
     squareness = np.mean(abs(np.angle(quadrupled * np.exp(-1j * main))) < 4 * _SQUARE_TOLERANCE)
-    squared_up = centred * np.exp(-0.25j * main)
+    # The least box lies along the main direction of a clean outline, or along the longest side of the hull.
+    chords = np.roll(hull, -1) - hull
+    turned = np.outer(np.exp(-1j * np.array([main / 4, np.angle(chords[abs(chords).argmax()])])), centred)
 
     x, y = centred.real, centred.imag
     conic = np.column_stack([x * x, x * y, y * y, x, y])
@@ -79,7 +81,7 @@ def form_of(ring: Ring) -> Form:
         thickness=2 * size / max(abs(sides).sum(), 1.0),
         elongation=breadths.max() / breadths.min(),
         solidity=min(size / max(area(as_points(hull)), 1.0), 1.0),
-        box_share=size / max(np.ptp(squared_up.real) * np.ptp(squared_up.imag), 1.0),
+        box_share=size / max((np.ptp(turned.real, axis=1) * np.ptp(turned.imag, axis=1)).min(), 1.0),
         squareness=float(squareness),
         ellipse_miss=float(np.sqrt(np.mean(misses**2)) / 2),
     )

@@ -21,7 +21,7 @@ _FRAME = 0.4  # of the image. A square-cornered outline that encloses more is a 
 _FAINT = 0.2  # of an object's usual step. Where the step is lower, its edge is a guess
 _LEAST_STEP = 8  # levels: likewise
 _CALM_WAVES = 12  # round an outline. A stretch that is a guess keeps no finer detail
-_SCENE = 0.25  # of the image. A larger object that runs from side to side is part of a scene
+_SCENE = 0.42  # of the image. A larger object that runs from side to side is part of a scene
 _CONVEX = 0.97  # An object of more solidity has no neck.
 _MOST_SPLITS = 5  # of one clump, one within another
 

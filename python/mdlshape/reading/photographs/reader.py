@@ -18,9 +18,10 @@ from ..notes import Note
 from ..options import Options, option
 from ..records import Fault, Frame, LeftOut, Record, Scale, Specimen, Tag, Trace, left_out
 from .division import Division
-from .judging import CUT, RULER, SPECK, STROKE
-from .recognising import is_photograph
+from .judging import CUT, SPECK
+from .recognising import is_lossy, is_photograph
 from .survey import Survey, settled, survey_of
+from .suspects import RULER, STROKE
 
 _OUTLINED = Note(
     "photographs were outlined against their plain ground",
@@ -28,7 +29,8 @@ _OUTLINED = Note(
 )
 _NO_RULER = Note("no ruler was found in these photographs")
 _PASSED_OVER = Note(
-    f"objects that seem to be no specimens were passed over, which {option('pieces')} 'each' prevents, in"
+    "labels and other things that seem to be no specimens, which pieces='each' (--pieces each) would keep,"
+    " were passed over"
 )
 
 
@@ -56,7 +58,7 @@ def division_of(options: Options) -> Division | None:
 def read_image_file(path: Path, options: Options) -> list[Record]:
     """Survey a photograph, or trace a mask or a stack of them."""
     pages, stem = read_pages(path, keep_indices=is_flat), stem_of(path)
-    first, lossy = list(islice(pages, 2)), path.suffix.lower() in (".jpg", ".jpeg")
+    first, lossy = list(islice(pages, 2)), is_lossy(path)
     if len(first) != 1 or not first[0].colour or options.layout == "mask" or options.channel:
         return page_outlines(chain(first, pages), stem, options, lossy)
     if options.ruler is None and not is_photograph(first[0].pixels, lossy):
@@ -99,7 +101,7 @@ def _records(surveyed: Surveyed, photograph: Photograph, options: Options, has_d
         notes += (Note(decision=f"The scale of {{specimens}} was read from {ruler.kind}, each {division}."),)
     elif division:
         records.append(left_out(_NO_RULER, path.name))
-    if any(one.passed_over not in ("", RULER, SPECK, STROKE) for one in photograph.objects):
+    if {one.passed_over for one in photograph.objects} - {"", RULER, SPECK, STROKE}:
         records.append(left_out(_PASSED_OVER, path.name))
     frame = Frame(y_down=True, scale=scale, image=path.name, image_size=photograph.size, traced_on=UPRIGHT)
     for one in photograph.specimens:

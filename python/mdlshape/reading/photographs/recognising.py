@@ -1,5 +1,7 @@
 """Whether an image is a photograph or a mask, from a sample of its pixels."""
 
+from pathlib import Path
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,6 +12,11 @@ _PATCHY = 0.3  # of the middling pixels are like their neighbours in a label ima
 _FEWEST_SHADES = 32  # of a photograph
 
 _Values = NDArray[np.float32]
+
+
+def is_lossy(path: Path) -> bool:
+    """Whether a file's format spoils a mask's values."""
+    return path.suffix.lower() in (".jpg", ".jpeg")
 
 
 def is_photograph(image: Raster, lossy: bool) -> bool:

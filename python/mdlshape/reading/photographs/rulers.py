@@ -75,12 +75,16 @@ class Graduation:
         return self.divisions >= (_PLAIN_SQUARES if self.are_squares else _PLAIN_TICKS)
 
 
-def find_graduation(view: View, differs: Bytes, division: Division) -> Graduation | None:
-    """Return the marks that are likeliest to be a ruler with such a division, if there are any."""
+def find_graduation(view: View, differs: Bytes, division: Division | None) -> Graduation | None:
+    """Return the marks that are likeliest to be a ruler with such a division, if there are any.
+
+    With no division the ruler is only to be passed over, and the search is brief.
+    """
+    directions, division = (_DIRECTIONS, division) if division else (1, Division(10, "mm"))
     pixels, overview, busy = photo.Pixels(view.pixels), photo.Pixels(view.overview), photo.dilated(differs, 3)
     wants_squares = division.metres >= _FINEST_SQUARE
     found: list[Graduation] = []
-    for angle in photo.straight_directions(overview, busy, _DIRECTIONS):
+    for angle in photo.straight_directions(overview, busy, directions):
         for for_squares in wants_squares, not wants_squares:
             search = partial(photo.marks_along, pixels, overview, view.factor, busy)
             for marks in _likeliest([*search(angle, for_squares), *search(angle + math.pi / 2, for_squares)]):

@@ -9,9 +9,10 @@ import numpy as np
 from ...specimens.photographs import Outlined, Photograph
 from ..images.page import Raster
 from .division import Division
-from .judging import Scene, judge
+from .judging import judge
 from .objects import Candidate, find_objects
 from .rulers import Graduation, agreed, find_graduation
+from .suspects import Scene, may_be_ruler
 from .view import View
 
 _ADVICE = "click on it with mdlshape digitise, and have mdlshape train learn from a dozen such"
@@ -32,12 +33,14 @@ class Survey:
 
 
 def survey_of(path: Path, image: Raster, division: Division | None) -> Survey:
-    """Return the objects of a grey or colour image, and its ruler if a `division` is given."""
+    """Return the objects of a grey or colour image, and the marks of its ruler."""
     if min(image.shape[:2]) < _SMALLEST_SIDE:
         return Survey(path, (image.shape[1], image.shape[0]), problem=NO_PLAIN_GROUND)
     view = View.of(image)
     candidates, differs = find_objects(view)
-    graduation = find_graduation(view, differs, division) if division else None
+    graduation = None
+    if division or any(may_be_ruler(one) for one in candidates or ()):
+        graduation = find_graduation(view, differs, division)
     return Survey(
         path, view.size, candidates or (), graduation, NO_PLAIN_GROUND if candidates is None else ""
     )
@@ -49,10 +52,7 @@ def settled(
     """Return the photographs of a set with their specimens, which are named after their `stems`."""
     graduations = agreed([each.graduation for each in surveys])
     rulers = [marks.as_ruler(division) if marks and division else None for marks in graduations]
-    scenes = [
-        Scene(each.candidates, marks.ends if marks else None)
-        for each, marks in zip(surveys, graduations, strict=True)
-    ]
+    scenes = [Scene(each.candidates, marks) for each, marks in zip(surveys, graduations, strict=True)]
     photographs = []
     for each, stem, objects, ruler in zip(surveys, stems, judge(scenes, pieces), rulers, strict=True):
         specimens = _named(_in_reading_order([one for one in objects if not one.passed_over]), stem)
