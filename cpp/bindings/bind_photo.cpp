@@ -39,8 +39,8 @@ void bind_photo(py::module_ module) {
       ReleaseGil());
   module.def(
       "snap_to_edge",
-      [](const Pixels& pixels, PointsView rough, int factor, const Eigen::Array3f& ground, float grain) {
-        Edge edge = snap_to_edge(pixels, rough, factor, ground, grain);
+      [](const Pixels& pixels, PointsView rough, int factor, const Colours& grounds, float grain) {
+        Edge edge = snap_to_edge(pixels, rough, factor, grounds, grain);
         return std::tuple(std::move(edge.points), std::move(edge.heights), edge.blur);
       },
       ReleaseGil());

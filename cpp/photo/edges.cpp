@@ -88,9 +88,11 @@ class StepFinder {
   int count() const { return count_; }
   double offset_of(double sample) const { return (centre_ - sample) * pitch_; }
 
-  Step find(const Colour* profile, const Colour& ground) {
+  Step find(const Colour* profile, const std::vector<Colour>& grounds) {
     // In a slit, the far end of a profile is on the object again.
-    for (int k = 0; k <= centre_; ++k) rise_[k] = (profile[k] - ground).square().sum();
+    rise_.setConstant(1e9f);
+    for (const Colour& ground : grounds)
+      for (int k = 0; k <= centre_; ++k) rise_[k] = std::min(rise_[k], (profile[k] - ground).square().sum());
     const int outside = int(std::min_element(rise_.data(), rise_.data() + centre_ + 1) - rise_.data());
     for (int k = outside; k < count_; ++k) rise_[k] = (profile[k] - profile[outside]).square().sum();
     const Colour axis =
@@ -140,7 +142,7 @@ class StepFinder {
 };
 
 std::vector<Step> steps_across(const Pixels& pixels, const Ring& ring, const Ring& normals, const Look& look,
-                               const Colour& ground) {
+                               const std::vector<Colour>& grounds) {
   StepFinder finder(look);
   const size_t size = ring.size(), count = finder.count();
   std::vector<Colour> profiles(size * count), mean;
@@ -158,7 +160,7 @@ std::vector<Step> steps_across(const Pixels& pixels, const Ring& ring, const Rin
     profiles.swap(mean);
   }
   std::vector<Step> steps(size);
-  for (size_t i = 0; i < size; ++i) steps[i] = finder.find(&profiles[i * count], ground);
+  for (size_t i = 0; i < size; ++i) steps[i] = finder.find(&profiles[i * count], grounds);
   return steps;
 }
 
@@ -190,13 +192,14 @@ Ring moved(const Ring& ring, const Ring& normals, const std::vector<Step>& steps
 
 }  // namespace
 
-Edge snap_to_edge(const Pixels& pixels, const PointsView& rough, int factor, const Eigen::Array3f& ground,
+Edge snap_to_edge(const Pixels& pixels, const PointsView& rough, int factor, const Colours& grounds,
                   float grain) {
   require(rough.rows() >= 3 && factor >= 1 && (rough.array().abs() < 1e7).all(),
           "an outline needs three finite points");
   Ring ring(rough.rows());
   for (Index i = 0; i < rough.rows(); ++i) ring[i] = {rough(i, 0), rough(i, 1)};
-  const Colour outside(ground[0], ground[1], ground[2], 0);
+  std::vector<Colour> outside;
+  for (const auto& ground : grounds.rowwise()) outside.emplace_back(ground[0], ground[1], ground[2], 0.0f);
   std::vector<Step> steps;
   const auto pass = [&](const Look& look, int median_reach) {
     ring = evenly_spaced(ring, look.spacing);

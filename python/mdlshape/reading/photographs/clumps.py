@@ -17,9 +17,7 @@ _FEWEST = 3  # specimens that can show what is usual
 
 def with_clumps_parted(scenes: Sequence[Scene], suspects: Suspects) -> list[Scene]:
     """Return the scenes with each object in pieces, if those are far more like the specimens than it is."""
-    sound = [
-        one for scene in scenes for one in _sizeable(scene, suspects) if suspects[one] in ("", DISC, FIXTURE)
-    ]
+    sound = sound_objects(scenes, suspects)
     kind = Kind(sound if necks_are_usual(sound) else [one for one in sound if not one.pieces])
 
     def unlikeness(candidate: Candidate) -> float:
@@ -40,6 +38,13 @@ def with_clumps_parted(scenes: Sequence[Scene], suspects: Suspects) -> list[Scen
     return [
         replace(scene, candidates=[one for whole in scene.candidates for one in parted(whole)])
         for scene in scenes
+    ]
+
+
+def sound_objects(scenes: Sequence[Scene], suspects: Suspects) -> list[Candidate]:
+    """Return the objects that may well be specimens, before the set has been judged."""
+    return [
+        one for scene in scenes for one in _sizeable(scene, suspects) if suspects[one] in ("", DISC, FIXTURE)
     ]
 
 

@@ -13,6 +13,7 @@ from .suspects import EDGE, HUGGING, RULER, STROKE, UNSEEN, Scene, Suspects
 # Why an object is passed over, besides the suspicions.
 UNLIKE = "unlike the specimens"
 SPECK = "too small"
+HOLDER = "under a specimen"
 LESSER = "not the largest"
 # Why a specimen is worth a look.
 CUT = "the border cuts it"
@@ -33,7 +34,7 @@ Reasons = dict[Candidate, str]
 
 def judge(scenes: Sequence[Scene], pieces: str | None = None) -> list[list[Outlined]]:
     """Return each scene's objects but for specks. `pieces` makes specimens of "each", or of the "largest"."""
-    suspects, wholes = Suspects(scenes), {whole for scene in scenes for whole in scene.candidates}
+    suspects = Suspects(scenes)
     reasons = _first_reasons(with_clumps_parted(scenes, suspects), suspects)
     kind = Kind(_specimens(reasons))
     reasons = [
@@ -44,9 +45,10 @@ def judge(scenes: Sequence[Scene], pieces: str | None = None) -> list[list[Outli
     kind, clumps = Kind(specimens), clumps_among(specimens)
 
     def outlined(one: Candidate, why: str) -> Outlined:
-        doubts = () if why else _doubts(one, kind, one not in wholes, one in clumps)
+        doubts = () if why else _doubts(one, kind, one in clumps)
         return Outlined(one.points, passed_over=why, doubts=doubts, at_border=one.border_share > 0)
 
+    reasons = [own | dict.fromkeys(scene.holders, HOLDER) for own, scene in zip(reasons, scenes, strict=True)]
     return [[outlined(one, why) for one, why in own.items()] for own in reasons]
 
 
@@ -108,11 +110,11 @@ def _as_asked(reasons: Reasons, pieces: str | None) -> Reasons:
     return reasons
 
 
-def _doubts(specimen: Candidate, kind: Kind, is_parted: bool, is_clump: bool) -> tuple[str, ...]:
+def _doubts(specimen: Candidate, kind: Kind, is_clump: bool) -> tuple[str, ...]:
     shape, colour, _ = kind.nearest(specimen)
     signs = {
         CUT: specimen.border_share > 0,
-        TOUCHING: is_parted,
+        TOUCHING: specimen.is_parted,
         CLUMP: is_clump,
         FAINT: specimen.faint_share > _FAINT_SHARE,
     }

@@ -1,6 +1,7 @@
 """All the objects on one photograph, outlined and measured, before anyone knows which are specimens."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from ..masks.tracing import smooth_outlines, trace
 from ..polygons import area, enclosing
 from .forms import Form, Ring, as_points, as_ring, form_of, inward_normals, split_at_neck
 from .ground import Ground, fit_ground
-from .view import Bytes, View, grain_of
+from .view import Bytes, View, as_colours, grain_of
 
 _FEWEST_PIXELS = 30  # of the overview. Anything smaller is dust
 _LEAST_SHARE = 0.002  # of the largest object's area, unless that is a frame: likewise
@@ -32,22 +33,26 @@ class Candidate:
 
     Attributes:
         points: (n, 2), in the upright image, and clockwise as it is shown.
-        colour: (3,), the median within it.
+        colours: (n, 3), from all round it, some way within.
+        colour: (3,), their median.
         image_share: Its share of the image's area.
         border_share: The share of its outline that runs along the image's border.
         faint_share: The share that hardly shows.
         pieces: The two sides of its narrowest neck, if it has one.
         neck: The width of that, over the lesser side's.
+        is_parted: Whether it was cut from a larger object.
     """
 
     points: Floats
     form: Form
+    colours: Floats
     colour: Floats
     image_share: float
     border_share: float
     faint_share: float
     pieces: tuple["Candidate", ...] = ()
     neck: float = 1.0
+    is_parted: bool = False
 
 
 def find_objects(view: View) -> tuple[list[Candidate] | None, Bytes]:
@@ -67,8 +72,20 @@ def find_objects(view: View) -> tuple[list[Candidate] | None, Bytes]:
     if not ground.is_plain:
         return None, differs
     grain = grain_of(view.pixels)
-    candidates = [_snapped(outline, view, ground, grain) for outline in outlines]
+    candidates = [_snapped(outline, view, ground.colour[None], grain) for outline in outlines]
     return None if any(_is_scene(one, view) for one in candidates[:2]) else candidates, differs
+
+
+def objects_within(
+    whole: Candidate, view: View, is_wanted: Callable[[Floats], NDArray[np.bool_]], others: Floats
+) -> list[Candidate]:
+    """Return the parts of an object whose (n, 3) colours are wanted, against the ground and those `others`."""
+    mask = _filled(view.on_overview(whole.points), view)
+    mask[mask > 0] = is_wanted(as_colours(view.overview[mask > 0]))
+    # Where two other colours meet, a line of their mixture may be wanted.
+    mask &= photo.dilated(1 - photo.dilated(1 - mask, 2), 4)
+    grounds, grain = np.vstack([fit_ground(view.overview).colour, others]), grain_of(view.pixels)
+    return [replace(_snapped(outline, view, grounds, grain), is_parted=True) for outline in _traced(mask)[0]]
 
 
 def _rough_outlines(view: View, ground: Ground) -> tuple[Bytes, list[Floats]]:
@@ -76,8 +93,8 @@ def _rough_outlines(view: View, ground: Ground) -> tuple[Bytes, list[Floats]]:
     overview, grain = photo.Pixels(view.overview), grain_of(view.overview)
     differs, mask = photo.find_foreground(overview, ground.terms, ground.whitening, grain)
     outlines, holes = _traced(photo.with_gaps_closed(mask, _GAP))
-    if any(area(hole) > _FRAME * mask.size and _is_frame(hole, view) for hole in holes):
-        outlines, _ = _traced(photo.with_gaps_closed(_without_frames(mask, holes, view), _GAP))
+    if framed := [hole for hole in holes if _is_frame(hole, view)]:
+        outlines, _ = _traced(photo.with_gaps_closed(mask & _inside_of_frame(framed, view), _GAP))
     outer = enclosing(outlines, [outline[:1] for outline in outlines], but_itself=True)
     outlines = [outline for outline, owner in zip(outlines, outer, strict=True) if owner is None]
     return differs, outlines
@@ -106,26 +123,27 @@ def _is_scene(candidate: Candidate, view: View) -> bool:
     return bool(spans and candidate.image_share > _SCENE and (runs_out or candidate.faint_share > 0.1))
 
 
-def _without_frames(mask: Bytes, holes: list[Floats], view: View) -> Bytes:
-    """Return the mask with all cleared but the inside of its frame."""
+def _inside_of_frame(holes: list[Floats], view: View) -> Bytes:
+    """Return the mask of what the innermost frame encloses, with any dents that specimens make in it."""
+    ring = min(holes, key=area) @ [1, 1j]
+    hull = ring[np.outer(np.exp(2j * np.pi * np.arange(72) / 72), ring).real.argmax(1)]
+    return 1 - photo.dilated(1 - _filled(as_points(hull), view), 2)
+
+
+def _filled(outline: Floats, view: View) -> Bytes:
     from PIL import Image, ImageDraw
 
-    inner = min((hole for hole in holes if _is_frame(hole, view)), key=area)
-    ring = inner @ [1, 1j]
-    hull = ring[np.outer(np.exp(2j * np.pi * np.arange(72) / 72), ring).real.argmax(1)]
-    inside = Image.new("L", mask.shape[::-1])
-    ImageDraw.Draw(inside).polygon(as_points(hull).ravel().tolist(), fill=1)
-    return mask & (1 - photo.dilated(1 - np.asarray(inside), 2))
+    inside = Image.new("L", view.overview.shape[1::-1])
+    ImageDraw.Draw(inside).polygon(outline.round().ravel().tolist(), fill=1)
+    return np.array(inside)
 
 
-def _snapped(rough: Floats, view: View, ground: Ground, grain: float) -> Candidate:
+def _snapped(rough: Floats, view: View, grounds: Floats, grain: float) -> Candidate:
     stored = view.enlarged(rough)
     # The overview leaves out the last few rows and columns, and an object that reaches them is cut.
     ends = np.array(view.overview.shape[1::-1]) - 0.55
     stored = np.where(rough > ends, np.array(view.pixels.shape[1::-1]) - 0.5, stored)
-    points, steps, _ = photo.snap_to_edge(
-        photo.Pixels(view.pixels), stored, view.factor, ground.colour, grain
-    )
+    points, steps, _ = photo.snap_to_edge(photo.Pixels(view.pixels), stored, view.factor, grounds, grain)
     points = view.shown(points)
     is_faint = steps[np.arange(len(points)) * len(steps) // len(points)] < max(
         _FAINT * np.median(steps), _LEAST_STEP
@@ -155,11 +173,13 @@ def _measured(points: Floats, view: View, faint_share: float, splits: int) -> Ca
     form, pieces, neck = form_of(ring), list[Candidate](), 1.0
     if splits and form.solidity < _CONVEX and (split := split_at_neck(points, ring)):
         *sides, neck = split
-        pieces = [_measured(side, view, faint_share, splits - 1) for side in sides]
+        pieces = [replace(_measured(side, view, faint_share, splits - 1), is_parted=True) for side in sides]
+    colours = _colours_within(ring, form, view)
     return Candidate(
         points,
         form,
-        _colour_within(ring, form, view),
+        colours,
+        np.sort(colours, axis=0)[len(colours) // 2],
         image_share=form.area / (view.size[0] * view.size[1]),
         border_share=float(_at_border(points, view).mean()),
         faint_share=faint_share,
@@ -168,6 +188,8 @@ def _measured(points: Floats, view: View, faint_share: float, splits: int) -> Ca
     )
 
 
-def _colour_within(ring: Ring, form: Form, view: View) -> Floats:
-    inside = ring + inward_normals(ring) * form.thickness * np.resize([0.2, 0.35, 0.5], len(ring))
-    return np.median(view.colours_at(as_points(inside)), axis=0)
+def _colours_within(ring: Ring, form: Form, view: View) -> Floats:
+    normals = inward_normals(ring)[::4]
+    return view.colours_at(
+        as_points(ring[::4] + normals * form.thickness * np.resize([0.2, 0.35, 0.5], len(normals)))
+    )

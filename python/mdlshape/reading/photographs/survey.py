@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from ...specimens.photographs import Outlined, Photograph
+from ..images import read_image
 from ..images.page import Raster
 from .division import Division
+from .holders import with_holders_parted
 from .judging import judge
 from .objects import Candidate, find_objects
 from .rulers import Graduation, agreed, find_graduation
@@ -53,6 +55,7 @@ def settled(
     graduations = agreed([each.graduation for each in surveys])
     rulers = [marks.as_ruler(division) if marks and division else None for marks in graduations]
     scenes = [Scene(each.candidates, marks) for each, marks in zip(surveys, graduations, strict=True)]
+    scenes = with_holders_parted(scenes, lambda number: View.of(read_image(surveys[number].path)))
     photographs = []
     for each, stem, objects, ruler in zip(surveys, stems, judge(scenes, pieces), rulers, strict=True):
         specimens = _named(_in_reading_order([one for one in objects if not one.passed_over]), stem)

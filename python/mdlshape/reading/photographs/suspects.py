@@ -28,10 +28,11 @@ _SAME_SHAPE, _SAME_COLOUR, _SAME_SIZE = 0.2, 0.5, 0.05  # steps between two pict
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """The objects of one photograph, from the largest, and the marks of its ruler if those were found."""
+    """The objects of one photograph from the largest, its ruler's marks, and what specimens were cut from."""
 
     candidates: Sequence[Candidate]
     ruler: Graduation | None = None
+    holders: Sequence[Candidate] = ()
 
 
 class Suspects:
@@ -107,15 +108,15 @@ def _is_square_cornered(candidate: Candidate) -> bool:
 
 
 def _by_ruler(candidate: Candidate, ruler: Graduation) -> str:
-    """Return `RULER` for what the marks lie on, and `STROKE` for what may be its numerals."""
+    """Return `RULER` for what the marks lie on, `CARD` if that is broad, and `STROKE` for its numerals."""
     first, last = ruler.ends @ [1, 1j]
     points = (candidate.points @ [1, 1j] - first) / (last - first)
     reach = min((1.5 if ruler.are_squares else 15) / ruler.divisions, 0.4)
     is_beside = abs(points.imag).max() < reach
     shared = min(points.real.max(), 1) - max(points.real.min(), 0)
     is_crossed = shared > 0 and points.imag.min() < 0 < points.imag.max()
-    if is_crossed and (
-        is_beside or candidate.form.squareness > 0.4 or (shared > 0.7 and not candidate.pieces)
-    ):
+    if is_crossed and is_beside:
         return RULER
+    if is_crossed and (candidate.form.squareness > 0.4 or (shared > 0.7 and not candidate.pieces)):
+        return CARD
     return STROKE if is_beside and abs(points.real - 0.5).max() < 0.5 + reach else ""

@@ -63,10 +63,15 @@ class View:
         """Return (n, 2) points of `pixels` as points of the upright image."""
         return points @ self.upright[:, :2].T + self.upright[:, 2]
 
+    def on_overview(self, points: Floats) -> Floats:
+        """Return (n, 2) points of the upright image as points of the overview."""
+        return ((points - self.upright[:, 2]) @ self.upright[:, :2] + 0.5) / self.factor - 0.5
+
     def colours_at(self, points: Floats) -> Floats:
         """Return the overview's (n, 3) colours at (n, 2) points of the upright image."""
-        stored = (points - self.upright[:, 2]) @ self.upright[:, :2]
-        x, y = ((stored + 0.5) // self.factor).clip(0, np.array(self.overview.shape[1::-1]) - 1).astype(int).T
+        x, y = (
+            self.on_overview(points).round().clip(0, np.array(self.overview.shape[1::-1]) - 1).astype(int).T
+        )
         return as_colours(self.overview[y, x])
 
 
