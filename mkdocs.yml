@@ -57,6 +57,7 @@ nav:
       - glossary.md
   - How to:
       - reading.md
+      - photographs.md
       - digitising.md
       - correspondence.md
       - report.md
@@ -74,6 +75,7 @@ nav:
       - large-sets.md
       - published-method.md
   - Methods:
+      - methods/photographs.md
       - methods/correspondence.md
       - methods/landmarks.md
       - methods/statistics.md

@@ -97,7 +97,9 @@ class Canvas:
         if setting.drawn:
             return self.drawing(ring)
         if setting.shadow:
-            window, shares = self.soft(polygon(ring + max(setting.softness, 1) * (1 + 1.2j)), setting.softness)
+            window, shares = self.soft(
+                polygon(ring + max(setting.softness, 1) * (1 + 1.2j)), setting.softness
+            )
             self.pixels[window] *= 1 - setting.shadow * shares
         self.paint(polygon(ring), np.multiply(setting.colour, self.random.uniform(0.95, 1.05)), mottled=0.04)
         if setting.glare:

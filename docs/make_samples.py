@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from PIL import Image, ImageDraw
 from scipy.ndimage import distance_transform_edt
 from skimage.draw import polygon2mask
 
@@ -139,10 +140,44 @@ def digitised_wings(folder, drawn):
         (folder / file).write_text(json.dumps(work.to_json()))
 
 
+def photos(folder, random):
+    """Write photographs of both faces of 12 stone points, with a bar and a label. The cave's are broader."""
+    around, rows = np.linspace(0, 2 * np.pi, 240, endpoint=False), []
+    corners = np.array([0, 1, 1 + 1j, 1j])
+    (folder / "photos").mkdir()
+    for number in range(1, 13):
+        site, length = ["cave", "river"][number % 2], random.uniform(28, 36)
+        breadth = random.normal(0.42 if site == "cave" else 0.35, 0.02) * (1 - 0.4 * np.sin(around))
+        bend = random.normal(0, 0.06) * np.sin(around) ** 2
+        point = length * (breadth * np.cos(around) + bend - 1j * np.sin(around))
+        for face, side, outline in ("a", "left", point), ("b", "right", -point.conj()):
+            outline = outline * np.exp(1j * random.normal(0, 0.1)) + random.normal((50, 45), 2) @ [1, 1j]
+            things = [(outline, random.normal((170, 140, 100), 8))]
+            things.append((corners.real * 16 + corners.imag * 9j + 79 + 8j, (235, 230, 190)))
+            things.append((corners.real * 76 + corners.imag * 12j + 12 + 88j, (235, 235, 235)))
+            things += [
+                (corners.real * 10 + corners.imag * 8j + x + 90j, (20, 20, 20)) for x in (15, 35, 55, 75)
+            ]
+            name = f"point_{number:02}{face}"
+            photograph(things, random).save(folder / "photos" / f"{name}.jpg", quality=90)
+            rows.append({"name": name, "individual": number, "side": side, "site": site})
+    write_csv(folder / "photos.csv", dict(pd.DataFrame(rows)))
+
+
+def photograph(things, random):
+    """Return a picture of coloured polygons in millimetres, on dark cloth and from any distance."""
+    zoom = 4 * random.uniform(2.8, 3.4)
+    picture = Image.new("RGB", (4 * 340, 4 * 360), (40, 45, 60))
+    for polygon, colour in things:
+        ImageDraw.Draw(picture).polygon([(z.real, z.imag) for z in zoom * polygon], tuple(map(int, colour)))
+    pixels = np.asarray(picture.reduce(4)) * np.linspace(1, 0.8, 340)[:, None]
+    return Image.fromarray((pixels + random.normal(0, 3, (360, 340, 1))).clip(0, 255).astype(np.uint8))
+
+
 def make_samples(folder):
     """Write all the samples into a new folder."""
     folder.mkdir()
-    for write in (bones, leaves, cells, wings):
+    for write in (bones, leaves, cells, photos, wings):
         write(folder, np.random.default_rng(0))
 
 

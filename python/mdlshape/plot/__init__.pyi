@@ -17,6 +17,7 @@ from .linear_models import effects as effects
 from .linear_models import pairwise as pairwise
 from .mapper_graph import mapper as mapper
 from .matches import matched_pair as matched_pair
+from .outlined import photographs as photographs
 from .quality import compactness as compactness
 from .quality import generalisation as generalisation
 from .quality import specificity as specificity

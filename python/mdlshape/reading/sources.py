@@ -65,7 +65,7 @@ def _is_tracing(file: Path, options: Options) -> bool:
 
 
 def _images_hold_outlines(image: Path, tables: list[Path], options: Options) -> bool | None:
-    """Whether a folder's outlines are in its images and not its tables, or None if the image cannot be read."""
+    """Whether a folder's outlines are in its images and not its tables, or None if the image is damaged."""
     from .images import read_pages
     from .masks.kinds import PHOTOGRAPH, is_flat
     from .photographs.recognising import is_lossy, is_photograph

@@ -28,8 +28,8 @@ def outline_photographs(
     return settled(surveys, list(map(stem_of, paths)), division)
 
 
-def photographs_of(outlines: Outlines) -> list[Path]:
-    """Return the files of the photographs that a set was outlined on."""
+def photographs_of(outlines: Outlines) -> list[Photograph]:
+    """Return the photographs that a set was outlined on."""
     if not outlines.photographs:
         raise InputError("the specimens were not outlined on photographs, so give the folder of their images")
-    return [photograph.path for photograph in outlines.photographs]
+    return list(outlines.photographs)

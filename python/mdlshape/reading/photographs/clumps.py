@@ -70,4 +70,4 @@ def clumps_among(specimens: Sequence[Candidate]) -> set[Candidate]:
     solidities, shares = np.array([(one.form.solidity, one.image_share) for one in specimens]).T
     lacks = np.median(solidities) - solidities
     are_odd = (lacks > max(5 * np.median(abs(lacks)), 0.03)) & (shares > 1.4 * np.median(shares))
-    return clumps | {specimens[place] for place in np.flatnonzero(are_odd)}
+    return clumps | {specimens[place] for place in np.flatnonzero(are_odd).tolist()}

@@ -1,4 +1,4 @@
-"""A specimen that lies on tape or putty, or over the ruler. The colours of the other specimens part the two."""
+"""A specimen that lies on tape or putty, or on the ruler. The colours of the other specimens part them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -57,7 +57,7 @@ def _specimens(reasons: Sequence[Reasons]) -> list[Candidate]:
 
 
 def _first_reasons(scenes: Sequence[Scene], suspects: Suspects) -> list[Reasons]:
-    """Return the reasons that follow from comparing each object with the likeliest specimens of the images."""
+    """Return the reasons that follow from comparing each object with the images' likeliest specimens."""
     leads = [suspects.lead_of(scene) for scene in scenes]
     # Where the likeliest specimen of most images is a disc, say, the specimens are discs.
     usual = Counter(suspects[lead] for lead in leads if lead)

@@ -79,7 +79,7 @@ def find_objects(view: View) -> tuple[list[Candidate] | None, Bytes]:
 def objects_within(
     whole: Candidate, view: View, is_wanted: Callable[[Floats], NDArray[np.bool_]], others: Floats
 ) -> list[Candidate]:
-    """Return the parts of an object whose (n, 3) colours are wanted, against the ground and those `others`."""
+    """Return the parts of an object whose (n, 3) colours are wanted, against the ground and `others`."""
     mask = _filled(view.on_overview(whole.points), view)
     mask[mask > 0] = is_wanted(as_colours(view.overview[mask > 0]))
     # Where two other colours meet, a line of their mixture may be wanted.
@@ -145,9 +145,8 @@ def _snapped(rough: Floats, view: View, grounds: Floats, grain: float) -> Candid
     stored = np.where(rough > ends, np.array(view.pixels.shape[1::-1]) - 0.5, stored)
     points, steps, _ = photo.snap_to_edge(photo.Pixels(view.pixels), stored, view.factor, grounds, grain)
     points = view.shown(points)
-    is_faint = steps[np.arange(len(points)) * len(steps) // len(points)] < max(
-        _FAINT * np.median(steps), _LEAST_STEP
-    )
+    least = max(_FAINT * float(np.median(steps)), _LEAST_STEP)
+    is_faint = steps[np.arange(len(points)) * len(steps) // len(points)] < least
     is_faint &= ~_at_border(points, view)
     if is_faint.mean() > 0.01:
         points = _calmed(points, is_faint)

@@ -18,7 +18,7 @@ from ..notes import Note
 from ..options import Options, option
 from ..records import Fault, Frame, LeftOut, Record, Scale, Specimen, Tag, Trace, left_out
 from .division import Division
-from .judging import CUT, SPECK
+from .judging import CLUMP, CUT, FAINT, ODD, TOUCHING
 from .recognising import is_lossy, is_photograph
 from .survey import Survey, settled, survey_of
 from .suspects import RULER, STROKE
@@ -28,10 +28,16 @@ _OUTLINED = Note(
     "We outlined {specimens} on photographs, half way up the edge against the plain ground.",
 )
 _NO_RULER = Note("no ruler was found in these photographs")
-_PASSED_OVER = Note(
-    "labels and other things that seem to be no specimens, which pieces='each' (--pieces each) would keep,"
-    " were passed over"
-)
+_DOUBTS = {
+    TOUCHING: Note(
+        "specimens were parted from what they touch, and are worth a look",
+        "We parted {specimens} from what they touched.",
+    ),
+    CLUMP: Note("outlines may each be of several specimens that touch, and are worth a look"),
+    FAINT: Note("outlines are a guess where their edge is faint, which mdlshape digitise can correct"),
+    ODD: Note("outlines are unlike the others in shape or colour, and are worth a look"),
+}
+_PASSED_OVER = Note("labels and the like were passed over, which pieces='each' (--pieces each) prevents")
 
 
 @dataclass(slots=True)
@@ -101,7 +107,7 @@ def _records(surveyed: Surveyed, photograph: Photograph, options: Options, has_d
         notes += (Note(decision=f"The scale of {{specimens}} was read from {ruler.kind}, each {division}."),)
     elif division:
         records.append(left_out(_NO_RULER, path.name))
-    if {one.passed_over for one in photograph.objects} - {"", RULER, SPECK, STROKE}:
+    if {one.passed_over for one in photograph.objects} - {"", RULER, STROKE}:
         records.append(left_out(_PASSED_OVER, path.name))
     frame = Frame(y_down=True, scale=scale, image=path.name, image_size=photograph.size, traced_on=UPRIGHT)
     for one in photograph.specimens:
@@ -114,9 +120,7 @@ def _records(surveyed: Surveyed, photograph: Photograph, options: Options, has_d
 
 def _doubt_notes(specimen: Outlined) -> tuple[Note, ...]:
     # `chosen` tells of those that the border cuts.
-    return tuple(
-        Note(f"an outline is worth a look, since {doubt}") for doubt in specimen.doubts if doubt != CUT
-    )
+    return tuple(_DOUBTS[doubt] for doubt in specimen.doubts if doubt != CUT)
 
 
 def photographs_among(records: Sequence[Record], options: Options) -> list[Photograph]:

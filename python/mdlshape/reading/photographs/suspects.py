@@ -36,7 +36,7 @@ class Scene:
 
 
 class Suspects:
-    """The suspicion that falls on each object of a set, and on each of its pieces: one of the above, or ""."""
+    """The suspicion that falls on each object of a set, and on its pieces: one of the above, or ""."""
 
     def __init__(self, scenes: Sequence[Scene]) -> None:
         # A fixture is among the larger objects of its image.
@@ -77,7 +77,8 @@ class Suspects:
         # A pen's line is long for its width, and under a hundredth of the image wide.
         if form.raggedness > 1.8 and form.thickness * np.sqrt(candidate.image_share / form.area) < 0.008:
             return STROKE
-        if form.ellipse_miss < 0.006 and form.elongation < 1.04:
+        pixel = 1 / form.thickness  # as a share of a disc's radius
+        if form.ellipse_miss < 0.005 + pixel / 4 and form.elongation < 1.04 + pixel / 2:
             return DISC
         if candidate.faint_share > _FAINT_SHARE:
             return UNSEEN
@@ -89,7 +90,7 @@ class Suspects:
         """Whether most images have its twin, but not so many that they are a crowd of seeds."""
         shape, colour, size = self._searched.steps(candidate)
         twins = np.flatnonzero((shape < _SAME_SHAPE) & (colour < _SAME_COLOUR) & (size < _SAME_SIZE))
-        images = {self._image_of[self._searched.members[twin]] for twin in twins}
+        images = {self._image_of[self._searched.members[twin]] for twin in twins.tolist()}
         images.discard(self._image_of.get(candidate, -1))
         return max(0.6 * self._image_count, _FEWEST_IMAGES - 1, len(twins) / 5) <= len(images)
 
