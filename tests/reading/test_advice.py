@@ -177,6 +177,12 @@ def test_the_option_that_an_error_names_gives_the_right_specimens(case, tmp_path
         assert_allclose(points, expected, atol=1e-9)
 
 
+def test_a_table_that_lacks_y_is_offered_no_layout(write):
+    with pytest.raises(InputError, match="needs both x and y") as error:
+        read_outlines(write("a.csv", "Area,Mean,Min,Max,Mode,X\n" + lines(BODIES.reshape(-1, 6))))
+    assert "layout" not in str(error.value)
+
+
 def test_a_command_gives_only_its_own_spelling(run, write, tmp_path):
     output = run("fit", write("a.csv", CASES["bare landmarks"][0]["a.csv"]), "-o", tmp_path / "out").output
     assert "pick one with --layout" in output and "layout=" not in output

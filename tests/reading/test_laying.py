@@ -12,7 +12,7 @@ from roifile import roiread
 from mdlshape import AppearanceModel, Finder, InputError, correspond, read_outlines
 from mdlshape.errors import collected_notices
 from mdlshape.find import fish_scenes
-from mdlshape.io import write_marks
+from mdlshape.io import write_marks, write_tables
 from mdlshape.reading.images.laying import as_seen, laid_on
 from mdlshape.reading.images.specimen_images import on_images, specimen_pictures
 from tests.scans import STORED, dicom, nifti, stored_as
@@ -99,6 +99,17 @@ def test_a_finder_learns_upright_and_writes_for_imagej_and_dlib_as_stored(tmp_pa
     )
     assert written.table["image"].iloc[0] == "../images/fish0.png"
     assert_allclose(list(read_outlines(tmp_path / "out/marks_DLC.csv")), findings.marks)
+
+
+@pytest.mark.parametrize("is_mask", [False, True])
+def test_the_rois_of_a_turned_image_lie_where_imagej_shows_the_object(is_mask, tmp_path, disc):
+    tags, rng = Image.Exif(), np.random.default_rng(0)
+    tags[274] = 6
+    for i in range(3):
+        stored = 200 - 150 * disc(60, 45, 30 + i, 20) + rng.normal(0, 0 if is_mask else 4, (120, 200))
+        Image.fromarray(np.uint8(stored)).save(tmp_path / f"{i}.png", exif=tags)
+    (path,) = write_tables(correspond(read_outlines(tmp_path)), tmp_path / "out", "imagej")
+    assert_allclose([roi.coordinates().mean(0) for roi in roiread(path)], [(60.5, 45.5)] * 3, atol=0.5)
 
 
 def test_appearance_and_guiding_see_the_same_pixels_on_turned_images(tmp_path):

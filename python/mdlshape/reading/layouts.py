@@ -66,9 +66,11 @@ def _finite(points: NDArray[Any]) -> Floats:
 
 def _is_ring(points: NDArray[Any]) -> bool:
     """Whether points trace a curve that comes back to its start."""
-    if not traces_curve(points := _finite(points)):
+    if len(points := _finite(points)) < 3:
         return False
-    return bool(np.hypot(*(points[-1] - points[0])) <= 2 * np.hypot(*np.diff(points, axis=0).T).max())
+    longest = np.hypot(*np.diff(points, axis=0).T).max()
+    is_closed = np.hypot(*(points[-1] - points[0])) <= 2 * longest < np.ptp(points, axis=0).max()
+    return bool(is_closed) and traces_curve(points)
 
 
 def _are_alike(shapes: NDArray[Any]) -> bool:

@@ -16,9 +16,10 @@ _TABLES = ("tables.delimited", "tables.sheets", "tables.parquet")
 
 def read_file(path: Path, options: Options) -> list[Record]:
     """Return all that is in a file. A table is the likeliest thing to have an ending of its own."""
-    # Only the parts of a Parquet table come as their folder.
-    if (ending := ".parquet" if path.is_dir() else ending_of(path)) not in READERS:
+    if (ending := ending_of(path)) not in READERS:
         refuse_foreign(path)
+        if path.is_dir():  # Only the parts of a Parquet table come as their folder.
+            ending = ".parquet"
     return import_module(f"{__package__}.{READERS.get(ending, _TABLES[0])}").read(path, options)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError
+from ..reading.images.orientation import turning
 from ..specimens.outlines import Outlines
 from ..specimens.parts import Parts
 from ..specimens.pixels import in_pixels
@@ -21,6 +22,11 @@ def write_rois(path: Path, marks: Outlines, parts: Parts) -> None:
     from roifile import ROI_TYPE, ImagejRoi
 
     pixels = in_pixels(marks, y_down=True).points.reshape(len(marks), -1, 2)
+    # ImageJ passes over an orientation tag, and shows the pixels as they are stored.
+    orientations = marks.frames.filled("orientations")
+    for row in np.flatnonzero(orientations != 1):
+        back = np.linalg.inv(turning(int(orientations[row]), marks.frames.image_sizes[row]))
+        pixels[row] = pixels[row] @ back[:2, :2].T + back[:2, 2]
     if not abs(pixels).max() < _ROI_REACH:
         raise InputError(
             f"ImageJ ROIs cannot hold coordinates beyond {_ROI_REACH:,}, or missing ones; write CSV or TPS"

@@ -47,6 +47,7 @@ class Surveyed(LeftOut):
     survey: Survey
     scale: Scale | None
     notes: tuple[Note, ...]
+    orientation: int
 
 
 @dataclass(slots=True)
@@ -77,8 +78,8 @@ def read_image_file(path: Path, options: Options) -> list[Record]:
 def _surveyed(path: Path, page: Page, options: Options) -> Surveyed:
     found = survey_of(path, page.pixels, division_of(options))
     if options.ruler is not None:
-        return Surveyed(Tag(stem_of(path)), found, None, ())
-    return Surveyed(Tag(stem_of(path)), found, page.scale, page.notes)
+        return Surveyed(Tag(stem_of(path)), found, None, (), page.orientation)
+    return Surveyed(Tag(stem_of(path)), found, page.scale, page.notes, page.orientation)
 
 
 def with_photographs_settled(records: list[Record], options: Options) -> list[Record]:
@@ -109,7 +110,14 @@ def _records(surveyed: Surveyed, photograph: Photograph, options: Options, has_d
         records.append(left_out(_NO_RULER, path.name))
     if {one.passed_over for one in photograph.objects} - {"", RULER, STROKE}:
         records.append(left_out(_PASSED_OVER, path.name))
-    frame = Frame(y_down=True, scale=scale, image=path.name, image_size=photograph.size, traced_on=UPRIGHT)
+    frame = Frame(
+        y_down=True,
+        scale=scale,
+        image=path.name,
+        image_size=photograph.size,
+        traced_on=UPRIGHT,
+        orientation=surveyed.orientation,
+    )
     for one in photograph.specimens:
         facts = {"doubt": "; ".join(one.doubts) or None} if has_doubts else None
         tag = Tag(one.name, notes=notes + _doubt_notes(one), facts=facts, pixel_value="", file=path)

@@ -23,7 +23,7 @@ def format_of(text: str, path: Path, options: Options) -> str | None:
         return "tps" if suffix == ".tps" else "nts"
     name = match.lastgroup if (match := _BEGINNINGS.match(text)) else None
     # In their own folder, YOLO's labels may also have keypoints beyond the image, or the numbers of tracks.
-    if name is None and "labels" in path.absolute().parts[-3:-1] and _BOX.match(text):
+    if name is None and _BOX.match(text) and "labels" in path.absolute().parts[-3:-1]:
         name = "yolo"
     as_table = suffix != ".txt" or options.layout or options.xy_columns
     return None if name == "yolo" and as_table else name
