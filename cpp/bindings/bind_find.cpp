@@ -1,5 +1,8 @@
 #include "bindings/images.h"
 #include "find/cascade.h"
+#include "find/mark_judge.h"
+#include "find/refiner.h"
+#include "find/rings.h"
 #include "find/window.h"
 
 namespace mdlshape::find {
@@ -33,11 +36,27 @@ auto fit(const Cascade& cascade, const Pyramid& image, const Shape& start, std::
          int skipped) {
   Candidate found =
       cascade.fit(image, start, box ? std::optional(Box{box->first, box->second}) : std::nullopt, skipped);
-  return std::pair(std::move(found.shape), found.support);
+  return std::tuple(std::move(found.shape), found.support, std::move(found.readings));
+}
+
+auto judge(const MarkJudge& judge, const Shape& shape, const Eigen::Matrix2Xf& readings, bool boxed) {
+  const MarkVerdict verdict = judge.judge(shape, readings, boxed);
+  return py::make_tuple(verdict.expected.mean(), verdict.expected, verdict.bounds, verdict.missing,
+                        verdict.missing.any());
+}
+
+Plane mixed(const py::array_t<std::uint8_t>& image, const Eigen::Vector3f& mix) {
+  require(image.ndim() == 3 && image.shape(2) == 3 && image.strides(2) == 1 && image.strides(1) == 3,
+          "a colour image must have its rows packed");
+  Plane grey(image.shape(0), image.shape(1));
+  for (Index row = 0; row < grey.rows(); ++row)
+    mix_channels(image.data(row), grey.cols(), mix, &grey(row, 0));
+  return grey;
 }
 
 void add_bindings(py::module_ module) {
   module.def("halve", [](const py::array& array) { return halve(as_image(array)); });
+  module.def("mixed", mixed);
   module.def("extent_of", [](const Shape& shape) { return std::pair(shape.mean(), radius_of(shape)); });
   module.def("distance_outside", distance_outside);
 
@@ -73,10 +92,46 @@ void add_bindings(py::module_ module) {
       .def("fit", fit, ReleaseGil())
       .def("matches", &Cascade::matches, ReleaseGil());
 
+  module.def("describe_marks", describe_marks, ReleaseGil());
+  py::class_<Refiner>(module, "Refiner", py::module_local())
+      .def(py::init<Shape, Vector, Plane, Eigen::MatrixXf>())
+      .def("refined", &Refiner::refined, ReleaseGil());
+
+  py::class_<MarkReader>(module, "MarkReader", py::module_local())
+      .def(py::init<Eigen::Matrix2Xf, Eigen::VectorXf, Eigen::MatrixXi, Eigen::MatrixXf>())
+      .def("terms", &MarkReader::terms);
+  py::class_<MarkJudge>(module, "MarkJudge", py::module_local())
+      .def(py::init<MarkReader, MarkJudge::Weights, Eigen::ArrayXf>())
+      .def("judge", judge);
+
   py::class_<Window>(module, "Window", py::module_local())
       .def(py::init<double, int, int, Complex>())
       .def("describe", describe, ReleaseGil())
       .def("scan", scan, ReleaseGil());
+
+  using Rows = const Eigen::Ref<const Plane>&;
+  py::class_<Network>(module, "Network", py::module_local())
+      .def(py::init<std::vector<Layer>, int>())
+      .def_property_readonly("layers", [](const Network& network) { return network.layers(); })
+      .def("predict", &Network::predict, ReleaseGil())
+      .def(
+          "taught",
+          [](const Network& network, Rows inputs, Rows targets, Rows weights, int steps, float first_rate,
+             float last_rate, unsigned seed) {
+            return network.taught({inputs, targets, weights}, {steps, first_rate, last_rate}, seed);
+          },
+          ReleaseGil());
+  py::class_<RingPattern>(module, "RingPattern", py::module_local())
+      .def(py::init<Eigen::VectorXi, Shape, int, int>());
+  py::class_<Rings>(module, "Rings", py::module_local())
+      .def(py::init<const RingPattern&, Rows, int>())
+      .def("describe", &Rings::describe, ReleaseGil())
+      .def(
+          "map",
+          [](const Rings& rings, const Network& network, int threads) {
+            return rings.map(network, python_work(threads, Py_None));
+          },
+          ReleaseGil());
 }
 
 }  // namespace

@@ -3,8 +3,14 @@
 namespace mdlshape::find {
 namespace {
 
-constexpr int kMostPasses = 6;
-constexpr double kStrainCost = 0.25;
+// Saved finders rely on these figures, since their supports were calibrated with them.
+constexpr int kMostPasses = 6;        // each moves a mark by some cells, so six cross a patch
+constexpr double kStrainCost = 0.25;  // in support, for a shape that is a deviation out in every mode
+constexpr double kCoarseCell = 0.05;  // in radii: such a patch sees most of a limb
+// Of the mean match: patches above the first have their whole weight, and none has less than the second.
+constexpr double kFairMatch = 0.7, kLeastWeight = 0.2;
+// In radii: how far a fit's pose may lie from a start's, and from that of the mean shape in a box.
+constexpr double kStartDeviation = 0.2, kBoxDeviation = 0.5;
 
 // What a patch showed, and from where. `step` is a cell along its spring's first axis.
 struct Response {
@@ -19,6 +25,7 @@ bool read_moved(const Stage& stage, const Pyramid& image, const Shape& shape, fl
   Shape directions;
   for (Index i = 0; i < Index(responses.size()); ++i) {
     const Complex mark = shape[stage.patches.marks[i]];
+    // The regressions learned from offsets of 1.6 cells, so they hold within that.
     if (squared(mark - responses[i].origin) <= 2 * cell * cell) continue;
     if (!directions.size()) directions = stage.patches.directions(shape);
     const Frame frame = Frame::similarity(mark, cell * directions[i]);
@@ -36,6 +43,24 @@ double mean_match(const std::vector<Response>& responses) {
   return sum / double(responses.size());
 }
 
+// What is left of a patch's pull, in cells, once its mark has moved to `mark`.
+Complex remaining_pull(const Response& response, Complex stiffness, Complex mark) {
+  const Complex moved = (mark - response.origin) * (conj(response.step) / squared(response.step));
+  return response.pull - Complex(stiffness.real() * moved.real(), stiffness.imag() * moved.imag());
+}
+
+void record(const Stage& stage, const Pyramid& image, const Shape& shape,
+            const std::vector<Response>& responses, Eigen::Ref<Eigen::Matrix2Xf> readings) {
+  for (Index i = 0; i < readings.cols(); ++i) {
+    const Complex stiffness = stage.stiffness[i], mark = shape[stage.patches.marks[i]];
+    const Complex pull = remaining_pull(responses[i], stiffness, mark);
+    // A mark beyond the image is as good as hidden.
+    readings(0, i) = image.holds(mark) ? responses[i].match : 0;
+    readings(1, i) =
+        float(std::sqrt(squared(pull.real()) / stiffness.real() + squared(pull.imag()) / stiffness.imag()));
+  }
+}
+
 // In the model's coordinates. A mark beyond the image has none.
 std::vector<Spring> springs_of(const Stage& stage, const Pyramid& image, const Shape& shape, const Pose& pose,
                                const std::vector<Response>& responses) {
@@ -43,17 +68,16 @@ std::vector<Spring> springs_of(const Stage& stage, const Pyramid& image, const S
   springs.reserve(responses.size());
   // A fine patch that matches far worse than the rest is hidden, or on something else. A coarse one may just
   // have far to go.
-  const double fair_match = 0.7 * std::max(mean_match(responses), 0.1);
+  const double fair_match = kFairMatch * std::max(mean_match(responses), 0.1);
   for (Index i = 0; i < Index(responses.size()); ++i) {
     const Response& response = responses[i];
     if (!image.holds(response.origin)) continue;
     const int mark = stage.patches.marks[i];
     const Complex to_cells = conj(response.step) / squared(response.step), stiffness = stage.stiffness[i];
-    const Complex moved = (shape[mark] - response.origin) * to_cells, scale = pose.step * to_cells;
-    const Complex pull =
-        response.pull - Complex(stiffness.real() * moved.real(), stiffness.imag() * moved.imag());
+    const Complex scale = pose.step * to_cells, pull = remaining_pull(response, stiffness, shape[mark]);
     const double cells = std::sqrt(squared(scale));
-    const double weight = stage.patches.cell > 0.05 ? 1 : std::clamp(response.match / fair_match, 0.2, 1.0);
+    const double weight =
+        stage.patches.cell > kCoarseCell ? 1 : std::clamp(response.match / fair_match, kLeastWeight, 1.0);
     springs.push_back({mark, conj(scale) / cells, weight * cells * cells * stiffness, weight * cells * pull});
   }
   return springs;
@@ -71,6 +95,7 @@ Cascade::Cascade(ShapePrior prior, std::vector<Stage> stages, double angle, doub
                 stage.stiffness.size() == count && stage.filters.allFinite() && stage.axes.allFinite() &&
                 stage.stiffness.allFinite(),
             "a stage is damaged");
+    patch_count_ += count;
   }
 }
 
@@ -78,8 +103,10 @@ Candidate Cascade::fit(const Pyramid& image, const Shape& start, const std::opti
                        int skipped) const {
   require(start.size() == prior_.mean().size() && start.allFinite(), "a start does not suit the model");
   const float contrast = contrast_around(image, {start.mean(), radius_of(start)});
-  ExpectedPose expected{prior_.pose_of(start), box ? 0.5 : 0.2, box, angle_, angle_deviation_, 0};
-  Candidate fit{start, 0};
+  ExpectedPose expected{
+      prior_.pose_of(start), box ? kBoxDeviation : kStartDeviation, box, angle_, angle_deviation_, 0};
+  Candidate fit{start, 0, Eigen::Matrix2Xf(2, patch_count_)};
+  Index recorded = 0;
   double matches = 0, strain = 0;
   for (int index = 0, count = int(stages_.size()); index < count; ++index) {
     const Stage& stage = stages_[index];
@@ -98,9 +125,12 @@ Candidate Cascade::fit(const Pyramid& image, const Shape& start, const std::opti
       strain = prior_.relax(fit.shape, pose, expected, springs, modes) / std::max(modes, 1);
       if (++pass == passes) break;
     }
+    record(stage, image, fit.shape, responses, fit.readings.middleCols(recorded, stage.patches.marks.size()));
+    recorded += stage.patches.marks.size();
     matches += mean_match(responses);
     fit.support = matches / (index + 1) - kStrainCost * std::sqrt(strain);
-    if (!fit.shape.allFinite() || !std::isfinite(strain)) return {start, -1};
+    if (!fit.shape.allFinite() || !std::isfinite(strain))
+      return {start, -1, Eigen::Matrix2Xf::Zero(2, patch_count_)};
   }
   return fit;
 }

@@ -18,6 +18,9 @@ struct Stage {
 struct Candidate {
   Shape shape;
   double support;  // the patches' mean match, less some for an unlikely shape
+  // A column for each patch of each stage in turn: its match, and how hard its spring still pulled when the
+  // stage ended, in deviations of that spring.
+  Eigen::Matrix2Xf readings;
 };
 
 class Cascade {
@@ -35,6 +38,7 @@ class Cascade {
   ShapePrior prior_;
   std::vector<Stage> stages_;
   double angle_, angle_deviation_;
+  Index patch_count_ = 0;
 };
 
 }  // namespace mdlshape::find

@@ -33,8 +33,9 @@ Shape Patches::directions(const Shape& shape) const {
 
 Plane sum_moments(const Patches& patches, const std::vector<Example>& examples, int folds, int copies,
                   unsigned seed, const Work& work) {
-  constexpr double kDisplacement = 1.6, kNear = 2.5;  // in cells
-  constexpr double kShear = 0.06;
+  // In cells. A regression stays linear over a third of a histogram's five, and a match falls over half.
+  constexpr double kDisplacement = 1.6, kNear = 2.5;
+  constexpr double kShear = 0.06;  // about how far a part of a real shape departs from the mean one
   require(!examples.empty() && folds > 0 && copies > 0, "training needs traced objects");
   std::vector<Shape> steps;
   std::vector<Pose> extents;

@@ -73,6 +73,12 @@ Plane halve(const Image& image) {
   return half;
 }
 
+void mix_channels(const std::uint8_t* pixels, Index count, const Eigen::Vector3f& mix, float* grey) {
+  const float red = mix[0], green = mix[1], blue = mix[2];
+  for (Index i = 0; i < count; ++i)
+    grey[i] = red * pixels[3 * i] + green * pixels[3 * i + 1] + blue * pixels[3 * i + 2];
+}
+
 Pyramid::Pyramid(const Image& image) : levels_{image} {
   require(image.width >= 2 && image.height >= 2, "an image needs at least 2 x 2 pixels");
   require(Index(image.width) * image.height <= std::numeric_limits<int>::max(), "an image is too large");

@@ -28,6 +28,9 @@ using Plane = Eigen::Array<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajo
 // The next octave: filtered with the binomial 1 3 3 1, and half the size. Its pixel i lies at 2i + 1/2.
 Plane halve(const Image& image);
 
+// Fills `grey` with the weighted sums of so many red, green and blue pixels.
+void mix_channels(const std::uint8_t* pixels, Index count, const Eigen::Vector3f& mix, float* grey);
+
 class Pyramid {
  public:
   // The image has at least 2 x 2 pixels, and must outlive the pyramid.

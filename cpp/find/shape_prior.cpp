@@ -126,6 +126,7 @@ double ShapePrior::relax(Shape& shape, const Pose& pose, const ExpectedPose& exp
   Eigen::Matrix4f covariance = whitened.lazyProduct(whitened.transpose()) + shared.transpose() * shared;
   covariance.diagonal().array() += expected.box ? float(leftover) : 0;
   const Eigen::Vector4f misfits = hints.wanted - whitened.lazyProduct(weights);
+  // The deviations run in threes from a tight box, or a careful start, to a loose one.
   const Eigen::Vector4f pulls =
       expected.box ? weighted_misfits(misfits, covariance, {0.003f, 0.01f, 0.03f, 0.09f, 0.25f})
                    : weighted_misfits(misfits, covariance, {0.04f, 0.1f, 0.25f});

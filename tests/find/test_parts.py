@@ -5,7 +5,7 @@ import pytest
 
 from mdlshape import InputError, Notice, ShapeModel, load, read_outlines
 from mdlshape.find import Finder
-from mdlshape.find.overlays import draw_overlay
+from mdlshape.find.overlays import Drawn, draw_overlay
 from mdlshape.reading.images import read_image
 
 SCATTERED = [0, 16, 5, 24, 10, 28, 2, 20]
@@ -53,7 +53,7 @@ def test_landmarks_are_written_as_points(spots, tmp_path):
 def test_no_line_joins_landmarks(spots):
     corners = np.array([[100, 100], [500, 100], [500, 500], [100, 500]])
     marks = np.vstack([corners, corners + 20.0])
-    drawn = np.asarray(draw_overlay(np.zeros((640, 640), np.uint8), spots.parts, [(marks, "found", "")], ""))
+    drawn = np.asarray(draw_overlay(np.zeros((640, 640), np.uint8), spots.parts, [Drawn(marks, "found")], ""))
     assert drawn.any() and not drawn[200:400].any()
 
 

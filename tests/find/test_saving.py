@@ -1,5 +1,4 @@
 import copy
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +19,30 @@ def contents():
         return saved.contents
 
 
+def nodes_of(tree):
+    yield tree
+    for branch in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ():
+        yield from nodes_of(branch)
+
+
+def arrays_in(tree):
+    return (node for node in nodes_of(tree) if isinstance(node, np.ndarray))
+
+
+def lists_in(tree):
+    return (node for node in nodes_of(tree) if isinstance(node, list | dict))
+
+
+def assert_refused_or_harmless(archive, image, **hints):
+    """Loading may refuse it. Whatever loads must search without an error, and give a chance."""
+    with np.errstate(all="ignore"):
+        try:
+            damaged = Finder.from_archive(archive)
+        except ValueError:
+            return
+        assert 0 <= damaged.locate([image], **hints).confidence[0] <= 1
+
+
 @pytest.mark.parametrize("trained", [True, False])
 def test_a_finder_loads_and_copies_as_it_was(finder, unseen, tmp_path, trained):
     finder = finder if trained else Finder.from_model(finder.model_)
@@ -27,7 +50,7 @@ def test_a_finder_loads_and_copies_as_it_was(finder, unseen, tmp_path, trained):
     before = finder.locate(unseen.images[:2], unseen.marks[:2] + 2)
     for twin in (mdlshape.load(tmp_path / "finder.npz"), copy.deepcopy(finder)):
         after = twin.locate(unseen.images[:2], unseen.marks[:2] + 2)
-        for name in ("marks", "confidence", "scores"):
+        for name in ("marks", "confidence", "scores", "mark_bounds"):
             np.testing.assert_array_equal(getattr(after, name), getattr(before, name))
 
 
@@ -116,32 +139,34 @@ def test_random_damage_is_refused_or_harmless(unseen, seed):
     ]
     raw = arrays[random.integers(len(arrays))].ravel("K").view(np.uint8)
     raw[random.integers(len(raw), size=3)] = random.integers(256, size=3)
-    with suppress(ValueError):
-        assert (
-            0
-            <= Finder.from_archive(Archive("finder", saved, version=1))
-            .locate([unseen.images[0, ::2, ::2]])
-            .confidence[0]
-            <= 1
-        )
+    assert_refused_or_harmless(Archive("finder", saved, version=1), unseen.images[0, ::2, ::2])
 
 
 @settings(max_examples=60)
 @given(st.integers(0, 2**32))
 def test_random_damage_to_the_gradients_is_refused_or_harmless(finder, unseen, seed):
     archive, random = copy.deepcopy(finder._trained.to_archive()), np.random.default_rng(seed)
-    pieces = [archive.contents[name] for name in ("prior", "habits", "proposer", "context", "calibration")]
-    arrays = [
-        each
-        for piece in pieces + archive.contents["stages"]
-        for each in piece.values()
-        if isinstance(each, np.ndarray)
-    ]
+    names = "prior", "habits", "proposer", "context", "calibration", "mark_errors", "scan", "stages"
+    arrays = list(arrays_in([archive.contents[name] for name in names]))
     raw = arrays[random.integers(len(arrays))].ravel("K").view(np.uint8)
     raw[random.integers(len(raw), size=3)] = random.integers(256, size=3)
-    with suppress(ValueError, IndexError), np.errstate(all="ignore"):
-        damaged = Finder.from_archive(archive._replace(contents=archive.contents | {"options": {}}))
-        assert 0 <= damaged.locate(unseen.images[:1], near=unseen.marks[:1].mean(1)).confidence[0] <= 1
+    damaged = archive._replace(contents=archive.contents | {"options": {}})
+    assert_refused_or_harmless(damaged, unseen.images[0], near=unseen.marks[:1].mean(1))
+
+
+def test_the_shared_file_has_no_array_with_an_entry_for_each_tracing(tmp_path):
+    def shapes_of(count):
+        Finder(n_copies=60).fit(*fish_scenes(count, size=64, n_marks=6), "points").save(
+            tmp_path / "finder.npz"
+        )
+        with read_archive(tmp_path / "finder.npz") as saved:
+            return {size for array in arrays_in(saved.contents) for size in array.shape}, saved.contents
+
+    # No other size of a finder is one of these primes, and its header has no list that long.
+    for count in 29, 43:
+        sizes, contents = shapes_of(count)
+        assert not [size for size in sizes if size and size % count == 0]
+        assert max(map(len, lists_in(contents))) < count
 
 
 def test_a_models_specimens_make_up_for_the_modes_that_it_dropped(traced, unseen, tmp_path):

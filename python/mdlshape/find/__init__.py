@@ -2,7 +2,8 @@
 
 from .finder import Finder
 from .findings import Findings
-from .gradients.training import Validation
 from .scenes import Scenes, fish_scenes, shoal_scenes
+from .scoring import Evaluation
+from .validation import Validation
 
-__all__ = ["Finder", "Findings", "Scenes", "Validation", "fish_scenes", "shoal_scenes"]
+__all__ = ["Evaluation", "Finder", "Findings", "Scenes", "Validation", "fish_scenes", "shoal_scenes"]

@@ -1,5 +1,6 @@
 """The finder: trained on traced images, it outlines the same kind of object in others."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
@@ -7,7 +8,7 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from .._support import defaults, limits
 from .._support.archive import Archive, write_archive
@@ -15,28 +16,32 @@ from .._support.arguments import Progress, one_of, thread_count, whole_number
 from .._support.atomic import PathLike
 from ..correspondence.mark_counts import MarkCounts
 from ..correspondence.procrustes import as_complex
-from ..errors import InputError, listed, not_fitted, notify
+from ..errors import InputError, collected_notices, listed, not_fitted, notify
 from ..estimator import ShapeModel
 from ..estimator.transformer import Estimator
 from ..model.randomness import RandomState, as_generator
 from ..reading.images.collection import ImagesLike, Picture, as_pictures, with_pages
 from ..reading.images.laying import as_seen
 from ..reading.options import as_texts
+from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import EndsLike
 from .findings import Findings
 from .given_hints import GivenHints
-from .gradients.training import Validation
 from .images import given_scale, search_image
 from .locating import SearchJob, runs_of
-from .scoring import tracing_errors
+from .review import Review
+from .scoring import Evaluation
 from .shape_prior import MOST_MARKS
-from .tracings import as_tracings, corresponding, owners_of
+from .tracings import as_tracings, corresponding, paired, read_tracings_of
 from .trained import TrainedFinder
 from .training_set import TrainingOptions, read_training_set
+from .validation import Validation
 
 OBJECTIVES = ("gradients", "learned", "edges")
 MOST_TRAINING_IMAGES = 20_000
+
+_MOST_REASONS = 5  # in one notice
 
 
 @dataclass(eq=False)
@@ -57,6 +62,8 @@ class Finder(Estimator):
     Attributes:
         model_: The `ShapeModel` of the training marks, whose modes the scores refer to.
         validation_: How it did on held-out images; None unless the objective is "gradients".
+        odd_tracings_: From the name of each tracing that disagrees with its image or with the rest, to why.
+            It is not saved.
     """
 
     objective: str = "gradients"
@@ -77,6 +84,7 @@ class Finder(Estimator):
         *,
         corresponds: bool | None = None,
         in_order: bool = False,
+        skip_bad: bool = False,
         progress: Progress | None = None,
     ) -> Self:
         """Learn from traced images.
@@ -91,6 +99,7 @@ class Finder(Estimator):
             corresponds: Whether the points correspond already. By default they are taken to if all outlines
                 have equally many, in step with each other. If not, `correspond` places marks on them.
             in_order: Whether to pair images and outlines in order even if they have names.
+            skip_bad: Whether to leave out bad tracings and those whose image is absent, with a notice.
             progress: Called with the fraction done.
         """
         one_of("objective", self.objective, OBJECTIVES)
@@ -99,10 +108,8 @@ class Finder(Estimator):
         seed, threads = _seed_of(self.random_state), thread_count(self.threads)
 
         ends = self.ends if ends is None else ends
-        pictures, outlines = self._pictures(images), as_tracings(marks, ends)
+        outlines, pictures = self._traced(images, marks, ends, in_order, skip_bad)
         limits.at_most(MOST_TRAINING_IMAGES, len(outlines), "outlines", "the training set")
-        pictures = [pictures[i] for i in owners_of(marks, pictures, outlines, in_order)]
-        outlines = as_seen(outlines, pictures)
         if len(pictures) < 2:
             raise InputError(f"training needs at least 2 traced images, but has {len(pictures)}")
         if not isinstance(self.n_marks, Mapping):
@@ -113,10 +120,15 @@ class Finder(Estimator):
         traced = read_training_set(pictures, result)
         names = [outlines.names[row] for row in traced.rows]
         options = TrainingOptions(copies, seed, threads, progress or (lambda _: None))
-        self._trained = TrainedFinder.from_images(
+        self._trained, odd = TrainedFinder.from_images(
             traced, names, {"learned": trees, "edges": 0}.get(self.objective), options
         )
         self._sources = [*outlines.sources, *{picture.path for picture in pictures if picture.path}]
+        shown = outlines.with_marks(result.marks, result.parts)[traced.rows]
+        self._review = Review.of(shown, result.parts, [pictures[row] for row in traced.rows], list(odd))
+        self.odd_tracings_ = {names[row]: reason for row, reason in odd.items()}
+        if odd:
+            notify(_odd_in_words(self.odd_tracings_, len(names)))
         return self
 
     @classmethod
@@ -181,14 +193,61 @@ class Finder(Estimator):
         job = SearchJob(trained, pictures, runs, hints, every, given_scale(spacing, unit))
         return Findings.of(job.run(thread_count(self.threads), progress), pictures, trained.model, every)
 
+    def evaluate(
+        self,
+        images: ImagesLike,
+        marks: Any,
+        *,
+        every: bool | None = None,
+        from_boxes: bool = False,
+        in_order: bool = False,
+        skip_bad: bool = False,
+        progress: Progress | None = None,
+    ) -> Evaluation:
+        """Search traced images that the finder has not learned from, and compare with their tracings.
+
+        Args:
+            images: As in `fit`. Those that have no tracing are passed over.
+            marks: As in `fit`.
+            every: Whether to find all the objects. By default it does if an image has several tracings.
+            from_boxes: Whether to start from each tracing's bounding box, as many benchmarks do.
+            in_order: As in `fit`.
+            skip_bad: As in `fit`.
+            progress: Called with the fraction done.
+        """
+        trained = self._fitted()
+        if every and from_boxes:
+            raise InputError("boxes give one object each, so they do not go with every=True (--every)")
+        ends = trained.model.parts_.ends_as_given if isinstance(marks, str | os.PathLike) else self.ends
+        outlines, own = self._traced(images, marks, ends, in_order, skip_bad)
+        pictures = list({id(picture): picture for picture in own}.values())
+        places = {id(picture): i for i, picture in enumerate(pictures)}
+        owners = [places[id(picture)] for picture in own]
+        if every is None:
+            every = len(pictures) < len(outlines) and not from_boxes
+        runs = runs_of(pictures, track=False)
+        hints = GivenHints(pictures, runs, trained.model.parts_)
+        if from_boxes:
+            hints.take_boxes(outlines, owners)
+        outcomes = SearchJob(trained, pictures, runs, hints, every, None).run(
+            thread_count(self.threads), progress
+        )
+        findings = Findings.of(outcomes, pictures, trained.model, every)
+        evaluation = Evaluation.of(findings, outlines, owners, trained.slides, every)
+        if seen := evaluation.learned_from(trained.model):
+            notify(f"the finder learned from {listed(seen)}, so these figures are too hopeful")
+        return evaluation
+
     def score(self, images: ImagesLike, marks: Any) -> float:
-        """Return minus the mean distance in pixels from what a search finds to tracings as in `fit`."""
-        self._fitted()
-        pictures, outlines = self._pictures(images), as_tracings(marks, self.ends)
-        owners = owners_of(marks, pictures, outlines)
-        outlines = as_seen(outlines, [pictures[i] for i in owners])
-        findings = self.locate(images, every=len(set(owners)) < len(owners), track=False)
-        return -float(np.nanmean(tracing_errors(findings, outlines, owners)))
+        """Return minus the mean distance in pixels from tracings to their nearest fits, of any status."""
+        with collected_notices():
+            return -float(np.nanmean(self.evaluate(images, marks).errors))
+
+    def tracings_sheet(self) -> NDArray[np.uint8]:
+        """Return an RGB picture of up to 60 tracings on their images, the odd ones first. It needs `fit`."""
+        if not hasattr(self, "_review"):
+            raise InputError("a finder has its tracings only after fit; they are not saved with it")
+        return self._review.sheet()
 
     def predict(self, images: ImagesLike, start: Any = None) -> Floats:
         """Return the (images, marks, 2) best fits. A notice names the images that lack the object.
@@ -234,6 +293,18 @@ class Finder(Estimator):
         tags = super().__sklearn_tags__()
         return replace(tags, target_tags=replace(tags.target_tags, required=True))
 
+    def _traced(
+        self, images: ImagesLike, marks: Any, ends: EndsLike, in_order: bool, skip_bad: bool
+    ) -> tuple[Outlines, list[Picture]]:
+        """Return the tracings, and the picture of each."""
+        pictures = self._pictures(images)
+        if isinstance(marks, str | os.PathLike):
+            outlines = read_tracings_of(images, marks, ends=ends, skip_bad=skip_bad)
+        else:
+            outlines = as_tracings(marks, ends)
+        outlines, pictures = paired(marks, pictures, outlines, in_order, skip_bad)
+        return as_seen(outlines, pictures), pictures
+
     def _pictures(self, images: ImagesLike, slices: Any = None) -> list[Picture]:
         return with_pages(as_pictures(images), slices, self.channels)
 
@@ -241,6 +312,15 @@ class Finder(Estimator):
         if not hasattr(self, "_trained"):
             raise not_fitted("the finder has not been trained: call fit first")
         return self._trained
+
+
+def _odd_in_words(odd: dict[str, str], count: int) -> str:
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in odd.items():
+        by_reason.setdefault(reason, []).append(name)
+    some = [f"in {listed(names)}, {reason}" for reason, names in by_reason.items()][:_MOST_REASONS]
+    more = "; and so on" if len(by_reason) > len(some) else ""
+    return f"check {len(odd):,} of the {count:,} tracings, which were all used: {'; '.join(some)}{more}"
 
 
 def _seed_of(random_state: RandomState) -> int:

@@ -24,6 +24,7 @@ from ..specimens.parts import Parts, check_part_names
 from ..specimens.table import as_frame
 from .geometry import covered
 from .locating import ImageResult
+from .tracings import with_parts_of
 from .writing import write_findings
 
 if TYPE_CHECKING:
@@ -42,6 +43,9 @@ class Findings:
         status: (rows,): "found", "doubtful" (found, but worth a look), "absent" or "unreadable".
         confidence: (rows,): the chance that the fit is right.
         expected_error: (rows,): the mean distance in pixels from the true marks, if the fit is of the object.
+        mark_errors: (rows, marks): the same for each mark, or NaN if the finder cannot tell.
+        mark_bounds: (rows, marks): the distance in pixels within which the true mark lies in 95% of cases.
+        missing: (rows, marks): whether the mark is hidden or hopeless, so that its place is only a guess.
         images: (rows,): the index of each row's image.
         objects: (rows,): each object's number, from 1. It stays the same through the frames of a stack.
         image_shapes: (rows, 2): height and width.
@@ -55,6 +59,9 @@ class Findings:
     status: NDArray[np.str_]
     confidence: Floats
     expected_error: Floats
+    mark_errors: Floats
+    mark_bounds: Floats
+    missing: NDArray[np.bool_]
     images: Rows
     objects: Rows
     image_shapes: Rows
@@ -66,21 +73,36 @@ class Findings:
     @classmethod
     def of(cls, outcomes: list[ImageResult], pictures: list[Picture], model: ShapeModel, every: bool) -> Self:
         """Return the outcomes of a search of these pictures."""
-        rows = [
-            (as_xy(fit.shape), *fit[1:], i, number, each.size)
-            for i, each in enumerate(outcomes)
-            for number, fit in each.fits.items()
-        ]
-        columns: list[Any] = [np.array(column) for column in zip(*rows, strict=True)]
-        columns += [[pictures[row[4]] for row in rows], [outcomes[row[4]].scale for row in rows]]
-        columns += [model, every or len(rows) > len(pictures)]
-        return cls(*columns)
+        rows = [(i, number, fit) for i, each in enumerate(outcomes) for number, fit in each.fits.items()]
+        images, objects, fits = zip(*rows, strict=True)
+        shapes, status, confidence, error = (np.array([fit[field] for fit in fits]) for field in range(4))
+        errors, bounds, missing = np.empty(shapes.shape), np.empty(shapes.shape), np.empty(shapes.shape, bool)
+        for row, fit in enumerate(fits):
+            errors[row], bounds[row], missing[row] = fit.mark_errors, fit.mark_bounds, fit.missing
+        return cls(
+            marks=model.parts_.repeated(model.parts_.once(as_xy(shapes))),
+            status=status,
+            confidence=confidence,
+            expected_error=error,
+            mark_errors=errors,
+            mark_bounds=bounds,
+            missing=missing,
+            images=np.array(images),
+            objects=np.array(objects),
+            image_shapes=np.array([outcomes[i].size for i in images]),
+            pictures=[pictures[i] for i in images],
+            spacings=[outcomes[i].scale for i in images],
+            model=model,
+            numbered=every or len(rows) > len(pictures),
+        )
 
     @property
     def names(self) -> list[str]:
         """Each file's stem, key or index; then any page of a stack, and any object's number."""
-        numbers = self.objects * self.numbered
-        return [each.name + f"_{n}" * bool(n) for each, n in zip(self.pictures, numbers, strict=True)]
+        return [
+            f"{picture.name}_{number}" if self.numbered and number else picture.name
+            for picture, number in zip(self.pictures, self.objects, strict=True)
+        ]
 
     @property
     def labels(self) -> list[str] | None:
@@ -105,7 +127,24 @@ class Findings:
 
     @cached_property
     def outlines(self) -> Outlines:
-        """The objects that were found, with their names and labels, in the unit of their images' spacing."""
+        """The objects that were found, with their names and labels, in the unit of their images' spacing.
+
+        Loose landmarks that are `missing` are NaN, which a shape model then estimates.
+        """
+        whole, unknown = self._whole_outlines, np.isnan(self.known_marks[self.found]).reshape(-1, 2)
+        return replace(whole, points=np.where(unknown, np.nan, whole.points)) if unknown.any() else whole
+
+    @cached_property
+    def known_marks(self) -> Floats:
+        """`marks`, with NaN for the loose landmarks that are `missing`. A curve has no gaps."""
+        unknown = np.zeros_like(self.missing)
+        unknown[:, self.parts.loose] = self.missing[:, self.parts.loose]
+        # A specimen keeps the three surest, which a shape model needs to place it.
+        np.put_along_axis(unknown, np.lexsort((self.mark_errors, unknown))[:, :3], False, 1)
+        return np.where(unknown[..., None], np.nan, self.marks)
+
+    @cached_property
+    def _whole_outlines(self) -> Outlines:
         rows, names, labels = np.flatnonzero(self.found), self.names, self.labels
         scales = [self.spacings[row] for row in rows]
         unit = common_unit({self.spacings[row]: self.pictures[row].path for row in rows})
@@ -126,7 +165,7 @@ class Findings:
             **known,
         )
         frames = replace(specimens.frames, traced_on=np.full(len(rows), UPRIGHT, np.int8))
-        return replace(specimens, frames=frames).with_marks(marks, self.parts)
+        return with_parts_of(replace(specimens, frames=frames), marks, self.parts)
 
     @property
     def scores(self) -> Floats:
@@ -151,10 +190,33 @@ class Findings:
         if any(picture.page is not None for picture in self.pictures):
             columns["frame"] = np.array([1 + (picture.page or 0) for picture in self.pictures])
         columns |= {"status": self.status.tolist(), "confidence": self.confidence}
-        columns |= {"expected_error": np.where(self.found, self.expected_error, np.nan), "size": self.sizes}
+        columns |= {"expected_error": np.where(self.found, self.expected_error, np.nan)}
+        if self.missing[self.found].any():
+            columns["missing_marks"] = np.where(self.found, self.missing.sum(1), 0)
+        columns["size"] = self.sizes
         if unit := self.outlines.unit:
             columns["length_unit"] = [unit] * len(self)
         return columns | dict(zip(self.model.get_feature_names_out(), self.scores.T, strict=True))
+
+    @property
+    def mark_table(self) -> "DataFrame":
+        """A row for each mark that was found: its place and errors in pixels, and whether it is missing."""
+        from pandas import DataFrame
+
+        return DataFrame(self.mark_columns())
+
+    def mark_columns(self, rows: Rows | None = None) -> dict[str, Any]:
+        """Return the columns of `mark_table` without pandas, or those of some rows."""
+        rows, names = np.flatnonzero(self.found) if rows is None else rows, self.names
+        return {
+            "name": [names[row] for row in rows for _ in range(self.parts.mark_count)],
+            "mark": self.parts.mark_names * len(rows),
+            "column": self.marks[rows, :, 0].ravel(),
+            "row": self.marks[rows, :, 1].ravel(),
+            "expected_error": self.mark_errors[rows].ravel(),
+            "distance_95": self.mark_bounds[rows].ravel(),
+            "missing": self.missing[rows].ravel(),
+        }
 
     def rows_of(self, image: int) -> Rows:
         """Return the rows of one image."""
@@ -214,13 +276,14 @@ class Findings:
     def _projected(self) -> tuple[Floats, Floats]:
         sizes, scores = np.full(len(self), np.nan), np.full((len(self), len(self.model.components_)), np.nan)
         if self.found.any():
-            projection = self.model.project(self.outlines)
+            projection = self.model.project(self._whole_outlines)
             sizes[self.found], scores[self.found] = projection.sizes, projection.scores
         return sizes, scores
 
     def _painted(self, rows: Any, part: str | None) -> NDArray[np.int32]:
         """Where objects overlap, the pixel goes to the surer one."""
-        check_part_names([part] * (part is not None), self.parts, "the request")
+        if part is not None:
+            check_part_names([part], self.parts, "the request")
         curves = [each for each in self.parts.curves if part in (None, each.name)]
         if not curves:
             raise InputError("loose landmarks enclose nothing, so they have no mask")

@@ -1,5 +1,6 @@
 """The geometry of shapes in an image, as complex marks: their distances, boxes and the pixels they cover."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,11 @@ from ..specimens.parts import Parts
 Box = tuple[complex, complex]
 """The corners of least and of greatest x and y."""
 
-_FINE_SIDE = 2048
+SAME_OBJECT = 0.2
+"""In radii. A fit whose marks lie further from a tracing, on average, has found something else."""
+
+_FINE_SIDE = 2048  # of the canvas on which a polygon is drawn, so that a large one takes a few milliseconds
+_OVERLAP_SIDE = 128  # tells a share to about 1%
 _MOST_SHARED = 0.4  # of its area, by an object that merely touches better ones
 
 
@@ -23,13 +28,28 @@ def from_line(marks: Complexes, line: Complexes, closed: bool) -> Floats:
     return np.fmin.reduce(abs(apart - along * steps), -1)
 
 
-def between_outlines(one: Complexes, other: Complexes, parts: Parts) -> float:
-    """Return the mean distance of each shape's marks from the other's curves, or from its loose landmarks."""
-    distances = abs(one - other)
+def outline_distances(one: Complexes, other: Complexes, parts: Parts) -> Floats:
+    """Return (marks,): the mean distance of each shape's mark from the other's curve or loose landmark."""
+    distances: Floats = np.abs(one - other)
     for part in parts.curves:
         a, b = one[part.marks], other[part.marks]
         distances[part.marks] = (from_line(a, b, part.closed) + from_line(b, a, part.closed)) / 2
-    return float(distances.mean())
+    return distances
+
+
+def between_outlines(one: Complexes, other: Complexes, parts: Parts) -> float:
+    """Return the mean of `outline_distances`."""
+    return float(outline_distances(one, other, parts).mean())
+
+
+def mean_square(steps: Complexes) -> float:
+    """Return the mean squared length."""
+    return np.vdot(steps, steps).real / len(steps)
+
+
+def box_round(points: Complexes) -> Box:
+    """Return the least box that holds some points."""
+    return complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max())
 
 
 def in_unit_box(shapes: Complexes) -> Complexes:
@@ -71,3 +91,48 @@ def apart(shapes: list[Complexes], parts: Parts, size: tuple[int, ...]) -> list[
             taken[box] |= shares > 0
             kept.append(i)
     return kept
+
+
+def pairs_of(
+    fits: Sequence[Complexes] | Complexes,
+    traced: Sequence[Complexes] | Complexes,
+    parts: Parts,
+) -> list[tuple[int, int]]:
+    """Return which fit is which traced object, closest first. None is in two pairs.
+
+    Single closed outlines are a pair if they share over half of their union, and may differ in their number
+    of points. Other shapes are if they lie within `SAME_OBJECT` of each other.
+    """
+    if not (len(fits) and len(traced)):
+        return []
+    middles, centres = (np.array([np.nanmean(shape) for shape in shapes]) for shapes in (fits, traced))
+    radii, gaps = np.array([np.nanstd(shape) for shape in traced]), []
+    for j, true in enumerate(traced):
+        for i in np.flatnonzero(abs(middles - centres[j]) < radii[j]).tolist():
+            if parts.is_one_curve and parts.each[0].closed:
+                gap = 2 * (1 - overlap(fits[i], true))
+            else:
+                gap = np.nanmean(outline_distances(fits[i], true, parts)) / (SAME_OBJECT * radii[j])
+            gaps.append((gap, i, j))
+    pairs: list[tuple[int, int]] = []
+    used_fits, used_traced = set(), set()
+    for gap, i, j in sorted(gaps):
+        if gap < 1 and i not in used_fits and j not in used_traced:
+            pairs.append((i, j))
+            used_fits.add(i)
+            used_traced.add(j)
+    return pairs
+
+
+def overlap(one: Complexes, other: Complexes) -> float:
+    """Return the area that two polygons share, over that of their union."""
+    from PIL import Image, ImageDraw
+
+    low, high = box_round(np.append(one, other))
+    scale = (_OVERLAP_SIDE - 1) / (max((high - low).real, (high - low).imag) or 1)
+    filled = []
+    for polygon in one, other:
+        canvas = Image.new("L", (_OVERLAP_SIDE, _OVERLAP_SIDE))
+        ImageDraw.Draw(canvas).polygon(((polygon - low) * scale).view(float).tolist(), fill=1)
+        filled.append(np.asarray(canvas))
+    return float(np.sum(filled[0] & filled[1]) / np.sum(filled[0] | filled[1]).clip(1))

@@ -20,11 +20,11 @@ from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
 from ..specimens.pixels import check_image_size, on_image
-from .geometry import Box
+from .geometry import box_round
 from .hints import DETECTORS, Hint
 from .tracings import as_tracings, in_order_of, owners_of
 
-_FARTHEST = 1e7
+_FARTHEST = 1e7  # pixels, beyond which single precision no longer tells one from the next
 
 
 class GivenHints:
@@ -75,6 +75,12 @@ class GivenHints:
         for place, item in zip(places, items, strict=True):
             self.own.setdefault(place, []).append(item)
 
+    def take_boxes(self, outlines: Outlines, places: list[int]) -> None:
+        """Take the bounding box of each outline as a hint for the picture in that place."""
+        self.kind, self.outlines = "boxes", outlines
+        for row, place in enumerate(places):
+            self.own.setdefault(place, []).append(row)
+
     def on(self, which: int, size: tuple[int, ...], squared: Callable[[Complexes], Complexes]) -> list[Hint]:
         """Return those of a picture of this size, once its pixels are square. All its clicks make one."""
         picture, each = self.pictures[which], []
@@ -82,11 +88,13 @@ class GivenHints:
             if self.outlines is not None:
                 check_image_size(self.outlines, item, size, picture)
                 item = on_image(self.outlines, item, size[0])
+                if self.kind == "boxes":  # A missing landmark bounds nothing.
+                    item = item[np.isfinite(item[:, 0])]
             each.append(squared(as_complex(item)))
         if self.kind == "near" and each:
             hints = [Hint(places=np.hstack(each))]
         else:
-            hints = [Hint(points) if self.kind == "start" else Hint(box=_corners(points)) for points in each]
+            hints = [Hint(points) if self.kind == "start" else Hint(box=box_round(points)) for points in each]
         for hint in hints:
             is_large_enough = hint.radius >= 0.5 or len(hint.places)
             if not (is_large_enough and abs(hint.anchors).max() + hint.radius < _FARTHEST):
@@ -121,7 +129,9 @@ def read_hints(kind: str, source: Any, parts: Parts) -> Any:
 
 def _checked_starts(starts: Outlines, parts: Parts) -> Outlines:
     starts = in_order_of(parts, starts)
-    for i in np.flatnonzero((counts := starts.counts.sum(1)) != parts.mark_count)[:1]:
+    counts = starts.counts.sum(1)
+    if (counts != parts.mark_count).any():
+        i = int(np.argmax(counts != parts.mark_count))
         raise InputError(
             f"the start {starts.names[i]!r} has {counts[i]} marks, but the finder has {parts.mark_count}"
         )
@@ -131,7 +141,3 @@ def _checked_starts(starts: Outlines, parts: Parts) -> Outlines:
 def _is_plain(starts: Any, shape: tuple[int, ...]) -> bool:
     """Whether they are one array of all marks, which needs no reading."""
     return isinstance(starts, np.ndarray) and starts.dtype.kind in "iuf" and starts.shape == shape
-
-
-def _corners(points: Complexes) -> Box:
-    return complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max())

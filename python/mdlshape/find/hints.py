@@ -1,7 +1,7 @@
 """Hints of where in an image an object is, and the detections that a search answers them with."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,10 +14,12 @@ NOWHERE = np.empty(0, complex)
 DETECTORS = ("harris", "log", "dog")
 ALL_ANGLES = (-np.pi, np.pi)
 SMALLEST = 4.0
-"""The least radius that is sought, in pixels."""
+"""The least radius that is sought at unusual sizes, in pixels. In less, noise takes any shape."""
+FOUND = 0.85
+"""The confidence from which a fit is `found`. Most lie near 1, so few of those above it are wrong."""
 
 _SLACK = 0.15  # in radii: how far outside an object a point may lie, and still mean it
-_MOST_CORNERS = 200
+_MOST_CORNERS = 200  # each adds a hundred poses to the scan's list
 _BLOB_RADIUS = 8  # images are reduced until the smallest object has about this radius in pixels
 
 
@@ -27,7 +29,7 @@ class Hint:
 
     Attributes:
         slack: How many radii the hint may lie outside the object.
-        is_evidence: Whether a start is of this very image, and not of the frame before.
+        is_evidence: Whether it is of this very image, and not of the frame before.
         radius: The root mean square radius that the start or the box suggests, or 0.
         anchors: The points of which one must lie on the object: their middle, or else the places.
     """
@@ -67,19 +69,28 @@ class Hint:
 
 
 class Candidate(NamedTuple):
-    """A fitted shape, and how well the image bears it out."""
+    """A fitted shape, and how well the image bears it out. `cpp/find/cascade.h` describes the readings."""
 
     shape: Complexes
     support: float
+    readings: Any = None
 
 
 class Detection(NamedTuple):
-    """A shape in an image, and what `Findings` says of it."""
+    """A shape in an image, and what `Findings` says of it. What it says of each mark may be unknown."""
 
     shape: Complexes
     status: str
     confidence: float
     error: float = np.nan
+    mark_errors: Any = np.nan
+    mark_bounds: Any = np.nan
+    missing: Any = False
+
+
+def status_of(confidence: float) -> str:
+    """Return the status of an object that is there."""
+    return "found" if confidence >= FOUND else "doubtful"
 
 
 def wider_sizes(smallest: float, largest: float, turn: float, side: int) -> list[tuple[float, float]]:
@@ -87,6 +98,7 @@ def wider_sizes(smallest: float, largest: float, turn: float, side: int) -> list
 
     The first is of those that would fill a fair part of an image with this longer side.
     """
+    # Below a 24th of the side, the scan at all angles would take ten times as long as the usual one.
     fair = max(min(smallest, 3 * SMALLEST), side / 24)
     smaller = [(smallest, min(largest, fair))] if smallest < fair and turn < 6 else []
     return [(fair, max(fair, side / 2)), *smaller]
@@ -96,6 +108,7 @@ def corners_or_blobs(image: Grey, method: str, smallest: float, largest: float) 
     """Return corners, or light and dark blobs, that an object with a radius in this range might show."""
     from skimage import feature
 
+    # The thresholds are low, on an image of deviation 1, since a point too many only costs time.
     pixel = 1
     while smallest / pixel > 1.5 * _BLOB_RADIUS and min(image.shape) >= 32:
         image, pixel = core.halve(image), 2 * pixel

@@ -79,7 +79,9 @@ class SearchJob:
         outcomes = [self.outcomes[i] for i in range(count)]
         problems = [outcome.problem for outcome in outcomes if outcome.problem]
         if len(problems) == count:
-            raise InputError("no image could be read; for example, " * (count > 1) + problems[0])
+            raise InputError(
+                f"no image could be read; for example, {problems[0]}" if count > 1 else problems[0]
+            )
         for problem in problems:
             notify(f"left out {problem}")
         return outcomes

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +15,19 @@ from ..specimens.parts import Parts
 
 STATUS_COLOURS = {"found": SKY, "doubtful": YELLOW, "absent": VERMILION}
 
-_OVERLAY_SIDES = 480, 1600  # the range of the longer one
+_OVERLAY_SIDES = 480, 1600  # of the longer one: lines show at the first, and a screen holds the last
 _TILE, _CAPTION, _COLUMNS = 240, 36, 6
 
 _font = lru_cache(ImageFont.load_default)
 
-Drawn = tuple[Floats, str, str]
-"""An object's (marks, 2) points, its status, and a tag to write on it."""
+
+class Drawn(NamedTuple):
+    """An object's (marks, 2) points, its status, a tag to write on it, and which marks are missing."""
+
+    marks: Floats
+    status: str
+    tag: str = ""
+    missing: Any = False
 
 
 def draw_overlay(
@@ -31,7 +37,7 @@ def draw_overlay(
     size = np.multiply(image.shape[1::-1], (1, aspect))
     zoom = min(np.ceil(_OVERLAY_SIDES[0] / size.max()), _OVERLAY_SIDES[1] / size.max())
     picture = _drawn(image, size * zoom, parts, objects)
-    picture.paste(label := _label(caption, STATUS_COLOURS[objects[0][1]], 16), (6, 4), label)
+    picture.paste(label := _label(caption, STATUS_COLOURS[objects[0].status], 16), (6, 4), label)
     return picture
 
 
@@ -39,7 +45,7 @@ def draw_tile(
     image: NDArray[Any], parts: Parts, drawn: Drawn, caption: str, aspect: float = 1
 ) -> Image.Image:
     """Return one object and its surroundings above a caption of two lines; or the image, if it is absent."""
-    marks, status, _ = drawn
+    marks, status = drawn.marks, drawn.status
     if status != "absent":
         middle = (marks.min(0) + marks.max(0)) / 2
         reach = 0.7 * (np.ptp(marks, axis=0) * (1, aspect)).max() / np.array([1, aspect])
@@ -47,7 +53,7 @@ def draw_tile(
         (left, top), (right, bottom) = np.clip([middle - reach, middle + reach], 0, last).astype(int)
         image, marks = image[top : bottom + 1, left : right + 1], marks - (left, top)
     size = np.multiply(image.shape[1::-1], (1, aspect))
-    picture = _drawn(image, size * (_TILE - 4) / size.max(), parts, [(marks, status, "")])
+    picture = _drawn(image, size * (_TILE - 4) / size.max(), parts, [drawn._replace(marks=marks)])
     tile = Image.new("RGB", (_TILE, _TILE + _CAPTION))
     tile.paste(picture, ((_TILE - picture.width) // 2, _TILE - picture.height))
     ImageDraw.Draw(tile).text((4, _TILE + 1), caption, STATUS_COLOURS[status], _font(13), spacing=4)
@@ -68,19 +74,22 @@ def _drawn(image: NDArray[Any], size: Floats, parts: Parts, objects: Sequence[Dr
     shown = Image.fromarray(for_display(image))
     picture = shown.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=2).convert("RGB")
     pen = ImageDraw.Draw(picture)
-    for marks, status, tag in (each for each in objects if each[1] != "absent"):
+    for marks, status, tag, missing in (each for each in objects if each.status != "absent"):
         points, colour = (marks + 0.5) * (width, height) / image.shape[1::-1], STATUS_COLOURS[status]
         dots = np.zeros(len(points))
         for part, line in zip(parts.curves, parts.lines(points), strict=True):
             pen.line(line.ravel().tolist(), colour)
             # Marks that crowd together would hide the edge.
-            dots[part.marks] = 2 * (np.linalg.norm(np.diff(line, axis=0), axis=1).mean() > 10)
+            if np.linalg.norm(np.diff(line, axis=0), axis=1).mean() > 10:
+                dots[part.marks] = 2
             dots[part.marks.start] += 2
         for link in points[parts.links].reshape(-1, 4).tolist():
             pen.line(link, colour)
         dots[parts.loose] = 3
         for box in np.hstack([points - dots[:, None], points + dots[:, None]])[dots > 0].tolist():
             pen.ellipse(box, colour)
+        for x, y in points[np.broadcast_to(missing, len(points))].tolist():
+            pen.ellipse((x - 3, y - 3, x + 3, y + 3), "black", "white")
         if tag:
             label = _label(tag, colour, 12)
             picture.paste(label, tuple((points.mean(0) - np.divide(label.size, 2)).astype(int)), label)

@@ -15,10 +15,15 @@ from ..specimens.parts import Parts
 MOST_MARKS = 513
 """The limit of a finder's marks: learning the prior takes time as their cube."""
 
-_MOST_MODES = 64
+_MOST_MODES = 64  # the finest stage uses 60, and a fit's time grows as their square
 _MARKS_WEIGHED = 64  # enough to tell how much each kind of deformation is needed
-_FOLDS = 8
-_FLOOR = 1e-6  # the least variance of a coordinate, for a shape of radius 1
+_FOLDS = 8  # so that each fold's covariance is nearly that of the whole
+_FLOOR = 1e-6  # the least variance of a coordinate, for a shape of radius 1: about a tenth of a pixel
+_EXTREME = 1.8  # deviations along a mode. With the mean, such starts lie within 0.9 of most shapes
+# The lengths of the deformations: in radii, those of a limb and of the whole; and along a curve, from one
+# mark in 64 to a lobe. Their weights are learned, so they need only span the range.
+_SPACE_REACHES, _CURVE_REACHES = (0.3, 0.9), (0.015, 0.05, 0.15)
+_UPDATES, _DAMPING = 12, 0.75  # whole multiplicative updates can swing to and fro
 
 
 class ShapePrior(NamedTuple):
@@ -44,7 +49,7 @@ class ShapePrior(NamedTuple):
 
     def extremes(self) -> Complexes:
         """Return (4, marks): the shapes far along the first two modes, each way."""
-        steps = 1.8 * as_complex(self.modes[:, :2].T.reshape(2, -1, 2))
+        steps = _EXTREME * as_complex(self.modes[:, :2].T.reshape(2, -1, 2))
         return self.mean + np.vstack([steps, -steps])
 
     def in_core(self) -> core.ShapePrior:
@@ -113,10 +118,10 @@ def _deformations(mean: Complexes, parts: Parts) -> Floats:
     )
     together, tangents = owners[:, None] == owners, tangents_of(mean, parts)
     kernels: list[NDArray[np.floating]] = [np.eye(2 * len(mean))]
-    for reach in (0.3, 0.9):
+    for reach in _SPACE_REACHES:
         smooth = np.exp(-0.5 * (abs(mean[:, None] - mean) / reach) ** 2)
         kernels += [np.kron(kernel, np.eye(2)) for kernel in (smooth, smooth * together)[: len(parts)]]
-    for reach in (0.015, 0.05, 0.15) if parts.curves else ():
+    for reach in _CURVE_REACHES if parts.curves else ():
         smooth = np.kron(
             together * np.exp(-0.5 * (abs(along[:, None] - along) / reach) ** 2), np.ones((2, 2))
         )
@@ -134,14 +139,14 @@ def _likeliest_weights(residuals: Floats, kernels: Floats, ignored: Floats) -> F
     flat = kernels.reshape(len(kernels), -1)
     fixed = ignored + _FLOOR * np.eye(len(ignored))
     weights = np.append(1.0, np.full(len(kernels), 0.02 * residuals.var() + _FLOOR))
-    for _ in range(12):
+    for _ in range(_UPDATES):
         added = fixed + np.tensordot(weights[1:], kernels, 1)
         observed, expected = np.zeros((2, len(weights)))
         for own, unseen in splits:
             precision = np.linalg.inv(weights[0] * own + added)
             for total, matrix in ((observed, _scatter(unseen @ precision)), (expected, precision)):
                 total += len(unseen) * np.append(np.vdot(own, matrix), flat @ matrix.ravel())
-        weights *= ((observed.clip(0) + 1e-9) / (expected.clip(0) + 1e-9)) ** 0.75
+        weights *= ((observed.clip(0) + 1e-9) / (expected.clip(0) + 1e-9)) ** _DAMPING
         # Else shapes with no noise would have all their modes blown up, for the sake of the smallest.
         weights[0] = min(weights[0], 2)
     return weights

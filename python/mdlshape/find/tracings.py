@@ -3,6 +3,8 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +14,18 @@ from ..correspondence import Correspondence, correspond
 from ..correspondence.given import given_marks
 from ..correspondence.mark_counts import MarkCounts
 from ..correspondence.procrustes import Complexes, as_complex
-from ..errors import InputError, notify
+from ..errors import InputError, listed, notify
+from ..reading.constants import READERS
 from ..reading.digitised import COLUMN as DIGITISED
 from ..reading.files import find_files
+from ..reading.images import SUFFIXES
 from ..reading.images.collection import Picture
-from ..reading.images.pairing import pair
+from ..reading.images.pairing import ImagesLacking, pair
+from ..reading.images.tracing_files import masks_among, without_masks
+from ..reading.options import option
 from ..specimens.ends import choose_ends
 from ..specimens.outlines import Outlines, as_outlines
+from ..specimens.packing import Floats
 from ..specimens.parts import EndsLike, Parts
 from .shape_prior import MOST_MARKS
 
@@ -36,6 +43,17 @@ def read_tracings(files: Any, **options: Any) -> Outlines:
         notify(f"a finder's proposals that have not been checked were passed over: {guessed.sum():,} of them")
         return outlines[~guessed]
     return outlines
+
+
+def read_tracings_of(images: Any, files: Any, **options: Any) -> Outlines:
+    """Read the tracings of some images. If one folder holds both, its images are not read as masks."""
+    given = [files] if isinstance(files, str | os.PathLike) else list(files)
+    is_folder = isinstance(images, str | os.PathLike) and Path(images).is_dir()
+    if is_folder and any(Path(one).resolve() == Path(images).resolve() for one in given):
+        pictures = {file.resolve() for file in find_files(images, SUFFIXES)}
+        shown = pictures.difference(masks_among(sorted(pictures)))
+        files = [file for file in find_files(given, READERS) if file.resolve() not in shown] or files
+    return read_tracings(files, **options)
 
 
 def as_tracings(source: Any, ends: EndsLike = None) -> Outlines:
@@ -65,6 +83,44 @@ def owners_of(source: Any, pictures: list[Picture], outlines: Outlines, in_order
     return pair(pictures, outlines, in_order)
 
 
+def paired(
+    source: Any, pictures: list[Picture], outlines: Outlines, in_order: bool, skip_bad: bool
+) -> tuple[Outlines, list[Picture]]:
+    """Return the outlines and the picture of each. `skip_bad` leaves out those whose image is absent."""
+    images = without_masks(pictures, outlines)
+    if not images:
+        raise InputError(
+            f"the images, {listed([picture.name for picture in pictures], 3)}, are the masks themselves; give"
+            " the images that they were drawn on"
+        )
+    try:
+        return outlines, [images[i] for i in owners_of(source, images, outlines, in_order)]
+    except ImagesLacking as error:
+        if len(error.rows) in (0, len(outlines)):
+            raise
+        if not skip_bad:
+            raise InputError(
+                f"{error}. To skip the tracings that have no image, give {option('skip_bad')}"
+            ) from None
+        notify(
+            f"left out the tracings that have no image: {listed([outlines.names[row] for row in error.rows])}"
+        )
+        outlines = outlines[np.delete(np.arange(len(outlines)), error.rows)]
+    return outlines, [images[i] for i in pair(images, outlines)]
+
+
+def with_parts_of(outlines: Outlines, marks: Floats, parts: Parts) -> Outlines:
+    """Return a set with (specimens, marks, 2) points in these parts, and with their names and links."""
+    names = {part.name: parts.names_of(range(part.marks.start, part.marks.stop)) for part in parts.each}
+    named = {
+        part.name: names[part.name]
+        for part in parts.each
+        if not part.is_curve and len(names[part.name]) == part.size
+    }
+    links = [(parts.mark_names[one], parts.mark_names[other]) for one, other in parts.links]
+    return replace(outlines.with_marks(marks, parts), point_names=named, links=links)
+
+
 def in_order_of(parts: Parts, outlines: Outlines) -> Outlines:
     """Return tracings with their parts in a finder's order, if they have the same names."""
     if set(outlines.parts) != set(parts):
@@ -79,7 +135,8 @@ def corresponding(
     ends = choose_ends(outlines, ends)
     counts, usual = outlines.counts, [outlines.point_count(name) for name in ends]
     odd = np.argwhere((counts != usual) & (counts > 0))
-    for row, column in odd[:1] if corresponds else ():
+    if corresponds and len(odd):
+        row, column = odd[0]
         raise InputError(
             f"{outlines.describe(row, [*ends][column])} has {counts[row, column]} marks, but most have"
             f" {usual[column]}"
@@ -100,16 +157,17 @@ def _are_objects(item: Any) -> bool:
     """Whether it is a list of specimens, and not one specimen or a mask."""
     if isinstance(item, np.ndarray):
         return item.ndim == 3 and item.shape[1] > 1 and item.shape[2] == 2
-    return isinstance(item, list | tuple) and all(
-        isinstance(one, Mapping) or (np.shape(one)[1:] == (2,) and len(one) > 1) for one in item[:1]
-    )
+    if not isinstance(item, list | tuple):
+        return False
+    return not item or isinstance(item[0], Mapping) or (np.shape(item[0])[1:] == (2,) and len(item[0]) > 1)
 
 
 def _are_in_step(shapes: Complexes, parts: Parts) -> bool:
     """Whether next to no curve would be far more like its neighbour's from another start, or backwards."""
     shapes = np.nan_to_num(shapes - np.nanmean(shapes, 1, keepdims=True))
     turns = np.exp(1j * np.angle((shapes.conj() * np.roll(shapes, 1, axis=0)).sum(1, keepdims=True)))
-    strays = 0.0
+    # A stray fits twice as well another way, and by more than noise, which is larger with several parts.
+    strays, noise = 0.0, 1e-3 if len(parts) == 1 else 0.05
     for part in parts.curves if len(shapes) else ():
         lines = shapes[:, part.marks] - shapes[:, part.marks].mean(1, keepdims=True)
         lines /= np.linalg.norm(lines, axis=1, keepdims=True).clip(1e-300)
@@ -118,5 +176,5 @@ def _are_in_step(shapes: Complexes, parts: Parts) -> bool:
         # A curve may turn by itself only if it is all there is.
         misfits = 1 - abs(likeness) ** 2 if len(parts) == 1 else 2 - 2 * (likeness * turns).real
         best = misfits[..., : None if part.closed else 1].min(axis=(0, 2))
-        strays = max(strays, np.mean(misfits[0, :, 0] > 2 * best + (1e-3 if len(parts) == 1 else 0.05)))
-    return bool(strays <= 0.1)
+        strays = max(strays, np.mean(misfits[0, :, 0] > 2 * best + noise))
+    return bool(strays <= 0.1)  # Nearly round outlines give a few by chance.

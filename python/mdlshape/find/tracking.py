@@ -17,8 +17,8 @@ from .hints import Detection, Hint
 from .images import SearchImage
 from .trees.search import TreeSearch
 
-_FARTHEST_STEP = 1.5  # radii by which an object's middle may move between frames
-_REMEMBERED = 5  # frames in which an object of a crowd may go unseen
+_FARTHEST_STEP = 1.5  # radii that an object's middle may move between frames; its neighbour's lies at 2
+_REMEMBERED = 5  # frames in which an object of a crowd may go unseen: a blur or a crossing lasts a few
 
 
 @dataclass
@@ -37,7 +37,9 @@ class HintTracker:
     def next(self, image: SearchImage, hints: list[Hint]) -> dict[int, Detection]:
         """Return the fits in the next frame. New hints go to the objects that lie nearest them."""
         self.is_hinted |= bool(hints)
-        found = [self.search.find(image, hint, self.threads) for hint in hints or [Hint()] * (not self.last)]
+        if not (hints or self.last):
+            hints = [Hint()]
+        found = [self.search.find(image, hint, self.threads) for hint in hints]
         known = {number: shape for number, (shape, _) in self.last.items()}
         numbers = _numbers(found, known, count(max(known, default=0) + 1), np.inf)
         fits = dict(zip(numbers, found, strict=True))
@@ -51,7 +53,7 @@ class HintTracker:
         fit = self.search.find(image, Hint(shape, is_evidence=False), self.threads)
         if fit.status != "absent":
             return fit
-        nearby = Hint(places=shape.mean(keepdims=True), slack=_FARTHEST_STEP)
+        nearby = Hint(places=shape.mean(keepdims=True), slack=_FARTHEST_STEP, is_evidence=False)
         moved = self.search.find(image, nearby, self.threads)
         # What lay there already is another object.
         earlier = self.search.find(before, Hint(moved.shape, is_evidence=False), self.threads)

@@ -16,11 +16,13 @@ from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
 from ..specimens.parts import UNNAMED, Parts
 from .gradients.search import GradientSearch
-from .gradients.training import Validation, learn_search
+from .gradients.training import learn_search
 from .shape_prior import MOST_MARKS, learn_priors
+from .tracings import with_parts_of
 from .training_set import TrainingOptions, TrainingSet
 from .trees.search import TreeSearch
 from .trees.training import edge_search, learn_tree_search
+from .validation import Validation
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +46,15 @@ class TrainedFinder:
     @classmethod
     def from_images(
         cls, traced: TrainingSet, names: list[str], trees: int | None, options: TrainingOptions
-    ) -> Self:
-        """Train the search by gradients, or else that by so many trees."""
+    ) -> tuple[Self, dict[int, str]]:
+        """Train the search by gradients, or else that by so many trees. Also return the odd objects."""
         model = _model_of(as_xy(traced.marks), names, traced.parts)
         aligned = model.correspondence_.aligned
         if trees is None:
-            search, validation = learn_search(traced, aligned, options)
-            return cls(model, search, traced.mix, traced.side, validation)
+            search, validation, odd = learn_search(traced, aligned, options)
+            return cls(model, search, traced.mix, traced.side, validation), odd
         (prior,) = learn_priors(aligned, traced.parts)
-        return cls(model, learn_tree_search(traced, prior, trees, options), traced.mix)
+        return cls(model, learn_tree_search(traced, prior, trees, options), traced.mix), {}
 
     @classmethod
     def from_model(cls, given: ShapeModel) -> Self:
@@ -78,6 +80,11 @@ class TrainedFinder:
         (prior,) = learn_priors(shapes * (1, -1 if atlas.y_down is False else 1), model.parts_)
         return cls(model, edge_search(prior, model.parts_), EVEN_MIX)
 
+    @property
+    def slides(self) -> bool:
+        """Whether the marks are known to have been placed on plain outlines, so that only those count."""
+        return isinstance(self.search, GradientSearch) and self.search.fitter.slides
+
     def to_archive(self) -> Archive:
         """Return it all as plain arrays and numbers."""
         _, model, specimens, _ = self.model.to_archive()
@@ -100,7 +107,9 @@ class TrainedFinder:
         if not (has_all_marks and mix.ndim == 1 and np.all(abs(mix) <= 1)):
             raise ValueError("the parts of the finder do not fit together")
         search = (TreeSearch if "trees" in contents else GradientSearch).restored(contents, model.parts_)
-        validation = validation and Validation(*validation)
+        if validation:
+            validation = Validation(*validation)
+            validation = validation._replace(mark_errors=tuple(validation.mark_errors))
         return cls(model, search, mix, float(contents["side"]), validation, contents["heeds_spacing"])
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -110,7 +119,7 @@ class TrainedFinder:
 
 def _model_of(marks: Floats, names: list[str], parts: Parts, modes: int | None = None) -> ShapeModel:
     closed = parts.each[0].closed if parts.is_one_curve else None
-    specimens = Outlines.from_arrays(marks, names, closed=closed, y_down=True).with_marks(marks, parts)
+    specimens = with_parts_of(Outlines.from_arrays(marks, names, closed=closed, y_down=True), marks, parts)
     return ShapeModel.from_marks(specimens, parts.ends_as_given, modes)
 
 

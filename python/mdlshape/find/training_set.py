@@ -22,9 +22,10 @@ from ..specimens.parts import Parts
 from ..specimens.pixels import on_image
 from .images import View, halved, in_halved, search_image, side_of
 
-_SAMPLED_IMAGES = 8
-_LEAST_INSIDE = 0.4  # of a tracing's marks
-_SURROUNDINGS = 6  # radii
+_SAMPLED_IMAGES = 8  # for the colours and the spacing, which a set shares; each is read twice
+_LEAST_INSIDE = 0.4  # of a tracing's marks. The border may cut an object in half, but no further
+_SURROUNDINGS = 6  # radii that are kept round the objects: the widest template at a look-alike beside them
+_ACROSS = 0.04  # radii from an outline to each side of it: beyond the error of a tracing
 _ENOUGH_PIXELS = 250  # in a radius: the finest stage reads no more than a third of those
 
 
@@ -66,6 +67,11 @@ class TrainingSet(NamedTuple):
     parts: Parts
     slides: bool
 
+    @property
+    def is_crowded(self) -> bool:
+        """Whether most images have several tracings."""
+        return _is_crowded(len(self.rows), len(self.views))
+
     def view_of(self, which: int) -> View:
         """Return the view that shows an object."""
         return self.views[self.owners[which]]
@@ -105,7 +111,8 @@ def read_training_set(pictures: Sequence[Picture], result: Correspondence) -> Tr
         image = search_image(picture, page.pixels, _scale(marks, rows[0]) or page.scale, mix, side)
         own = image.from_pixels(np.array([_on_image(marks, row, page.pixels.shape, picture) for row in rows]))
         centres, radii = own.mean(1), own.std(1)
-        view = image.view(centres.mean(), abs(centres - centres.mean()).max() + _SURROUNDINGS * radii.max())
+        reach = abs(centres - centres.mean()).max() + _SURROUNDINGS * radii.max()
+        view = image.view(centres.mean(), reach, hues=_is_crowded(len(pictures), len(sharing)))
         squared.append(own)
         own = own + view.origin
         while own.std(1).min() >= _ENOUGH_PIXELS and min(view.grey.shape) >= 16:
@@ -119,6 +126,11 @@ def read_training_set(pictures: Sequence[Picture], result: Correspondence) -> Tr
     objects = np.array(kept), np.vstack(squared), np.vstack(shapes), observed[kept], np.array(owners)
     slides = result.placer.slides and bool(result.parts.curves)
     return TrainingSet(*objects, views, mix, side, result.parts, slides)
+
+
+def _is_crowded(objects: int, images: int) -> bool:
+    # Half way between one in each and two, so that a stray second tracing does not count.
+    return objects > 1.5 * images
 
 
 def _scale(marks: Outlines, row: int) -> Scale | None:
@@ -140,7 +152,7 @@ def _on_image(marks: Outlines, row: int, size: tuple[int, ...], picture: Picture
 
 def _colour_steps(image: NDArray[Any], shape: Complexes) -> Floats:
     """Return (marks, channels): how an image changes across an outline at each mark."""
-    across = 0.04j * shape.std() * np.exp(1j * np.angle(np.gradient(shape)))
+    across = 1j * _ACROSS * shape.std() * np.exp(1j * np.angle(np.gradient(shape)))
     sides = np.rint([shape + across, shape - across])
     rows, columns = sides.imag.clip(0, image.shape[0] - 1), sides.real.clip(0, image.shape[1] - 1)
     colours = np.nan_to_num(image[rows.astype(int), columns.astype(int)].astype(float), posinf=0, neginf=0)

@@ -35,7 +35,7 @@ from ..writing.images import write_image
 from ..writing.marks import write_outlines
 from ..writing.poses import MarkedImage, write_deeplabcut, write_dlib
 from .locating import in_threads
-from .overlays import draw_overlay, draw_sheet, draw_tile
+from .overlays import Drawn, draw_overlay, draw_sheet, draw_tile
 
 MOST_TILES = 60
 
@@ -47,7 +47,7 @@ _MARK_FILES = {
     "dlib": "marks.xml",
 }
 _CAPTION_LETTERS = 30  # as many as fit across a tile
-_SHEET = "contact_sheet.jpg"
+_SHEET, _MARK_ERRORS = "contact_sheet.jpg", "mark_errors.csv"
 
 
 def check_findings_folder(
@@ -61,7 +61,7 @@ def check_findings_folder(
     overwrite: bool,
 ) -> None:
     """Refuse now what `write_findings` would refuse for images of these names."""
-    files = ["scores.csv", _SHEET] if overlays else ["scores.csv"]
+    files = ["scores.csv", _MARK_ERRORS, _SHEET] if overlays else ["scores.csv", _MARK_ERRORS]
     for kind in formats:
         one_of("formats", kind, _MARK_FILES)
         files.append(_MARK_FILES[kind])
@@ -94,13 +94,16 @@ def write_findings(
     check_findings_folder(folder, names, findings.parts, chosen, masks, overlays, sources, overwrite)
     with OutputFolder(Path(folder), FIND, overwrite).writing(sources) as scratch:
         write_csv(scratch / "scores.csv", findings.table_columns())
+        # An outline whose marks all have one error is told in full by its row of the scores.
+        if len(rows := np.flatnonzero(findings.found & (np.ptp(findings.mark_errors, axis=1) > 0))):
+            write_csv(scratch / _MARK_ERRORS, _rounded(findings.mark_columns(rows)))
         for kind in chosen:
             _write_marks(findings, kind, scratch / _MARK_FILES[kind], Path(folder))
         readable = np.flatnonzero(findings.status != "unreadable")
         write = partial(_write_pictures, findings, scratch, masks, overlays)
         # Stack by stack, since only the last one that was read is kept.
-        for _, rows in groupby(readable, lambda row: pictures[row].page is not None and pictures[row].source):
-            list(in_threads(write, np.unique(findings.images[[*rows]]), thread_count(threads)))
+        for _, run in groupby(readable, lambda row: pictures[row].page is not None and pictures[row].source):
+            list(in_threads(write, np.unique(findings.images[[*run]]), thread_count(threads)))
         if overlays:
             write_image(scratch / _SHEET, contact_sheet(findings))
 
@@ -114,7 +117,7 @@ def contact_sheet(findings: Any, most: int = MOST_TILES) -> NDArray[np.uint8]:
     for _, group in groupby(np.sort(rows), findings.images.__getitem__):
         image = pixels_of(findings.pictures[(own := list(group))[0]])
         for row in own:
-            drawn = findings.marks[row], findings.status[row], ""
+            drawn = Drawn(findings.marks[row], findings.status[row], missing=findings.missing[row])
             caption = f"{names[row]}\n{caption_of(findings, row)}"
             tiles[row] = draw_tile(image, findings.parts, drawn, caption, aspect_of(findings, row))
     return draw_sheet([tiles[row] for row in rows])
@@ -124,6 +127,8 @@ def caption_of(findings: Any, row: int) -> str:
     """Return a row's status, confidence and expected error in a few words."""
     error = findings.expected_error[row]
     off = f", about {error:.1f} px off" if findings.found[row] and error >= 0 else ""
+    if findings.found[row] and (missing := findings.missing[row].sum()):
+        off = f", {missing} missing"
     return f"{findings.status[row]} ({findings.confidence[row]:.2f}){off}"
 
 
@@ -137,6 +142,14 @@ def image_caption(findings: Any, rows: Any) -> str:
 def aspect_of(findings: Any, row: int) -> float:
     """Return the height of a row's pixels over their width."""
     return scale.y / scale.x if (scale := findings.spacings[row]) else 1.0
+
+
+def _rounded(columns: dict[str, Any]) -> dict[str, Any]:
+    """Return the columns with their pixels to a hundredth."""
+    return {
+        title: own.round(2) if getattr(own, "dtype", None) == np.float64 else own
+        for title, own in columns.items()
+    }
 
 
 def _write_marks(findings: Any, kind: str, path: Path, folder: Path) -> None:
@@ -166,10 +179,10 @@ def _images(findings: Any) -> list[tuple[Picture, Rows]]:
 
 def _marked(findings: Any, rows: Rows, file: str) -> MarkedImage:
     numbers = findings.objects[rows].tolist()
-    likelihoods = np.broadcast_to(findings.confidence[rows, None], findings.marks[rows].shape[:2])
+    likelihoods = np.where(findings.missing[rows], 0, findings.confidence[rows, None])
     return MarkedImage(
         file,
-        dict(zip(numbers, findings.marks[rows], strict=True)),
+        dict(zip(numbers, findings.known_marks[rows], strict=True)),
         dict(zip(numbers, likelihoods, strict=True)),
     )
 
@@ -201,7 +214,9 @@ def _stored(marks: Floats, picture: Picture) -> Floats:
 
 
 def _as_stored(findings: Any) -> Outlines:
-    outlines, pictures = findings.outlines, compress(findings.pictures, findings.found)
+    """ROIs cannot lack a point, so they have the guesses at missing ones, for the user to correct."""
+    whole = replace(findings, missing=np.zeros_like(findings.missing))
+    outlines, pictures = whole.outlines, compress(findings.pictures, findings.found)
     pixels = in_pixels(outlines, y_down=True)
     marks = map(_stored, pixels.points.reshape(len(outlines), -1, 2), pictures)
     return replace(pixels, points=np.concatenate(list(marks)))
@@ -225,10 +240,10 @@ def _write_pictures(findings: Any, folder: Path, masks: bool, overlay: bool, ima
     picture = findings.pictures[rows[0]]
     for part, file in _mask_files(picture.name, findings.parts).items() if masks else ():
         labels = findings.label_image(image, part)
-        write_image(folder / file, labels if findings.numbered else (labels > 0) * np.uint8(255))
+        write_image(folder / file, labels if findings.numbered else np.where(labels, 255, 0).astype(np.uint8))
     if overlay:
         tags = [str(number) if findings.numbered else "" for number in findings.objects[rows]]
-        objects = [*zip(findings.marks[rows], findings.status[rows], tags, strict=True)]
+        objects = [*map(Drawn, findings.marks[rows], findings.status[rows], tags, findings.missing[rows])]
         caption, aspect = image_caption(findings, rows), aspect_of(findings, rows[0])
         (path := folder / "overlays" / f"{picture.name}.jpg").parent.mkdir(parents=True, exist_ok=True)
         draw_overlay(pixels_of(picture), findings.parts, objects, caption, aspect).save(path, quality=90)

@@ -159,7 +159,7 @@ def nodes(result: Searched, beside: ArrayLike | None = None, ax: Axes | None = N
     draw_outlines(ax, map(np.add, outlines, shifts), closed, colors=GREY, linewidths=size / 6)
     marks = result.aligned[rows] + shifts
     ax.plot(*marks.reshape(-1, 2).T, "o", color=GREY, ms=size / 3, mew=0)
-    for mark in node_marks(result.nodes, result.ends, count - (not closed)):
+    for mark in node_marks(result.nodes, result.ends, count if closed else count - 1):
         ax.plot(
             *marks[:, mark].T, "o", color=MARK_COLOURS[mark_colours(result.parts)[0][mark]], ms=size, mew=0
         )

@@ -68,32 +68,44 @@ def train(
     from ...find import Finder
     from ...reading import find_files
     from ...reading.images import SUFFIXES
+    from ...reading.images.specimen_images import decoding_once
+    from ...writing.images import write_image
 
-    files = [output, specimens_path(output)]
+    click.get_current_context().with_resource(decoding_once())
+    sheet = output.with_name(f"{output.stem}.tracings.jpg")
+    files = [output, specimens_path(output), sheet]
     check_named_files(files, outlines)
     pictures, traced = _pictures_and_tracings(images, outlines, reading | {"ends": ends})
     inputs = [*traced.sources, *find_files(pictures, SUFFIXES)]
     with progress_bar("Training") as progress:
         finder = Finder(**given(options | {"channels": options["channels"] or None})).fit(
-            pictures, traced, ends, corresponds=corresponds, in_order=in_order, progress=progress
+            pictures,
+            traced,
+            ends,
+            corresponds=corresponds,
+            in_order=in_order,
+            skip_bad=bool(reading.get("skip_bad")),
+            progress=progress,
         )
-    with named_files(files, inputs) as (scratch, _):
+    with named_files(files, inputs) as (scratch, _, scratch_sheet):
         finder.save(scratch)
+        write_image(scratch_sheet, finder.tracings_sheet())
     count, marks = finder.model_.correspondence_.marks.shape[:2]
     click.echo(f"Learned {marks} marks from {count:,} tracings, and saved the finder in {output}")
     if finder.validation_:
         click.echo(finder.validation_)
+    click.echo(f"Look at {sheet}, which shows the tracings on their images, any odd ones first.")
 
 
 def _pictures_and_tracings(
     images: str, outlines: tuple[str, ...], reading: dict[str, Any]
 ) -> tuple[Any, Any]:
     from ..._support.atomic import user_path
-    from ...find.tracings import read_tracings
+    from ...find.tracings import read_tracings, read_tracings_of
     from ...reading.photographs import photographs_of
 
     if outlines:
-        return images, read_tracings(outlines, **reading)
+        return images, read_tracings_of(images, outlines, **reading)
     if (user_path(images) / MODEL).is_file():
         traced = load_fitted(Path(images)).model.correspondence_.outlines
     else:

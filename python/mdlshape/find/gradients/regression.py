@@ -13,8 +13,13 @@ from ..shape_prior import tangents_of
 from ..training_set import TrainingOptions
 
 _APART = 5  # the least distance between patches, in cells. A patch is 15 cells wide
-_RIDGE = 5e-3  # over the number of objects
+_RIDGE = 5e-3  # over the number of objects. Ten times as much raises errors by up to 3%
 _BORROWED = 0.1  # from the mean patch: one edge is much like another
+_OWN_NOISE = 0.4  # a few images say little of one patch's noise, so that of all patches has the larger say
+_TRUST = 0.7  # in a spring, beside the prior. A third or thrice of it raises errors by 3% to 12%
+_OVERLAP, _SHARED_ERROR = 6, 0.4  # cells within which two patches see much the same, and how alike they err
+_COARSE = 0.06  # a cell, in radii, whose patch sees both sides of any thin part
+_FACING = -0.3  # the cosine between two tangents, below which they are on opposite sides of a thin part
 _FEATURES, _OFFSET, _NEARNESS = slice(None, -3), slice(-3, -1), slice(-1, None)
 
 
@@ -29,9 +34,18 @@ class Stage(NamedTuple):
 
     def in_core(self, mean: Complexes, parts: Parts) -> core.Stage:
         """Return it as the core takes it."""
+        if not np.isin(self.marks, np.arange(len(mean))).all():
+            raise ValueError("a stage is damaged")
         return core.Stage(
             _patches(self.cell, self.marks, mean, parts), self.filters.T, self.axes, self.stiffness
         )
+
+
+def nearest_patches(stages: Sequence[Stage], mean: Complexes) -> NDArray[np.int32]:
+    """Return (marks, stages): the patch of each stage that is nearest each mark, counted through all."""
+    firsts = np.cumsum([0, *(len(stage.marks) for stage in stages[:-1])])
+    own = np.column_stack([abs(mean[:, None] - mean[stage.marks]).argmin(1) for stage in stages])
+    return (firsts + own).astype(np.int32)
 
 
 def learn_stage(
@@ -59,13 +73,12 @@ def learn_stage(
     squares = (of_offsets.swapaxes(2, 3) @ held[..., _FEATURES, _FEATURES] @ of_offsets).sum(0)
     gain = crossed @ np.linalg.inv(whole[:-1, _OFFSET, _OFFSET] + 1e-6 * np.eye(2))
     noise = squares - gain @ crossed.swapaxes(1, 2)
-    # A few images say little of one patch's noise, so that of all patches has the larger say.
-    noise = 0.4 * noise + 0.6 * noise.mean(0) + 1e-3 * np.eye(2)
+    noise = _OWN_NOISE * noise + (1 - _OWN_NOISE) * noise.mean(0) + 1e-3 * np.eye(2)
 
     # Patches that overlap err alike. One that shows only a small part of an offset may show none in the next
     # image, and would then push its mark on and on.
-    crowding = np.exp(-0.5 * (abs(mean[marks, None] - mean[marks]) / (6 * cell)) ** 2).sum(1) - 1
-    trust = 0.7 * np.linalg.norm(gain, 2, axis=(1, 2)) / (1 + 0.4 * crowding)
+    crowding = np.exp(-0.5 * (abs(mean[marks, None] - mean[marks]) / (_OVERLAP * cell)) ** 2).sum(1) - 1
+    trust = _TRUST * np.linalg.norm(gain, 2, axis=(1, 2)) / (1 + _SHARED_ERROR * crowding)
     pulls = trust[:, None, None] * gain.swapaxes(1, 2) @ np.linalg.inv(noise)
     stiffness, axes = np.linalg.eigh(pulls @ gain + 1e-6 * np.eye(2))
     axes[..., 1] = axes[..., ::-1, 0] * (-1, 1)
@@ -88,7 +101,7 @@ def _regress(moments: NDArray[np.float32], ridge: float) -> NDArray[Any]:
 def _spread_marks(cell: float, mean: Complexes, parts: Parts) -> NDArray[np.int32]:
     """Return marks that are some cells apart. Those on the two sides of a thin part may be closer."""
     tangents = tangents_of(mean, parts)
-    alike = ((tangents[:, None] * tangents.conj()).real > -0.3) | (cell > 0.06)
+    alike = ((tangents[:, None] * tangents.conj()).real > _FACING) | (cell > _COARSE)
     crowds = alike & (abs(mean[:, None] - mean) < _APART * cell)
     marks, covered = [], np.zeros(len(mean), bool)
     for mark in (*parts.loose, *range(len(mean))):
@@ -99,7 +112,7 @@ def _spread_marks(cell: float, mean: Complexes, parts: Parts) -> NDArray[np.int3
 
 
 def _patches(cell: float, marks: NDArray[np.int32], mean: Complexes, parts: Parts) -> core.Patches:
-    reach, tangents = 5 * cell, tangents_of(mean, parts)[marks]
+    reach, tangents = _APART * cell, tangents_of(mean, parts)[marks]
     # The floor lets the whole shape decide where no other mark is near.
     nearness = np.exp(-0.5 * (abs(mean[:, None] - mean[marks]) / reach) ** 2) + 0.05 * reach**2
     nearness /= nearness.sum(0)

@@ -1,36 +1,58 @@
-"""Telling whether rough marks have a shape of their own, or say no more than a pose or a box would."""
+"""Fitting from a start or a box: the plain attempt first, and others while the fit is poor."""
 
-import numpy as np
+from collections.abc import Iterable
 
 from ...correspondence.procrustes import Complexes
-from ..geometry import Box, into_box
-from ..hints import Hint
-from ..shape_prior import ShapePrior
+from ..geometry import Box, mean_square
+from ..hints import ALL_ANGLES, SMALLEST, Candidate, Hint
+from ..images import View
+from .calibration import Calibration
+from .fitter import CANDIDATES, Fitter
+
+# Deviations below the typical support. One right fit in 25 is poor, and costs a few more fits. Next to none
+# has failed, which costs a scan.
+_POOR, _FAILED = 1.75, 3.5
+_WIDEST_SPREAD = (
+    0.08  # of the support: where the traced objects differ more, a failed fit could hide among them
+)
+_STRAYED = 0.1  # the square of a rough start's error, in radii
+_ANY_ANGLE = 0.5  # the deviation in radians from which the mean of shapes in their boxes is no shape
+_SIZE_SLACK = 1.3  # a box round a turned object misjudges its radius by this much
 
 
-class HintReader:
-    """Reads hints for a finder whose mean shape, stretched into the box from 0 to 1 + i, is `in_box`."""
+def fit_from_hint(
+    fitter: Fitter,
+    calibration: Calibration,
+    view: View,
+    hint: Hint,
+    start: Complexes,
+    box: Box | None,
+    scans: bool = True,
+) -> Candidate | None:
+    """Return the best fit that a start or a box allows. Dearer attempts follow only while the fit is poor."""
+    tried: list[tuple[float, Candidate]] = []
 
-    def __init__(self, prior: ShapePrior, in_box: Complexes) -> None:
-        self.in_box, ones, mean = in_box, np.ones_like(in_box), prior.mean
-        posed = np.linalg.qr(np.array([ones, 1j * ones, mean, 1j * mean]).view(float).T).Q.T
-        self.stretches = np.array([ones, 1j * ones, in_box.real, 1j * in_box.imag]).view(float)
-        self.to_box = np.linalg.pinv(self.stretches.T)
-        self.spans = np.array([posed, np.linalg.qr(self.stretches.T).Q.T])
-        # A start that departs far less from the mean shape than real shapes do is no tracing.
-        self.least_departure = 0.1**2 * 2 * prior.leftover[0]
+    def is_poor(deviations: float) -> bool:
+        least = calibration.typical - deviations * min(calibration.spread, _WIDEST_SPREAD)
+        return all(fit.support < least for _, fit in tried)
 
-    def read(self, hint: Hint) -> tuple[Complexes, Box | None, bool]:
-        """Return the start, its box if that is all that it tells, and whether it has a shape of its own.
+    def attempt(starts: Iterable[Complexes], skipped: int = 0) -> None:
+        """Try each until a fit is good."""
+        for other in starts:
+            if is_poor(_POOR) and hint.allows((fit := fitter.fit(view, other, box, skipped)).shape):
+                # The start is evidence too: a fit that has strayed far from it needs two deviations more.
+                strayed = 0 if box else mean_square(fit.shape - start) / hint.radius**2
+                tried.append((fit.support - 2 * calibration.spread * strayed / (strayed + _STRAYED), fit))
 
-        Marks that are only the mean shape stretched into a box say no more than the box does, and no less.
-        """
-        if hint.start is None:
-            return into_box(self.in_box, hint.box or (0j, 0j)), hint.box, False
-        values = hint.start.view(float)
-        whole, (posed, stretched) = values @ values, ((self.spans @ values) ** 2).sum(1).tolist()
-        has_shape = whole - max(posed, stretched) > self.least_departure * len(hint.start) * hint.radius**2
-        left, top, width, height = (self.to_box @ values).tolist()
-        is_box = not has_shape and stretched > posed and min(width, height) > 0
-        box = complex(left, top), complex(left + width, top + height)
-        return hint.start, box if is_box else None, has_shape
+    if not box or fitter.poses.deviations[3] < _ANY_ANGLE:
+        attempt([start])
+    if not box:
+        attempt([start], skipped=2)  # What hides part of the object misleads the two coarsest stages most.
+    elif is_poor(_POOR):
+        attempt(fitter.in_box(view, box))
+    if scans and is_poor(_FAILED):
+        size = min(max(hint.radius, SMALLEST), max(view.grey.shape))
+        attempt(
+            fitter.propose(view, hint, (size / _SIZE_SLACK, size * _SIZE_SLACK), ALL_ANGLES, CANDIDATES // 2)
+        )
+    return max(tried, key=lambda each: each[0])[1] if tried else None

@@ -15,8 +15,16 @@ from ..shape_prior import ShapePrior
 from ..training_set import TrainingSet
 
 OBJECT_WINDOWS = 300
+"""How many windows on objects a template learns from. The time grows as their cube."""
 
-_RIDGE = 1e-3
+_RIDGE = 1e-3  # beside windows of unit length
+_MOST_CELLS = 32  # along a window's side, so that a tile of the scan, of 64, holds as many places
+# Deviations of a pose, in radii. The proposer sees poses as roughly as a scan's steps give them, and the
+# surroundings are judged after a fit.
+_SCAN_JITTER, _FIT_JITTER = 0.07, 0.04
+_SHEAR = 0.04  # about how far real shapes depart from the mean one
+_BESIDE = 0.7  # the deviation in radii of wrong poses beside an object, where its own parts look like it
+_OTHER_POSE = 0.35  # in radii. A nearer pose would be fitted to the object, so it is not wrong
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +42,7 @@ class Template:
     def around(cls, mean: Complexes, margin: float, cell: float) -> "Template":
         """Return a blank one that covers the mean shape and a margin, in cells of at least this size."""
         low, high = as_xy(mean).min(0) - margin, as_xy(mean).max(0) + margin
-        cell = max(cell, float((high - low).max()) / 32)
+        cell = max(cell, float((high - low).max()) / _MOST_CELLS)
         columns, rows = np.ceil((high - low) / cell).astype(int).tolist()
         return cls(cell, columns, rows, (low + high) / 2)
 
@@ -62,8 +70,9 @@ def learn_templates(
     It learns to tell these objects from poses round them, and from their mistakes or else from any pose.
     """
     features, labels, owners = [], [], []
-    # The proposer sees poses as roughly as a scan's steps give them. The surroundings are judged after a fit.
-    jitter, windows = (0.07, OBJECT_WINDOWS) if mistakes is None else (0.04, OBJECT_WINDOWS // 2)
+    jitter, windows = (
+        (_SCAN_JITTER, OBJECT_WINDOWS) if mistakes is None else (_FIT_JITTER, OBJECT_WINDOWS // 2)
+    )
     each = max(1, windows // len(rows))
     for i, row in enumerate(rows):
         view, shape, others = traced.view_of(row), traced.shapes[row], traced.beside(row)
@@ -77,8 +86,8 @@ def learn_templates(
         centres, steps = np.hstack(poses)
         is_object = np.arange(len(steps)) < each
         apart = abs(centres[:, None] - others.mean(1)) ** 2 + abs(steps[:, None] - prior.step_of(others)) ** 2
-        kept = is_object | (apart > (0.35 * others.std(1)) ** 2).all(1)
-        shears = as_complex(random.normal(0, 0.04, (kept.sum(), 2)))
+        kept = is_object | (apart > (_OTHER_POSE * others.std(1)) ** 2).all(1)
+        shears = as_complex(random.normal(0, _SHEAR, (kept.sum(), 2)))
         features.append(blank.window.describe(view.pyramid, centres[kept], steps[kept], shears))
         labels.append(is_object[kept])
         owners.append(np.full(kept.sum(), folds[row]))
@@ -97,9 +106,10 @@ def _strayed(
     prior: ShapePrior, shape: Complexes, count: int, random: np.random.Generator, view: View | None = None
 ) -> Complexes:
     """Return (2, count): centres and steps of many sizes and angles, beside a shape or anywhere in a view."""
-    centres, _ = jittered(prior, shape, 0.7, count, random)
+    centres, _ = jittered(prior, shape, _BESIDE, count, random)
     if view:
         centres = random.random((count, 2)) @ (view.pyramid.size.real, 1j * view.pyramid.size.imag)
+    # Half are nearly upright, since those are the hardest to tell. Sizes reach 1.6 times each way.
     turns = random.uniform(-1, 1, count) * random.choice([0.4, np.pi], count)
     return np.array([centres, prior.step_of(shape) * np.exp(random.uniform(-0.5, 0.5, count) + 1j * turns)])
 

@@ -16,6 +16,8 @@ from ..hints import ALL_ANGLES, SMALLEST, Candidate, Detection, Hint, wider_size
 from ..images import SearchImage, View
 from ..shape_prior import ShapePrior
 
+# Finders of format version 1 search by these figures, and must give the marks that they gave. Confidence runs
+# from 0 for a fit to clutter to 1 for a typical one, so the three divide the range between those.
 ABSENT = 0.4
 """The confidence below which an image is taken not to show the object."""
 SURE = 0.7
@@ -25,9 +27,9 @@ FOUND = 0.65
 
 _BESIDE_START = 0.8  # radii from the middle of a start to the middle of the object that is meant
 _BESIDE_PLACE = 1.5  # radii from a place on or in an object to its middle
-_START_ERROR = 0.4  # in radii
-_START_WORTH = 0.3  # in support
-_WIDE_LUCK = 0.15  # in support
+_START_ERROR = 0.4  # in radii: about how far the coarsest stage sees
+_START_WORTH = 0.3  # in support: what a fit that has left its start must have over one that has not
+_WIDE_LUCK = 0.15  # in support: what the best of many more tries gains by chance
 
 
 class TrainingSummary(NamedTuple):
@@ -101,10 +103,10 @@ class TreeSearch:
             turn = np.exp(0.5j * (self.summary.first_angle + self.summary.last_angle))
             start = into_box(in_unit_box(turn * self.mean), hint.box)
         if start is None:
-            shape, support = self.anywhere(image.view(), hint.places)
+            shape, support, _ = self.anywhere(image.view(), hint.places)
         else:
             view = image.view(start.mean(), 5 * max(start.std(), self.summary.largest))
-            shape, support = self.from_start(view, start + view.origin)
+            shape, support, _ = self.from_start(view, start + view.origin)
             shape = shape - view.origin
         confidence = self.confidence(support) * hint.allows(shape)
         status = "found" if confidence >= FOUND else "doubtful" if confidence >= ABSENT else "absent"
@@ -156,7 +158,7 @@ class TreeSearch:
         """Return the best fit in the image, or beside one of the places if there are any."""
         image, pyramid = view.grey, view.pyramid
         if not self.has_detector:
-            shape, support = self._race(pyramid, self._grid(image.shape, places))
+            shape, support, _ = self._race(pyramid, self._grid(image.shape, places))
             # Nothing says that the strongest edges are the object's, so the fit is at best doubtful.
             most = np.interp((ABSENT + FOUND) / 2, (0, 1), (self.summary.chance, self.summary.typical))
             return Candidate(shape, min(support, float(most)))

@@ -15,9 +15,10 @@ from ..shape_prior import ShapePrior
 from ..training_set import TrainingOptions, TrainingSet
 from .search import TrainingSummary, TreeSearch, core_finder
 
-# The cells of the first and last stage, as fractions of the shape's root mean square radius.
+# The cells of the first and last stage, as fractions of the shape's root mean square radius: from
+# one that reaches a rough start to one that is about as fine as a tracing.
 _COARSEST, _FINEST = 0.13, 0.012
-_FINEST_PIXELS = 0.7
+_FINEST_PIXELS = 0.7  # a Haar feature of finer cells sees only the interpolation
 
 
 def edge_search(prior: ShapePrior, parts: Parts) -> TreeSearch:

@@ -17,6 +17,12 @@ PAIRING_COLUMNS = ("image", "frame_idx", "video", "source")
 """All that `pair` reads of the table of specimens."""
 
 
+class ImagesLacking(InputError):
+    """Some outlines name no image. `rows` are those."""
+
+    rows: Sequence[int] = ()
+
+
 def pair(pictures: Sequence[Picture], outlines: Outlines, in_order: bool | None = None) -> list[int]:
     """Return the picture of each outline: that in its column `image`, or whose name is within its own.
 
@@ -36,9 +42,10 @@ def pair(pictures: Sequence[Picture], outlines: Outlines, in_order: bool | None 
             ]
             if None in found:
                 row = found.index(None)
-                raise InputError(
+                raise _lacking(
+                    [row for row, place in enumerate(found) if place is None],
                     f"the image of {outlines.describe(row)}, {files[row] or own_names[row]!r}, is not among"
-                    f" the images, which are {listed(names, 3)}"
+                    f" the images, which are {listed(names, 3)}",
                 )
             return [place for place in found if place is not None]
     if not in_order and (frames := _frames_of_film(outlines, len(pictures))):
@@ -49,12 +56,12 @@ def pair(pictures: Sequence[Picture], outlines: Outlines, in_order: bool | None 
     unnamed = _are_counted(outlines.names, "", 0) and (as_many or not outlines.sources)
     if as_many and (in_order or unnamed):
         return order
-    words = [_words(name) for name in names]
+    words = [words_of(name) for name in names]
     index = {own: i for i, own in enumerate(words)}
     if len(index) < len(pictures):  # Only whole names can tell such images apart.
         matches = list(map(by_name.get, own_names))
     else:
-        matches = [_longest_within(_words(name), index) for name in own_names]
+        matches = [longest_within(words_of(name), index) for name in own_names]
     if None not in matches and not (in_order or unnamed):
         return [match for match in matches if match is not None]
     # Readers count the outlines of a file that names none, as in traced_1, traced_2.
@@ -68,13 +75,15 @@ def pair(pictures: Sequence[Picture], outlines: Outlines, in_order: bool | None 
                 f" {names[0]!r} with {outlines.names[0]!r}, and so on"
             )
             return order
-    lost = [name for name, match in zip(outlines.names, matches, strict=True) if match is None]
-    raise InputError(
-        f"there are {len(pictures)} images and {len(outlines)} outlines"
-        + ("" if unnamed or in_order else f", and no image is named like {listed(lost)}")
-        + f"; the images are {listed(names, 3)}. Put each image's name within its outline's"
-        + ", or train with in_order=True (--in-order)" * (as_many and in_order is not None)
-    )
+    lost = [row for row, match in enumerate(matches) if match is None]
+    is_by_name = not (unnamed or in_order)
+    message = f"there are {len(pictures)} images and {len(outlines)} outlines"
+    if is_by_name:
+        message += f", and no image is named like {listed([outlines.names[row] for row in lost])}"
+    message += f"; the images are {listed(names, 3)}. Put each image's name within its outline's"
+    if as_many and in_order is not None:
+        message += ", or train with in_order=True (--in-order)"
+    raise _lacking(lost if is_by_name else [], message)
 
 
 def _by_ending(names: list[str]) -> dict[tuple[str, ...], int | None]:
@@ -108,14 +117,22 @@ def _frames_of_film(outlines: Outlines, count: int) -> list[int]:
     return frames.tolist() if 0 <= distinct[0] <= distinct[-1] < count else []
 
 
+def _lacking(rows: list[int], message: str) -> ImagesLacking:
+    error = ImagesLacking(message)
+    error.rows = rows
+    return error
+
+
 def _are_counted(names: list[str], prefix: str, first: int) -> bool:
     return names == [f"{prefix}{first + i}" for i in range(len(names))]
 
 
-def _words(name: str) -> tuple[str, ...]:
+def words_of(name: str) -> tuple[str, ...]:
+    """Return the runs of letters and digits in a name, in lower case."""
     return tuple(re.findall(r"[^\W_]+", name.casefold())) or (name,)
 
 
-def _longest_within(words: tuple[str, ...], index: dict[tuple[str, ...], int]) -> int | None:
-    runs = (words[at : at + n] for n in range(len(words), 0, -1) for at in range(len(words) - n + 1))
+def longest_within(words: tuple[str, ...], index: dict[tuple[str, ...], int], most: int = 0) -> int | None:
+    """Return the number of the longest name in an index that is a run of up to `most` of these words."""
+    runs = (words[at : at + n] for n in range(most or len(words), 0, -1) for at in range(len(words) - n + 1))
     return next((index[run] for run in runs if run in index), None)

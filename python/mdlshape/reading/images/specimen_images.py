@@ -18,6 +18,7 @@ from ...specimens.table import has_names
 from .collection import ImagesLike, Picture, as_pictures
 from .page import Page
 from .pairing import pair
+from .tracing_files import without_masks
 
 _LEAST_INSIDE = 0.75  # of a specimen's points. The border of its image may cut it
 _FEWEST_PIXELS_ACROSS = 4
@@ -41,6 +42,7 @@ def specimen_pictures(images: ImagesLike | Sequence[Picture], outlines: Outlines
     if isinstance(given, list) and len(given) == len(outlines) and all(type(one) is Picture for one in given):
         return given
     pictures = as_pictures(given)
+    pictures = without_masks(pictures, outlines) or pictures
     names = [picture.name for picture in pictures]
     if len(pictures) == len(outlines) and not (has_names(names) or any(each.path for each in pictures)):
         return pictures
