@@ -1,7 +1,7 @@
 """With landmarks on 20 outlines, how far those of the rest are missed, in % of outline length.
 
 "Marks" is the same fit with its regressions taken out. The regression's constants were chosen on the first
-four sets, in other draws than these. The other sets had no say in them.
+four sets, in other draws than these. The other sets were not tuned on.
 """
 
 from dataclasses import replace
@@ -52,7 +52,7 @@ def print_errors(pixels):
         )
     untuned = [ratio for name, ratio in ratios.items() if name not in TUNED_ON]
     overall, apart = (np.exp(np.log(own).mean()) for own in (list(ratios.values()), untuned))
-    print(f"Geometric mean of the ratios: {overall:.2f}, and {apart:.2f} on the sets that had no say")
+    print(f"Geometric mean of the ratios: {overall:.2f}, and {apart:.2f} on the sets not tuned on")
 
 
 def print_time():

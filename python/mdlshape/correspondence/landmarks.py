@@ -10,7 +10,6 @@ import numpy as np
 
 from .._support.arguments import thread_count
 from .._support.batches import Batches
-from .._support.rows import Rows
 from ..errors import InputError, listed, notify
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats, as_points
@@ -39,10 +38,10 @@ class KnownLandmarks(NamedTuple):
         """Return the positions of one curve's landmarks."""
         return self.positions[:, [k for k, name in enumerate(self.curves) if name == curve]]
 
-    def lacking_on(self, curve: str, outlines: Outlines) -> Rows:
-        """Return the specimens that have a curve, and none of its landmarks."""
-        rows = outlines.having(curve)
-        return rows[np.isnan(self.on(curve)[rows]).all(1)]
+    @property
+    def are_lacking(self) -> np.ndarray:
+        """(specimens,): true of those that have none of the landmarks."""
+        return np.isnan(self.positions).all(1)
 
 
 class _Located(NamedTuple):

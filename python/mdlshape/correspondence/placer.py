@@ -25,7 +25,7 @@ class Placer:
         settings: The options that the method ran with.
         landmark_curves: The curve that each known landmark lies on.
         pins: The loose landmarks that hold a mark of a curve.
-        regressions: Of the landmarks and pins that enough specimens had, for curves that have none.
+        regressions: Of the landmarks and pins that enough specimens had, for specimens that have none.
         channels: Those of the images that it was learned with, or None.
         name: In saved files.
         slides: Whether marks lie along the curves, rather than on their vertices.

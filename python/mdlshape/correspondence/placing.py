@@ -79,12 +79,8 @@ class AutomaticPlacer(Placer):
         held = with_pins(batch.known, batch.outlines, parts.ends, self.pins, threads)
         is_known = np.isfinite(held.positions)
         # Landmarks that were asked for may be wanted on new specimens. Pins are nearly always on all.
-        wanted = [
-            landmark
-            for landmark, curve in enumerate(held.curves)
-            if is_known[:, landmark].sum() >= FEWEST_EXAMPLES
-            and (landmark < len(self.landmark_curves) or len(held.lacking_on(curve, batch.outlines)))
-        ]
+        count = len(held.curves) if held.are_lacking.any() else len(self.landmark_curves)
+        wanted = np.flatnonzero(is_known[:, :count].sum(0) >= FEWEST_EXAMPLES).tolist()
         if not wanted:
             return self
         is_example = is_known[:, wanted] & (is_known[:, wanted].cumsum(0) <= MOST_EXAMPLES)
@@ -114,28 +110,31 @@ class AutomaticPlacer(Placer):
         flags: np.ndarray,
         threads: int,
     ) -> Floats:
-        """Return the positions of marks once more, with those of curves that have no landmarks predicted."""
+        """Return the positions of marks once more, with landmarks predicted on specimens that have none."""
         if not any(regression.helps for regression in self.regressions):
             return positions
         outlines = batch.outlines
         held = with_pins(batch.known, outlines, parts.ends, self.pins, threads)
+        if not len(lacking := np.flatnonzero(held.are_lacking)):
+            return positions
         predicted = np.full_like(held.positions, np.nan)
         for regression in self.regressions:
             part, mark = self._mark_of(regression.landmark, parts)
-            if len(rows := held.lacking_on(part.name, outlines)):
+            if len(rows := np.intersect1d(lacking, outlines.having(part.name))):
                 placed = _placed_curves(outlines, part, positions, flags, rows)
                 predicted[rows, regression.landmark] = regression.predict(placed, mark)
-        if not len(rows := np.flatnonzero(np.isfinite(predicted).any(1))):
-            return positions
         # The search is made again, so that the marks between the landmarks make way for them.
-        both = held._replace(positions=np.fmax(held.positions, predicted)[rows])
         again, new_flags = self._search(
-            outlines[rows], both, parts, _profiles_of(profiles, rows, parts), threads
+            outlines[lacking],
+            held._replace(positions=predicted[lacking]),
+            parts,
+            _profiles_of(profiles, lacking, parts),
+            threads,
         )
-        changes = new_flags ^ flags[rows]
+        changes = new_flags ^ flags[lacking]
         is_sound = changes & (Flag.DISORDERED | Flag.FLIPPED | Flag.REVERSED) == 0
         positions = positions.copy()
-        positions[rows[is_sound]] = again[is_sound]
+        positions[lacking[is_sound]] = again[is_sound]
         return positions
 
     def contents(self) -> dict[str, Any]:

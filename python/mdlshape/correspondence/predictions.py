@@ -8,12 +8,11 @@ from .result import Correspondence
 
 
 def on_predictions(result: Correspondence) -> list[str]:
-    """Return a sentence on the landmarks of the curves that came with none, if there are such."""
+    """Return a sentence on the landmarks of the specimens that came with none, if there are such."""
     if not (result.placer.landmark_curves or result.pins):
         return []
     held = with_pins(result.batch.known, result.outlines, result.parts.ends, result.pins, 1)
-    rows = [held.lacking_on(curve, result.outlines) for curve in dict.fromkeys(held.curves)]
-    if not (count := len(set().union(*rows))):
+    if not (count := held.are_lacking.sum()):
         return []
     those = "1 specimen" if count == 1 else f"{count:,} specimens"
     if not (regressions := result.placer.regressions):

@@ -153,7 +153,7 @@ class Correspondence(Configurations):
 
     @property
     def landmark_errors(self) -> dict[str, float]:
-        """By name, how far each landmark is expected to be missed on a curve that came with none.
+        """By `mark_names`, how far each landmark is expected to be missed on a specimen that has none.
 
         It is the mean distance along the curve, as a share of its length, by cross-validation. A landmark
         that fewer than 8 specimens have is not listed.

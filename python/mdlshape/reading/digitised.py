@@ -36,7 +36,7 @@ _REJECTED = Note("rejected specimens were left out", "We rejected {specimens} on
 _UNFINISHED = Note("specimens lack landmarks or curves that were neither placed nor called missing")
 _CHECKED = Note(decision="The points of {specimens} were proposed by a program, and checked on the images.")
 _UNCHECKED = Note(
-    "proposals that have not been checked were read as they are",
+    "some specimens are proposals that have not been checked",
     "The points of {specimens} were proposed by a program, and not checked.",
 )
 
