@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,7 +13,6 @@ from PIL import Image
 from mdlshape import InputError, Notice, Outlines, ShapeModel, read_outlines, write_digitiser
 from mdlshape.digitising.proposals import add_found, images_to_search
 from mdlshape.errors import collected_notices
-from mdlshape.find import Findings
 from mdlshape.find.tracings import read_tracings
 from mdlshape.reading.digitised import Digitised, DigitisedImage, DigitisedSpecimen, Ruler
 from mdlshape.reading.images.collection import Picture
@@ -125,10 +125,11 @@ def test_a_finder_fills_gaps_and_replaces_only_its_own_guesses():
     marks = np.array([spot_centres(seed) + 1 for seed in range(6)])
     model = ShapeModel().fit(Outlines.from_arrays(marks, point_names=NAMES))
     assert images_to_search(work, model.parts_, False) == {f"spots {i}" for i in range(2, 6)}
-    status, ones = np.array(["found"] * 4 + ["doubtful", "absent"]), np.ones(6)
-    pictures = [Picture(image.name, None) for image in work.images]
-    rows = (marks, status, ones / 2, ones, np.arange(6), ones, None, pictures, [None] * 6)
-    add_found(work, Findings(*rows, model, False))
+    status, names = np.array(["found"] * 4 + ["doubtful", "absent"]), [image.name for image in work.images]
+    findings = SimpleNamespace(marks=marks, status=status, found=status != "absent", confidence=[0.5] * 6)
+    findings.parts, findings.names, findings.numbered = model.parts_, names, False
+    findings.pictures, findings.missing = [Picture(name, None) for name in names], np.zeros((6, 3), bool)
+    add_found(work, findings)
 
     first = [image.specimens[0] for image in work.images[:5]]
     shifts = [np.vstack(list(own.points.values()))[:, 0] - marks[i, :, 0] for i, own in enumerate(first)]

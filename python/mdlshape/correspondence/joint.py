@@ -66,14 +66,13 @@ class JointSample:
         # Lefts are often mirrored before they are traced, and must then not be mirrored back.
         sides = two_sides(self._outlines)
         ways = [dict(zip(sides, (False, flip), strict=True)) for flip in (False, True)] if sides else [{}]
-        runs = len(ways) + bool(corrections)
+        runs = len(ways) + 1 if corrections else len(ways)
         shares = [part_of(progress, run / runs, (run + 1) / runs) for run in range(runs)]
         fits = [self._run(way, [], share) for way, share in zip(ways, shares, strict=False)]
-        bias = _WORTH_UNFLIPPING * self._settings["reflect"]
-        best = int(
-            bool(sides) and self._description_length(fits[1]) < self._description_length(fits[0]) + bias
-        )
-        flipped_sides, fit = ways[best], fits[best]
+        flipped_sides, fit = ways[0], fits[0]
+        bias = _WORTH_UNFLIPPING if self._settings["reflect"] else 0
+        if sides and self._description_length(fits[1]) < self._description_length(fits[0]) + bias:
+            flipped_sides, fit = ways[1], fits[1]
         # Corrections speak of the marks as the user saw them, which is as they are without any.
         if wanted := correcting.for_core(corrections, self._outlines, self.parts, fit.positions):
             fit = self._run(flipped_sides, wanted, shares[-1])

@@ -329,7 +329,8 @@ class Outlines(Sequence[Any]):
     def loose_points(self, part: str, count: int) -> Floats:
         """Return (specimens, count, 2) for a part of `count` points, with NaN where they are missing."""
         own, points = self.part(part), np.full((len(self), count, 2), np.nan)
-        for i in np.flatnonzero(own.counts[:, 0] != count)[:1]:
+        if (is_odd := own.counts[:, 0] != count).any():
+            i = is_odd.argmax()
             raise InputError(
                 f"{own.describe(i)} has {own.counts[i, 0]} points, but marks that are given must all"
                 f" number {count}; put NaN for a missing landmark"
@@ -342,7 +343,8 @@ class Outlines(Sequence[Any]):
         part = next(iter(self.parts)) if len(self.parts) == 1 else part
         if part == UNNAMED and len(self.parts) == 1:
             return f"outline {self.names[index]!r}"
-        return f"part {part!r} of " * (part is not None) + f"specimen {self.names[index]!r}"
+        specimen = f"specimen {self.names[index]!r}"
+        return specimen if part is None else f"part {part!r} of {specimen}"
 
     @property
     def shape(self) -> tuple[int]:
@@ -464,12 +466,14 @@ class Outlines(Sequence[Any]):
         counts, names = self.counts, list(self.parts)
         if len(self) and 2 <= counts.min() <= counts.max() <= limits.VERTICES:
             return
-        for i in np.flatnonzero(~counts.any(1))[:1]:
-            raise InputError(f"{self.describe(i)} has no points")
-        for i, k in np.argwhere((counts < 0) | (counts > limits.VERTICES))[:1]:
+        if (is_empty := ~counts.any(1)).any():
+            raise InputError(f"{self.describe(is_empty.argmax())} has no points")
+        if len(beyond := np.argwhere((counts < 0) | (counts > limits.VERTICES))):
+            i, k = beyond[0]
             limits.at_most(limits.VERTICES, abs(counts[i, k]), "vertices", self.describe(i, names[k]))
             raise InputError("offsets must not fall")
-        for i, k in np.argwhere((counts == 1) & [kind != "points" for kind in self.parts.values()])[:1]:
+        if len(dots := np.argwhere((counts == 1) & [kind != "points" for kind in self.parts.values()])):
+            i, k = dots[0]
             raise InputError(f"{self.describe(i, names[k])} has only one point")
 
     def _check_coordinates(self) -> None:
@@ -478,14 +482,16 @@ class Outlines(Sequence[Any]):
         rows = np.flatnonzero(~(abs(self.points) < limits.COORDINATE).all(1))
         pieces = np.searchsorted(self.offsets, rows, "right") - 1
         loose = np.array([kind == "points" for kind in self.parts.values()])[pieces % len(self.parts)]
-        for bad in np.flatnonzero(~(loose & np.isnan(self.points[rows]).all(1)))[:1]:
+        if (is_bad := ~(loose & np.isnan(self.points[rows]).all(1))).any():
+            bad = is_bad.argmax()
             (owner, column), point = divmod(pieces[bad], len(self.parts)), self.points[rows[bad]]
-            raise InputError(
+            problem = (
                 f"{self.describe(owner, list(self.parts)[column])} has a coordinate that is NaN, infinite or"
                 f" too large: point {rows[bad] - self.offsets[pieces[bad]]} is {tuple(point.tolist())}"
-                + ". For landmarks of which some are missing, set ends to 'points'"
-                * np.isnan(point).all().item()
             )
+            if np.isnan(point).all():
+                problem += ". For landmarks of which some are missing, set ends to 'points'"
+            raise InputError(problem)
 
 
 def _picked_points(points: Floats, places: list[int]) -> Floats:

@@ -46,7 +46,8 @@ function openImage() {
 
 function nextUnsettledImage() {
   const place = order.indexOf(chosen.image);
-  return [...order.slice(place + 1), ...order.slice(0, place)].find((index) => !isSettled(stateOfImage(work.images[index])));
+  const others = [...order.slice(place + 1), ...order.slice(0, place)];
+  return others.find((index) => !isSettled(stateOfImage(work.images[index])));
 }
 
 function goToNextUnsettled() {
@@ -144,12 +145,15 @@ function renamePart(old) {
   const answer = prompt(`Rename ${old} on all specimens. With no name, it is removed from all.`, old)?.trim();
   if (answer === undefined || answer === old) return;
   if (answer && !checkedName(answer, kindOf(old), work.parts.map(({ name }) => name))) return;
-  const renamed = (map) => new Map([...map].map(([key, value]) => [key === old ? answer : key, value]).filter(([key]) => key));
+  const newName = (name) => (name === old ? answer : name);
+  const renamed = (map) => new Map([...map].map(([name, value]) => [newName(name), value]).filter(([name]) => name));
   const inSpecimen = (one) => ({ ...one, points: renamed(one.points), unchecked: renamed(one.unchecked) });
   changeWork((copy) => {
-    copy.parts = copy.parts.map((part) => (part.name === old ? { ...part, name: answer } : part)).filter(({ name }) => name);
+    copy.parts = copy.parts.map((part) => ({ ...part, name: newName(part.name) })).filter(({ name }) => name);
     copy.images = copy.images.map((image) =>
-      image.specimens.some(({ points }) => points.has(old)) ? { ...image, specimens: image.specimens.map(inSpecimen) } : image,
+      image.specimens.some(({ points }) => points.has(old))
+        ? { ...image, specimens: image.specimens.map(inSpecimen) }
+        : image,
     );
   });
   choosePart(answer || null);

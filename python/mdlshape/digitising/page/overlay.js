@@ -1,6 +1,14 @@
 // Drawing the landmarks, curves and ruler over the image, under the lens, and on the example.
 
-const INK = { own: "#00e0ff", proposed: "#ffb000", chosen: "#ff4fd8", other: "#e8e8e8", rejected: "#9a9a9a", ruler: "#8dff4f" };
+const INK = {
+  own: "#00e0ff",
+  proposed: "#ffb000",
+  chosen: "#ff4fd8",
+  other: "#e8e8e8",
+  rejected: "#9a9a9a",
+  ruler: "#8dff4f",
+};
+const SQUARE = 2; // among the markers of `dots`
 const LENS_POWER = 4;
 const VERTEX_ROOM = 9; // pixels between a curve's vertices, below which they are not drawn
 
@@ -34,7 +42,9 @@ function drawSpecimen(viewer, specimen, { isChosen, names = false, radius = 5 })
     const style = isOut(specimen) ? { "stroke-dasharray": "5 4" } : {};
     edged(viewer.svg, [line], colourOf(name), isChosen ? 1.6 : 0.8, style);
     const isApart = (spot, i) => [spots[i - 1], spots[i + 1]].every((next) => !next || apart(spot, next) > VERTEX_ROOM);
-    if (isChosen && viewer !== example) dots(viewer.svg, spots.filter(isApart), 2.5, colourOf(name), { stroke: "black" }, 2);
+    if (isChosen && viewer !== example) {
+      dots(viewer.svg, spots.filter(isApart), 2.5, colourOf(name), { stroke: "black" }, SQUARE);
+    }
   }
   for (const { name } of placed.filter((part) => part.kind === "landmark")) {
     const [x, y] = viewer.toScreen(specimen.points.get(name)[0]);
@@ -58,7 +68,8 @@ function drawImageMarks(viewer, names) {
     edged(viewer.svg, [ends], colour, 1);
     for (const end of ends) ring(viewer.svg, end, 5, colour);
     const [x, y] = between(ends[0], ends.at(-1), 0.5);
-    if (names) add(viewer.svg, "text", { x, y: y - 10, fill: colour, "text-anchor": "middle" }, `${ruler.length} ${ruler.unit}`);
+    const style = { x, y: y - 10, fill: colour, "text-anchor": "middle" };
+    if (names) add(viewer.svg, "text", style, `${ruler.length} ${ruler.unit}`);
   }
   if (showing.stroke) edged(viewer.svg, [showing.stroke.map(viewer.toScreen)], INK.chosen, 1.4);
 }

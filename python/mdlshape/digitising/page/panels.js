@@ -2,7 +2,9 @@
 
 const rulerFields = find("#ruler").elements;
 let usualRuler = data.ruler ?? { length: 10, unit: "mm" }; // for the next that is clicked
-const imageButtons = new Map(order.map((index) => [index, element("button", element("span", initial.images[index].name))]));
+const imageButtons = new Map(
+  order.map((index) => [index, element("button", element("span", initial.images[index].name))]),
+);
 
 const strong = (text) => element("strong", text);
 const actionButton = (action) => find(`[data-action=${action}]`);
@@ -46,9 +48,11 @@ function showParts() {
     if (specimen.points.get(name) === null) state = "missing";
     else if (specimen.unchecked.has(name)) state = "proposed";
     else if (specimen.points.has(name)) state = specimen.drawing === name ? "begun" : "done";
-    const remark = [kind !== "landmark" && `${kind} curve`, state === "missing" && "missing"].filter(Boolean).join(", ");
+    let remark = kind === "landmark" ? "" : `${kind} curve`;
+    if (state === "missing") remark = "missing";
     const choose = (isDouble) => (isDouble ? renamePart(name) : choosePart(name));
-    return element("li", choiceButton(state, name === chosen.part, choose, element("span", name), element("small", remark)));
+    const words = [element("span", name), element("small", remark)];
+    return element("li", choiceButton(state, name === chosen.part, choose, ...words));
   }
   find("#parts").replaceChildren(...work.parts.map(item));
   find("#parts .chosen")?.scrollIntoView({ block: "nearest" });
@@ -80,9 +84,11 @@ function promptWords() {
   if (specimen.rejected) return [strong(specimen.name), " is rejected. X takes it back, and N begins another."];
   if (isDrawing()) return ["Draw ", strong(part), ": click or drag along it, then press Enter."];
   if (part !== null && isUnplaced(part)) return ["Click ", strong(part), ", or press M if it is missing."];
-  if (isCurve(part) && specimen.points.get(part)) return ["Drag ", strong(part), " to bend it, or hold Shift to draw a stretch afresh."];
+  if (isCurve(part) && specimen.points.get(part)) {
+    return ["Drag ", strong(part), " to bend it, or hold Shift to draw a stretch afresh."];
+  }
   if (part !== null && !isCurve(part)) return ["Click where ", strong(part), " belongs, or press Escape."];
-  if (mayAddLandmark()) return ["Click each landmark in turn, and then press Enter. Or add named ones and curves on the right."];
+  if (mayAddLandmark()) return ["Click each landmark, and then press Enter. Or add names and curves on the right."];
   if (specimen.unchecked.size) return ["Drag what is wrong. Enter accepts, and X rejects."];
   if (order.every((index) => isSettled(stateOfImage(work.images[index])))) {
     return [strong("All are done."), work === downloaded ? ` They are in ${data.file}.` : " Save with Ctrl+S."];
@@ -92,7 +98,8 @@ function promptWords() {
 
 function showPrompt() {
   const [image, specimen] = [chosenImage(), chosenSpecimen()];
-  const isDoubtful = stateOfSpecimen(specimen) === "doubtful" || (stateOfImage(image) === "doubtful" && Boolean(image.doubt));
+  const isImageDoubtful = stateOfImage(image) === "doubtful" && Boolean(image.doubt);
+  const isDoubtful = isImageDoubtful || stateOfSpecimen(specimen) === "doubtful";
   const doubt = isDoubtful ? [` (Note: ${specimen.doubt || image.doubt}.)`] : [];
   find("#prompt").replaceChildren(...promptWords(), ...doubt);
   find("#prompt").title = find("#prompt").textContent;

@@ -10,6 +10,8 @@ let lastClick = { spot: [0, 0], time: -Infinity };
 let brush = 50; // pixels along a curve, either way, that a drag bends
 let isSpaceHeld = false;
 
+const closest = (found) => found.toSorted((a, b) => a.distance - b.distance)[0];
+
 // The nearest point or curve: its `specimen`, `part`, and the `vertex` or else the `foot` on it. Points come first.
 function underPointer(spot) {
   if (!showing.marks) return null;
@@ -32,7 +34,7 @@ function underPointer(spot) {
       curves.push({ specimen, part, vertex: isOnVertex ? vertex : null, foot, distance: foot.distance });
     }
   }
-  const best = (found) => found.filter(({ distance }) => distance * photo.zoom <= GRAB).sort((a, b) => a.distance - b.distance)[0];
+  const best = (found) => closest(found.filter(({ distance }) => distance * photo.zoom <= GRAB));
   // The end of a chosen curve may lie on a landmark, and must still be within reach.
   const chosenCurve = best(curves.filter(({ specimen, part }) => specimen === chosen.specimen && part === chosen.part));
   const isEnd = (hit) => [0, chosenSpecimen().points.get(hit.part).length - 1].includes(hit.vertex);
@@ -53,7 +55,7 @@ function snapped(spot) {
 
 function isOnImage(point) {
   // A point may lie a little outside, as where the border cuts a specimen.
-  return point.every((value, axis) => Math.abs(value - chosenImage().size[axis] / 2) <= 0.55 * chosenImage().size[axis]);
+  return chosenImage().size.every((side, axis) => Math.abs(point[axis] - side / 2) <= 0.55 * side);
 }
 
 function click(spot, press) {
@@ -163,7 +165,7 @@ function nearestCurve(spot) {
       .filter(([part, own]) => own && isCurve(part) && !isOut(one))
       .map(([part, own]) => ({ specimen, part, ...footOn(own, kindOf(part) === "closed", point) })),
   );
-  return feet.sort((a, b) => a.distance - b.distance)[0];
+  return closest(feet);
 }
 
 function onPress(press) {

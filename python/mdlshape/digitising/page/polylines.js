@@ -76,9 +76,12 @@ function smoothed(points, closed) {
     const from = line[edge];
     const [length, direction] = [apart(from, to), heading(from, to)];
     const [atFrom, atTo] = [lean(edge, length), lean(edge + 1, length)];
-    const handle = ([x, y], angle, way) => [x + (way * length * Math.cos(angle)) / 3, y + (way * length * Math.sin(angle)) / 3];
+    const handle = ([x, y], angle, reach) => [x + reach * Math.cos(angle), y + reach * Math.sin(angle)];
     // At a corner or an end, the edge is an arc of a circle.
-    const handles = [handle(from, direction - (atFrom ?? atTo ?? 0), 1), handle(to, direction + (atTo ?? atFrom ?? 0), -1)];
+    const handles = [
+      handle(from, direction - (atFrom ?? atTo ?? 0), length / 3),
+      handle(to, direction + (atTo ?? atFrom ?? 0), -length / 3),
+    ];
     return [from, ...[0.25, 0.5, 0.75].map((share) => onBezier([from, ...handles, to], share))];
   });
   return closed ? dense : [...dense, points.at(-1)];

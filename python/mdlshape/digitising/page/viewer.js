@@ -30,7 +30,8 @@ async function decode(index, picture) {
       return picture;
     }
     const shrink = OVERVIEW_SIDE / Math.max(width, height);
-    const smaller = { resizeWidth: Math.ceil(width * shrink), resizeHeight: Math.ceil(height * shrink), resizeQuality: "medium" };
+    const [resizeWidth, resizeHeight] = [width, height].map((side) => Math.ceil(side * shrink));
+    const smaller = { resizeWidth, resizeHeight, resizeQuality: "medium" };
     Object.assign(picture, { overview: shrink < 1 ? await createImageBitmap(full, smaller) : full, full });
   } catch {
     picture.fault = `${link} cannot be shown. It must stay where it was, as seen from this page's folder.`;
