@@ -11,19 +11,28 @@ pytestmark = pytest.mark.filterwarnings("ignore::mdlshape.Notice")
 
 
 class Tab:
-    """A page in a browser that keeps its storage for the length of a test."""
+    """A browser's tab, and the folder of the page that it shows."""
 
-    def __init__(self, context, folder):
-        self.context, self.folder, self.faults, self.page = context, folder, [], None
+    def __init__(self, context):
+        self.context, self.faults, self.folder, self.page = context, [], None, None
+        self.replace()
 
-    def open(self):
+    def replace(self):
         if self.page:
+            self.wait_until_stored()
             self.page.close()
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("console", lambda message: self.faults.append(message.text))
+
+    def open(self):
+        self.wait_until_stored()
         self.page.goto((self.folder / "digitise.html").as_uri())
         return self.shown()
+
+    def wait_until_stored(self):
+        """For the moment that storing takes, the page would ask before it is left."""
+        self.page.wait_for_function("() => dispatchEvent(new Event('beforeunload', {cancelable: true}))")
 
     def shown(self):
         return self.page.wait_for_function("() => document.body.dataset.shown").json_value()
@@ -59,11 +68,16 @@ class Tab:
         return self.page.locator(selector).inner_text()
 
 
+@pytest.fixture(scope="module")
+def shared_tab(browser):
+    return Tab(browser.new_context(offline=True, viewport={"width": 1100, "height": 560}))
+
+
 @pytest.fixture
-def tab(browser, tmp_path):
-    with browser.new_context(offline=True, viewport={"width": 1100, "height": 560}) as context:
-        yield (tab := Tab(context, tmp_path))
-    assert tab.faults == []
+def tab(shared_tab, tmp_path):
+    shared_tab.folder, shared_tab.faults[:] = tmp_path, []
+    yield shared_tab
+    assert shared_tab.faults == []
 
 
 def ring(centre, radius, count, first=0, last=2 * np.pi):
@@ -86,6 +100,7 @@ def test_clicks_survive_a_reload_and_fit_reads_them_to_a_tenth_of_a_pixel(tab, t
     tab.drag((450, 300), (470, 290))
     tab.click(*spots_on_screen(tab.page))
 
+    tab.wait_until_stored()
     tab.page.reload()
     tab.shown()
     assert (tab.text("#progress"), tab.text("#saved")) == ("3 of 3 done", "Not yet saved")
@@ -152,7 +167,7 @@ def test_curves_are_drawn_smoothed_and_kept_when_the_tab_is_closed(tab, tmp_path
     tab.open()
     to_screen, clicks = tab.to_screen(centres), ring((80, 60), 40, 8)
     tab.click(*to_screen(clicks[:5]))
-    tab.page.wait_for_function("() => dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+    tab.replace()
     tab.open()
     tab.click(*to_screen([*clicks[5:], (10, 10)]))
     tab.press("Backspace")
@@ -197,7 +212,6 @@ def test_work_that_was_never_saved_outlasts_writing_the_page_again(tab, tmp_path
     saved = tab.save()
     tab.press("Enter")
     tab.click(*spots_on_screen(tab.page))
-    tab.page.wait_for_function("() => dispatchEvent(new Event('beforeunload', {cancelable: true}))")
 
     guesses = Outlines.from_arrays(centres + 5, ["spots 0", "spots 1"], point_names=NAMES)
     write_digitiser(tmp_path / "photos", tmp_path / "digitise.html", start_from=[saved, guesses])
