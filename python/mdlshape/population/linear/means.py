@@ -68,7 +68,7 @@ class Means:
         if tree is None:
             weights = points @ np.linalg.pinv(columns, 1e-9)
         else:
-            weights = points @ tree.whitened(np.linalg.pinv(tree.whitened(columns), 1e-9).T).T
+            weights = points @ tree.whitened(np.linalg.pinv(tree.whitened(columns), 1e-9).T.astype(float)).T
         return weights if np.allclose(weights @ columns, points, atol=1e-6 * abs(points).max()) else None
 
     def _setting(self, name: str, given: Variable | None) -> Floats:
