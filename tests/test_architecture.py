@@ -12,52 +12,35 @@ ROOT = Path(__file__).parents[1]
 # Each part may use only those that come before it.
 PYTHON_ORDER = [
     *("errors", "_support", "_core", "specimens", "synthetic", "reading", "correspondence", "published"),
-    *(
-        "warp",
-        "matching",
-        "model",
-        "writing",
-        "io",
-        "distributed",
-        "estimator",
-        "appearance",
-        "find",
-        "loading",
-    ),
-    *("find", "loading", "quality", "population", "plot", "report", "digitising"),
-    *("studies", "cli", "__main__"),
+    *("warp", "matching", "model", "writing", "io", "distributed", "estimator", "appearance", "find"),
+    *("loading", "quality", "population", "plot", "report", "digitising", "studies", "cli", "__main__"),
 ]
 CPP_ORDER = [
-    *(
-        "support",
-        "geometry",
-        "cluster",
-        "phylogeny",
-        "photo",
-        "find",
-        "trees",
-        "warp",
-        "match",
-        "start",
-        "mdl",
-        "slide",
-        "published",
-    ),
-    *("bindings", "tests"),
+    *("support", "geometry", "cluster", "phylogeny", "photo", "find", "trees", "warp", "match", "start"),
+    *("mdl", "slide", "published", "bindings", "tests"),
 ]
 
 
-def layer(module):
-    return ".".join(module[1:3]) if ".".join(module[1:3]) in PYTHON_ORDER else module[1]
+def python_imports():
+    """Return the modules that each one imports, be it at its top, in a function or for annotations."""
+    paths = {}
+    for path in (ROOT / "python" / "mdlshape").rglob("*.py"):
+        name = ".".join(path.relative_to(ROOT / "python").with_suffix("").parts)
+        paths[name.removesuffix(".__init__")] = path
+    imports = {module: set() for module in paths}
+    for module, path in paths.items():
+        package = module if path.stem == "__init__" else module.rpartition(".")[0]
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                source = resolve_name("." * node.level + (node.module or ""), package)
+                names = (f"{source}.{alias.name}" for alias in node.names)
+                imports[module] |= {name if name in paths else source for name in names}
+    return imports
 
 
 def python_uses():
-    for path in (ROOT / "python" / "mdlshape").rglob("*.py"):
-        parts = path.relative_to(ROOT / "python").with_suffix("").parts
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.level:
-                module = resolve_name("." * node.level + (node.module or ""), ".".join(parts[:-1]))
-                yield from ((layer(parts), layer(f"{module}.{name.name}".split("."))) for name in node.names)
+    for module, used in python_imports().items():
+        yield from ((module.split(".")[1], name.split(".")[1]) for name in used - {"mdlshape"})
 
 
 def cpp_uses():
@@ -75,21 +58,7 @@ def test_imports_run_one_way():
 
 
 def test_no_modules_import_each_other_in_a_circle():
-    graph, package = {}, ROOT / "python"
-    for path in (package / "mdlshape").rglob("*.py"):
-        parts = path.relative_to(package).with_suffix("").parts
-        imports = [
-            node
-            for node in ast.parse(path.read_text(encoding="utf-8")).body
-            if isinstance(node, ast.ImportFrom)
-        ]
-        modules = [
-            (resolve_name("." * node.level + (node.module or ""), ".".join(parts[:-1])), node)
-            for node in imports
-        ]
-        graph[".".join(parts)] = {module for module, _ in modules} | {
-            f"{module}.{name.name}" for module, node in modules for name in node.names
-        }
+    graph = python_imports()
     assert graph.keys() <= set(TopologicalSorter(graph).static_order())
 
 
