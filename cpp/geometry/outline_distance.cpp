@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "geometry/ends.h"
+
 namespace mdlshape {
 namespace {
 
@@ -24,7 +26,7 @@ void check_positions(const OutlineSet& outlines, const PositionsView& positions)
 // The signed length of outline from each mark to the next.
 Vector arcs_between(const Eigen::Ref<const Eigen::RowVectorXd>& positions, bool closed) {
   const Index marks = positions.size();
-  Vector arcs(marks - !closed);
+  Vector arcs(steps_between(marks, closed));
   for (Index k = 0; k < arcs.size(); ++k) arcs[k] = positions[(k + 1) % marks] - positions[k];
   if (!closed) return arcs;
   // The arcs go once round in the marks' own direction, and many times in the other.

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "geometry/ends.h"
+
 namespace mdlshape {
 
 Polyline::Polyline(PointsView vertices, bool closed)
@@ -13,7 +15,7 @@ Polyline::Polyline(PointsView vertices, bool closed)
   Complex last = vertices_[0] = {vertices(0, 0), vertices(0, 1)};
   int edges = 0;
   double length = 0;
-  for (Index i = 1; i < count + closed; ++i) {
+  for (Index i = 1; i <= steps_between(count, closed); ++i) {
     const Complex vertex(vertices(i < count ? i : 0, 0), vertices(i < count ? i : 0, 1));
     const double longer = length + std::sqrt(squared(vertex - last));
     // An edge lost in rounding would have no width as a fraction of the length.

@@ -3,6 +3,7 @@
 #include <Eigen/LU>
 #include <cstdint>
 
+#include "geometry/ends.h"
 #include "geometry/smoothing.h"
 
 namespace mdlshape {
@@ -114,7 +115,7 @@ OutlineProfile read_profile(const Polyline& outline, const ImageView<Value>& ima
   const Eigen::ArrayXcd steps = steps_of(points.real()) + Complex(0, 1) * steps_of(points.imag());
   const Eigen::ArrayXcd normals = Complex(0, 1) * steps / (steps.abs2().sqrt() + 1e-9 * outline.length());
   const Eigen::ArrayXcd centred = points - outline.centroid();
-  const double radius = std::sqrt(centred.head(kProfileSteps + !outline.closed()).abs2().mean());
+  const double radius = std::sqrt(centred.head(points_along(kProfileSteps, outline.closed())).abs2().mean());
 
   const auto in_pixels = [&](Complex z) { return Complex(z.real() * scale[0], z.imag() * scale[1]); };
   Eigen::ArrayXXd bands(points.size(), kProfileBands * image.channels);

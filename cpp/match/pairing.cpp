@@ -48,7 +48,8 @@ Vector Pairing::offsets() const {
   for (Index j = 0; j < n; ++j) offsets[j] = double(partners[j + padding_] - padding_ - j);
   for (int pass = 0; pass < kOffsetSmoothings; ++pass) {
     const Vector before = offsets;
-    for (Index j = !closed_; j < n - !closed_; ++j) {
+    const Index first = closed_ ? 0 : 1;
+    for (Index j = first; j < n - first; ++j) {
       offsets[j] = (before[(j + n - 1) % n] + 2 * before[j] + before[(j + 1) % n]) / 4;
     }
   }

@@ -23,7 +23,7 @@ void check_template(const Template& reference, const Atlas& atlas) {
   require_array(reference.points, atlas.loose_points());
   for (size_t c = 0; c < atlas.curves.size(); ++c) {
     const CurveTemplate& curve = reference.curves[c];
-    const Index points = kMatchSteps + !curve.closed();
+    const Index points = points_along(kMatchSteps, curve.closed());
     require_array(curve.contexts, kContextRows, points);
     require_array(curve.shape, 2 * points);
     require_of_model(
@@ -55,7 +55,7 @@ void check_curve(const CurveAtlas& curve) {
                    (curve.arcs & (curve.arcs - 1)) == 0 && curve.samples >= 32 &&
                    curve.samples <= kMostSplineSpans && curve.stride >= 1 &&
                    curve.samples % curve.stride == 0 && curve.samples % kPacket == 0);
-  const Index knots = curve.arcs + !curve.closed();
+  const Index knots = points_along(curve.arcs, curve.closed());
   require_array(curve.places, knots);
   require_of_model((curve.places.array().abs() < 100).all() &&
                    (curve.landmark_knots.array() >= 0 && curve.landmark_knots.array() < int(knots)).all());

@@ -19,7 +19,7 @@ struct CurveAtlas {
   Eigen::VectorXi landmark_knots = {};
 
   bool closed() const { return ends == Ends::kClosed; }
-  Index mark_count() const { return steps + !closed(); }
+  Index mark_count() const { return points_along(steps, closed()); }
 
   // The fraction of the way along the knots of each mark: even, but for those that lie on landmarks.
   Vector mark_places() const;

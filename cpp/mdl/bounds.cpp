@@ -5,8 +5,7 @@
 namespace mdlshape {
 namespace {
 
-constexpr double kClosestKnots = 0.02;  // as a fraction of their even distance
-constexpr double kAtEnd = 3e-4;         // an end this near its bound would cut any step short
+constexpr double kAtEnd = 3e-4;  // an end this near its bound would cut any step short
 
 void keep_curve_in_order(const Hierarchy& hierarchy, VectorView movable, VectorRef knots) {
   const Index arcs = hierarchy.arc_count();
@@ -39,8 +38,9 @@ Matrix without_fixed_ends(const Layout& layout, Matrix movable) {
 
 Matrix free_knots(const Layout& layout, Matrix movable, const Matrix& knots, const Matrix& gradient) {
   for (const CurveLayout& curve : layout.curves) {
+    if (curve.hierarchy.ends() != Ends::kFree) continue;
     const Index first = curve.first_knot, last = first + curve.hierarchy.knot_count() - 1;
-    for (Index i = 0; curve.hierarchy.ends() == Ends::kFree && i < knots.cols(); ++i) {
+    for (Index i = 0; i < knots.cols(); ++i) {
       if (knots(first, i) < kAtEnd && gradient(first, i) > 0) movable(first, i) = 0;
       if (knots(last, i) > 1 - kAtEnd && gradient(last, i) < 0) movable(last, i) = 0;
     }

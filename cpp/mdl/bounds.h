@@ -6,6 +6,10 @@
 
 namespace mdlshape {
 
+// As a share of their even distance. It only keeps knots apart, since the spacing term holds them well above
+// it.
+inline constexpr double kClosestKnots = 0.02;
+
 // All are (knots, specimens). `movable` is of ones and zeros.
 Matrix without_fixed_ends(const Layout& layout, Matrix movable);
 

@@ -6,6 +6,9 @@
 namespace mdlshape {
 namespace {
 
+// As a share of the length. A turn that is made by eye, on a small picture, is no more exact than this.
+constexpr double kLeastTurnSlack = 0.03;
+
 void apply_to_specimen(const Correction& correction, FittedSpecimen& fitted, const Atlas& atlas) {
   if (correction.action == Correction::kLeaveOut) {
     fitted.left_out = true;
@@ -23,9 +26,10 @@ void apply_to_specimen(const Correction& correction, FittedSpecimen& fitted, con
     const double now = place_along(fitted.curve(c), fitted.match(c).path, correction.position);
     // A turn is made by eye, and need only end nearer to where it was sent than to where it was.
     const double slack =
-        exact ? kDistinctMatch : std::clamp(std::abs(wrapped(now - place)) / 3, 0.03, kDistinctMatch);
+        exact ? kDistinctMatch
+              : std::clamp(std::abs(wrapped(now - place)) / 3, kLeastTurnSlack, kDistinctMatch);
     fitted.specimen.curves[c]->anchors.push_back({place, correction.position, slack, correction.mark, exact});
-    // Turning it is to keep the side that the user saw.
+    // Fix the side that the user saw, since the position is on that side's curve.
     if (!fitted.specimen.flipped) fitted.specimen.flipped = fitted.registration().flipped;
   }
 }

@@ -12,6 +12,8 @@ namespace {
 constexpr double kNodeWeight = 1000, kSpacingWeight = 60, kImageWeight = 120;
 constexpr int kRoughPasses = 3, kMostHalvings = 2;
 constexpr double kJointTolerance = 0.4;
+constexpr double kLeastSharedStretch = 0.15;
+constexpr double kLeastSavedShare = 0.01;
 
 using Members = std::vector<FittedSpecimen*>;
 
@@ -30,21 +32,33 @@ void find_starts(std::vector<FittedSpecimen>& all, Atlas& atlas, const Work& wor
 Members choose_members(std::vector<FittedSpecimen>& all, const Atlas& atlas) {
   Members members, incomplete, excluded;
   for (FittedSpecimen& fitted : all) {
-    (fitted.is_excluded(atlas) ? excluded : fitted.lacks_curves ? incomplete : members).push_back(&fitted);
+    if (fitted.is_excluded(atlas)) {
+      excluded.push_back(&fitted);
+    } else if (fitted.lacks_curves) {
+      incomplete.push_back(&fitted);
+    } else {
+      members.push_back(&fitted);
+    }
   }
-  for (FittedSpecimen* fitted : incomplete)
-    (2 * members.size() < all.size() ? members : excluded).push_back(fitted);
-  for (; members.size() < 2; excluded.pop_back()) members.push_back(excluded.back());
+  for (FittedSpecimen* fitted : incomplete) {
+    Members& group = 2 * members.size() < all.size() ? members : excluded;
+    group.push_back(fitted);
+  }
+  while (members.size() < 2) {
+    members.push_back(excluded.back());
+    excluded.pop_back();
+  }
   return members;
 }
 
-// A curve that shares next to nothing with the others is not waited for.
+// Spreads the knots over the stretch of the template that all members cover. Skips a member that would shrink
+// that stretch too far.
 void cut_to_shared_stretch(const Members& members, size_t c, CurveAtlas& curve) {
   Extent shared{-1, 2};
   for (const FittedSpecimen* member : members) {
     const Extent own = extent_of(member->match(c).path);
     const Extent less{std::max(shared.from, own.from), std::min(shared.to, own.to)};
-    if (less.to - less.from > 0.15) shared = less;
+    if (less.to - less.from > kLeastSharedStretch) shared = less;
   }
   curve.places.setLinSpaced(shared.from, shared.to);
 }
@@ -113,16 +127,17 @@ bool is_compact(const Members& members, const Atlas& atlas, const Work& work) {
       own = Vector::LinSpaced(path.size(), path[0], path[path.size() - 1]).head(own.size());
     }
   }
-  return cost.shape_length(knots) < 0.99 * cost.shape_length(even) + 0.1;
+  return cost.shape_length(knots) < (1 - kLeastSavedShare) * cost.shape_length(even) + 0.1;
 }
 
 // On smooth curves that differ little, following every faint bend can cost more than the model saves. The
-// local terms then give way, but not to follow the outlines where the images show better.
+// weights of curvature and elasticity are then halved, unless images guide the marks.
 SearchSummary optimise_compactly(const Members& members, int passes, Atlas& atlas, const Work& work) {
   double tolerance = kJointTolerance;
   for (int halvings = 0;; ++halvings) {
+    const bool is_first = halvings == 0;
     const SearchSummary summary =
-        optimise_jointly(members, passes, tolerance, halvings == 0, atlas, work.part(halvings > 0, 1));
+        optimise_jointly(members, passes, tolerance, is_first, atlas, work.part(is_first ? 0 : 1, 1));
     if (halvings == kMostHalvings || atlas.starts.reference.has_profiles()) return summary;
     place_alone(members, atlas, work.part(1, 1));
     if (is_compact(members, atlas, work.part(1, 1))) return summary;

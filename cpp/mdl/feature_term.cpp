@@ -26,14 +26,16 @@ Array reliability_of(const CurveSamples& samples, Index features) {
   if constexpr (std::is_same_v<Features, CurvatureFeatures>) {
     return shares / count + 1e-6f;
   } else {
-    // Most of an image is no anatomy, so what chance shares earns nothing, and a little more earns little.
+    // Most of an image is no anatomy. So subtract the share that chance gives, and below take the power 1.5.
     shares = ((shares - 1) / (count - 1)).max(0.f);
     // A band has about as many independent values as it has ups and downs, however finely it is sampled.
     Eigen::ArrayXf contrasts = Eigen::ArrayXf::Constant(features, 1e-9f);
     for (const CurveSample& curve : samples.curves)
       contrasts += curve.profile.square().colwise().sum().transpose();
     Eigen::ArrayXf values = (squares.colwise().sum().transpose() / contrasts).sqrt() / float(kPi);
-    for (Index f = 0; f < features; ++f) values[f] *= !reaches_far(f);
+    for (Index f = 0; f < features; ++f) {
+      if (reaches_far(f)) values[f] = 0;
+    }
     // The term is a mean over the bands, but colour is to add to brightness and not to dilute it.
     return (shares * shares.sqrt()).rowwise() * values.transpose() * float(features / kProfileBands) + 1e-6f;
   }

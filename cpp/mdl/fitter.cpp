@@ -8,7 +8,7 @@ namespace mdlshape {
 namespace {
 
 // Half as many passes leave the error against landmarks 1% higher.
-constexpr int kFitPasses = 6, kFitIterations = 10;
+constexpr int kFitPasses = 6, kFitIterations = 10, kRoughFitPasses = 2;
 // In nats. A missed corner costs from a hundred to tens of thousands more than any member of the set does.
 // Real outlines that are a few dozen over gain nothing by a second search, which may yet end in another
 // minimum.
@@ -17,9 +17,12 @@ constexpr double kCostSlack = 50;
 // A curve that ends short of the template has its last knots squeezed, and no two share a place.
 Vector kept_on_curve(Vector knots, Ends ends) {
   if (ends == Ends::kClosed) return knots;
-  const Eigen::ArrayXd room = Eigen::ArrayXd::LinSpaced(knots.size(), 0, 0.02);
-  knots = knots.array().max(room).min(0.98 + room);
-  if (ends == Ends::kFixed) std::tie(knots[0], knots[knots.size() - 1]) = std::pair(0, 1);
+  const Eigen::ArrayXd room = Eigen::ArrayXd::LinSpaced(knots.size(), 0, kClosestKnots);
+  knots = knots.array().max(room).min(1 - kClosestKnots + room);
+  if (ends == Ends::kFixed) {
+    knots[0] = 0;
+    knots[knots.size() - 1] = 1;
+  }
   return knots;
 }
 
@@ -145,7 +148,7 @@ void Fitter::minimise(FittedSpecimen& fitted, const Vector& movable) {
   // It may have missed a corner.
   knots = matched;
   rough_cost_.set_specimen(fitted.configuration(atlas_));
-  GradientSearch(rough_cost_, movable).run(knots, 2, kFitIterations, tolerance);
+  GradientSearch(rough_cost_, movable).run(knots, kRoughFitPasses, kFitIterations, tolerance);
   if (descend(knots) < direct) fitted.knots = knots;
 }
 

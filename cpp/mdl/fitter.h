@@ -20,7 +20,7 @@ struct FittedSpecimen {
   const CurveMatch& match(size_t c) const { return *registration().curves[c]; }
   const SmoothCurve& curve(size_t c) { return specimen.curves[c]->curve(match(c).orientation); }
 
-  // Whether it is to have no say in where the others' marks go.
+  // Whether it is left out of the joint search.
   bool is_excluded(const Atlas& atlas) const {
     return left_out || start.outlier || (start.mirrored && !atlas.starts.handedness.mixed());
   }

@@ -26,11 +26,11 @@ class Hierarchy {
   Ends ends() const { return ends_; }
   bool closed() const { return ends_ == Ends::kClosed; }
   Index size() const { return size_; }
-  Index mark_count() const { return size_ + !closed(); }
+  Index mark_count() const { return points_along(size_, closed()); }
   const std::vector<Index>& nodes() const { return nodes_; }
   Index node_count() const { return Index(nodes_.size()); }
   Index arc_count() const { return Index(knot_marks_.size()) - 1; }
-  Index knot_count() const { return arc_count() + !closed(); }
+  Index knot_count() const { return points_along(arc_count(), closed()); }
 
   // For k from 0 to arc_count(): the mark at the k-th boundary of the arcs, its knot, and its position.
   Index mark_at(Index k) const { return knot_marks_[k]; }

@@ -6,11 +6,18 @@
 #include <vector>
 
 #include "geometry/smoothing.h"
+#include "mdl/bounds.h"
 
 namespace mdlshape {
 namespace {
 
 constexpr double kCoinciding = 0.03;  // as a fraction of the length
+// A fixed end does not move, so only a landmark this near to it may take its mark.
+constexpr double kNearEnd = 0.01;
+// A moved mark takes with it the knots within twice the move, and within so many arcs besides.
+constexpr double kDraggedArcs = 3;
+// A mark that its free knots move by less than this share of their own move is held by its neighbours.
+constexpr double kLeastLeverage = 0.05;
 
 struct Pair {
   double from, to;
@@ -39,8 +46,9 @@ bool bend(std::vector<Pair> pairs, bool closed, Pair low, Pair high, VectorRef v
 // Where a landmark lies on the one before it, or just short of it, it is moved a little way beyond.
 void separate(std::vector<Pair>& pairs, bool closed) {
   for (size_t i = 1; i < pairs.size(); ++i) {
-    const double least = pairs[i - 1].to + 0.02 * (pairs[i].from - pairs[i - 1].from);
-    if (pairs[i].to < pairs[i - 1].to + 1e-6 && pairs[i].to > least - kCoinciding && (closed || least < 0.98))
+    const double least = pairs[i - 1].to + kClosestKnots * (pairs[i].from - pairs[i - 1].from);
+    if (pairs[i].to < pairs[i - 1].to + 1e-6 && pairs[i].to > least - kCoinciding &&
+        (closed || least < 1 - kClosestKnots))
       pairs[i].to = least;
   }
 }
@@ -48,7 +56,7 @@ void separate(std::vector<Pair>& pairs, bool closed) {
 }  // namespace
 
 Vector with_end(const VectorView& knots, bool closed) {
-  Vector path(knots.size() + closed);
+  Vector path(steps_between(knots.size(), closed) + 1);
   path.head(knots.size()) = knots;
   if (closed) path[knots.size()] = knots[0] + 1;
   return path;
@@ -64,25 +72,25 @@ LandmarkGrid grid_through(Vector places, Ends ends, Index arcs, Index steps) {
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return places[a] < places[b]; });
 
-  // A fixed end is not searched for, so it serves only a landmark that is meant to be there.
-  constexpr double kNearEnd = 0.01;
-  const Index first = ends == Ends::kFixed && places[order.front()] > kNearEnd;
-  const Index last = slots - (closed || (ends == Ends::kFixed && places[order.back()] < 1 - kNearEnd));
+  const bool is_start_barred = ends == Ends::kFixed && places[order.front()] > kNearEnd;
+  const bool is_end_barred = closed || (ends == Ends::kFixed && places[order.back()] < 1 - kNearEnd);
+  const Index first = is_start_barred ? 1 : 0, last = is_end_barred ? slots - 1 : slots;
   require(count <= last - first + 1, "there are more landmarks than marks to put on them; raise n_marks");
   for (Index i = 0; i < count; ++i) {
     const Index nearest = std::lround(places[order[i]] * double(slots));
     slot[i] = std::min(std::max(nearest, i == 0 ? first : slot[i - 1] + 1), last - (count - 1 - i));
   }
 
-  LandmarkGrid grid{Eigen::VectorXi(count), Vector::LinSpaced(arcs + 1, 0, 1).head(arcs + !closed)};
+  LandmarkGrid grid{Eigen::VectorXi(count),
+                    Vector::LinSpaced(arcs + 1, 0, 1).head(points_along(arcs, closed))};
   std::vector<Pair> pairs;
   for (Index i = 0; i < count; ++i) {
     grid.knots[order[i]] = int(slot[i] * spacing);
     pairs.push_back({double(slot[i]) / double(slots), places[order[i]]});
   }
   const double boundary = 0.5 / double(slots);
-  const Pair low{0, first ? 0 : std::min(0.0, pairs.front().to - boundary)};
-  const Pair high{1, last < slots ? 1 : std::max(1.0, pairs.back().to + boundary)};
+  const Pair low{0, is_start_barred ? 0 : std::min(0.0, pairs.front().to - boundary)};
+  const Pair high{1, is_end_barred ? 1 : std::max(1.0, pairs.back().to + boundary)};
   require(bend(pairs, closed, low, high, grid.places), "two landmarks lie at the same place on the outlines");
   return grid;
 }
@@ -102,7 +110,7 @@ bool pin_landmarks(const SmoothCurve& curve, const Vector& landmarks, const Eige
     if (std::isnan(landmarks[l])) continue;
     // At the very end of an open curve, room is left for the knots that lie beyond the landmark's.
     const Index knot = landmark_knots[l], boundary = knots.size() - 1 - knot;
-    const double position = curve.from_outline(landmarks[l]), room = 0.02 / double(knots.size() - 1);
+    const double position = curve.from_outline(landmarks[l]), room = kClosestKnots / double(knots.size() - 1);
     pairs.push_back(
         {knots[knot],
          curve.closed() ? position : std::clamp(position, room * double(knot), 1 - room * double(boundary))});
@@ -128,11 +136,12 @@ bool pin_landmarks(const SmoothCurve& curve, const Vector& landmarks, const Eige
 
 void pin_mark(const SmoothCurve& curve, double place, double position, VectorRef knots, VectorRef movable) {
   const bool closed = curve.closed();
-  const Index arcs = knots.size() - !closed, before = std::min(Index(place * double(arcs) + 1e-9), arcs - 1);
+  const Index arcs = steps_between(knots.size(), closed),
+              before = std::min(Index(place * double(arcs) + 1e-9), arcs - 1);
   const double past = place * double(arcs) - double(before), now = value_at(with_end(knots, closed), place);
   const auto apart = [&](double a, double b) { return closed ? wrapped(a - b) : a - b; };
   const double distance = apart(curve.from_outline(position), now),
-               reach = 2 * std::abs(distance) + 3 / double(arcs);
+               reach = 2 * std::abs(distance) + kDraggedArcs / double(arcs);
   Vector shares =
       knots.unaryExpr([&](double knot) { return std::max(1 - std::abs(apart(knot, now)) / reach, 0.0); });
   shares.array() *= movable.array();
@@ -140,7 +149,7 @@ void pin_mark(const SmoothCurve& curve, double place, double position, VectorRef
   if (!closed && place < 1) shares[arcs] = 0;
   const Index after = (before + 1) % knots.size();
   const double share = (1 - past) * shares[before] + past * shares[after];
-  if (share < 0.05) return;
+  if (share < kLeastLeverage) return;
   knots += shares * (distance / share);
   if (past < 1 - 1e-9) movable[before] = 0;
   if (past > 1e-9) movable[after] = 0;

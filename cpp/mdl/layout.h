@@ -16,7 +16,7 @@ struct CurveLayout {
   Index first_knot = 0, first_mark = 0;
   Index profile_columns = 0;  // none, unless images guide its marks
 
-  Index mark_count() const { return hierarchy.size() / stride + !hierarchy.closed(); }
+  Index mark_count() const { return points_along(hierarchy.size() / stride, hierarchy.closed()); }
 
   // The curve's rows of a vector or matrix that has one for every knot of a specimen.
   template <class Knots>

@@ -31,9 +31,14 @@ void Placement::record(const SpecimenSet& set, Index i, FittedSpecimen& fitted, 
     first_knot += own.places.size();
   }
   const RegisteredStart& start = fitted.start;
-  flags[i] = kIsReversed * reversed | kIsFlipped * fitted.registration().flipped |
-             kIsMirrored * start.mirrored | kIsAmbiguous * start.ambiguous | kIsOutlier * start.outlier |
-             kIsDisordered * fitted.disordered | kIsLeftOut * fitted.left_out;
+  flags[i] = 0;
+  if (reversed) flags[i] |= kIsReversed;
+  if (fitted.registration().flipped) flags[i] |= kIsFlipped;
+  if (start.mirrored) flags[i] |= kIsMirrored;
+  if (start.ambiguous) flags[i] |= kIsAmbiguous;
+  if (start.outlier) flags[i] |= kIsOutlier;
+  if (fitted.disordered) flags[i] |= kIsDisordered;
+  if (fitted.left_out) flags[i] |= kIsLeftOut;
 }
 
 std::vector<Index> curve_parts(const SpecimenSet& set) {

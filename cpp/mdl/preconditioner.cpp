@@ -73,9 +73,12 @@ void Preconditioner::build(const Cost& cost, const Matrix& knots, const Matrix& 
   inverses_.resize(size_t(count) * curves.size());
   scratch_.resize(count / per_block + 1);
   couplings_.clear();
-  for (size_t c = 0; cost.node_weight() > 0 && c < curves.size(); ++c)
-    couplings_.push_back(
-        Block::Zero(whole_packets(curves[c].hierarchy.node_count()), curves[c].hierarchy.node_count()));
+  if (cost.node_weight() > 0) {
+    for (const CurveLayout& curve : curves) {
+      const Index nodes = curve.hierarchy.node_count();
+      couplings_.push_back(Block::Zero(whole_packets(nodes), nodes));
+    }
+  }
   std::vector<std::vector<Block>> sums(scratch_.size(), couplings_);
   cost.work().for_blocks(count, per_block, [&](Index begin, Index end) {
     const Index block = begin / per_block;

@@ -58,7 +58,7 @@ std::vector<CurveAtlas> lay_out_curves(const SpecimenSet& set, const Annotations
       curve.arcs *= 2;
     curve.samples = std::min(kSamplesPerArc * curve.arcs, kMostSplineSpans);
     curve.clockwise = rules.given && curve.closed() && mostly_clockwise(set, parts[c]);
-    curve.places = Vector::LinSpaced(curve.arcs + 1, 0, 1).head(curve.arcs + !curve.closed());
+    curve.places = Vector::LinSpaced(curve.arcs + 1, 0, 1).head(points_along(curve.arcs, curve.closed()));
     curves.push_back(std::move(curve));
   }
   for (Index before = 0; model_steps(curves) > kMostModelSteps && model_steps(curves) != before;) {

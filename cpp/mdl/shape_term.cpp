@@ -8,6 +8,7 @@ namespace mdlshape {
 namespace {
 
 constexpr Index kPoseRows = 4;
+constexpr double kLeastStiffness = 0.05;
 constexpr double kMeanStep = 1e-7;  // after which the mean is some fifty times nearer than that
 
 // Writes the smaller of the two Gram matrices, which have the same eigenvalues, and solves it.
@@ -118,7 +119,8 @@ double ShapeTerm::evaluate(const MarkSamples& samples, Index i, Vector& gradient
 
 void ShapeTerm::set_hessian(const MarkSamples& samples, Index i, bool member, MarkHessian& hessian) const {
   const double share = leverage(samples, i);
-  const double stiffness = member ? std::max(1 - share - 1 / count, 0.05) : 1 / std::max(share, 1.0);
+  const double stiffness =
+      member ? std::max(1 - share - 1 / count, kLeastStiffness) : 1 / std::max(share, 1.0);
   const Complex factor =
       inner(samples.shapes.col(i), mean) * std::sqrt(2 * stiffness / cut) / samples.sizes[i];
   const Index marks = mean.size() / 2;

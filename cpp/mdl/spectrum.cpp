@@ -75,7 +75,11 @@ void Spectrum::find_values(double trace) {
       for (Index lane = 0, k = first; lane < lanes; ++lane, ++k) {
         if (low_[k] == high_[k]) continue;
         const Index rank = Index(above[lane]);
-        (rank > k ? low_ : high_)[k] = x[lane];
+        if (rank > k) {
+          low_[k] = x[lane];
+        } else {
+          high_[k] = x[lane];
+        }
         const double newton = x[lane] - 1 / (pole_sum[lane] - others[lane]);
         const bool trusted =
             round < kNewtonRounds && (rank == k || rank == k + 1) && low_[k] <= newton && newton <= high_[k];

@@ -9,7 +9,10 @@ namespace {
 
 // Matches are no finer than the first. Past the second, a peak would take in a quarter turn either way.
 constexpr double kLeastSpread = 0.03, kMostSpread = 0.1;
+constexpr double kFirstSpread = 0.06, kFirstStrayShare = 0.3;
 constexpr int kFitRounds = 8;
+constexpr double kCentreNats = 3;
+constexpr double kPeakReach = 0.1;
 constexpr size_t kMostPeaksTried = 64;
 
 double peak_density(const AnglePrior& prior, double angle) {
@@ -27,7 +30,7 @@ double AnglePrior::length(double angle) const {
 AnglePrior fit_angle_prior(const std::vector<double>& angles, double by_chance, double more_strays) {
   if (angles.size() < 2) return {};
   const double count = double(angles.size());
-  AnglePrior prior{densest(angles, true), 0.06, 0.3};
+  AnglePrior prior{densest(angles, true), kFirstSpread, kFirstStrayShare};
   for (int round = 0; round < kFitRounds; ++round) {
     double followers = 1e-9, sum = 0, squares = 0;
     for (double angle : angles) {
@@ -41,8 +44,8 @@ AnglePrior fit_angle_prior(const std::vector<double>& angles, double by_chance, 
     prior = {prior.centre + shift, std::clamp(std::sqrt(variance), kLeastSpread, kMostSpread),
              (std::max(count - followers, 0.0) + more_strays) / (count + 1)};
   }
-  // Stating the centre takes about three nats, and the spread and the share half the log of the count each.
-  double length = 3 + std::log(count) + by_chance * count;
+  // Stating the spread and the share takes half the log of the count each.
+  double length = kCentreNats + std::log(count) + by_chance * count;
   for (double angle : angles) length += prior.length(angle);
   return length < 0 ? prior : AnglePrior{};
 }
@@ -53,9 +56,12 @@ double densest(std::vector<double> values, bool cyclic) {
   for (size_t i = 0; i < values.size(); i += 1 + (values.size() - 1) / kMostPeaksTried) {
     double near = 0;
     for (double value : values) {
-      near += std::max(0.1 - std::abs(cyclic ? wrapped(value - values[i]) : value - values[i]), 0.0);
+      near += std::max(kPeakReach - std::abs(cyclic ? wrapped(value - values[i]) : value - values[i]), 0.0);
     }
-    if (near > most + 1e-9) std::tie(most, best) = std::pair(near, values[i]);
+    if (near > most + 1e-9) {
+      most = near;
+      best = values[i];
+    }
   }
   return best;
 }

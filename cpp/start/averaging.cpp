@@ -13,6 +13,10 @@ namespace {
 constexpr AnglePrior kFirstTwist{0, 0.05, 0.01};
 // A specimen may well be laid down askew, but its parts hardly ever turn round in it.
 constexpr double kStrayPartsExpected = 0.002;
+constexpr size_t kFewestForTwist = 8;
+constexpr double kShortShare = 0.3;
+constexpr double kShortestExtent = 0.1;
+constexpr double kDissentingMiss = 0.2;
 constexpr double kLeastLandmarkSpread = 0.005, kMostLandmarkSpread = 0.08;
 
 // One specimen's curve, as it was matched.
@@ -33,7 +37,7 @@ void resample_paths(const MatchedCurves& curves, const Vector& places) {
 }
 
 Vector mean_shape(const MatchedCurves& curves) {
-  Matrix shapes(2 * (kMatchSteps + !curves[0].prepared->closed()), curves.size());
+  Matrix shapes(2 * points_along(kMatchSteps, curves[0].prepared->closed()), curves.size());
   for (size_t i = 0; i < curves.size(); ++i) {
     shapes.col(i) = shape_along(*curves[i].prepared, *curves[i].match);
     normalise(shapes.col(i));
@@ -63,12 +67,13 @@ Extent keep_long_curves(MatchedCurves& curves) {
   }
   std::sort(froms.begin(), froms.end());
   std::sort(tos.rbegin(), tos.rend());
-  const Extent usual{froms[7 * curves.size() / 10], tos[7 * curves.size() / 10]};
+  const size_t cut = size_t((1 - kShortShare) * double(curves.size()) + 1e-9);
+  const Extent usual{froms[cut], tos[cut]};
   const auto is_short = [&](const MatchedCurve& curve) {
     return extent_of(curve.match->path).from > usual.from || extent_of(curve.match->path).to < usual.to;
   };
   curves.erase(std::remove_if(curves.begin(), curves.end(), is_short), curves.end());
-  return usual.to - usual.from > 0.1 ? usual : extent_of(curves[0].match->path);
+  return usual.to - usual.from > kShortestExtent ? usual : extent_of(curves[0].match->path);
 }
 
 // Returns the curves to average.
@@ -96,7 +101,7 @@ Contexts mean_contexts(const MatchedCurves& curves, const Work& work) {
   const Index count = Index(curves.size());
   const bool closed = curves[0].prepared->closed();
   std::vector<Contexts> sums((count + kSpecimensPerBlock - 1) / kSpecimensPerBlock,
-                             Contexts::Zero(kContextRows, kMatchSteps + !closed));
+                             Contexts::Zero(kContextRows, points_along(kMatchSteps, closed)));
   work.for_blocks(count, kSpecimensPerBlock, [&](Index begin, Index end) {
     Contexts& sum = sums[begin / kSpecimensPerBlock];
     for (Index i = begin; i < end; ++i) {
@@ -132,7 +137,8 @@ Vector landmark_places(const MatchedCurves& curves) {
     if (agreeing.empty() && dissenting.empty()) continue;
     places[l] = densest(agreeing.empty() ? dissenting : agreeing, closed);
     for (size_t i = 0; i < curves.size(); ++i) {
-      if (std::abs(closed ? wrapped(seen[i] - places[l]) : seen[i] - places[l]) > 0.2) dissents[i] = true;
+      if (std::abs(closed ? wrapped(seen[i] - places[l]) : seen[i] - places[l]) > kDissentingMiss)
+        dissents[i] = true;
     }
   }
   return places;
@@ -181,8 +187,8 @@ void average(const MatchedCurves& curves, bool given, CurveTemplate& reference, 
   reference.landmark_spread = landmark_spread(curves, reference);
   std::vector<double> twists;
   for (const auto& [prepared, match, pose] : curves) twists.push_back(turn_of(match->factor / pose.factor));
-  // A few specimens cannot pay for a prior of their own, and yet do not show that the parts turn freely.
-  reference.twist = curves.size() < 8 ? kFirstTwist : fit_angle_prior(twists, 0, kStrayPartsExpected);
+  reference.twist =
+      curves.size() < kFewestForTwist ? kFirstTwist : fit_angle_prior(twists, 0, kStrayPartsExpected);
 }
 
 // That of its first curve, which follows from the shape, or else one in which its points are of about unit
@@ -242,8 +248,9 @@ Template mean_template(const Specimens& specimens, std::vector<Registration>& re
     double count = 0;
     for (size_t i = 0; i < specimens.size(); ++i) {
       const Complex point = registrations[i].pose.undo(specimens[i]->point(k, registrations[i].flipped));
-      if (is_known(point))
-        mean.points[k] = ++count == 1 ? point : mean.points[k] + (point - mean.points[k]) / count;
+      if (!is_known(point)) continue;
+      ++count;
+      mean.points[k] = count == 1 ? point : mean.points[k] + (point - mean.points[k]) / count;
     }
   }
   return mean;

@@ -7,12 +7,14 @@
 namespace mdlshape {
 namespace {
 
-constexpr OrderRules kOrderRules{10, 0.02f};
-constexpr OrderRules kHeldInPlace{kHeldReach, kOrderRules.penalty};
+constexpr int kMatchBand = 10;
+constexpr float kStretchCost = 0.02f;
+constexpr double kEvenShare = 0.05;
 constexpr double kPathSmoothing = 1;  // in steps
 // Unrelated profiles cost about as much as a poor match of shapes.
 constexpr double kImageWeight = 0.08 * kMatchSteps;
 constexpr size_t kMostShifts = 6;
+constexpr float kMostExtraCost = 0.5f;
 constexpr double kSameMatch = 3.0 / kMatchSteps;
 
 using SharedCosts = std::shared_ptr<const MatchCosts>;
@@ -39,7 +41,8 @@ CurveMatch match_from(OrderedMatch ordered, int orientation, bool closed, const 
 }
 
 CurveMatch held_match(const SharedCosts& costs, int orientation, int shift) {
-  CurveMatch match = match_from(match_closed(*costs, kHeldInPlace, shift), orientation, true, costs);
+  CurveMatch match =
+      match_from(match_closed(*costs, {kHeldReach, kStretchCost}, shift), orientation, true, costs);
   match.held = true;
   return match;
 }
@@ -51,8 +54,8 @@ CurveMatch open_match(PreparedCurve& prepared, int orientation, const CurveTempl
   }
   const SharedCosts costs = costs_against(prepared.contexts(orientation), reference);
   const MatchCosts by_image = profile_costs(prepared, orientation, reference, kImageWeight);
-  return match_from(match_open(*with_images(costs, by_image), kOrderRules), orientation, false, costs,
-                    by_image);
+  return match_from(match_open(*with_images(costs, by_image), {kMatchBand, kStretchCost}), orientation, false,
+                    costs, by_image);
 }
 
 // The best two, and any others that cost little more. Those on the flank of a better one give its match
@@ -71,7 +74,7 @@ std::vector<int> cheapest_shifts(const Eigen::ArrayXf& by_shift) {
     shift += kFlank;  // where equal costs would give the same match
   }
   std::stable_sort(shifts.begin(), shifts.end(), [&](int a, int b) { return by_shift[a] < by_shift[b]; });
-  const float most = 1.5f * by_shift[shifts[0]] + 0.01f;
+  const float most = (1 + kMostExtraCost) * by_shift[shifts[0]] + float(kLeastMatchCost);
   while (shifts.size() > 2 && (shifts.size() > kMostShifts || by_shift[shifts.back()] > most))
     shifts.pop_back();
   return shifts;
@@ -80,9 +83,9 @@ std::vector<int> cheapest_shifts(const Eigen::ArrayXf& by_shift) {
 }  // namespace
 
 CurveMatches::CurveMatches(PreparedCurve& prepared, const CurveTemplate& reference, bool flipped, bool given)
-    : prepared_(&prepared), orientation_(flipped * kMirrored) {
+    : prepared_(&prepared), orientation_(flipped ? kMirrored : 0) {
   if (reference.closed()) {
-    orientation_ |= flipped * kReversed;  // so that it runs the same way round
+    if (flipped) orientation_ |= kReversed;  // so that it runs the same way round
     find_closed(reference, given);
   } else {
     add(reference, open_match(prepared, orientation_, reference));
@@ -99,14 +102,14 @@ void CurveMatches::find_closed(const CurveTemplate& reference, bool given) {
   const SharedCosts costs = with_images(context_costs_, by_image);
   std::vector<int> shifts{0};
   if (!given) {
-    costs_by_shift_ = cyclic_bounds(*costs, kOrderRules.penalty);
+    costs_by_shift_ = cyclic_bounds(*costs, kStretchCost);
     shifts = cheapest_shifts(costs_by_shift_);
     // They are kept as a bound on the cost of the shape, which the images' share would spoil.
     if (by_image.size() > 0) costs_by_shift_ -= costs_by_shift_.minCoeff();
   }
   for (int shift : shifts)
-    add(reference,
-        match_from(match_closed(*costs, kOrderRules, shift), orientation_, true, context_costs_, by_image));
+    add(reference, match_from(match_closed(*costs, {kMatchBand, kStretchCost}, shift), orientation_, true,
+                              context_costs_, by_image));
 
   if (given) return;
   const auto hold = [&](double position, double place) {
@@ -148,7 +151,8 @@ void CurveMatches::add(const CurveTemplate& reference, CurveMatch match) {
 Vector path_from(const Eigen::ArrayXd& places, bool closed) {
   const Eigen::ArrayXd smooth =
       smoothed(places, kPathSmoothing, closed ? Boundary::kPeriodic : Boundary::kStraight);
-  return 0.95 * smooth + 0.05 * Eigen::ArrayXd::LinSpaced(kMatchSteps + 1, smooth[0], smooth[kMatchSteps]);
+  return (1 - kEvenShare) * smooth +
+         kEvenShare * Eigen::ArrayXd::LinSpaced(kMatchSteps + 1, smooth[0], smooth[kMatchSteps]);
 }
 
 void describe_match(PreparedCurve& prepared, const CurveTemplate& reference, CurveMatch& match) {
@@ -183,7 +187,8 @@ double distance_between(const CurveMatch& a, const CurveMatch& b) {
 }
 
 Vector shape_along(PreparedCurve& prepared, const CurveMatch& match) {
-  return shape_of(prepared.curve(match.orientation).at(match.path.head(kMatchSteps + !prepared.closed())));
+  return shape_of(
+      prepared.curve(match.orientation).at(match.path.head(points_along(kMatchSteps, prepared.closed()))));
 }
 
 Matrix profile_along(PreparedCurve& prepared, const CurveMatch& match) {
@@ -195,7 +200,7 @@ Matrix profile_along(PreparedCurve& prepared, const CurveMatch& match) {
 MatchCosts profile_costs(PreparedCurve& prepared, int orientation, const CurveTemplate& reference,
                          double weight) {
   if (!is_guided(prepared, reference)) return {};
-  const Index n = kMatchSteps + !reference.closed();
+  const Index n = points_along(kMatchSteps, reference.closed());
   const CurveMatch straight{orientation, 0, Vector::LinSpaced(kMatchSteps + 1, 0, 1)};
   const Eigen::MatrixXf own = profile_along(prepared, straight).topRows(n).cast<float>(),
                         wanted = reference.profile.topRows(n).cast<float>();

@@ -12,6 +12,9 @@ namespace mdlshape {
 // How many steps a match may stray from a shift that it is held to.
 inline constexpr int kHeldReach = 2;
 
+inline constexpr double kLeastMatchCost = 0.01;
+inline constexpr double kLeastProfileResidual = 0.05;
+
 inline int cyclic_step(long step) { return int((step % kMatchSteps + kMatchSteps) % kMatchSteps); }
 
 struct CurveMatch {
@@ -38,10 +41,10 @@ struct CurveMatch {
   bool flipped() const { return orientation & kMirrored; }
 
   // The ratio of two costs tells more than their difference, down to what equal shapes cost.
-  double log_cost() const { return std::log(cost + 0.01); }
+  double log_cost() const { return std::log(cost + kLeastMatchCost); }
 
   // What the template's profile leaves unexplained. It too stops short of nothing.
-  double profile_residual() const { return 1 - 0.95 * likeness * likeness; }
+  double profile_residual() const { return 1 - (1 - kLeastProfileResidual) * likeness * likeness; }
 };
 
 // What the user knows of how the specimens were laid out.
@@ -102,7 +105,7 @@ Vector shape_along(PreparedCurve& prepared, const CurveMatch& match);
 // (kMatchSteps + 1, columns): the curve's profile along a path, of unit norm.
 Matrix profile_along(PreparedCurve& prepared, const CurveMatch& match);
 
-// Whether the images have a say in how this curve matches.
+// Whether the images count in the cost of this curve's matches.
 inline bool is_guided(const PreparedCurve& prepared, const CurveTemplate& reference) {
   return prepared.has_profile() && reference.profile.size() > 0;
 }

@@ -31,7 +31,7 @@ Handedness find_handedness(const std::vector<Registrations>& rankings) {
   for (const Registrations& ranked : rankings) {
     if (const auto asymmetry = asymmetry_of(ranked)) {
       sizes.push_back(std::abs(*asymmetry));
-      flipped += *asymmetry < 0;
+      if (*asymmetry < 0) ++flipped;
     }
   }
   if (sizes.empty()) return {};

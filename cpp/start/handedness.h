@@ -8,13 +8,15 @@
 
 namespace mdlshape {
 
+inline constexpr double kLeastMixedShare = 0.25;
+
 struct Handedness {
   bool handed = false;
   double flipped_share = 0.5;
   double sharpness = 0;  // the log odds of being of the template's hand, over the asymmetry
 
   // Whether so many are mirror images that they are part of what is modelled.
-  bool mixed() const { return handed && flipped_share > 0.25; }
+  bool mixed() const { return handed && flipped_share > kLeastMixedShare; }
 
   // Each ranking is of both sides.
   bool is_mirror_image(const Registrations& ranked) const;

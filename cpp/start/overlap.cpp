@@ -11,6 +11,8 @@ constexpr int kScalesEachWay = 10;
 constexpr double kScaleStep = 1.08;     // so that either curve may be twice as long as the other
 constexpr double kLeastOverlap = 0.35;  // of each
 constexpr Index kSlack = 6;             // how many edges the ends may move when a match stretches
+constexpr float kLeastMiss = 0.005f;
+constexpr double kStretchPenalty = 1.5;
 
 // The unit directions of the edges between the points, as x and y.
 Eigen::ArrayX2f directions_of(const Points& points) {
@@ -25,7 +27,7 @@ Eigen::ArrayX2f directions_of(const Points& points) {
 template <class Value>
 Value overlap_cost(const Value& miss, const Value& shared) {
   using std::sqrt;
-  return (miss + 0.005f) / (shared * sqrt(shared));
+  return (miss + kLeastMiss) / (shared * sqrt(shared));
 }
 
 // The curve is cut into as many edges as `own` has, and the template's first edge lies on edge `offset`.
@@ -59,7 +61,9 @@ RigidMatch best_offset(Eigen::ArrayX2f own, const Eigen::ArrayX2f& wanted) {
     const OffsetLanes costs = overlap_cost(misses, OffsetLanes(counts.square() / float(steps * kMatchSteps)));
     for (Index lane = 0; lane < kOffsetsAtOnce && first + lane <= steps - least; ++lane) {
       if (costs[lane] >= best.cost) continue;
-      std::tie(best.offset, best.miss, best.cost) = std::tuple(first + lane, misses[lane], costs[lane]);
+      best.offset = first + lane;
+      best.miss = misses[lane];
+      best.cost = costs[lane];
       best.turn = Complex(along[lane], across[lane]);
     }
   }
@@ -84,7 +88,7 @@ MatchCosts edge_costs(const RigidMatch& rigid, const Eigen::ArrayX2f& wanted) {
 
 Overlap stretched(const RigidMatch& rigid, const Eigen::ArrayX2f& wanted) {
   const OrderedMatch match =
-      match_open(edge_costs(rigid, wanted), {int(kSlack), float(1.5 * rigid.miss + 1e-3)});
+      match_open(edge_costs(rigid, wanted), {int(kSlack), float(kStretchPenalty * rigid.miss + 1e-3)});
   Eigen::ArrayXd places(kMatchSteps + 1);
   for (Index j = 0; j <= kMatchSteps; ++j) {
     // A point lies between two edges, and the first and last have only one.

@@ -10,6 +10,7 @@ namespace {
 constexpr double kPointWeight = 0.125;  // in a pose, beside a whole curve
 constexpr double kAnchorNats = 1e5;     // what the user knows outweighs all else
 constexpr double kLayoutSharpness = 8;  // as a curve's, for the residual of the Procrustes fit of all parts
+constexpr double kLeastLayoutResidual = 1e-3;
 constexpr double kImageSharpness = 20;  // half the number of independent values in a profile, roughly
 
 // The sums of a Procrustes fit of the template to a specimen, over the parts that both have.
@@ -176,9 +177,11 @@ Registration SpecimenMatches::at_turn(const Template& reference, const SideConve
         result.margin = std::min(result.margin, length(c, other) - own);
     }
   }
-  const double residual = reference.has_layout() * sums.residual();
-  const double layout_length = reference.has_layout() * kLayoutSharpness * std::log(residual + 1e-3);
-  result.misfit += residual;
+  double layout_length = 0;
+  if (reference.has_layout()) {
+    layout_length = kLayoutSharpness * std::log(sums.residual() + kLeastLayoutResidual);
+    result.misfit += sums.residual();
+  }
   result.shape_length += layout_length;
   result.length += layout_length + conventions.length(turn);
   return result;
@@ -187,11 +190,13 @@ Registration SpecimenMatches::at_turn(const Template& reference, const SideConve
 void soften_paths(Specimen& specimen, const Template& reference, const Conventions& conventions,
                   Registration& registration) {
   for (size_t c = 0; c < reference.curves.size(); ++c) {
-    AnglePrior turns =
-        reference.has_layout() ? reference.curves[c].twist : conventions[registration.flipped].turn;
-    turns.centre += reference.has_layout() * turn_of(registration.pose.factor);
-    if (registration.curves[c])
-      soften_path(*specimen.curves[c], reference.curves[c], turns, *registration.curves[c]);
+    if (!registration.curves[c]) continue;
+    AnglePrior turns = conventions[registration.flipped].turn;
+    if (reference.has_layout()) {
+      turns = reference.curves[c].twist;
+      turns.centre += turn_of(registration.pose.factor);
+    }
+    soften_path(*specimen.curves[c], reference.curves[c], turns, *registration.curves[c]);
   }
 }
 

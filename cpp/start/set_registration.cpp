@@ -9,6 +9,9 @@ namespace mdlshape {
 namespace {
 
 constexpr double kLeastSharpness = 4, kMostSharpness = 30;
+constexpr double kLeastMarginVariance = 0.01;
+constexpr double kShareNats = 2;
+constexpr double kUsualStrayShare = 0.1;
 constexpr double kImposedSpread = 0.04, kNearlyNever = 1e-6;
 // In turns: about 25 degrees, by which things that are laid out alike by hand still differ.
 constexpr double kUsualSpread = 0.07;
@@ -38,7 +41,7 @@ struct ObservedLayouts {
         if (!one.curves[c]) continue;
         starts[c].push_back(one.curves[c]->start);
         bearings[c].push_back(one.curves[c]->bearing);
-        backwards[c] += one.curves[c]->backwards;
+        if (one.curves[c]->backwards) ++backwards[c];
       }
     }
   }
@@ -60,14 +63,14 @@ double length_under(const Conventions& conventions, const Registration& one) {
 
 double fit_share(double ones, double count) {
   const bool pays =
-      count * (std::log(2) - entropy(ones / std::max(count, 1.0))) > 0.5 * std::log(count + 1) + 2;
+      count * (std::log(2) - entropy(ones / std::max(count, 1.0))) > 0.5 * std::log(count + 1) + kShareNats;
   return pays ? expected_share(ones, count) : 0.5;
 }
 
 AnglePrior fit_turn(const std::vector<double>& turns, Layouts layouts) {
   if (layouts == Layouts::kAny) return {};
   const AnglePrior fitted = fit_angle_prior(turns, kSavedByChance);
-  // A few specimens cannot pay for a common pose, but the user's word is enough.
+  // A small set is too little evidence for a common pose, so impose one if the user has stated it.
   if (layouts == Layouts::kAlike && fitted.is_uniform() && !turns.empty())
     return {densest(turns, true), kUsualSpread, expected_share(0, double(turns.size()))};
   return fitted;
@@ -105,7 +108,8 @@ double fit_sharpness(const SetRegistration& set, size_t c) {
   }
   if (margins.size() < 2) return set.reference.curves[c].sharpness;
   const auto [mean, deviation] = mean_spread(margins);
-  return std::clamp((2 * mean - deviation) / (deviation * deviation + 0.01), kLeastSharpness, kMostSharpness);
+  return std::clamp((2 * mean - deviation) / (deviation * deviation + kLeastMarginVariance), kLeastSharpness,
+                    kMostSharpness);
 }
 
 // (coordinates, specimens): a few points of each curve, and the loose points, in the template's frame at unit
@@ -164,8 +168,12 @@ void SetRegistration::average(bool with_conventions) {
     for (Index i = begin; i < end; ++i) soften_paths(*specimens[i], reference, conventions, best[i]);
   });
   reference = mean_template(specimens, best, reference, rules.given, *work);
-  conventions = with_conventions ? fit_conventions(*this, best) : no_conventions(reference.curves.size());
-  for (size_t c = 0; with_conventions && c < reference.curves.size(); ++c)
+  if (!with_conventions) {
+    conventions = no_conventions(reference.curves.size());
+    return;
+  }
+  conventions = fit_conventions(*this, best);
+  for (size_t c = 0; c < reference.curves.size(); ++c)
     reference.curves[c].sharpness = fit_sharpness(*this, c);
 }
 
@@ -205,7 +213,7 @@ Conventions SetRegistration::as_they_were_traced() const {
 
 double SetRegistration::evidence_for(Conventions proposed) const {
   const auto widen = [](AnglePrior& prior) {
-    if (!prior.is_uniform()) prior = {prior.centre, kUsualSpread, 0.1};
+    if (!prior.is_uniform()) prior = {prior.centre, kUsualSpread, kUsualStrayShare};
   };
   for (SideConventions& side : proposed) {
     widen(side.turn);

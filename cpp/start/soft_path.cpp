@@ -51,7 +51,7 @@ Eigen::ArrayXd mean_offsets(const BandCosts& costs, int reach, bool closed) {
   constexpr Index kMargin = 8;
   Eigen::Array<float, kLanes + 2 * kMargin, 2> padded = decltype(padded)::Zero();
   const auto take_step = [&](Index step, Index way) {
-    float* state = &padded(kMargin, way < 0);
+    float* state = &padded(kMargin, way < 0 ? 1 : 0);
     const auto moved = [&](Index by) { return Band::Map(state - by); };
     const Index along = step < 0 ? step + n : step, j = way > 0 ? along : n - 1 - along;
     Band reached;
@@ -106,7 +106,7 @@ void soften_path(PreparedCurve& prepared, const CurveTemplate& reference, const 
   if (reference.ends == Ends::kFree) return;
   const bool closed = reference.closed();
   const int shift = closed ? int(std::lround((match.path.mean() - 0.5) * kMatchSteps)) : 0;
-  const Index points = kMatchSteps + !closed;
+  const Index points = points_along(kMatchSteps, closed);
   const auto band_of = [&](const MatchCosts& costs) { return diagonal_band(costs, shift - kCentre, kLanes); };
   const auto follow_costs = [&](const BandCosts& costs) {
     Eigen::ArrayXd steps = Eigen::ArrayXd::LinSpaced(kMatchSteps + 1, shift, shift + kMatchSteps);

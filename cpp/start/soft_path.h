@@ -11,7 +11,8 @@
 
 namespace mdlshape {
 
-// `turns` is where the curve is expected to turn its template. A round one is not let drift away from there.
+// `turns` is where the curve is expected to turn its template. A closed curve's path is shifted back if it
+// strays from that.
 void soften_path(PreparedCurve& prepared, const CurveTemplate& reference, const AnglePrior& turns,
                  CurveMatch& match);
 

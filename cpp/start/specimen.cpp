@@ -18,7 +18,8 @@ const Contexts& PreparedCurve::contexts(int orientation) {
   Contexts& own = contexts_[orientation];
   if (own.size() > 0) return own;
   if (orientation == 0) {
-    const Points points = curve(0).at(Vector::LinSpaced(kMatchSteps + 1, 0, 1).head(kMatchSteps + !closed()));
+    const Points points =
+        curve(0).at(Vector::LinSpaced(kMatchSteps + 1, 0, 1).head(points_along(kMatchSteps, closed())));
     own = blended_contexts(points, tangents_of(points, closed()));
     return own = own.cwiseSqrt();
   }

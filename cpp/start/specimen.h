@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "geometry/ends.h"
 #include "geometry/profile.h"
 #include "match/shape_context.h"
 
@@ -34,8 +35,11 @@ class PreparedCurve {
   PreparedCurve(SmoothCurve curve, Vector landmarks);
 
   // `profile` must outlive the curve. `origin` is as in Profile.
-  void set_profile(const OutlineProfile& profile, double origin) { given_ = &profile, origin_ = origin; }
-  bool has_profile() const { return given_; }
+  void set_profile(const OutlineProfile& profile, double origin) {
+    given_ = &profile;
+    origin_ = origin;
+  }
+  bool has_profile() const { return given_ != nullptr; }
 
   bool closed() const { return curves_[0]->closed(); }
   const Vector& landmarks() const { return landmarks_; }

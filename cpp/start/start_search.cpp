@@ -11,7 +11,11 @@ namespace mdlshape {
 namespace {
 
 constexpr double kSureOdds = 2;  // in nats
-constexpr size_t kFewestForOutliers = 8, kSeeds = 48;
+constexpr size_t kSeeds = 48;
+constexpr size_t kFewestForOutliers = 8;
+constexpr double kOutlierRatio = 2, kOutlierDeviations = 4, kOutlierMargin = 0.03;
+constexpr double kLeastMirrorExcess = 0.3;
+constexpr int kImageRounds = 2;
 // Sets are compared by their leading modes: those with over this share of the variance count as modes.
 constexpr double kCutShare = 0.05;
 // No convention saves a specimen more nats than this, so one that costs its shape more is not tried.
@@ -27,7 +31,11 @@ constexpr double kMostOverruled = 0.25;
 
 // In nats. Specimens are mostly laid out alike, so a few round ones that cannot show it are taken to be. A
 // few dozen can show it and must, since otherwise the way that they happen to lie would enter their scores.
-double prior_odds_of_common_pose(double count) { return std::max(6 - count / 4, -3.0); }
+constexpr double kMostOddsOfPose = 6, kOddsLostPerSpecimen = 0.25, kLeastOddsOfPose = -3;
+
+double prior_odds_of_common_pose(double count) {
+  return std::max(kMostOddsOfPose - kOddsLostPerSpecimen * count, kLeastOddsOfPose);
+}
 
 // Keeps the specimens whose rankings pass, if they are at least two and have every curve among them.
 template <class Predicate>
@@ -57,12 +65,12 @@ void register_to(Template reference, SetRegistration& set) {
   set.match();
 }
 
-// The fewer specimens are the mirror images, unless the user has said which are.
+// Mirrors the template if most specimens match it flipped, unless the user has given any specimen's side.
 void side_with_majority(SetRegistration& set) {
   size_t flipped = 0;
   for (size_t i = 0; i < set.specimens.size(); ++i) {
     if (set.specimens[i]->flipped) return;
-    flipped += set.rankings[i][0].flipped;
+    if (set.rankings[i][0].flipped) ++flipped;
   }
   if (2 * flipped > set.specimens.size()) register_to(mirrored_template(set.reference), set);
 }
@@ -72,7 +80,8 @@ void learn_misfits(const SetRegistration& set, StartModel& model) {
   for (const Registrations& ranked : set.rankings) misfits.push_back(ranked[0].misfit);
   const Spread spread = median_spread(misfits);
   model.typical_misfit = spread.centre;
-  model.outlier_misfit = 2 * spread.centre + 4 * spread.deviation + 0.03;
+  model.outlier_misfit =
+      kOutlierRatio * spread.centre + kOutlierDeviations * spread.deviation + kOutlierMargin;
   if (misfits.size() < kFewestForOutliers)
     model.outlier_misfit += *std::max_element(misfits.begin(), misfits.end());
 }
@@ -109,9 +118,9 @@ Specimens register_by_shape(SetRegistration& set, const std::vector<Ends>& ends,
   return seeds.specimens;
 }
 
-// A set that shape has split between two ways round stays split, since its template suits the split. So a
-// convention is imposed on it for a round, and kept if the whole then has a shorter description, or if it is
-// `known` to hold. Returns how many specimens it has turned, if it is kept.
+// If shape has matched half of a set one way round and half the other, the template is their mean and keeps
+// them so. So a convention is imposed on the set for a round, and kept if the whole then has a shorter
+// description, or if it is `known` to hold. Returns how many specimens it has turned, if it is kept.
 std::optional<size_t> try_convention(SetRegistration& set, const Conventions& proposed, bool known) {
   SetRegistration trial = set;
   trial.conventions = proposed;
@@ -158,7 +167,7 @@ void try_images(SetRegistration& set, const std::vector<Ends>& ends, StartModel&
   const bool kept = std::equal(by_shape.begin(), by_shape.end(), set.rankings.begin(),
                                [](auto& a, auto& b) { return !differ(a[0], b[0]); });
   if (set.rules.reflect) side_with_majority(set);
-  for (int round = 0; round < (kept ? 2 : 4); ++round) set.refine();
+  for (int round = 0; round < (kept ? kImageRounds : 2 * kImageRounds); ++round) set.refine();
   learn_misfits(set, model);
 }
 
@@ -170,7 +179,8 @@ RegisteredStart flagged_start(Specimen& specimen, Registrations ranked, const St
   const double misfit = start.ranked[0].misfit;
   start.outlier = misfit > model.outlier_misfit;
   start.ambiguous = log_odds_of_best(start.ranked) < kSureOdds;
-  if (hands.handed && !rules.reflect && (hands.mixed() || misfit > 1.3 * model.typical_misfit)) {
+  if (hands.handed && !rules.reflect &&
+      (hands.mixed() || misfit > (1 + kLeastMirrorExcess) * model.typical_misfit)) {
     SpecimenMatches both_sides(specimen, model.unmirrored, {true, rules.given});
     start.mirrored = hands.is_mirror_image(
         both_sides.rank(model.unmirrored, no_conventions(specimen.curves.size()), {true, rules.given}));

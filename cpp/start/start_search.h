@@ -17,7 +17,8 @@ struct StartModel {
   // Whether the starts rest on a common pose that neither the user nor the shapes vouch for.
   bool pose_assumed = false;
 
-  // Whether the way that a specimen lies, or where and which way it was traced, has a say in its starts.
+  // Whether the way that a specimen lies, or where and which way it was traced, counts in choosing its
+  // starts.
   bool follows_pose() const { return !conventions[0].turn.is_uniform(); }
   bool follows_tracing() const;
 };
@@ -29,7 +30,7 @@ struct RegisteredStart {
   bool mirrored = false;   // it looks like their mirror image, and was not allowed to be flipped
 };
 
-// Outliers, and mirror images if they are few, have no say in the model. `ends` has one for each curve.
+// Outliers, and mirror images if they are few, are left out of the template. `ends` has one for each curve.
 std::pair<StartModel, std::vector<RegisteredStart>> search_starts(const Specimens& specimens,
                                                                   const std::vector<Ends>& ends,
                                                                   MatchRules rules, const Work& work);

@@ -8,6 +8,8 @@
 
 namespace mdlshape {
 
+inline constexpr double kFirstSharpness = 12;
+
 struct CurveTemplate {
   Ends ends = Ends::kClosed;
   // Both at kMatchSteps + 1 points, or one fewer if closed.
@@ -19,8 +21,9 @@ struct CurveTemplate {
   Vector landmarks = {};           // their places along the curve; NaN where no specimen has them
   double landmark_spread = 0.005;  // how far from those places they lie on average
   AnglePrior twist = {};           // how far the curve turns against its specimen
-  double sharpness = 12;  // the log odds between two matches, over the log of the ratio of their costs
-  Matrix profile = {};    // the mean of profile_along, of unit norm. Empty unless the images agree
+  double sharpness =
+      kFirstSharpness;  // the log odds between two matches, over the log of the ratio of their costs
+  Matrix profile = {};  // the mean of profile_along, of unit norm. Empty unless the images agree
 
   bool closed() const { return ends == Ends::kClosed; }
 

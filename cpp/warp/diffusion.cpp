@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "geometry/ends.h"
 #include "warp/affine.h"
 
 namespace mdlshape {
@@ -76,7 +77,7 @@ class Diffusion {
   }
 
  private:
-  Index edges() const { return even_.size() - !closed_; }
+  Index edges() const { return steps_between(even_.size(), closed_); }
   Points on_b(const Vector& places) const { return b_.at(positions(places)); }
   Points fitted(const Vector& places) const {
     return map_points(fit_motion(points_, on_b(places), AffineKind::kSimilarity), points_);
