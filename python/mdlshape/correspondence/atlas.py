@@ -63,13 +63,14 @@ class Atlas:
         if len(names) == 1 and not others and UNNAMED in (first, *names):
             outlines = replace(outlines, parts={names[0]: outlines.parts[first]})
         elif names == [UNNAMED] or (first == UNNAMED and not others and UNNAMED not in names):
+            advice = "; pick one with part= (--part)" if others else ""
             raise InputError(
                 f"the model has {_parts_in_words(names)}, but these specimens have"
-                f" {_parts_in_words([first, *others])}" + "; pick one with part= (--part)" * bool(others)
+                f" {_parts_in_words([first, *others])}{advice}"
             )
-        for name in (name for name in outlines.parts if name not in names):
-            for owner in outlines.having(name)[:1]:
-                check_part_names([name], names, f"specimen {outlines.names[owner]!r}")
+        for name in outlines.parts:
+            if name not in names and len(owners := outlines.having(name)):
+                check_part_names([name], names, f"specimen {outlines.names[owners[0]]!r}")
         outlines = outlines.with_parts({name: outlines.parts.get(name) for name in names})
         for part in self.parts.each:
             if not part.is_curve:

@@ -92,7 +92,7 @@ class JointSample:
             flipped_by_side(self._outlines, flipped_sides),
             self._profiles,
             corrections,
-            [part.size - (not part.closed) for part in self.parts.curves],
+            [part.steps for part in self.parts.curves],
             settings["reflect"] or any(flipped_sides.values()),
             settings["start"] == "given",
             settings["pose"],

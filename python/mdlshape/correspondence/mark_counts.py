@@ -9,7 +9,7 @@ from .._support.arguments import checked_mark_count, whole_number
 from ..errors import InputError
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
-from ..specimens.parts import Parts, check_part_names
+from ..specimens.parts import Parts, check_part_names, points_along
 from ..specimens.survey import survey_of
 
 MarkCounts = int | Mapping[str, int]
@@ -40,7 +40,9 @@ def lay_out_marks(outlines: Outlines, ends: Mapping[str, str], n_marks: MarkCoun
         fewest = 8 if 8 * len(curves) <= n_marks else 4
         least = np.array([max(fewest, 1 << held.count(name).bit_length()) for name in curves])
         steps = _shared_out(n_marks, _usual_lengths(outlines, {name: ends[name] for name in curves}), least)
-    counts = {name: count + (ends[name] != "closed") for name, count in zip(curves, steps, strict=True)}
+    counts = {
+        name: points_along(count, ends[name] == "closed") for name, count in zip(curves, steps, strict=True)
+    }
     parts = Parts(ends, [counts.get(name) or outlines.point_count(name) for name in ends])
     limits.at_most(limits.ALL_MARKS, parts.mark_count, "marks", "each specimen")
     if parts.mark_count < 3:
@@ -53,7 +55,8 @@ def _usual_lengths(outlines: Outlines, curves: Mapping[str, str]) -> Floats:
     logs = np.full((len(outlines), len(curves)), np.nan)
     for column, name in enumerate(curves):
         part = survey_of(outlines.part(name), 1)
-        logs[outlines.having(name), column] = np.log(part.length + part.end_gap * (curves[name] == "closed"))
+        lengths = part.length + part.end_gap if curves[name] == "closed" else part.length
+        logs[outlines.having(name), column] = np.log(lengths)
     logs = logs[np.isfinite(logs).any(1)]
     usual = np.zeros(len(curves))
     for _ in range(2):

@@ -16,7 +16,7 @@ def for_core(outlines: Outlines, parts: Parts) -> _core.mdl.SpecimenSet:
         bare = np.flatnonzero(~counts[:, [part.is_curve for part in parts.each]].any(1))
         check_sizes(outlines[bare], np.concatenate(loose, axis=1)[bare])
     # The core wants NaN for each point of a missing part of loose ones.
-    absent = (counts == 0) * [0 if part.is_curve else part.size for part in parts.each]
+    absent = np.where(counts == 0, [0 if part.is_curve else part.size for part in parts.each], 0)
     if absent.any():
         points = np.insert(points, np.repeat(outlines.offsets[:-1], absent.ravel()), np.nan, axis=0)
     offsets = np.append(0, (counts + absent).cumsum()).astype(np.int64)

@@ -26,5 +26,7 @@ def flipped_by_side(outlines: Outlines, flipped: Mapping[str, bool]) -> Floats:
 
 def _sides_of(outlines: Outlines) -> list[str]:
     titles = titles_like("side", outlines.facts)
-    sides = (text.strip().casefold() for title in titles[:1] for text in as_labels(outlines.facts[title]))
+    if not titles:
+        return []
+    sides = (text.strip().casefold() for text in as_labels(outlines.facts[titles[0]]))
     return [_SYNONYMS.get(side, side) for side in sides]

@@ -88,7 +88,8 @@ def _skeleton(batch: Outlines, most: int) -> Outlines:
     has, seen, rows = batch.counts > 0, Counter[bytes](), []
     for row, choice in enumerate(map(bytes, has)):
         seen[choice] += 1
-        rows += [row] * (seen[choice] <= most)
+        if seen[choice] <= most:
+            rows.append(row)
     offsets, parts = np.append(0, has[rows].cumsum()), dict.fromkeys(batch.parts, "points")
     return Outlines(np.zeros((offsets[-1], 2)), offsets, [batch.names[i] for i in rows], parts={**parts})
 

@@ -110,11 +110,17 @@ def _check_loose(shapes: Outlines) -> None:
         )
     starts = shapes.offsets[:-1]
     extents = np.maximum.reduceat(shapes.points, starts) - np.minimum.reduceat(shapes.points, starts)
-    for i in np.flatnonzero(np.isnan(extents[:, 0]))[:1]:
+    incomplete = np.isnan(extents[:, 0])
+    if incomplete.any():
+        i = int(incomplete.argmax())
         raise InputError(f"{shapes.describe(i)} has missing points, which points in no order cannot have")
-    for i in np.flatnonzero(extents.max(1) < 1e-100)[:1]:
+    sizeless = extents.max(1) < 1e-100
+    if sizeless.any():
+        i = int(sizeless.argmax())
         raise InputError(f"{shapes.describe(i)} has all its points at one place")
-    for i in np.flatnonzero(np.diff(shapes.offsets) < 3)[:1]:
+    too_few = np.diff(shapes.offsets) < 3
+    if too_few.any():
+        i = int(too_few.argmax())
         raise InputError(f"{shapes.describe(i)} has only two points; matching loose points needs three")
 
 

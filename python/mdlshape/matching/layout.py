@@ -51,7 +51,7 @@ class Layouts(NamedTuple):
             weights.append(np.isfinite(own[0]) * (_LANDMARK_WEIGHT if kind == "points" else 1.0))
         values, weight = np.nan_to_num(np.dstack(columns)), np.hstack(weights)
         values[0] -= (values[0] * weight).sum(1, keepdims=True) / weight.sum(1, keepdims=True).clip(1e-300)
-        values *= weight > 0
+        values[:, weight == 0] = 0
         values /= abs(values).max((0, 2), keepdims=True).clip(1e-300)
         return cls(np.array(specimens.names, object), weight, values[0], values[1:])
 
@@ -68,14 +68,16 @@ def fit_layouts(a: Layouts, b: Layouts, rotate: bool) -> tuple[Floats, Floats]:
     """Return (a, b) Procrustes distances over what both have, and the angles that turn each b onto each a."""
 
     def summed(of_a: np.ndarray, of_b: np.ndarray) -> np.ndarray:
-        return (of_a * a.weights) @ (of_b * (b.weights > 0)).swapaxes(-1, -2)
+        return (of_a * a.weights) @ np.where(b.weights > 0, of_b, 0).swapaxes(-1, -2)
 
     ones_a, ones_b = np.ones_like(a.weights), np.ones_like(b.weights)
     total = summed(ones_a, ones_b)
     sum_a, sum_b, weight = summed(a.places, ones_b), summed(ones_a, b.places), total.clip(1e-300)
     size_a = summed(_squares(a), ones_b) - abs(sum_a) ** 2 / weight
     size_b = summed(ones_a, _squares(b)) - abs(sum_b) ** 2 / weight
-    for i, j in np.argwhere((total < 3 * _LANDMARK_WEIGHT) | (np.minimum(size_a, size_b) < _ROUNDING))[:1]:
+    incomparable = (total < 3 * _LANDMARK_WEIGHT) | (np.minimum(size_a, size_b) < _ROUNDING)
+    if incomparable.any():
+        i, j = np.argwhere(incomparable)[0]
         raise InputError(
             f"specimens {a.names[i]!r} and {b.names[j]!r} cannot be compared: they need a curve in common,"
             " or three landmarks that are not at one place"
@@ -116,7 +118,7 @@ def _moments(curves: Outlines, closed: bool) -> Complexes:
     starts, lasts = curves.offsets[:-1], curves.offsets[1:] - 1
     points = as_complex(curves.points)
     steps = np.roll(points, -1) - points
-    steps[lasts] = (points[starts] - points[lasts]) * closed
+    steps[lasts] = points[starts] - points[lasts] if closed else 0
     lengths, counts = abs(steps), curves.counts[:, 0]
     shares = lengths / np.repeat(np.add.reduceat(lengths, starts), counts)
 

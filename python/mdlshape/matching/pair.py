@@ -12,7 +12,7 @@ from ..correspondence.procrustes import as_complex, as_xy
 from ..errors import InputError
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats, Specimen
-from ..specimens.parts import EndsLike
+from ..specimens.parts import EndsLike, steps_between
 from ..specimens.survey import packed
 from ..warp import Warp, similarity, thin_plate
 from ..warp.landmarks import dimensions
@@ -66,9 +66,8 @@ class Match:
         return thin_plate(self.source, self.target, core.smoothing)
 
     def __repr__(self) -> str:
-        return (
-            f"<Match: distance {self.distance:.4f}, {len(self.pairs):,} pairs{', mirrored' * self.mirrored}>"
-        )
+        side = ", mirrored" if self.mirrored else ""
+        return f"<Match: distance {self.distance:.4f}, {len(self.pairs):,} pairs{side}>"
 
 
 def match(
@@ -173,5 +172,5 @@ def _vertex_pairs(a: Floats, b: Floats, positions: Floats, ends: str) -> NDArray
 
 def _vertex_positions(outline: Floats, ends: str) -> Floats:
     """Return the position of each vertex. A closed outline's first comes again at the end, as 1."""
-    vertices = np.arange(len(outline) + (ends == "closed"), dtype=float)
+    vertices = np.arange(steps_between(len(outline), ends == "closed") + 1, dtype=float)
     return packed(Outlines.from_arrays([outline]), ends).vertex_positions(vertices[None])[0]

@@ -50,7 +50,8 @@ def distances_by_side(
     a: WithLayouts, b: WithLayouts, job: MatchJob, threads: int, progress: Progress | None = None
 ) -> Iterator[Floats]:
     """Yield the (a, b) distances, then those to b's mirror images if they count. Parts flip together."""
-    share = 1 / (3 - (a is b)) if job.reflect else 1
+    rounds = 2 if a is b else 3
+    share = 1 / rounds if job.reflect else 1
     yield _distances(a, b, job, threads, part_of(progress, 0, share))
     if job.reflect:
         # A mirror image is sampled the other way round, so the distance is symmetric only as a mean of both.

@@ -28,7 +28,7 @@ def matched_pair(
             ax.plot(*points.T, "-" if part.ends else ".", color=colour)
         has_curves = any(part.ends for part in (match, *match.parts.values()))
         handles += ax.plot([], [], "-" if has_curves else ".", color=colour)
-    labels = [names[0], f"{names[1]}{' (mirrored)' * match.mirrored}"]
+    labels = [names[0], f"{names[1]} (mirrored)" if match.mirrored else names[1]]
     add_legend(ax, handles, labels, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2)
     ax.set_title(f"distance {match.distance:.3f}")
     return ax

@@ -12,6 +12,7 @@ from ..correspondence.positions import Mask
 from ..errors import InputError
 from ..specimens.outlines import Outlines
 from ..specimens.packing import Floats
+from ..specimens.parts import steps_between
 from .nodes import Hierarchy, node_marks
 
 
@@ -79,7 +80,7 @@ class AnnotationReader:
         knots = self._knots()
         if count == len(knots):
             return knots
-        arcs = count - (self.ends != "closed")
+        arcs = steps_between(count, self.ends == "closed")
         if arcs and self.n_marks % arcs == 0:
             marks = [k * self.n_marks // arcs for k in range(count)]
             if name != "master" or set(marks) <= set(knots):
@@ -104,7 +105,9 @@ class AnnotationReader:
         reach = np.gcd(knots, self.n_marks)  # to a node's parents: it halves from each level to the next
         known = np.isfinite(positions[:, knots])
         deepest = np.where(known, reach, self.n_marks).min(1, keepdims=True)
-        for i, k in np.argwhere(~known & (reach > deepest))[:1]:
+        lacking = ~known & (reach > deepest)
+        if lacking.any():
+            i, k = np.argwhere(lacking)[0]
             raise InputError(
                 f"{name}: {self.outlines.describe(i)} lacks mark {knots[k]} but has marks on a deeper level;"
                 " only the deepest level may be given in part"

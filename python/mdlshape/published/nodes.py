@@ -9,6 +9,7 @@ from .. import _core
 from .._support.arguments import real_number, whole_number
 from ..errors import InputError
 from ..specimens.packing import Floats
+from ..specimens.parts import points_along
 
 Hierarchy = _core.published.Hierarchy
 
@@ -26,7 +27,7 @@ def make_hierarchy(ends: str, n_marks: int, nodes: Iterable[int] | None) -> Hier
 
 def node_marks(nodes: Iterable[int], ends: str, n_marks: int) -> list[int]:
     """Return the index of each node's mark. It is the node's number, but 0 for the start."""
-    start = n_marks + (ends != "closed")
+    start = points_along(n_marks, ends == "closed")
     return [0 if node == start else node for node in nodes]
 
 

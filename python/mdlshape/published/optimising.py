@@ -148,6 +148,8 @@ def _unpadded(padded: Any, lengths: Any) -> list[Any]:
         sizes, counts = [len(row) for row in rows], np.asarray(lengths, float).reshape(len(rows))
     except (TypeError, ValueError):
         raise InputError("lengths must have one number for each row of a matrix of outlines") from None
-    for i in np.flatnonzero((counts != counts.round()) | (counts < 0) | (counts > sizes))[:1]:
+    impossible = (counts != counts.round()) | (counts < 0) | (counts > sizes)
+    if impossible.any():
+        i = int(impossible.argmax())
         raise InputError(f"lengths gives {counts[i]:g} points to outline '{i}', whose row has {sizes[i]}")
     return [row[: int(count)] for row, count in zip(rows, counts, strict=True)]

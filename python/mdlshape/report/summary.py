@@ -68,7 +68,7 @@ def what_was_read(result: Correspondence) -> dict[str, str]:
 
 def concerns(result: Correspondence, missed: Missed) -> list[Concern]:
     """Return what needs a look, each with the specimens that the model fits worst first."""
-    outlines, marks = result.outlines, sum(part.size - (not part.closed) for part in result.parts.curves)
+    outlines, marks = result.outlines, sum(part.steps for part in result.parts.curves)
     usual = np.median(missed.greatest)
     detailed = missed.greatest > max(_MISSED_ON_ONE, 3 * usual)
     flags = [

@@ -63,7 +63,8 @@ def _measures(points: Points, offsets: Rows, closed: bool) -> Floats:
     points = points - points[starts][owners]  # so that each ends on an edge to the origin, as does the next
     following = np.append(points[1:], 0)
     steps = abs(following - points)
-    steps[offsets[1:] - 1] *= closed
+    if not closed:
+        steps[offsets[1:] - 1] = 0
     perimeter = np.add.reduceat(steps, starts)
     area = abs(np.add.reduceat((points.conj() * following).imag, starts)) / 2
 
@@ -89,7 +90,8 @@ def _hull_edges(points: Points, owners: Rows, starts: Rows) -> tuple[Points, Poi
     one = points[_greatest(np.abs(points), owners, len(starts))]
     other = points[_greatest(np.abs(points - one[owners]), owners, len(starts))]
     tails, heads, holders = np.r_[one, other], np.r_[other, one], np.tile(np.arange(len(starts)), 2)
-    edges = owners + len(starts) * (((points - one[owners]) * (other - one).conj()[owners]).imag > 0)
+    is_on_the_left = ((points - one[owners]) * (other - one).conj()[owners]).imag > 0
+    edges = np.where(is_on_the_left, owners + len(starts), owners)
     least = 1e-13 * abs(other - one) ** 2  # what rounding could lift off a straight edge
     while True:
         heights = -((points - tails[edges]) * (heads - tails).conj()[edges]).imag

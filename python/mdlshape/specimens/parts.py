@@ -22,6 +22,16 @@ EndsLike = str | Mapping[str, str] | None
 """One word for all parts, a word for each of some parts, or None to leave it to the input."""
 
 
+def points_along(steps: int, closed: bool) -> int:
+    """Return how many points cut a curve into so many steps. A closed curve's last step ends at its first."""
+    return steps if closed else steps + 1
+
+
+def steps_between(points: int, closed: bool) -> int:
+    """Undo `points_along`."""
+    return points if closed else points - 1
+
+
 class Part(NamedTuple):
     """A curve whose `ends` are "closed", "fixed" or "free", or loose "points", and its slice of the marks."""
 
@@ -43,6 +53,11 @@ class Part(NamedTuple):
     def size(self) -> int:
         """The number of marks."""
         return self.marks.stop - self.marks.start
+
+    @property
+    def steps(self) -> int:
+        """The number of steps between a curve's marks, which is its `n_marks`."""
+        return steps_between(self.size, self.closed)
 
 
 class Parts(Mapping[str, slice]):
@@ -141,8 +156,7 @@ class Parts(Mapping[str, slice]):
     def lines(self, marks: NDArray[np.float64]) -> list[NDArray[np.float64]]:
         """Return the line through each curve of (..., marks, 2) marks. A closed one ends where it began."""
         return [
-            marks[..., np.arange(part.size + part.closed) % part.size + part.marks.start, :]
-            for part in self.curves
+            marks[..., np.arange(part.steps + 1) % part.size + part.marks.start, :] for part in self.curves
         ]
 
     def __getitem__(self, name: str) -> slice:

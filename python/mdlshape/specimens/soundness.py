@@ -69,7 +69,9 @@ def check_parts_are_shared(outlines: Outlines) -> None:
 
 def check_sizes(outlines: Outlines, points: Floats) -> None:
     """Refuse a specimen whose (specimens, n, 2) points, less the missing ones, cannot give it a pose."""
-    for i in np.flatnonzero(~(np.fmax.reduce(points, axis=1) > np.fmin.reduce(points, axis=1)).any(1))[:1]:
+    sizeless = ~(np.fmax.reduce(points, axis=1) > np.fmin.reduce(points, axis=1)).any(1)
+    if sizeless.any():
+        i = int(sizeless.argmax())
         raise InputError(f"{outlines.describe(i)} has no size: all its points are in one place, or missing")
 
 

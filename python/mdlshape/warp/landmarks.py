@@ -67,7 +67,8 @@ def distinct_rows(points: Floats, partners: Floats, side: str, remedy: str) -> N
     _, kept, groups = np.unique(_places(points), return_index=True, return_inverse=True)
     firsts = kept[groups]
     apart = abs(partners - partners[firsts]).max(1) > 10 * _RESOLUTION * np.ptp(partners, axis=0).max()
-    for row in np.flatnonzero(apart)[:1]:
+    if apart.any():
+        row = int(apart.argmax())
         raise InputError(
             f"{side} landmarks {firsts[row]} and {row} are repeated, both at {tuple(points[row].tolist())},"
             f" but are paired with different points; {remedy}"
@@ -83,7 +84,9 @@ def _shared_points(source: Any, target: Any) -> tuple[Floats, Floats, NDArray[np
     )
     check_part_names(fewer, map(str, names), side)
     counts = both.counts
-    for column in np.flatnonzero(counts.all(0) & (counts[0] != counts[1]))[:1]:
+    unequal = counts.all(0) & (counts[0] != counts[1])
+    if unequal.any():
+        column = int(unequal.argmax())
         raise InputError(
             f"part {list(both.parts)[column]!r} has {counts[0, column]} source landmarks but"
             f" {counts[1, column]} target landmarks; `correspond` or `match` gives points that correspond"

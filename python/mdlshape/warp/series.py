@@ -12,6 +12,7 @@ from .._support.defaults import N_MARKS
 from ..correspondence.positions import marks_at
 from ..specimens.outlines import Outlines, OutlinesLike
 from ..specimens.packing import Floats
+from ..specimens.parts import points_along
 from ..specimens.soundness import checked_curves
 from .interface import Warp
 from .most_likely import brownian
@@ -53,10 +54,10 @@ def growth(outlines: OutlinesLike, ends: str | None = None, n_marks: int = N_MAR
     n_marks = whole_number("n_marks", n_marks, 3, limits.MARKS)
     closed, count = ends == "closed", max(n_marks, _LEAST_DIFFUSED)
 
-    positions = [np.arange(n_marks + (not closed)) / n_marks]
+    positions = [np.arange(points_along(n_marks, closed)) / n_marks]
     for i in range(1, len(outlines)):
         arrivals = core.diffuse_along(
-            outlines[i - 1], outlines[i], closed, count + (not closed), ends == "free"
+            outlines[i - 1], outlines[i], closed, points_along(count, closed), ends == "free"
         )
         if closed:
             arrivals = np.append(arrivals, arrivals[0] + np.sign(arrivals[-1] - arrivals[0]))

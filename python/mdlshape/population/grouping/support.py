@@ -81,7 +81,7 @@ def support_of(tree: Floats, method: str, resamples: Iterator[Resample], count: 
         sizes = _cluster_sums(tree, is_drawn)
         counts = (sizes > 1) & (sizes < len(drawn))
         found = _cluster_sums(linkage(distances, method), keys[drawn])
-        recurrences += counts & np.isin(_cluster_sums(tree, keys * is_drawn), found)
+        recurrences += counts & np.isin(_cluster_sums(tree, np.where(is_drawn, keys, 0)), found)
         trials += counts
     return recurrences / np.where(trials > 0, trials, np.nan)
 

@@ -108,9 +108,12 @@ def asymmetry(
         versions, kind = Versions(joint, np.arange(len(design))), "Object symmetry"
     owners, sides = design.variables["individual"], design.variables["side"]
     cells = crossed([owners.values, sides.values], len(design))
-    terms = [("individual",), ("side",), ("individual", "side")][: 2 + (cells.max() + 1 < len(design))]
+    terms: list[tuple[str, ...]] = [("individual",), ("side",)]
+    has_replicates = cells.max() + 1 < len(design)
+    if has_replicates:
+        terms.append(("individual", "side"))
     design = replace(design, terms=terms, individuals=owners.values)
-    formula = "individual * side" if len(terms) == 3 else "individual + side"
+    formula = "individual * side" if has_replicates else "individual + side"
     fit = LinearModel(
         settle(cohort, design, Anova(permuter), versions=versions, announce=False), formula, parts
     )
