@@ -197,8 +197,8 @@ def _notify_of_method(learned: Correspondence) -> None:
     if learned.placer.assumes_pose:
         notify(
             "the shapes alone do not show where these outlines start, so the specimens were taken to lie"
-            " alike. Give pose='alike' (--pose alike) if they do, or pose='any' if the way that they lie"
-            " means nothing"
+            " alike. Give pose='alike' (--pose alike) if they do, or pose='any' (--pose any) if the way that"
+            " they lie means nothing"
         )
 
 

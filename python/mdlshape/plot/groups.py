@@ -17,7 +17,7 @@ from .layout import radius_of
 from .legends import add_key
 from .scatter import draw_scores
 from .shapes import draw_overlaid
-from .style import add_legend, chart_axes, draw_outlines, literal, p_in_words, shape_axes
+from .style import add_legend, chart_axes, draw_outlines, literal, p_in_words, shape_axes, size_label
 
 # Sizes that span less than this factor have too few powers of ten for ticks, and get evenly spaced ones.
 _WIDE_RANGE = 10
@@ -98,7 +98,7 @@ def allometry(
     specimens = configurations_of(result)
     size = "Size"
     if np.array_equal(regression.sizes, specimens.sizes, equal_nan=True):
-        size = f"Centroid size ({specimens.outlines.unit})" if specimens.outlines.unit else "Centroid size"
+        size = size_label(specimens.outlines.unit)
     ax = chart_axes(ax, literal(size), "Shape, along the regression")
     ax.set_xscale("log")
     if np.nanmax(regression.sizes) < _WIDE_RANGE * np.nanmin(regression.sizes):

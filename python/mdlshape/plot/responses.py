@@ -11,7 +11,7 @@ from ..population.design import Term, title
 from .captions import name_ticks
 from .legends import Key, add_key
 from .scatter import draw_groups, point_look
-from .style import add_legend, chart_axes, literal
+from .style import add_legend, chart_axes, literal, size_label
 
 _WIDTH_OF_BOX = 0.6
 
@@ -21,13 +21,19 @@ def draw_response(fit: LinearModel, term: Term, ax: Axes | None) -> Axes:
     factors = fit.design.factors(term)
     names = [":".join(levels) for levels in zip(*fit.design.cell_levels(factors).values(), strict=True)]
     if factors == term:
-        ax = chart_axes(ax, "", literal(fit.response))
+        ax = chart_axes(ax, "", _response_label(fit))
         _draw_boxes(ax, fit, term, names)
     else:
         covariates = [name for name in term if name not in factors]
-        ax = chart_axes(ax, literal(covariates[0]), literal(fit.response))
+        ax = chart_axes(ax, literal(covariates[0]), _response_label(fit))
         _draw_trends(ax, fit, term, covariates, names or [""])
     return ax
+
+
+def _response_label(fit: LinearModel) -> str:
+    if fit.response == "size" and not fit.cohort.has_own_sizes:
+        return literal(size_label(fit.cohort.specimens.outlines.unit))
+    return literal(fit.response)
 
 
 def _draw_boxes(ax: Axes, fit: LinearModel, term: Term, names: list[str]) -> None:

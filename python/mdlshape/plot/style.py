@@ -173,6 +173,11 @@ def before_drawing(ax: Axes, action: Callable[[], None]) -> None:
     ax.add_artist(_BeforeDrawing(action))
 
 
+def size_label(unit: str | None) -> str:
+    """Return the label of an axis of centroid size."""
+    return f"Centroid size ({unit})" if unit else "Centroid size"
+
+
 def p_in_words(p_value: float) -> str:
     """Return a p-value for a title."""
     return "no p-value" if np.isnan(p_value) else f"p = {p_value:.3g}"
