@@ -70,7 +70,7 @@ class Tab:
 
 @pytest.fixture(scope="module")
 def shared_tab(browser):
-    return Tab(browser.new_context(offline=True, viewport={"width": 1100, "height": 560}))
+    return Tab(browser.new_context(offline=True, viewport={"width": 860, "height": 400}))
 
 
 @pytest.fixture
@@ -97,7 +97,7 @@ def test_clicks_survive_a_reload_and_fit_reads_them_to_a_tenth_of_a_pixel(tab, t
     tab.drag(green + 40, green + 20, green)
     tab.press("Enter")
     tab.page.mouse.wheel(0, -60)  # The last is clicked at another zoom, and moved aside.
-    tab.drag((450, 300), (470, 290))
+    tab.drag((300, 300), (320, 295))
     tab.click(*spots_on_screen(tab.page))
 
     tab.wait_until_stored()
@@ -130,10 +130,11 @@ def test_names_missing_points_undo_and_the_ruler(tab, tmp_path):
     centres = write_spots(tmp_path / "photos", 2)
     write_digitiser(tmp_path / "photos", tmp_path / "digitise.html")
     tab.open()
-    red, green, blue = spots_on_screen(tab.page)
+    to_screen = tab.to_screen(centres[0])
+    red, green, blue = to_screen(centres[0])
     tab.page.mouse.dblclick(*red)
     tab.drag(green, green + 7)
-    tab.click((400, 400))
+    tab.click((300, 330))
     tab.press("Control+z", "Control+z", "Control+y")
     tab.page.get_by_label("Name", exact=True).fill("<b>__proto__")
     tab.press("Enter")
@@ -146,7 +147,7 @@ def test_names_missing_points_undo_and_the_ruler(tab, tmp_path):
     tab.click(red, green)
     tab.page.get_by_role("button", name="Use for all").click()
     tab.press("Enter")
-    red, green, blue = spots_on_screen(tab.page)
+    red, green, blue = to_screen(centres[1])
     tab.click(red)
     tab.press("m")
     tab.click(blue)
@@ -208,10 +209,11 @@ def test_work_that_was_never_saved_outlasts_writing_the_page_again(tab, tmp_path
     centres = write_spots(tmp_path / "photos", 2)
     write_digitiser(tmp_path / "photos", tmp_path / "digitise.html", landmarks=NAMES)
     tab.open()
-    tab.click(*spots_on_screen(tab.page))
+    to_screen = tab.to_screen(centres[0])
+    tab.click(*to_screen(centres[0]))
     saved = tab.save()
     tab.press("Enter")
-    tab.click(*spots_on_screen(tab.page))
+    tab.click(*to_screen(centres[1]))
 
     guesses = Outlines.from_arrays(centres + 5, ["spots 0", "spots 1"], point_names=NAMES)
     write_digitiser(tmp_path / "photos", tmp_path / "digitise.html", start_from=[saved, guesses])
@@ -224,5 +226,5 @@ def test_nothing_is_placed_on_an_image_that_has_changed(tab, tmp_path):
     write_digitiser(tmp_path / "photos", tmp_path / "digitise.html", landmarks=NAMES)
     Image.fromarray(spot_image(centres, (200, 120))).save(tmp_path / "photos" / "spots 0.png")
     tab.open()
-    tab.click((450, 300))
+    tab.click((350, 250))
     assert "spots 0.png is no longer 160 × 120" in tab.text("#trouble") and tab.text("#saved") == ""

@@ -126,17 +126,19 @@ def test_a_finder_fills_gaps_and_replaces_only_its_own_guesses():
     model = ShapeModel().fit(Outlines.from_arrays(marks, point_names=NAMES))
     assert images_to_search(work, model.parts_, False) == {f"spots {i}" for i in range(2, 6)}
     status, names = np.array(["found"] * 4 + ["doubtful", "absent"]), [image.name for image in work.images]
-    findings = SimpleNamespace(marks=marks, status=status, found=status != "absent", confidence=[0.5] * 6)
+    findings = SimpleNamespace(
+        known_marks=marks.copy(), status=status, found=status != "absent", confidence=[0.5] * 6
+    )
     findings.parts, findings.names, findings.numbered = model.parts_, names, False
-    findings.pictures, findings.missing = [Picture(name, None) for name in names], np.zeros((6, 3), bool)
+    findings.pictures = [Picture(name, None) for name in names]
+    findings.known_marks[4, 1] = np.nan
     add_found(work, findings)
 
     first = [image.specimens[0] for image in work.images[:5]]
-    shifts = [np.vstack(list(own.points.values()))[:, 0] - marks[i, :, 0] for i, own in enumerate(first)]
-    np.testing.assert_allclose(
-        shifts[::2] + shifts[3:4], [[-1] * 3, [0] * 3, [0] * 3, [-1, -1, 0]], atol=1e-9
-    )
+    shifts = [np.vstack(list(own.points.values()))[:, 0] - marks[i, :, 0] for i, own in enumerate(first[:4])]
+    np.testing.assert_allclose([shifts[0], *shifts[2:]], [[-1] * 3, [0] * 3, [-1, -1, 0]], atol=1e-9)
     assert [own.status for own in first] == ["clicked", "clicked", "found", "found", "found"]
+    assert first[4].points["green"] is None and "did not see 'green'" in first[4].doubt
     assert first[1].rejected and "50%" in first[4].doubt and "no specimen" in work.images[5].doubt
 
 

@@ -138,16 +138,19 @@ def images_to_search(work: Digitised, parts: Parts, every: bool) -> set[str]:
 
 def add_found(work: Digitised, findings: "Findings") -> None:
     """Take in a finder's results."""
-    parts, names = findings.parts, findings.names
+    parts, names, known_marks = findings.parts, findings.names, findings.known_marks
     landmarks, curves = _own_names(work, parts)
     proposed: dict[str, list[DigitisedSpecimen]] = {picture.name: [] for picture in findings.pictures}
     for row in np.flatnonzero(findings.found):
-        marks = findings.marks[row]
+        marks = known_marks[row]
         points = _by_name(landmarks, marks[parts.loose], {own: marks[parts[c]] for c, own in curves.items()})
-        doubt = ""
+        doubts = []
         if findings.status[row] == "doubtful":
-            doubt = f"the finder is only {findings.confidence[row]:.0%} sure of it"
-        proposed[findings.pictures[row].name].append(DigitisedSpecimen(names[row], points, doubt=doubt))
+            doubts.append(f"the finder is only {findings.confidence[row]:.0%} sure of it")
+        if unseen := [name for name in landmarks if points[name] is None]:
+            doubts.append(f"the finder did not see {listed(unseen, 3)}")
+        specimen = DigitisedSpecimen(names[row], points, doubt="; ".join(doubts))
+        proposed[findings.pictures[row].name].append(specimen)
     for image in work.images:
         if image.name in proposed:
             _propose(image, proposed[image.name], "found", adds_more=findings.numbered)

@@ -50,7 +50,8 @@ class Viewer {
   }
 
   measure() {
-    const { width, height } = this.box.getBoundingClientRect();
+    const { left, top, width, height } = this.box.getBoundingClientRect();
+    this.corner = [left, top];
     this.size = [width, height];
   }
 
@@ -71,13 +72,17 @@ class Viewer {
 
   // Draws a bitmap of an image that has this width and height, unless it is there already.
   paint(bitmap, size) {
-    const wanted = [bitmap, this.zoom, ...this.centre, ...this.size, devicePixelRatio];
+    const wanted = [bitmap, this.zoom, ...this.centre, ...this.corner, ...this.size, devicePixelRatio];
     if (wanted.every((value, i) => value === this.#painted[i])) return;
     this.#painted = wanted;
-    [this.canvas.width, this.canvas.height] = this.size.map((side) => Math.round(side * devicePixelRatio));
+    // The browser moves a canvas's edges to whole pixels of the screen, and leaves the SVG's where they are.
+    const first = this.corner.map((edge) => edge * devicePixelRatio);
+    const last = first.map((edge, axis) => edge + this.size[axis] * devicePixelRatio);
+    [this.canvas.width, this.canvas.height] = last.map((edge, axis) => Math.round(edge) - Math.round(first[axis]));
     if (!bitmap?.width) return;
     const context = this.canvas.getContext("2d");
-    context.scale(this.canvas.width / this.size[0], this.canvas.height / this.size[1]);
+    context.translate(...first.map((edge) => edge - Math.round(edge)));
+    context.scale(devicePixelRatio, devicePixelRatio);
     context.imageSmoothingQuality = this.zoom < 1 ? "medium" : "low";
     context.drawImage(bitmap, ...this.toScreen([-0.5, -0.5]), ...size.map((side) => side * this.zoom));
   }
