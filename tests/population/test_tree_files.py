@@ -13,6 +13,7 @@ TAXA = "BEGIN TAXA; DIMENSIONS NTAX=3; TAXLABELS A_a 'B''s \\' C; END;"
     "text",
     [
         "((A_a:1,'B''s \\':1e-3):2,C:3);",
+        '(("A_a":1,"B\'s \\":1e-3):2,"C":3);',
         "[&R] (\n (A_a [a, b] : 1, 'B''s \\':1.0E-3[&rate={1,2}]):2,\r\n C:3):7",
         "#NEXUS\n[é]\nbegin trees; translate 7 A_a, 1 'B''s \\', 2 C;\n"
         "tree * 'a=b' [&lnP=-3] = [&R] ((7[&x=1]:1,1:0.001):2,2:3); end;",

@@ -16,11 +16,11 @@ from .design import Term, Variable
 Lookup = Callable[[str], np.ndarray]
 """Gives the column with a title."""
 
-_OF_NUMBERS = {name: getattr(np, name) for name in ("log", "log2", "log10", "exp", "sqrt", "abs")}
+_OF_NUMBERS = {name: getattr(np, name) for name in ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs")}
 _OF_NUMBERS |= {"I": np.positive, "as.numeric": np.positive}
 _OPERATORS: dict[type, Any] = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply}
 _OPERATORS |= {ast.Div: np.divide, ast.Pow: np.power, ast.USub: np.negative, ast.UAdd: np.positive}
-_FACTOR_FUNCTIONS = ("C", "factor", "as.factor")
+_FACTOR_FUNCTIONS = ("C", "factor", "as.factor", "as.character")
 FUNCTIONS = (*_OF_NUMBERS, "center", "scale", "poly", *_FACTOR_FUNCTIONS)
 _MOST_PRODUCTS = 8  # each doubles the terms
 # Python's parser reads the expressions, so words that it reserves, such as yield and class, get a suffix.
@@ -49,7 +49,7 @@ def parse(formula: str) -> ParsedFormula:
     if re.search(r"[~|]", bare):
         raise InputError(
             f"the formula {formula!r} may have one ~, and no |."
-            " Replicates and random terms are given with individual= and error="
+            " Replicates and random terms are given with individual= (--individual) and error= (--error)"
         )
     powers = [int(power) for power in re.findall(r"\)\s*(?:\*\*|\^)\s*(\d{1,9})", bare)]
     if bare.count("*") > _MOST_PRODUCTS or max(powers, default=0) > 4 or len(formula) > 1000:

@@ -88,6 +88,9 @@ def _statements(text: str) -> Iterator[list[_Token]]:
     from dendropy.utility.error import DataParseError
 
     tokens, statement = NexusTokenizer(io.StringIO(text), preserve_unquoted_underscores=True), []
+    # NEXUS has only single quotes, but R and spreadsheets write double ones.
+    tokens.quote_chars = {"'", '"'}
+    tokens.captured_delimiters = set(tokens.captured_delimiters) - {'"'}
     try:
         for token in tokens:
             is_mark = token in ("(", ")", ",", ":", ";", "=") and not tokens.is_token_quoted

@@ -95,8 +95,8 @@ class _Mirror:
             )
         if len(parts.loose) > 2 and not parts.curves and not named:
             raise InputError(
-                "give side=, the column that tells left from right, or pairs=, the marks that mirror each"
-                f" other. The marks are {listed(parts.mark_names, 12)}"
+                "give side= (--side), the column that tells left from right, or pairs= (--pair), the marks"
+                f" that mirror each other. The marks are {listed(parts.mark_names, 12)}"
             )
         return cls(partners, order, named, keeps_marks)
 

@@ -51,7 +51,7 @@ def repeatability(
     if not (found := repeatability_of(design, cohort.versions)):
         raise InputError(
             "measurement error needs several individuals, of which some were traced twice. Name them in a"
-            " column called 'individual', or in one that individual= gives"
+            " column called 'individual', or in one that individual= (--individual) gives"
         )
     return found
 

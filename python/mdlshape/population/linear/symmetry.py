@@ -148,7 +148,8 @@ def _matched(cohort: Cohort, side: Variable) -> Design:
     """Return the design of the individuals that have both sides."""
     if cohort.individual is None:
         raise InputError(
-            "to pair left with right, the table needs a column 'individual', or one that individual= gives"
+            "to pair left with right, the table needs a column 'individual', or one that"
+            " individual= (--individual) gives"
         )
     who = cohort.who
     variables = {"individual": who, "side": side}
