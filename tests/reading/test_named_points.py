@@ -170,7 +170,7 @@ def test_numbered_points_round_a_body_are_landmarks_and_corners_are_not(ells):
     assert read_outlines(wide(np.vstack([ells, ells + 1]))).parts == {"outline": None}
 
 
-@pytest.mark.parametrize("code", [0, -1, 9999, -999])
+@pytest.mark.parametrize("code", [0, -1, -99, 9999, -999])
 @pytest.mark.parametrize("form", ["wide", "long", "tps"])
 def test_codes_for_missing_landmarks(code, form, write):
     coded, expected = FISH.copy(), FISH.copy()
@@ -218,3 +218,42 @@ def test_a_corner_at_the_origin_is_no_missing_landmark(ells):
     outlines = read_outlines(pd.DataFrame(rows, columns=["name", "vertex", "x", "y"]))
     assert outlines.parts == {"outline": None}
     assert_array_equal(list(outlines), shapes)
+
+
+@pytest.mark.parametrize("title", ["no", "index", "lmk", "id"])
+def test_shuffled_rows_are_matched_by_their_numbers_under_any_title(title):
+    table = long_table(range(1, 9), title).sample(frac=1, random_state=0).sort_values("specimen")
+    assert_allclose(list(read_outlines(table)), FISH)
+
+
+def test_shuffled_rows_are_matched_by_name_where_no_title_is_known():
+    table = long_table(title="feature").sample(frac=1, random_state=0).sort_values("specimen")
+    assert_fish(read_outlines(table.rename(columns={"specimen": "fish"})))
+
+
+@pytest.mark.parametrize("form", ["{} ({})", "{}[{}]"])
+def test_the_axis_of_a_title_may_stand_in_brackets(form):
+    table = pd.DataFrame(FISH.reshape(6, -1), columns=[form.format(n, a) for n in NAMES for a in "xy"])
+    assert_fish(read_outlines(table.assign(name=list("abcdef"))))
+
+
+def test_a_json_file_may_be_the_named_landmarks_of_one_specimen(write):
+    files = [
+        write(f"f{i}.json", json.dumps(dict(zip(NAMES, fish.tolist(), strict=True))))
+        for i, fish in enumerate(FISH)
+    ]
+    assert_fish(read_outlines(files))
+
+
+def test_morphoj_needs_no_layout_where_its_code_for_a_gap_spoils_the_shapes():
+    coded = FISH.copy()
+    coded[2, 3] = 9999
+    table = pd.DataFrame(coded.reshape(6, -1), columns=[f"RawCoord{k + 1}" for k in range(16)])
+    with pytest.warns(Notice, match="read as missing"):
+        outlines = read_outlines(table.assign(Id=list("abcdef")))
+    assert_array_equal(list(outlines), np.where(coded == 9999, np.nan, coded))
+
+
+def test_a_table_of_specimens_may_have_the_paths_of_their_images():
+    table = pd.DataFrame({"where": [f"C:\\fish\\f{i}.JPG" for i in range(6)], "age": range(6)})
+    assert read_outlines(long_table(), groups=table[::-1]).table["age"].tolist() == [*range(6)]

@@ -295,3 +295,23 @@ def test_stereomorph_files_of_rulers_are_passed_over_and_old_ones_are_read(write
     solid = write("b.txt", f"{scale}<landmarks type=matrix ncol=3 >\n1\t2\t3\n</landmarks>\n</shapes>")
     with pytest.raises(InputError, match="3D"):
         read_outlines(solid)
+
+
+def test_a_whole_project_of_deeplabcut_gives_only_its_labels(tmp_path, disc):
+    for file in (*FILES, "labeled-data/day 1_labeled/img0_bodypart.png", "labeled-data/day 2/img9.png"):
+        (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(disc()).save(tmp_path / file)
+    for name in ("CollectedData_me.csv", "machinelabels.csv"):
+        deeplabcut().to_csv(tmp_path / "labeled-data/day 1" / name)
+    with collected_notices():
+        check(read_outlines(tmp_path))
+
+
+def test_low_confidences_of_yolo_are_not_taken_for_places(tmp_path):
+    rng = np.random.default_rng(0)
+    points = rng.uniform(0.2, 0.8, (6, 2)) + rng.normal(0, 0.01, (4, 6, 2))
+    low, high = points.min(1), points.max(1)
+    keypoints = np.dstack([points, rng.uniform(0.3, 0.85, (4, 6))]).reshape(4, -1)
+    rows = np.column_stack([(low + high) / 2, high - low, keypoints])
+    np.savetxt(tmp_path / "a.txt", rows, "0" + " %.6f" * rows.shape[1])
+    assert_allclose(list(read_outlines(tmp_path / "a.txt", image_size=(100, 100))), 100 * points, atol=1e-3)

@@ -1,6 +1,7 @@
 """TIFF and DICOM as their standards have them: sets of files, pages, segments, views and compressions."""
 
 import imagecodecs
+import nibabel
 import numpy as np
 import pydicom
 import pytest
@@ -184,3 +185,14 @@ def test_numbered_segments_are_specimens(tmp_path, disc):
     frames = [(1, None, disc(50)), (2, None, disc(140))]
     outlines = read_outlines(segmentation(tmp_path / "a.dcm", frames, ("nodule", "nodule")))
     assert outlines.names == ["a_nodule 1", "a_nodule 2"]
+
+
+def test_the_volumes_of_a_nifti_file_are_not_pooled_unasked(tmp_path, disc):
+    for i in range(3):
+        classes = np.dstack([disc(x=50, width=15 + i).T, disc(x=140, width=40 - i).T]).astype(np.uint8)
+        nibabel.save(nibabel.Nifti1Image(classes[:, :, None], np.eye(4)), tmp_path / f"p{i}.nii")
+    with pytest.raises(InputError, match="'volume 1', 'volume 2' come together"):
+        read_outlines(tmp_path, slices="all")
+    outlines = read_outlines(tmp_path, slices="all", objects="parts")
+    assert (len(outlines), list(outlines.parts)) == (3, ["volume 1", "volume 2"])
+    assert len(read_outlines(tmp_path, slices="all", objects="specimens")) == 6

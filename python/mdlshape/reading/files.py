@@ -17,7 +17,9 @@ from ..errors import InputError, listed, notify
 from .constants import DLIB_ENDING, EXPORTS, READERS
 
 _NOTES = re.compile(
-    r"(read_?me|licen[sc]e)(\.[\w.]*)?\.txt|classes\.txt|corrections( ?\(\d+\))?\.csv", re.IGNORECASE
+    r"(read_?me|licen[sc]e)(\.[\w.]*)?\.txt|classes\.txt|corrections( ?\(\d+\))?\.csv"
+    r"|machinelabels(-iter\d+)?\.csv",  # DeepLabCut's guesses, which lie beside the user's labels
+    re.IGNORECASE,
 )
 
 

@@ -1,5 +1,6 @@
 """Which reader takes each file, and which files of a folder hold the outlines."""
 
+import re
 from contextlib import closing, suppress
 from importlib import import_module
 from pathlib import Path
@@ -12,6 +13,7 @@ from .options import Options
 from .records import Fault, Record
 
 _TABLES = ("tables.delimited", "tables.sheets", "tables.parquet")
+_POSE_TABLE = re.compile(r"\W*(scorer|track\W+frame_idx)\b")  # how those of DeepLabCut and SLEAP begin
 
 
 def read_file(path: Path, options: Options) -> list[Record]:
@@ -36,7 +38,13 @@ def outline_files(inputs: list[Any], options: Options) -> list[Path]:
     others = set(files) - set(images)
     tracings = {file for file in others if _is_tracing(file, options)}
     traced, stems = {file.parent for file in tracings}, {file.stem for file in tracings}
-    passed = {image for image in images if image.parent in traced or image.stem in stems}
+    # A data set has images that nobody has traced yet, and pictures of its labels, in folders of their own.
+    data_sets = named & {above for folder in traced for above in folder.parents}
+    passed = {
+        image
+        for image in images
+        if image.parent in traced or image.stem in stems or not data_sets.isdisjoint(image.parents)
+    }
     tables = {file for file in others - tracings if READERS.get(ending_of(file)) in _TABLES}
     # Beside masks a table holds measurements, and beside photographs it may hold their outlines.
     firsts = {image.parent: image for image in reversed(images)}
@@ -61,7 +69,8 @@ def _is_tracing(file: Path, options: Options) -> bool:
     if READERS.get(ending_of(file)) in ("imagej", "annotations", "dlib"):
         return True
     with suppress(OSError), file.open(encoding="ascii", errors="ignore") as text:
-        return format_of(text.readline(1 << 20) + text.readline(99), file, options) is not None
+        top = text.readline(1 << 20) + text.readline(99)
+        return bool(format_of(top, file, options) or _POSE_TABLE.match(top))
     return False
 
 

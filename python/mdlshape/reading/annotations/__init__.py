@@ -67,6 +67,8 @@ def _outlines(data: Any, text: str, path: Path, options: Options) -> list[Record
         return coco_outlines(data)
     if "features" in data or "type" in data:
         return geojson_outlines(data, options)
+    if len(data) > 2 and all(map(_is_landmark, data.values())):
+        return array_outlines(data, path.stem, options)
     if data and all(isinstance(value, list) for value in data.values()):
         records = each(list(data.values()), "entry", lambda points: outline(as_pairs(points)))
         for record, name in zip(records, data, strict=True):
@@ -78,6 +80,13 @@ def _outlines(data: Any, text: str, path: Path, options: Options) -> list[Record
             record.tag.name = name
         return [record for _, record in named]
     raise InputError("it is not LabelMe, COCO, GeoJSON or 3D Slicer's markups, nor lists of points")
+
+
+def _is_landmark(value: object) -> bool:
+    """Whether a value is one point, or the null of a missing one."""
+    if not isinstance(value, list):
+        return value is None
+    return len(value) == 2 and not any(isinstance(number, list | dict) for number in value)
 
 
 def _holds_lists(parts: dict[str, object]) -> bool:

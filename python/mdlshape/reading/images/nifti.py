@@ -21,10 +21,13 @@ def pages(path: Path, keep_indices: IndexTest = None) -> Iterator[Page]:
     image, plane = _opened(path)
     voxels, each = np.asarray(image.dataobj), _geometries(image, plane)
     slices = np.moveaxis(voxels, plane[::-1], (-2, -1)) if voxels.ndim < 4 else voxels.T
-    for pixels, geometry in zip(slices.reshape(-1, *each[0].size[::-1]), each, strict=True):
+    slices = slices.reshape(-1, *each[0].size[::-1])
+    depth = (*image.shape, 1)[3 - sum(plane)]
+    for number, (pixels, geometry) in enumerate(zip(slices, each, strict=True)):
         pixels = np.stack([pixels[name] for name in pixels.dtype.names], 2) if pixels.dtype.names else pixels
         pixels = upright(pixels, geometry.orientation).astype(pixels.dtype.newbyteorder("="))
-        yield Page.of(pixels, geometry, depth=len(each))
+        volume = (number // depth + 1, number % depth + 1) if len(each) > depth else None
+        yield Page.of(pixels, geometry, depth=len(each), volume=volume)
 
 
 def geometries(path: Path) -> list[Geometry]:

@@ -41,6 +41,7 @@ class Page:
         orientation: As in `Geometry`, and so is `to_patient`.
         segments: The name of each channel, if each is the mask of a named part.
         channel: Its number from 1, and how many there are, if other files hold the other channels.
+        volume: The number of its volume from 1, and that of its slice there, if the file has several volumes.
     """
 
     pixels: Raster
@@ -52,6 +53,7 @@ class Page:
     to_patient: tuple[float, ...] = ()
     segments: tuple[str, ...] = ()
     channel: tuple[int, int] | None = None
+    volume: tuple[int, int] | None = None
 
     @classmethod
     def of(cls, pixels: Raster, geometry: Geometry, **known: Any) -> "Page":

@@ -107,7 +107,9 @@ def _images(tiff: tifffile.TiffFile, ome: Ome) -> list[_Image]:
     # tifffile would give each file of a set the planes of them all.
     if ome.is_set and (planes := ome.own_planes()):
         return _slices_of_set(tiff, ome, planes)
-    if not ome.is_set and tiff.series[0].kind not in ("generic", "uniform"):
+    # A program that gives its pages a structure describes it, and to look for one is slow.
+    is_described = tiff.pages.first.description or tiff.flags - {"uniform"}
+    if is_described and not ome.is_set and tiff.series[0].kind not in ("generic", "uniform"):
         return [_Image(one, number) for number, one in enumerate(tiff.series) if not one.keyframe.is_reduced]
     # It would also sort plain pages by their sizes, and give them all the first one's resolution.
     plain = [page for page in _all_pages(tiff) if not (page.is_reduced or page.is_mask)]

@@ -30,6 +30,7 @@ def read(path: Path, options: Options) -> list[Record]:
 def page_outlines(pages: Iterable[Page], stem: str, options: Options, lossy: bool = False) -> list[Record]:
     """Trace the pages, and name the outlines by page and, where a page has several, by label or number."""
     traced: dict[tuple[int, int], list[Drawn] | Fault] = {}
+    volumes: dict[int, tuple[int, int]] = {}
     count, of_other_channels = 0, False
     for count, page in enumerate(pages, 1):
         if page.depth > 1 and not options.slices:
@@ -40,6 +41,8 @@ def page_outlines(pages: Iterable[Page], stem: str, options: Options, lossy: boo
             )
         if options.slices and not any(count in some for some in options.slices):
             continue
+        if page.volume:
+            volumes[count] = page.volume
         if page.segments:
             traced[count, 1] = _with_frame(_segments(page), page)
             continue
@@ -51,6 +54,8 @@ def page_outlines(pages: Iterable[Page], stem: str, options: Options, lossy: boo
     if of_other_channels and not traced:
         return [left_out(_OTHER_CHANNELS, stem)]
     several_channels = len({channel for _, channel in traced}) > 1
+    if any(len({shape.category for shape in own}) > 1 for own in traced.values() if isinstance(own, list)):
+        volumes = {}  # Volumes that hold several classes are times, and no classes themselves.
     records: list[Record] = []
     for (number, channel), objects in traced.items():
         scene = f"{stem}_{number}" if count > 1 else stem
@@ -63,9 +68,12 @@ def page_outlines(pages: Iterable[Page], stem: str, options: Options, lossy: boo
         for i, shape in enumerate(objects, 1):
             shape.tag.name = base if len(objects) == 1 else f"{base}_{shape.tag.label or i}"
             shape.scene = scene
-            # The channels of one image may show a cell and its nucleus, which are not to be pooled unasked.
+            # Channels or volumes may show a cell and its nucleus, which are not to be pooled unasked.
             if several_channels:
                 shape.category = f"channel {channel}"
+            elif number in volumes:
+                volume, place = volumes[number]
+                shape.category, shape.scene = f"volume {volume}", f"{stem}_{place}"
         records += objects
     return records
 

@@ -22,6 +22,7 @@ from .numbers import numbers_in
 _FILES_JUDGED = 8
 _LINES_JUDGED = 20  # of each file
 _SLACK = 0.1  # of the box's side: how far a keypoint may lie outside it
+_ROUNDING = 1e-3  # of the image's side, for a keypoint on the edge of its box
 
 Stamped = tuple[tuple[Path, int, int], ...]
 """Files or folders, each with its size and its time, so that a cache sees a change."""
@@ -131,8 +132,8 @@ def _shown(files: Stamped, ends: str | None, encoding: str | None) -> Pose | Non
         return Pose((length - 4) // 3, 3, {}, {})
     if 2 * sum(map(_is_ring, usual)) > len(usual):
         return None
-    # A prediction has a confidence in the place of each visibility, and most are near 1.
-    for width in (3, 2) if np.median(usual[:, 6::3]) > 0.9 else (2, 3):
+    # A prediction has a confidence in the place of each visibility. Read as a place, it often lies outside.
+    for width in sorted((2, 3), key=lambda width: _share_outside(usual, width)):
         count = (length - 4) // width
         share = (
             np.mean([_are_in_box(row, keypoints_in(row, count, width)) for row in usual]) if count > 2 else 0
@@ -147,6 +148,13 @@ def _shown(files: Stamped, ends: str | None, encoding: str | None) -> Pose | Non
                 "ends",
             )
     return None
+
+
+def _share_outside(rows: Floats, width: int) -> float:
+    """Return the share of the keypoints that lie outside their boxes, if each has so many numbers."""
+    points = np.array([keypoints_in(row, (len(row) - 4) // width, width) for row in rows])
+    outside = abs(points - rows[:, None, :2]) > 0.5 * rows[:, None, 2:4] + _ROUNDING
+    return float(outside.any(2).mean())
 
 
 def _is_ring(numbers: Floats) -> bool:

@@ -7,6 +7,7 @@ from itertools import chain
 from ...errors import Question, listed
 from ...specimens.table import has_names
 from ..files import stem_of
+from ..images import SUFFIXES
 from ..notes import Note
 from ..options import Options, option
 from ..records import Fault, LeftOut, Record, Specimen, Tag, image_stem
@@ -99,6 +100,10 @@ def _key_and_rows(records: list[Record], groups: SpecimenTable, options: Options
 
 def _matches(records: Sequence[Record], groups: SpecimenTable, key: int, options: Options) -> Matches:
     rows, title = {name: row for row, name in enumerate(groups.names(key)) if name}, groups.table.titles[key]
+    # A table may give the whole path of each image, which is matched by its end if those all differ.
+    paths = {row: path for row, path in enumerate(groups.table.texts(key)) if path.lower().endswith(SUFFIXES)}
+    if len(stems := {name_key(image_stem(path)): row for row, path in paths.items()}) == len(paths):
+        rows = stems | rows
     by_file = not _FILE_TITLES.isdisjoint(words(title))
 
     def row_of(record: Record) -> int | None:

@@ -13,7 +13,7 @@ from ...specimens.point_names import numbers_of
 from ..options import Options, option
 from ..records import Flaw, Specimen, Trace
 
-_CODES = (0, -1, 999, -999, 9999, -9999, 99999, -99999)
+_CODES = (0, -1, -9, -99, 999, -999, 9999, -9999, 99999, -99999)
 _FEWEST_TO_COMPARE = 3  # specimens. Two may well lack different landmarks.
 
 Owned = Sequence[tuple[Specimen, Trace]]

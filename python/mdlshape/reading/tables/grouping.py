@@ -44,7 +44,24 @@ def counter_column(table: Table, free: list[int]) -> int | None:
     """Return the column that numbers the points. One that starts again tells more than one that runs on."""
     titled = [c for c in table.with_role("order") if c in free and table.is_numeric(c)]
     counters = titled or [column for column in free if table.counts_rows(column)]
+    counters = counters or [column for column in free if _numbers_points(table, column, free)]
     return min(counters, key=lambda column: table.numbers(column)[-1], default=None)
+
+
+def _numbers_points(table: Table, column: int, free: list[int]) -> bool:
+    """Whether each specimen's rows have the same few whole numbers from 0 or 1, once each, in any order."""
+    if not table.is_numeric(column):
+        return False
+    numbers = table.numbers(column)
+    if numbers.min() not in (0, 1) or (numbers % 1).any():
+        return False
+    count = np.ptp(numbers) + 1
+    starts, _ = key_codes(table, [other for other in free if other != column and table.in_runs(other)])
+    lengths = np.diff(starts, append=len(table))
+    # A few specimens may lack some of their points.
+    if len(starts) < 2 or count < 3 or np.median(lengths) < 0.8 * count:
+        return False
+    return len(np.unique(np.repeat(starts, lengths) * (count + 1) + numbers)) == len(table)
 
 
 def name_columns(table: Table, free: list[int], counter: int | None, options: Options) -> list[int]:

@@ -25,6 +25,7 @@ def point_name_column(table: Table, free: list[int], chosen: list[int]) -> int |
     if named := [column for column in titled if not table.is_numeric(column)]:
         return named[0]
     keys = chosen or [column for column in table.with_role("name") if column in free]
+    keys = keys or [column for column in free if not table.is_numeric(column) and table.in_runs(column)]
     for column in free:
         may_name = role(table.titles[column]) in (None, "label") or words(table.titles[column]) == ("name",)
         if may_name and _names_points(table, column, [key for key in keys if key != column]):

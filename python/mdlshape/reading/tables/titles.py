@@ -13,7 +13,7 @@ from ..units import METRES, unit_name
 _ROLES = {
     "order": "mark point pt vertex landmark lm keypoint bodypart coord coordinate node order seq sequence",
     "name": "name specimen spec sample individual ind subject patient case outline shape contour"
-    " polygon object roi file filename image img cell leaf frame slice id"
+    " polygon object roi file filename image img photo cell leaf frame slice id"
     " replicate rep repeat trial side view visit",
     "part": "part curve structure",
     "label": "label group class species taxon category population",
@@ -40,6 +40,7 @@ _OTHER_AXES = [
 _NO_LANDMARKS = {"centroid", "origin", "offset", "scale", "spacing", "size", "resolution"}
 _NO_NAMES = {"x", "coord", "coordinate", "pos", "px", *METRES, "um"}
 _X = re.compile(r"(?<![A-Za-z])[xX](?![a-z])|(?<=[a-z])X")
+_BRACKETED_AXIS = re.compile(r"[(\[]([xyzXYZ])[)\]]")
 
 Words = tuple[str, ...]
 
@@ -47,7 +48,8 @@ Words = tuple[str, ...]
 @lru_cache(1 << 17)
 def words(title: str) -> Words:
     """Return a title's words and numbers in lower case, less any unit in brackets."""
-    text = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", " ", unicodedata.normalize("NFKC", title))
+    text = _BRACKETED_AXIS.sub(r" \1", unicodedata.normalize("NFKC", title))
+    text = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", " ", text)
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()
     text = re.sub(r"\b([xyz])(?=coord|pos|val)|(?<=coord)([xyz])\b", r" \1\2 ", text)
     return tuple(re.findall(r"[0-9]{1,9}|[^\W\d_]+", text))
@@ -135,6 +137,7 @@ def _point_name(title: str) -> str:
     if len(rest := [word for word in words(title) if word not in _NO_NAMES]) == 1 and rest[0].isdecimal():
         return rest[0]
     text = re.sub(r"[\W_]*[^\W_]+[\s)\]]*$", "", title) if unit_of(title) else title
+    text = _BRACKETED_AXIS.sub(r" \1", text)
     before, after = _X.split(text, maxsplit=1) if _X.search(text) else (text, "")
     return "_".join(filter(None, (before.strip("_.- "), after.strip("_.- "))))
 

@@ -24,6 +24,8 @@ from .columns import described, joined_names, own_columns, part_columns, with_pa
 from .table import Table
 from .titles import numbered_columns, role, words
 
+_MORPHOJ_TITLES = (("raw", "coord"), ("proc", "coord"))
+
 Pairs = Sequence[Sequence[int]]
 """The columns of each point's x and y."""
 
@@ -56,11 +58,13 @@ def matrix_outlines(table: Table, columns: list[int], options: Options) -> list[
     if len(columns) % 2 and np.all(first == np.floor(first)) and len(set(first.tolist())) == len(first):
         columns, named = columns[1:], named or not table.counts_rows(columns[0])
     columns = columns if numbered else list(range(columns[0], columns[-1] + 1))
-    layout = matrix_shapes(table.matrix(columns), options.layout, MATRIX_LAYOUTS[: 2 if named else None])[0]
+    # MorphoJ calls its columns RawCoord1 and so on. Each landmark has its x and then its y.
+    is_morphoj = words(table.titles[columns[0]])[:2] in _MORPHOJ_TITLES
+    stated = options.layout or ("rows-xyxy" if is_morphoj else None)
+    layout = matrix_shapes(table.matrix(columns), stated, MATRIX_LAYOUTS[: 2 if named else None])[0]
     if not layout.startswith("rows"):
         return _noted(_by_columns(table, columns, layout), layout, options)
     pairs = matrix_shapes(np.array([columns]), layout)[1][0].tolist()
-    # MorphoJ calls its columns RawCoord1 and so on, and has only landmarks.
     ends = USUALLY_LANDMARKS if "coord" in words(table.titles[columns[0]]) else NUMBERED
     specimens = _by_rows(table, pairs, ends, counted_from(1, len(pairs)), options, layout == "rows-xyxy")
     return _noted(specimens, layout, options)
