@@ -41,7 +41,7 @@ class KnownLandmarks(NamedTuple):
     @property
     def are_lacking(self) -> np.ndarray:
         """(specimens,): true of those that have none of the landmarks."""
-        return np.isnan(self.positions).all(1)
+        return np.isfinite(self.positions).sum(1) == 0
 
 
 class _Located(NamedTuple):
