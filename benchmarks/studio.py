@@ -115,12 +115,11 @@ class Canvas:
         line, ink, middle = 0.3, (25, 25, 25), ring.mean()
         inward = 1j * np.exp(1j * np.angle(np.roll(ring, -1) - np.roll(ring, 1)))
         centre = ring + inward * line / 2
-        for stretch in np.array_split(centre, 3):
-            self.paint(
-                polygon(stretch[6:] if self.setting.line_gaps else centre, not self.setting.line_gaps),
-                ink,
-                line,
-            )
+        if self.setting.line_gaps:
+            for stretch in np.array_split(centre, 3):
+                self.paint(polygon(stretch[6:], closed=False), ink, line)
+        else:
+            self.paint(polygon(centre), ink, line)
         for point in centre[60 :: len(ring) // 7]:
             self.paint(polygon(np.array([point, (point + middle) / 2 + 1, middle]), False), ink, 0.2)
         radius = abs(ring - middle).min()

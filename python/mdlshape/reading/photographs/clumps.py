@@ -12,6 +12,11 @@ from .suspects import CARD, DISC, FIXTURE, RULER, STROKE, Scene, Suspects
 _SIZEABLE = 0.1  # of the weight of an image's likeliest specimen
 _NARROW_NECK = 0.45  # of the lesser piece's width. A leaf's lobe has a wider one
 _LIKE_A_SPECIMEN = 1.5  # steps of shape, colour and size together
+_BETTER = 0.5  # of the whole's unlikeness, at most, for its pieces to be taken in its place
+_RARE = 0.1  # of the specimens. Where fewer have necks, any neck is worth a look
+# Two specimens that overlap widely have no neck. They lack so much solidity, and so many times the usual miss,
+# and are so many times as large as one.
+_NOTCHED, _NOTCHED_MISSES, _LARGER = 0.03, 5, 1.4
 _FEWEST = 3  # specimens that can show what is usual
 
 
@@ -32,7 +37,9 @@ def with_clumps_parted(scenes: Sequence[Scene], suspects: Suspects) -> list[Scen
         if len(likely) < len(pieces):  # A specimen touches a label or a ruler.
             likely = [min(likely, key=unlikeness)]
         return (
-            pieces if max(map(unlikeness, likely)) < min(unlikeness(whole) / 2, _LIKE_A_SPECIMEN) else [whole]
+            pieces
+            if max(map(unlikeness, likely)) < min(_BETTER * unlikeness(whole), _LIKE_A_SPECIMEN)
+            else [whole]
         )
 
     return [
@@ -63,11 +70,13 @@ def clumps_among(specimens: Sequence[Candidate]) -> set[Candidate]:
     clumps = set()
     if not necks_are_usual(specimens):
         necked = [specimen for specimen in specimens if specimen.pieces]
-        are_rare = 10 * (len(necked) - 1) < len(specimens)
+        are_rare = len(necked) - 1 < _RARE * len(specimens)
         clumps = {specimen for specimen in necked if are_rare or specimen.neck < _NARROW_NECK}
     if len(specimens) <= _FEWEST:
         return clumps
     solidities, shares = np.array([(one.form.solidity, one.image_share) for one in specimens]).T
     lacks = np.median(solidities) - solidities
-    are_odd = (lacks > max(5 * np.median(abs(lacks)), 0.03)) & (shares > 1.4 * np.median(shares))
+    are_odd = (lacks > max(_NOTCHED_MISSES * np.median(abs(lacks)), _NOTCHED)) & (
+        shares > _LARGER * np.median(shares)
+    )
     return clumps | {specimens[place] for place in np.flatnonzero(are_odd).tolist()}

@@ -17,6 +17,9 @@ _FEWEST_SPECIMENS = 3  # that can show what colours specimens have
 _MOST_SPECIMENS = 40  # whose colours are gathered
 _NEAR, _FAR = 15, 30  # levels from the specimens' colours, of a colour that is theirs and of one that is not
 _LEAST_SHARE = 0.1  # of an object's rim must be of each of those
+_STRAY = 0.02  # of the specimens' colours may be writing or glare
+_MOST_COLOURS = 12  # of each kind, with which every pixel is compared
+_RARE = 0.05  # of the objects are like an odd one in shape, at most
 _LIKE_A_SPECIMEN = 1.5  # steps of shape or of colour, and twice as many of size
 
 
@@ -31,7 +34,7 @@ def with_holders_parted(scenes: Sequence[Scene], view_of: Callable[[int], View])
     def is_odd(candidate: Candidate) -> bool:
         # The other face of the same specimen may be like it.
         alike = np.sum(large.steps(candidate)[0] < _LIKE_A_SPECIMEN)
-        return bool(candidate.image_share > least_share and alike <= max(len(large.members) / 20, 1))
+        return bool(candidate.image_share > least_share and alike <= max(_RARE * len(large.members), 1))
 
     odd = {one for scene in scenes for one in scene.candidates if is_odd(one)}
     usual = Kind([member for member in sound.members if member not in odd])
@@ -53,12 +56,11 @@ def with_holders_parted(scenes: Sequence[Scene], view_of: Callable[[int], View])
 
 def _held_by(whole: Candidate, palette: Floats, usual: Kind, view_of: Callable[[], View]) -> list[Candidate]:
     """Return the parts of an object that have the specimens' colours, if they have their shape too."""
-    # The few nearest colours may be writing or glare.
-    apart = np.quantile(_levels_between(whole.colours, palette), 0.02, axis=1)
+    apart = np.quantile(_levels_between(whole.colours, palette), _STRAY, axis=1)
     own, foreign = whole.colours[apart < _NEAR], whole.colours[apart > _FAR]
     if min(len(own), len(foreign)) < _LEAST_SHARE * len(whole.colours):
         return []
-    own, foreign = own[:: len(own) // 12 + 1], foreign[:: len(foreign) // 12 + 1]
+    own, foreign = own[:: len(own) // _MOST_COLOURS + 1], foreign[:: len(foreign) // _MOST_COLOURS + 1]
 
     def is_own(colours: Floats) -> NDArray[np.bool_]:
         return _levels_between(colours, own).min(1) < _levels_between(colours, foreign).min(1)

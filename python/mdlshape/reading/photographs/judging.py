@@ -24,9 +24,15 @@ ODD = "it is unlike the others"
 
 _SIZEABLE, _SMALLEST = 0.1, 0.01  # of the likeliest specimen's area. Between these, an object must be like it
 _FAINT_SHARE, _UNSEEN_SHARE = 0.04, 0.6  # of an outline: with more of it faint it is doubted, and passed over
+_SMALLEST_LEAD = 0.03  # of the usual specimen's area. An image that has nothing larger has only specks
+# In steps of `Kind`, of which objects that are alike lie within one. Leaves turn from green to brown, so colour
+# must differ by more than that to set an object apart.
+_FAR, _STRANGE_COLOUR = 2, 1.5
+# The edge of the stage is so many steps of shape from a specimen, or fills so much of its box.
+_STAGE_SHAPE, _STAGE_BOX = 3, 0.92
 _FEWEST_LEADS = 3  # that can show an object to be unlike them
 _MOST_STRANGERS = 4  # in one image. More are specimens of another kind
-_FEWEST_FOR_ODD = 6  # specimens
+_FEWEST_FOR_ODD = 6  # specimens. Among fewer, each may be far from the rest
 
 Reasons = dict[Candidate, str]
 """Why each object of a scene is passed over, or "" for a specimen."""
@@ -73,11 +79,12 @@ def _first_reasons(scenes: Sequence[Scene], suspects: Suspects) -> list[Reasons]
         if candidate.image_share < _SIZEABLE * full_share:
             return SPECK
         shape, colour, size = kind.nearest(candidate)
-        return UNLIKE if candidate is not lead and colour > 1.5 and max(shape, size) > 1 else ""
+        if candidate is lead or colour < _STRANGE_COLOUR:
+            return ""
+        return suspects[candidate] or (UNLIKE if max(shape, size) > 1 else "")
 
     def reasons(scene: Scene, lead: Candidate) -> Reasons:
-        # An image that lacks a specimen must not make one of its largest speck.
-        is_sound = suspects[lead] in trusted and lead.image_share > 3 * _SMALLEST * usual_share
+        is_sound = suspects[lead] in trusted and lead.image_share > _SMALLEST_LEAD * usual_share
         full_share = lead.image_share if is_sound else usual_share
         shown = [one for one in scene.candidates if one.image_share >= _SMALLEST * full_share]
         own = {one: reason(one, lead, full_share) for one in shown}
@@ -96,9 +103,11 @@ def _appealed(candidate: Candidate, why: str, specimens: Kind) -> str:
         return why
     if why in (EDGE, UNSEEN):
         # What is left of a specimen may have any shape, but not that of the stage's edge.
-        is_stage = candidate.border_share > HUGGING and (shape > 3 or candidate.form.box_share > 0.92)
-        return why if is_stage or size > 2 else ""
-    return "" if max(shape, size) < (2 if why == SPECK else 1) else why
+        is_stage = candidate.border_share > HUGGING and (
+            shape > _STAGE_SHAPE or candidate.form.box_share > _STAGE_BOX
+        )
+        return why if is_stage or size > _FAR else ""
+    return "" if max(shape, size) < (_FAR if why == SPECK else 1) else why
 
 
 def _as_asked(reasons: Reasons, pieces: str | None) -> Reasons:
@@ -118,5 +127,5 @@ def _doubts(specimen: Candidate, kind: Kind, is_clump: bool) -> tuple[str, ...]:
         CLUMP: is_clump,
         FAINT: specimen.faint_share > _FAINT_SHARE,
     }
-    is_odd = len(kind.members) >= _FEWEST_FOR_ODD and max(shape, colour) > 2
+    is_odd = len(kind.members) >= _FEWEST_FOR_ODD and max(shape, colour) > _FAR
     return tuple(doubt for doubt, applies in signs.items() if applies) or ((ODD,) if is_odd else ())

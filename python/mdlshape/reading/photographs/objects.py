@@ -15,14 +15,17 @@ from .ground import Ground, fit_ground
 from .view import Bytes, View, as_colours, grain_of
 
 _FEWEST_PIXELS = 30  # of the overview. Anything smaller is dust
-_LEAST_SHARE = 0.002  # of the largest object's area, unless that is a frame: likewise
-_MOST_OBJECTS = 5000
+_MOST_OBJECTS = 5000  # of one photograph. More are the pattern of its ground
 _GAP = 2  # pixels of the overview: gaps of twice this in a drawing's outline are closed
 _FRAME = 0.4  # of the image. A square-cornered outline that encloses more is a frame or a sheet
+_FRAME_SQUARENESS = 0.55  # It is less than a card's, since specimens that touch a frame dent it.
+_LEAST_ON_SHEET = 0.002  # of a sheet's area. If nothing larger lies on it, it may be a specimen itself
 _FAINT = 0.2  # of an object's usual step. Where the step is lower, its edge is a guess
 _LEAST_STEP = 8  # levels: likewise
 _CALM_WAVES = 12  # round an outline. A stretch that is a guess keeps no finer detail
-_SCENE = 0.42  # of the image. A larger object that runs from side to side is part of a scene
+# An object is part of a scene if it takes up so much of the image's area and of one of its sides, and so much of
+# its outline is on the border or else faint. A closely cropped specimen is as large, but has a whole edge.
+_SCENE, _SCENE_SPAN, _SCENE_BORDER, _SCENE_FAINT = 0.42, 0.9, 0.3, 0.1
 _CONVEX = 0.97  # An object of more solidity has no neck.
 _MOST_SPLITS = 5  # of one clump, one within another
 
@@ -36,6 +39,7 @@ class Candidate:
         colours: (n, 3), from all round it, some way within.
         colour: (3,), their median.
         image_share: Its share of the image's area.
+        off_centre: Its squared distance from the middle of the image, which is 1 in a corner.
         border_share: The share of its outline that runs along the image's border.
         faint_share: The share that hardly shows.
         pieces: The two sides of its narrowest neck, if it has one.
@@ -48,6 +52,7 @@ class Candidate:
     colours: Floats
     colour: Floats
     image_share: float
+    off_centre: float
     border_share: float
     faint_share: float
     pieces: tuple["Candidate", ...] = ()
@@ -66,10 +71,12 @@ def find_objects(view: View) -> tuple[list[Candidate] | None, Bytes]:
         within = [
             own for own, owner in zip(on_paper, enclosing([sheet], on_paper), strict=True) if owner == 0
         ]
-        if paper.is_plain and any(0.002 < area(outline) / area(sheet) < 0.9 for outline in within):
+        if paper.is_plain and any(
+            _LEAST_ON_SHEET < area(outline) / area(sheet) < 1 - _LEAST_ON_SHEET for outline in within
+        ):
             ground, differs, outlines = paper, differs_from_paper, within
             break
-    if not ground.is_plain:
+    if not ground.is_plain or len(outlines) > _MOST_OBJECTS:
         return None, differs
     grain = grain_of(view.pixels)
     candidates = [_snapped(outline, view, ground.colour[None], grain) for outline in outlines]
@@ -103,24 +110,26 @@ def _rough_outlines(view: View, ground: Ground) -> tuple[Bytes, list[Floats]]:
 def _traced(mask: Bytes) -> tuple[list[Floats], list[Floats]]:
     """Return the outlines of a mask's pieces but for dust, from the largest, and those of its large holes."""
     loops = trace(mask, 0)
-    order = np.argsort(-loops.areas, kind="stable")[:_MOST_OBJECTS]
-    largest = loops.areas[loops.areas < _FRAME * mask.size].max(initial=0)
-    chosen = order[loops.areas[order] >= max(_FEWEST_PIXELS, _LEAST_SHARE * largest)]
+    chosen = np.argsort(-loops.areas, kind="stable")[: np.count_nonzero(loops.areas >= _FEWEST_PIXELS)]
     holes = np.flatnonzero(-loops.areas > _FRAME * mask.size)
     return smooth_outlines(loops, chosen), smooth_outlines(loops, holes)
 
 
 def _is_frame(outline: Floats, view: View) -> bool:
-    """Whether an outline is large, and runs mostly square. Specimens that touch a frame dent it."""
+    """Whether an outline is large, and runs mostly square."""
     height, width = view.overview.shape[:2]
-    return area(outline) > _FRAME * height * width and form_of(as_ring(outline)).squareness > 0.55
+    return (
+        area(outline) > _FRAME * height * width and form_of(as_ring(outline)).squareness > _FRAME_SQUARENESS
+    )
 
 
 def _is_scene(candidate: Candidate, view: View) -> bool:
     """Whether an object fills the picture from side to side, and fades away or runs out of it."""
-    spans = (np.ptp(candidate.points, axis=0) > 0.9 * np.array(view.size)).any()
-    runs_out = candidate.border_share > 0.3 and candidate.form.squareness < 0.6
-    return bool(spans and candidate.image_share > _SCENE and (runs_out or candidate.faint_share > 0.1))
+    spans = (np.ptp(candidate.points, axis=0) > _SCENE_SPAN * np.array(view.size)).any()
+    runs_out = candidate.border_share > _SCENE_BORDER and candidate.form.squareness < _FRAME_SQUARENESS
+    return bool(
+        spans and candidate.image_share > _SCENE and (runs_out or candidate.faint_share > _SCENE_FAINT)
+    )
 
 
 def _inside_of_frame(holes: list[Floats], view: View) -> Bytes:
@@ -148,7 +157,7 @@ def _snapped(rough: Floats, view: View, grounds: Floats, grain: float) -> Candid
     least = max(_FAINT * float(np.median(steps)), _LEAST_STEP)
     is_faint = steps[np.arange(len(points)) * len(steps) // len(points)] < least
     is_faint &= ~_at_border(points, view)
-    if is_faint.mean() > 0.01:
+    if is_faint.any():
         points = _calmed(points, is_faint)
     if np.linalg.det(view.upright[:, :2]) < 0:
         points = points[::-1]
@@ -180,6 +189,7 @@ def _measured(points: Floats, view: View, faint_share: float, splits: int) -> Ca
         colours,
         np.sort(colours, axis=0)[len(colours) // 2],
         image_share=form.area / (view.size[0] * view.size[1]),
+        off_centre=float(np.mean((2 * as_points(ring).mean(0) / view.size - 1) ** 2)),
         border_share=float(_at_border(points, view).mean()),
         faint_share=faint_share,
         pieces=tuple(pieces),

@@ -21,7 +21,7 @@ from .division import Division
 from .judging import CLUMP, CUT, FAINT, ODD, TOUCHING
 from .recognising import is_lossy, is_photograph
 from .survey import Survey, settled, survey_of
-from .suspects import RULER, STROKE
+from .suspects import RULER
 
 _OUTLINED = Note(
     "photographs were outlined against their plain ground",
@@ -108,7 +108,7 @@ def _records(surveyed: Surveyed, photograph: Photograph, options: Options, has_d
         notes += (Note(decision=f"The scale of {{specimens}} was read from {ruler.kind}, each {division}."),)
     elif division:
         records.append(left_out(_NO_RULER, path.name))
-    if {one.passed_over for one in photograph.objects} - {"", RULER, STROKE}:
+    if any(one.passed_over and not (ruler and one.passed_over == RULER) for one in photograph.objects):
         records.append(left_out(_PASSED_OVER, path.name))
     frame = Frame(
         y_down=True,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .forms import Form
 from .likeness import Kind
 from .objects import Candidate
 from .rulers import Graduation
@@ -19,11 +20,28 @@ EDGE = "at the border"
 
 # What an object's area counts for, under each suspicion, in choosing the likeliest specimen of an image. A
 # colour card may be a hundred times the size of a seed, but a specimen that the border cuts is a specimen.
-_WEIGHTS = {"": 1, RULER: 0, CARD: 0.003, STROKE: 0.003, DISC: 0.02, FIXTURE: 0.02, UNSEEN: 0.01, EDGE: 0.1}
+_WEIGHTS = {"": 1, RULER: 0, CARD: 0.003, UNSEEN: 0.005, STROKE: 0.05, DISC: 0.05, FIXTURE: 0.05, EDGE: 0.1}
+_CORNER_WEIGHT = 0.02  # against 1 in the middle of the image, where people put the specimen
 HUGGING = 0.25  # of an outline. With more on the border it may be the edge of the stage, and weighs as a card
+
+_SQUARE = 0.75  # of a card's outline runs square. A blade with parallel sides has about half
+# The hull of a card with a ragged edge fills this share of its box, where an ellipse fills 0.79. A cross's hull
+# is a box too, so the card must be this solid.
+_BOXLIKE, _CARD_SOLIDITY = 0.94, 0.75
+# A stroke is at least ten times as long as it is wide, and narrower than this share of the image.
+_STROKE_RAGGEDNESS, _STROKE_WIDTH = 1.8, 0.008
+# A coin is an ellipse to within this share of its radius, and one that is seen 15 degrees aslant is so long.
+_COIN_MISS, _COIN_ELONGATION = 0.005, 1.04
 _FAINT_SHARE = 0.2  # of an outline, as of a white card on white paper
-_FEWEST_IMAGES, _MOST_IMAGES = 3, 12  # for a fixture to show in, and that are searched for it
+
+_MOST_SEARCHED = 12  # images are searched for fixtures, and as many of the largest objects of each
+_USUAL, _FEWEST_TWINS = 0.6, 2  # A fixture has a twin in this share of them, and in at least so many.
+_TWINS_IN_A_CROWD = 5  # in each image. So many are seeds or cells
 _SAME_SHAPE, _SAME_COLOUR, _SAME_SIZE = 0.2, 0.5, 0.05  # steps between two pictures of one thing
+
+# A ragged ruler is a bar this long for its width, whose hull is more like a box than an ellipse.
+_BAR_ELONGATION, _BAR_HULL, _BAR_SOLIDITY = 3, 0.8, 0.96
+_SQUARES_BESIDE, _TICKS_BESIDE = 1.5, 15  # divisions to each side of its marks that a ruler takes up
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +57,9 @@ class Suspects:
     """The suspicion that falls on each object of a set, and on its pieces: one of the above, or ""."""
 
     def __init__(self, scenes: Sequence[Scene]) -> None:
-        # A fixture is among the larger objects of its image.
-        searched = [scene.candidates[:12] for scene in scenes[:: len(scenes) // _MOST_IMAGES + 1]]
+        searched = [
+            scene.candidates[:_MOST_SEARCHED] for scene in scenes[:: len(scenes) // _MOST_SEARCHED + 1]
+        ]
         self._image_of = {one: number for number, candidates in enumerate(searched) for one in candidates}
         self._image_count, self._searched = len(searched), Kind(list(self._image_of))
         self._suspicions: dict[Candidate, str] = {}
@@ -62,7 +81,7 @@ class Suspects:
             return None
         ordered = sorted(scene.candidates, key=self.weight)
         weights = np.array([self.weight(candidate) for candidate in ordered])
-        totals = np.append(0, weights.cumsum())
+        totals = np.append(0, np.cumsum(weights * [_CORNER_WEIGHT**one.off_centre for one in ordered]))
         return ordered[(totals[1:] - totals[np.searchsorted(weights, weights / 2)]).argmax()]
 
     def _add(self, candidate: Candidate, ruler: Graduation | None) -> None:
@@ -72,13 +91,13 @@ class Suspects:
 
     def _by_itself(self, candidate: Candidate) -> str:
         form = candidate.form
-        if _is_square_cornered(candidate):
+        if _is_card(form):
             return CARD
-        # A pen's line is long for its width, and under a hundredth of the image wide.
-        if form.raggedness > 1.8 and form.thickness * np.sqrt(candidate.image_share / form.area) < 0.008:
+        width = form.thickness * np.sqrt(candidate.image_share / form.area)
+        if form.raggedness > _STROKE_RAGGEDNESS and width < _STROKE_WIDTH:
             return STROKE
-        pixel = 1 / form.thickness  # as a share of a disc's radius
-        if form.ellipse_miss < 0.005 + pixel / 4 and form.elongation < 1.04 + pixel / 2:
+        error = 0.25 / form.thickness  # A quarter of a pixel, as a share of a disc's radius.
+        if form.ellipse_miss < _COIN_MISS + error and form.elongation < _COIN_ELONGATION + 2 * error:
             return DISC
         if candidate.faint_share > _FAINT_SHARE:
             return UNSEEN
@@ -92,32 +111,32 @@ class Suspects:
         twins = np.flatnonzero((shape < _SAME_SHAPE) & (colour < _SAME_COLOUR) & (size < _SAME_SIZE))
         images = {self._image_of[self._searched.members[twin]] for twin in twins.tolist()}
         images.discard(self._image_of.get(candidate, -1))
-        return max(0.6 * self._image_count, _FEWEST_IMAGES - 1, len(twins) / 5) <= len(images)
+        is_crowd = len(twins) > _TWINS_IN_A_CROWD * len(images)
+        return len(images) >= max(_USUAL * self._image_count, _FEWEST_TWINS) and not is_crowd
 
 
 def may_be_ruler(candidate: Candidate) -> bool:
     """Whether an object is a long bar whose outline is too ragged to show that it is no specimen."""
     form = candidate.form
-    is_bar = form.elongation > 3 and form.box_share > 0.8 * form.solidity and form.solidity < 0.96
-    return is_bar and candidate.image_share > 0.002 and not _is_square_cornered(candidate)
+    is_bar = form.elongation > _BAR_ELONGATION and form.box_share > _BAR_HULL * form.solidity
+    return is_bar and form.solidity < _BAR_SOLIDITY and not _is_card(form)
 
 
-def _is_square_cornered(candidate: Candidate) -> bool:
-    form = candidate.form
-    has_box_for_hull = form.solidity > 0.75 and form.box_share > 0.94 * form.solidity
-    return has_box_for_hull or form.squareness > (0.5 if form.box_share > 0.9 else 0.75)
+def _is_card(form: Form) -> bool:
+    has_box_for_hull = form.solidity > _CARD_SOLIDITY and form.box_share > _BOXLIKE * form.solidity
+    return has_box_for_hull or form.squareness > _SQUARE
 
 
 def _by_ruler(candidate: Candidate, ruler: Graduation) -> str:
     """Return `RULER` for what the marks lie on, `CARD` if that is broad, and `STROKE` for its numerals."""
     first, last = ruler.ends @ [1, 1j]
-    points = (candidate.points @ [1, 1j] - first) / (last - first)
-    reach = min((1.5 if ruler.are_squares else 15) / ruler.divisions, 0.4)
+    # The marks run from -1/2 to 1/2 along the real axis.
+    points = (candidate.points @ [1, 1j] - first) / (last - first) - 0.5
+    reach = (_SQUARES_BESIDE if ruler.are_squares else _TICKS_BESIDE) / ruler.divisions
     is_beside = abs(points.imag).max() < reach
-    shared = min(points.real.max(), 1) - max(points.real.min(), 0)
-    is_crossed = shared > 0 and points.imag.min() < 0 < points.imag.max()
+    is_crossed = points.imag.min() < 0 < points.imag.max() and abs(points.real).min() < 0.5
     if is_crossed and is_beside:
         return RULER
-    if is_crossed and (candidate.form.squareness > 0.4 or (shared > 0.7 and not candidate.pieces)):
+    if is_crossed and not candidate.pieces:
         return CARD
-    return STROKE if is_beside and abs(points.real - 0.5).max() < 0.5 + reach else ""
+    return STROKE if is_beside and abs(points.real).max() < 0.5 + reach else ""
