@@ -12,7 +12,11 @@ constexpr double kLineGap = 2;     // pixels of the overview between the lines t
 // Lines are searched for swings of each of these heights, in levels. Grain hides the low ones on some rulers,
 // and others are too faint for the high ones.
 constexpr float kTickSwings[] = {6, 18, 54}, kSquareSwing = 48;
-constexpr int kFewestSquareEdges = 4, kFewestTicks = 10;
+constexpr int kFewestSquareEdges = 4, kFewestTicks = 6;
+// Texture gives many short runs, so one of fewer ticks than this must be very even, and not very fine.
+constexpr int kManyTicks = 10;
+constexpr double kShortRunScatter = 0.01, kShortRunSamples = 10;
+constexpr double kEndLeeway = 0.04;  // of a division, besides a sample. An end that strays further is no tick
 // How far the next mark may be from where the run puts it, as a share of one division. White squares bleed
 // into black ones, and ticks may be only three pixels apart.
 constexpr double kSquareLeeway = 0.12, kTickLeeway = 0.22;
@@ -95,8 +99,23 @@ Marks fitted(const Run& run, Complex start, Complex step, bool are_squares) {
   const Eigen::ArrayXd centred = numbers - numbers.mean();
   const double division = (centred * places).sum() / centred.square().sum();
   const Eigen::ArrayXd even = places.mean() + division * centred;
-  return {start + even[0] * step, start + even[even.size() - 1] * step, int(run.numbers.back()), are_squares,
+  return {start + even[0] * step, start + even[even.size() - 1] * step,
+          int(run.numbers.back() - run.numbers[0]), are_squares,
           std::sqrt((places - even).square().mean()) / division};
+}
+
+// Returns the run less a first or last mark that only happens to be near its place, as an object's edge may.
+Run without_stray_ends(Run run) {
+  const double division = (run.places[run.places.size() - 2] - run.places[1]) /
+                          (run.numbers[run.numbers.size() - 2] - run.numbers[1]);
+  const auto strays = [&](size_t k) {
+    const double gap = run.places[k + 1] - run.places[k],
+                 due = division * (run.numbers[k + 1] - run.numbers[k]);
+    return std::abs(gap - due) > kEndLeeway * division + 1;
+  };
+  if (strays(run.places.size() - 2)) run.places.pop_back(), run.numbers.pop_back();
+  if (strays(0)) run.places.erase(run.places.begin()), run.numbers.erase(run.numbers.begin());
+  return run;
 }
 
 // Whether the cells between the edges of a run are each level, and of two brightnesses by turns.
@@ -123,7 +142,7 @@ class LineSearch {
   // Searches `count` samples, which lie at start + k * step in the photograph and are read by sample(k).
   template <class Sample>
   void search(Complex start, Complex step, int count, Sample sample) {
-    if (count < 2 * kFewestTicks) return;
+    if (count < 2 * kManyTicks) return;
     line_.resize(count);
     for (int k = 0; k < count; ++k) line_[k] = sample(k);
     if (for_squares_) {
@@ -148,8 +167,13 @@ class LineSearch {
       middles_.clear();
       for (size_t k = parity; k + 1 < crossings_.size(); k += 2)
         middles_.push_back((crossings_[k] + crossings_[k + 1]) / 2);
-      for_runs(middles_, kFewestTicks, kTickLeeway, true,
-               [&](const Run& run) { found_.push_back(fitted(run, start, step, false)); });
+      for_runs(middles_, kFewestTicks, kTickLeeway, true, [&](const Run& run) {
+        const bool is_short = int(run.places.size()) < kManyTicks;
+        if (is_short && run.places[1] - run.places[0] < kShortRunSamples) return;
+        const Marks marks = fitted(without_stray_ends(run), start, step, false);
+        if (!is_short || (marks.scatter < kShortRunScatter && marks.divisions + 1 >= kFewestTicks))
+          found_.push_back(marks);
+      });
     }
   }
 

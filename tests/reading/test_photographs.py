@@ -105,6 +105,25 @@ def test_the_scale_comes_from_squares_or_ticks_at_any_angle(tmp_path, kind, rule
     assert any("The scale of 1 specimen was read" in sentence for sentence in outlines.decisions)
 
 
+@pytest.mark.parametrize(
+    ("ruler", "black", "white"),
+    [
+        ("1 cm", [(-20.3, -2.3, 20.3, 2.3)], [(x, -2, x + 10, 2) for x in (-10, 10)]),
+        ("1 cm", [(x - 0.4, -4, x + 0.4, 4) for x in range(-25, 26, 10)], []),
+        ("2 mm", [(x, -4, x + 2, 4) for x in range(-24, 25, 4)], []),
+    ],
+    ids=["four squares in an outline", "six ticks", "narrow bars"],
+)
+def test_short_rulers(tmp_path, ruler, black, white):
+    canvas = studio.Canvas(700, 525, Setting(), np.random.default_rng(0))
+    for boxes, level in (black, 20), (white, 245):
+        for sides in boxes:
+            canvas.paint(studio.polygon(140 + 75j + np.exp(0.4j) * studio.box(*sides)), (level,) * 3)
+    canvas.specimen(egg(45 + 70j))
+    Image.fromarray(canvas.exposed()).save(tmp_path / "a.jpg", quality=90)
+    assert_allclose(read_outlines(tmp_path, ruler=ruler, unit="mm").scales, [[200 / 700] * 2], rtol=0.006)
+
+
 def test_a_photograph_without_a_ruler_has_no_size_and_is_named(take, sound, notices):
     path, _ = take(replace(BLUE, ruler=None, count=24, things=("card",)))
     outlines = read_outlines([sound / "s0.jpg", path], ruler="10 mm")
@@ -211,9 +230,50 @@ def test_a_specimen_is_parted_from_the_tape_that_holds_it(tmp_path, sound):
     assert np.quantile(misses(found.specimens[0].points, canvas.outlines[0]), 0.9) < 0.5
 
 
-def test_where_all_are_round_the_specimens_are_discs(take):
-    discs = [x + 50j + x / 10 * studio.circle(300) for x in (80, 120, 160)]
-    assert len(read_outlines(take(replace(BLUE, things=("label",)), rings=discs)[0])) == 3
+@pytest.mark.parametrize(
+    "ring",
+    [
+        12 * studio.circle(300),
+        np.exp(0.3j) * studio.box(-9, -12, 9, 12),
+        40 * studio.circle(300).real + 1.2j * studio.circle(300).imag,
+        egg(0),
+    ],
+    ids=["coins", "tiles", "needles", "casts"],
+)
+def test_specimens_may_look_like_things_that_are_passed_over(take, ring):
+    setting = replace(BLUE, things=("label", "card"))
+    taken = [take(setting, f"{seed}.jpg", [100 + 60j + seed + ring], 400, seed) for seed in range(3)]
+    outlines = read_outlines([path for path, _ in taken])
+    assert_allclose([own.mean(0) for own in outlines], [true.mean(0) for _, (true,) in taken], atol=2)
+
+
+@pytest.mark.parametrize("thing", ["clip", "scrawl"])
+def test_what_lies_beside_the_specimens_is_passed_over_and_named(tmp_path, notices, thing):
+    for seed in range(3):
+        canvas = studio.Canvas(400, 300, BLUE, np.random.default_rng(seed))
+        if thing == "clip":
+            canvas.paint(studio.polygon(160 + 110j + 16 * studio.circle(3)), BLUE.colour)
+        else:
+            x = np.linspace(20, 130 + 20 * seed, 300)
+            canvas.paint(studio.polygon(x + 115j + 8j * np.sin(x / 4), closed=False), BLUE.colour, line=1.2)
+        canvas.specimen(80 + 55j + shell(canvas.random, 18 + 2 * seed))
+        Image.fromarray(canvas.exposed()).save(tmp_path / f"{seed}.jpg", quality=90)
+    assert read_outlines(tmp_path).names == ["0", "1", "2"]
+    assert "0.jpg" in told(notices, "passed over")[0]
+
+
+@pytest.mark.parametrize(("count", "copies"), [(1, 1), (6, 3)])
+def test_a_few_images_or_many_of_another_kind_do_not_show_that_those_are_no_specimens(
+    tmp_path, count, copies
+):
+    for seed in range(copies):
+        random = np.random.default_rng(seed)
+        canvas = studio.Canvas(400, 300, BLUE, random)
+        canvas.specimen(100 + 55j + shell(random, 40))
+        for k in range(count):
+            canvas.paint(studio.polygon(20 + 32 * k + 125j + shell(random, 14)), (230, 230, 120))
+        Image.fromarray(canvas.exposed()).save(tmp_path / f"{seed}.jpg", quality=90)
+    assert len(read_outlines(tmp_path)) == copies * (count + 1)
 
 
 def test_pieces_overrules_the_set(take, notices):

@@ -7,15 +7,15 @@ import numpy as np
 
 from .likeness import Kind
 from .objects import Candidate
-from .suspects import CARD, DISC, FIXTURE, RULER, STROKE, Scene, Suspects
+from .suspects import BAR, CARD, DISC, FIXTURE, RULER, STROKE, Scene, Suspects
 
 _SIZEABLE = 0.1  # of the weight of an image's likeliest specimen
 _NARROW_NECK = 0.45  # of the lesser piece's width. A leaf's lobe has a wider one
 _LIKE_A_SPECIMEN = 1.5  # steps of shape, colour and size together
 _BETTER = 0.5  # of the whole's unlikeness, at most, for its pieces to be taken in its place
 _RARE = 0.1  # of the specimens. Where fewer have necks, any neck is worth a look
-# Two specimens that overlap widely have no neck. They lack so much solidity, and so many times the usual miss,
-# and are so many times as large as one.
+# Two specimens that overlap widely have no neck. They lack so much solidity, and so many times the usual
+# miss, and are so many times as large as one.
 _NOTCHED, _NOTCHED_MISSES, _LARGER = 0.03, 5, 1.4
 _FEWEST = 3  # specimens that can show what is usual
 
@@ -31,7 +31,7 @@ def with_clumps_parted(scenes: Sequence[Scene], suspects: Suspects) -> list[Scen
 
     def parted(whole: Candidate) -> list[Candidate]:
         pieces = [part for piece in whole.pieces for part in parted(piece)]
-        likely = [piece for piece in pieces if suspects[piece] not in (RULER, CARD, STROKE)]
+        likely = [piece for piece in pieces if suspects[piece] not in (RULER, BAR, CARD, STROKE)]
         if not likely:
             return [whole]
         if len(likely) < len(pieces):  # A specimen touches a label or a ruler.

@@ -67,8 +67,9 @@ def form_of(ring: Ring) -> Form:
     breadths = (support + np.roll(support, len(_TURNS) // 2)).clip(1)
 
     quadrupled = np.exp(4j * np.angle(sides))
-    main = np.angle(quadrupled.sum())
-    squareness = np.mean(abs(np.angle(quadrupled * np.exp(-1j * main))) < 4 * _SQUARE_TOLERANCE)
+    are_along = np.outer(_TURNS, quadrupled).real > np.cos(4 * _SQUARE_TOLERANCE)
+    square_sides = quadrupled[are_along[are_along.sum(1).argmax()]]
+    main = np.angle(square_sides.sum())
     # The least box lies along the main direction of a clean outline, or along the longest side of the hull.
     chords = np.roll(hull, -1) - hull
     turned = np.outer(np.exp(-1j * np.array([main / 4, np.angle(chords[abs(chords).argmax()])])), centred)
@@ -82,7 +83,7 @@ def form_of(ring: Ring) -> Form:
         elongation=breadths.max() / breadths.min(),
         solidity=min(size / max(area(as_points(hull)), 1.0), 1.0),
         box_share=size / max((np.ptp(turned.real, axis=1) * np.ptp(turned.imag, axis=1)).min(), 1.0),
-        squareness=float(squareness),
+        squareness=len(square_sides) / len(ring),
         ellipse_miss=float(np.sqrt(np.mean(misses**2)) / 2),
     )
 

@@ -16,7 +16,8 @@ from .view import View
 _FEWEST_SPECIMENS = 3  # that can show what colours specimens have
 _MOST_SPECIMENS = 40  # whose colours are gathered
 _NEAR, _FAR = 15, 30  # levels from the specimens' colours, of a colour that is theirs and of one that is not
-_LEAST_SHARE = 0.1  # of an object's rim must be of each of those
+_LEAST_SHARE = 0.1  # of an object's rim must be of each of those, and of its area a specimen
+_MOST = 0.75  # of what has the specimens' colours must have their shape
 _STRAY = 0.02  # of the specimens' colours may be writing or glare
 _MOST_COLOURS = 12  # of each kind, with which every pixel is compared
 _RARE = 0.05  # of the objects are like an odd one in shape, at most
@@ -66,12 +67,19 @@ def _held_by(whole: Candidate, palette: Floats, usual: Kind, view_of: Callable[[
         return _levels_between(colours, own).min(1) < _levels_between(colours, foreign).min(1)
 
     parts = objects_within(whole, view_of(), is_own, foreign)
-    nearest = [usual.nearest(part) for part in parts]
-    return [
-        part
-        for part, (shape, colour, size) in zip(parts, nearest, strict=True)
-        if max(shape, colour, size / 2) < _LIKE_A_SPECIMEN
-    ]
+    specimens = [part for part in parts if _is_like(part, usual)]
+    # One lobe of a deeply cut leaf may look like a whole leaf.
+    is_most = sum(part.form.area for part in specimens) > _MOST * sum(part.form.area for part in parts)
+    return (
+        specimens
+        if is_most and max(part.form.area for part in specimens) > _LEAST_SHARE * whole.form.area
+        else []
+    )
+
+
+def _is_like(part: Candidate, usual: Kind) -> bool:
+    shape, colour, size = usual.nearest(part)
+    return max(shape, colour, size / 2) < _LIKE_A_SPECIMEN
 
 
 def _levels_between(some: Floats, others: Floats) -> Floats:

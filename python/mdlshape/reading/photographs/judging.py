@@ -8,7 +8,7 @@ from ...specimens.photographs import Outlined
 from .clumps import clumps_among, with_clumps_parted
 from .likeness import Kind
 from .objects import Candidate
-from .suspects import EDGE, HUGGING, RULER, STROKE, UNSEEN, Scene, Suspects
+from .suspects import EDGE, RULER, STROKE, UNSEEN, Scene, Suspects
 
 # Why an object is passed over, besides the suspicions.
 UNLIKE = "unlike the specimens"
@@ -23,13 +23,12 @@ FAINT = "its edge is faint in places"
 ODD = "it is unlike the others"
 
 _SIZEABLE, _SMALLEST = 0.1, 0.01  # of the likeliest specimen's area. Between these, an object must be like it
-_FAINT_SHARE, _UNSEEN_SHARE = 0.04, 0.6  # of an outline: with more of it faint it is doubted, and passed over
+_FAINT_SHARE = 0.04  # of an outline. Less is the tip of a tooth, or a speck of glare
 _SMALLEST_LEAD = 0.03  # of the usual specimen's area. An image that has nothing larger has only specks
-# In steps of `Kind`, of which objects that are alike lie within one. Leaves turn from green to brown, so colour
-# must differ by more than that to set an object apart.
+# In steps of `Kind`, of which objects that are alike lie within one. Leaves turn from green to brown, so
+# colour must differ by more than that to set an object apart.
 _FAR, _STRANGE_COLOUR = 2, 1.5
-# The edge of the stage is so many steps of shape from a specimen, or fills so much of its box.
-_STAGE_SHAPE, _STAGE_BOX = 3, 0.92
+_STAGE_SHAPE = 4  # The edge of the stage is further from a specimen than any half of one is.
 _FEWEST_LEADS = 3  # that can show an object to be unlike them
 _MOST_STRANGERS = 4  # in one image. More are specimens of another kind
 _FEWEST_FOR_ODD = 6  # specimens. Among fewer, each may be far from the rest
@@ -74,14 +73,12 @@ def _first_reasons(scenes: Sequence[Scene], suspects: Suspects) -> list[Reasons]
     def reason(candidate: Candidate, lead: Candidate, full_share: float) -> str:
         if suspects[candidate] not in trusted:
             return suspects[candidate]
-        if candidate.faint_share > _UNSEEN_SHARE:
-            return UNSEEN
         if candidate.image_share < _SIZEABLE * full_share:
             return SPECK
         shape, colour, size = kind.nearest(candidate)
-        if candidate is lead or colour < _STRANGE_COLOUR:
+        if candidate is lead or colour < 1:
             return ""
-        return suspects[candidate] or (UNLIKE if max(shape, size) > 1 else "")
+        return suspects[candidate] or (UNLIKE if colour > _STRANGE_COLOUR and max(shape, size) > 1 else "")
 
     def reasons(scene: Scene, lead: Candidate) -> Reasons:
         is_sound = suspects[lead] in trusted and lead.image_share > _SMALLEST_LEAD * usual_share
@@ -99,14 +96,11 @@ def _first_reasons(scenes: Sequence[Scene], suspects: Suspects) -> list[Reasons]
 def _appealed(candidate: Candidate, why: str, specimens: Kind) -> str:
     """Return "" for an object that is like the specimens after all, and else the reason that it had."""
     shape, colour, size = specimens.nearest(candidate)
-    if why == RULER or colour > 1 or candidate.faint_share > _UNSEEN_SHARE:
+    if why == RULER or colour > 1:
         return why
     if why in (EDGE, UNSEEN):
-        # What is left of a specimen may have any shape, but not that of the stage's edge.
-        is_stage = candidate.border_share > HUGGING and (
-            shape > _STAGE_SHAPE or candidate.form.box_share > _STAGE_BOX
-        )
-        return why if is_stage or size > _FAR else ""
+        # What is left of a specimen may have nearly any shape.
+        return why if shape > _STAGE_SHAPE or size > _FAR else ""
     return "" if max(shape, size) < (_FAR if why == SPECK else 1) else why
 
 

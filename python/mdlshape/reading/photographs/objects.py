@@ -23,8 +23,8 @@ _LEAST_ON_SHEET = 0.002  # of a sheet's area. If nothing larger lies on it, it m
 _FAINT = 0.2  # of an object's usual step. Where the step is lower, its edge is a guess
 _LEAST_STEP = 8  # levels: likewise
 _CALM_WAVES = 12  # round an outline. A stretch that is a guess keeps no finer detail
-# An object is part of a scene if it takes up so much of the image's area and of one of its sides, and so much of
-# its outline is on the border or else faint. A closely cropped specimen is as large, but has a whole edge.
+# An object is part of a scene if it takes up so much of the image's area and of one of its sides, and so much
+# of its outline is on the border or faint. A closely cropped specimen is as large, but has a whole edge.
 _SCENE, _SCENE_SPAN, _SCENE_BORDER, _SCENE_FAINT = 0.42, 0.9, 0.3, 0.1
 _CONVEX = 0.97  # An object of more solidity has no neck.
 _MOST_SPLITS = 5  # of one clump, one within another

@@ -20,6 +20,7 @@ from ..records import Fault, Frame, LeftOut, Record, Scale, Specimen, Tag, Trace
 from .division import Division
 from .judging import CLUMP, CUT, FAINT, ODD, TOUCHING
 from .recognising import is_lossy, is_photograph
+from .rulers import FINEST
 from .survey import Survey, settled, survey_of
 from .suspects import RULER
 
@@ -28,6 +29,11 @@ _OUTLINED = Note(
     "We outlined {specimens} on photographs, half way up the edge against the plain ground.",
 )
 _NO_RULER = Note("no ruler was found in these photographs")
+_LONGEST_RULER = 30  # centimetres, of the usual kinds
+_MAYBE_MILLIMETRES = Note(
+    "a ruler's finest ticks were taken to be a centimetre apart; if they are millimetres, give ruler='1 mm'"
+    " (--ruler '1 mm')"
+)
 _DOUBTS = {
     TOUCHING: Note(
         "specimens were parted from what they touch, and are worth a look",
@@ -106,6 +112,8 @@ def _records(surveyed: Surveyed, photograph: Photograph, options: Options, has_d
     if (division := division_of(options)) and ruler:
         scale = Scale(ruler.pixel, ruler.pixel, ruler.unit)
         notes += (Note(decision=f"The scale of {{specimens}} was read from {ruler.kind}, each {division}."),)
+        if ruler.kind == FINEST and division.metres == 0.01 and ruler.divisions > _LONGEST_RULER:
+            notes += (_MAYBE_MILLIMETRES,)
     elif division:
         records.append(left_out(_NO_RULER, path.name))
     if any(one.passed_over and not (ruler and one.passed_over == RULER) for one in photograph.objects):

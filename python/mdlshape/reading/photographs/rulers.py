@@ -16,6 +16,8 @@ from ...specimens.photographs import Ruler
 from .division import Division
 from .view import Bytes, View
 
+FINEST = "a ruler's finest divisions"
+
 _DIRECTIONS = 6  # that are tried. A ruler's is nearly always the first or the second
 _TRIED = 10  # runs of marks of each kind that are looked at closely, in each direction
 _ROWS_A_DIVISION, _DIVISIONS_ACROSS = 6, 10  # of the strip that is looked at, to each side
@@ -23,12 +25,20 @@ _MOST_COLUMNS = 650
 _MOST_WAVES = 81  # of that strip. A longer one would drift off the ticks
 _MOST_TILT = math.radians(8)  # between the marks and the normal of the line that found them
 # The most that marks may stray from even spacing, and from straight lines, as shares of a division. The teeth
-# of a leaf and the letters of a label stray further. A lens bends a long ruler by a fair part of a fine one.
-_SQUARE_SCATTER, _TICK_SCATTER, _SCATTER_A_TICK, _CROOKED = 0.04, 0.04, 0.002, 0.02
+# of a leaf and the bristles of a wing stray further.
+_SQUARE_SCATTER, _TICK_SCATTER, _CROOKED = 0.04, 0.025, 0.02
+_LENS = 9e-6  # times the square of their number: what a lens adds to that of ticks, along a ruler of 300
+_PIXEL_SCATTER = 0.1  # pixels, that sampling adds
 _SQUARE_MISS = 0.012  # of a square, once its edges are measured closely
 _FINEST_TICKS = 2.5  # pixels apart. Closer ones may be the moire of ticks that are closer still
+_FINEST_SHORT_RUN = 8  # pixels apart, likewise: a ruler with such fine ticks has more than a few
+_SLENDER = 3  # A tick is at least so many times as long as it is wide.
+_BARS, _RESOLVED = 0.42, 12  # Marks that fill so much of a period of so many pixels are bars, and not ticks.
+# The ticks of a short run are at least so many levels deep, unlike veins. They and their gaps vary by less
+# than a share of that, unlike the patches of a colour card.
+_SHORT_RUN_DEPTH, _SHORT_RUN_VARIATION = 50, 0.2
 _LONGEST_SQUARE = 3  # times its width. Longer ones are ticks that are as wide as their gaps
-_PLAIN_SQUARES, _PLAIN_TICKS = 6, 25
+_PLAIN_SQUARES, _PLAIN_TICKS = 4, 25  # divisions. Nothing but a ruler has so many that stand a close look
 _SAME_SPACING = 1.3  # Ticks are the same as those of another photograph if they are within this factor.
 _FINEST_SQUARE = 0.005  # metres. A finer division is one between ticks, on a card that has both
 # The counts of ticks from one longest tick to the next, on rulers that number centimetres and inches.
@@ -58,7 +68,7 @@ class Graduation:
         if self.are_squares:
             return Ruler(self.ends, self.divisions, self.divisions * size, unit, "the squares of a scale bar")
         if self.grade not in _NUMBERED.get(round(division.metres, 6), ()):
-            return Ruler(self.ends, self.divisions, self.divisions * size, unit, "a ruler's finest divisions")
+            return Ruler(self.ends, self.divisions, self.divisions * size, unit, FINEST)
         count = int((self.divisions - self.first_long) / self.grade)
         shares = np.array([[self.first_long], [self.first_long + count * self.grade]]) / self.divisions
         ends = self.ends[0] + shares * (self.ends[1] - self.ends[0])
@@ -143,9 +153,10 @@ def _likeliest(runs: list[photo.Marks]) -> list[photo.Marks]:
 def _is_even(marks: photo.Marks) -> bool:
     if marks.are_squares:
         return marks.scatter < _SQUARE_SCATTER
-    if abs(marks.last - marks.first) < _FINEST_TICKS * marks.divisions:
+    spacing = abs(marks.last - marks.first) / marks.divisions
+    if spacing < (_FINEST_TICKS if marks.divisions >= _PLAIN_TICKS else _FINEST_SHORT_RUN):
         return False
-    return marks.scatter < _TICK_SCATTER + _SCATTER_A_TICK * marks.divisions
+    return marks.scatter < _TICK_SCATTER + _LENS * marks.divisions**2 + _PIXEL_SCATTER / spacing
 
 
 def _are_alike(marks: photo.Marks, other: photo.Marks) -> bool:
@@ -175,7 +186,8 @@ def _examined(marks: photo.Marks, view: View) -> Graduation | None:
     line = np.polyfit(across, shifts, 1)
     if abs(tilt := math.atan(line[0])) > _MOST_TILT or np.std(shifts - np.polyval(line, across)) > _CROOKED:
         return None
-    if not marks.are_squares and not _are_thin(strip, rows):
+    share = _share_of_ticks(strip[rows])
+    if not marks.are_squares and not _are_ticks(marks, strip[rows], share):
         return None
     if not (reach := _between_squares(view, marks, rows) if marks.are_squares else (0, marks.divisions)):
         return None
@@ -185,6 +197,8 @@ def _examined(marks: photo.Marks, view: View) -> Graduation | None:
     ends = view.shown(np.array([(end.real, end.imag) for end in (middle - half, middle + half)]))
     if marks.are_squares:
         return Graduation(ends, marks.divisions, True)
+    if share > _BARS and abs(step) > _RESOLVED:
+        return Graduation(ends, 2 * marks.divisions, True)
     grade, first_long = _grading(strip, np.unwrap(np.angle(local)), rows)
     return Graduation(ends, marks.divisions, False, grade, (first_long + skipped) % grade)
 
@@ -216,33 +230,50 @@ def _between_squares(view: View, marks: photo.Marks, rows: NDArray[np.int_]) -> 
 
     There are none if the edges are not straight and even, as those in a row of round specimens are not.
     """
-    step, count, samples = (marks.last - marks.first) / marks.divisions, marks.divisions + 1, 24
+    step, count = (marks.last - marks.first) / marks.divisions, marks.divisions + 1
+    quarter = int(np.clip(abs(step) / 4, 6, 150))  # samples, about a pixel apart
+    samples = 4 * quarter
     top, height = rows[0] / _ROWS_A_DIVISION - _DIVISIONS_ACROSS, (len(rows) - 1) / _ROWS_A_DIVISION
     corner = marks.first + step * (0.5 / samples - 0.5 + 1j * (top + height / 10))
     pixels = photo.Pixels(view.pixels)
     strip = photo.strip_of(pixels, corner, step / samples, 0.1j * step * height, 9, count * samples)
     around = strip.reshape(9, count, samples)
-    before, after = np.median(around[:, 1:, :6], axis=(0, 2)), np.median(around[:, :-1, -6:], axis=(0, 2))
+    before, after = (
+        np.median(around[:, 1:, :quarter], axis=(0, 2)),
+        np.median(around[:, :-1, -quarter:], axis=(0, 2)),
+    )
     before, after = np.append(before[1], before)[:, None], np.append(after, after[-2])[:, None]
-    shares = (around[..., 7:-7] - after) / np.where(before == after, 1, before - after)
+    shares = (around[..., quarter + 1 : -quarter - 1] - after) / np.where(before == after, 1, before - after)
     numbers = np.arange(count)
     edges = numbers + (np.clip(1.6 * shares - 0.3, 0, 1).sum(2) - shares.shape[2] / 2) / samples
     edges -= np.median(edges - np.median(edges, axis=0), axis=1, keepdims=True)
     places, sways = np.median(edges, axis=0), np.ptp(np.sort(edges, axis=0)[1:-1], axis=0)
     # Light squares bleed into dark ones, and the two at the ends may be cut short.
     design = np.column_stack([np.ones(count), numbers, (-1.0) ** numbers])
-    used = slice(1, -1) if count > 6 else slice(None)
+    used = slice(1, -1) if count > 4 else slice(None)
     fit = np.linalg.lstsq(design[used], places[used])[0]
     if np.std((places - design @ fit)[used]) > _SQUARE_MISS or np.median(sways) > 2 * _SQUARE_MISS:
         return None
     return fit[0], fit[0] + fit[1] * marks.divisions
 
 
-def _are_thin(strip: NDArray[np.float32], rows: NDArray[np.int_]) -> bool:
-    """Whether marks are far longer than they are wide, as ticks are and a row of specimens is not."""
-    wave = strip[rows].mean((0, 1))
-    share = np.mean(wave > (wave.min() + wave.max()) / 2)
-    return bool(len(rows) / _ROWS_A_DIVISION > 2 * min(share, 1 - share))
+def _share_of_ticks(strip: NDArray[np.float32]) -> float:
+    """Return how much of each period its mark takes up, whether that is dark or light."""
+    waves = strip.mean(0)
+    share = np.mean(waves > (waves.min(1, keepdims=True) + waves.max(1, keepdims=True)) / 2)
+    return float(min(share, 1 - share))
+
+
+def _are_ticks(marks: photo.Marks, strip: NDArray[np.float32], share: float) -> bool:
+    """Whether marks are long for their width, unlike a row of specimens, and too clear to be a texture."""
+    if len(strip) / _ROWS_A_DIVISION < _SLENDER * share:
+        return False
+    if marks.divisions >= _PLAIN_TICKS:
+        return True
+    waves = strip.mean(0)
+    depths, levels = np.ptp(waves, axis=1), np.median(waves, axis=1)
+    is_even = max(depths.std(), levels.std()) < _SHORT_RUN_VARIATION * depths.mean()
+    return bool(depths.mean() > _SHORT_RUN_DEPTH and is_even)
 
 
 def _grading(strip: NDArray[np.float32], phases: Floats, rows: NDArray[np.int_]) -> tuple[int, float]:

@@ -11,7 +11,8 @@ from .objects import Candidate
 from .rulers import Graduation
 
 RULER = "ruler"
-CARD = "label, card or ruler"
+BAR = "bar or ruler"
+CARD = "label or card"
 DISC = "coin or disc"
 STROKE = "line or writing"
 UNSEEN = "too faint"
@@ -20,28 +21,38 @@ EDGE = "at the border"
 
 # What an object's area counts for, under each suspicion, in choosing the likeliest specimen of an image. A
 # colour card may be a hundred times the size of a seed, but a specimen that the border cuts is a specimen.
-_WEIGHTS = {"": 1, RULER: 0, CARD: 0.003, UNSEEN: 0.005, STROKE: 0.05, DISC: 0.05, FIXTURE: 0.05, EDGE: 0.1}
+_WEIGHTS = {
+    "": 1,
+    RULER: 0,
+    BAR: 0.0005,
+    CARD: 0.003,
+    UNSEEN: 0.005,
+    STROKE: 0.05,
+    DISC: 0.05,
+    FIXTURE: 0.05,
+    EDGE: 0.1,
+}
 _CORNER_WEIGHT = 0.02  # against 1 in the middle of the image, where people put the specimen
-HUGGING = 0.25  # of an outline. With more on the border it may be the edge of the stage, and weighs as a card
 
 _SQUARE = 0.75  # of a card's outline runs square. A blade with parallel sides has about half
-# The hull of a card with a ragged edge fills this share of its box, where an ellipse fills 0.79. A cross's hull
-# is a box too, so the card must be this solid.
+_SPINDLE = 0.92  # A needle runs square too, but fills more than this of its hull and less of its box.
+# The hull of a card with a ragged edge fills this share of its box, where an ellipse fills 0.79. A cross's
+# hull is a box too, so the card must be this solid.
 _BOXLIKE, _CARD_SOLIDITY = 0.94, 0.75
 # A stroke is at least ten times as long as it is wide, and narrower than this share of the image.
-_STROKE_RAGGEDNESS, _STROKE_WIDTH = 1.8, 0.008
+_STROKE_RAGGEDNESS, _STROKE_WIDTH = 1.8, 0.015
 # A coin is an ellipse to within this share of its radius, and one that is seen 15 degrees aslant is so long.
 _COIN_MISS, _COIN_ELONGATION = 0.005, 1.04
 _FAINT_SHARE = 0.2  # of an outline, as of a white card on white paper
 
 _MOST_SEARCHED = 12  # images are searched for fixtures, and as many of the largest objects of each
 _USUAL, _FEWEST_TWINS = 0.6, 2  # A fixture has a twin in this share of them, and in at least so many.
-_TWINS_IN_A_CROWD = 5  # in each image. So many are seeds or cells
 _SAME_SHAPE, _SAME_COLOUR, _SAME_SIZE = 0.2, 0.5, 0.05  # steps between two pictures of one thing
 
-# A ragged ruler is a bar this long for its width, whose hull is more like a box than an ellipse.
+# A bar is this long for its width. A ragged one is not solid, and its hull is boxier than an ellipse.
 _BAR_ELONGATION, _BAR_HULL, _BAR_SOLIDITY = 3, 0.8, 0.96
-_SQUARES_BESIDE, _TICKS_BESIDE = 1.5, 15  # divisions to each side of its marks that a ruler takes up
+# To each side of its marks a ruler takes up so many divisions, but no more than this share of its length.
+_SQUARES_BESIDE, _TICKS_BESIDE, _MOST_BESIDE = 1.5, 15, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,17 +83,18 @@ class Suspects:
 
     def weight(self, candidate: Candidate) -> float:
         """Return how likely an object is to be its image's specimen."""
-        most = _WEIGHTS[CARD] if candidate.border_share > HUGGING else 1
-        return candidate.image_share * min(_WEIGHTS[self[candidate]], most)
+        return candidate.image_share * _WEIGHTS[self[candidate]]
 
     def lead_of(self, scene: Scene) -> Candidate | None:
-        """Return a scene's likeliest specimen: the weightiest, counting those of over half its weight."""
+        """Return a scene's likeliest specimen: the best placed of the weightiest crowd of equals."""
         if not scene.candidates:
             return None
         ordered = sorted(scene.candidates, key=self.weight)
         weights = np.array([self.weight(candidate) for candidate in ordered])
-        totals = np.append(0, np.cumsum(weights * [_CORNER_WEIGHT**one.off_centre for one in ordered]))
-        return ordered[(totals[1:] - totals[np.searchsorted(weights, weights / 2)]).argmax()]
+        placed = weights * [_CORNER_WEIGHT**one.off_centre for one in ordered]
+        totals, firsts = np.append(0, placed.cumsum()), np.searchsorted(weights, weights / 2)
+        last = int((totals[1:] - totals[firsts]).argmax())
+        return ordered[firsts[last] + placed[firsts[last] : last + 1].argmax()]
 
     def _add(self, candidate: Candidate, ruler: Graduation | None) -> None:
         self._suspicions[candidate] = (ruler and _by_ruler(candidate, ruler)) or self._by_itself(candidate)
@@ -92,7 +104,7 @@ class Suspects:
     def _by_itself(self, candidate: Candidate) -> str:
         form = candidate.form
         if _is_card(form):
-            return CARD
+            return BAR if form.elongation > _BAR_ELONGATION else CARD
         width = form.thickness * np.sqrt(candidate.image_share / form.area)
         if form.raggedness > _STROKE_RAGGEDNESS and width < _STROKE_WIDTH:
             return STROKE
@@ -106,13 +118,12 @@ class Suspects:
         return EDGE if candidate.border_share > 0 else ""
 
     def _recurs(self, candidate: Candidate) -> bool:
-        """Whether most images have its twin, but not so many that they are a crowd of seeds."""
+        """Whether most images have its twin."""
         shape, colour, size = self._searched.steps(candidate)
         twins = np.flatnonzero((shape < _SAME_SHAPE) & (colour < _SAME_COLOUR) & (size < _SAME_SIZE))
         images = {self._image_of[self._searched.members[twin]] for twin in twins.tolist()}
         images.discard(self._image_of.get(candidate, -1))
-        is_crowd = len(twins) > _TWINS_IN_A_CROWD * len(images)
-        return len(images) >= max(_USUAL * self._image_count, _FEWEST_TWINS) and not is_crowd
+        return len(images) >= max(_USUAL * self._image_count, _FEWEST_TWINS)
 
 
 def may_be_ruler(candidate: Candidate) -> bool:
@@ -124,19 +135,20 @@ def may_be_ruler(candidate: Candidate) -> bool:
 
 def _is_card(form: Form) -> bool:
     has_box_for_hull = form.solidity > _CARD_SOLIDITY and form.box_share > _BOXLIKE * form.solidity
-    return has_box_for_hull or form.squareness > _SQUARE
+    is_spindle = form.solidity > _SPINDLE and form.box_share < _SPINDLE
+    return has_box_for_hull or (form.squareness > _SQUARE and not is_spindle)
 
 
 def _by_ruler(candidate: Candidate, ruler: Graduation) -> str:
-    """Return `RULER` for what the marks lie on, `CARD` if that is broad, and `STROKE` for its numerals."""
+    """Return `RULER` for what the marks lie on, `BAR` if that is broad, and `STROKE` for its numerals."""
     first, last = ruler.ends @ [1, 1j]
     # The marks run from -1/2 to 1/2 along the real axis.
     points = (candidate.points @ [1, 1j] - first) / (last - first) - 0.5
-    reach = (_SQUARES_BESIDE if ruler.are_squares else _TICKS_BESIDE) / ruler.divisions
+    reach = min((_SQUARES_BESIDE if ruler.are_squares else _TICKS_BESIDE) / ruler.divisions, _MOST_BESIDE)
     is_beside = abs(points.imag).max() < reach
     is_crossed = points.imag.min() < 0 < points.imag.max() and abs(points.real).min() < 0.5
     if is_crossed and is_beside:
         return RULER
-    if is_crossed and not candidate.pieces:
-        return CARD
+    if is_crossed and not candidate.pieces and np.ptp(points.real) < 2:  # The marks are no patch of ribs.
+        return BAR
     return STROKE if is_beside and abs(points.real).max() < 0.5 + reach else ""
