@@ -36,7 +36,7 @@ _SLENDER = 3  # A tick is at least so many times as long as it is wide.
 _BARS, _RESOLVED = 0.42, 12  # Marks that fill so much of a period of so many pixels are bars, and not ticks.
 # The ticks of a short run are at least so many levels deep, unlike veins. They and their gaps vary by less
 # than a share of that, unlike the patches of a colour card.
-_SHORT_RUN_DEPTH, _SHORT_RUN_VARIATION = 50, 0.2
+_SHORT_RUN_DEPTH, _SHORT_RUN_VARIATION = 50, 0.1
 _LONGEST_SQUARE = 3  # times its width. Longer ones are ticks that are as wide as their gaps
 _PLAIN_SQUARES, _PLAIN_TICKS = 4, 25  # divisions. Nothing but a ruler has so many that stand a close look
 _SAME_SPACING = 1.3  # Ticks are the same as those of another photograph if they are within this factor.
@@ -270,9 +270,8 @@ def _are_ticks(marks: photo.Marks, strip: NDArray[np.float32], share: float) -> 
         return False
     if marks.divisions >= _PLAIN_TICKS:
         return True
-    waves = strip.mean(0)
-    depths, levels = np.ptp(waves, axis=1), np.median(waves, axis=1)
-    is_even = max(depths.std(), levels.std()) < _SHORT_RUN_VARIATION * depths.mean()
+    depths, levels = np.ptp(strip.mean(0), axis=1), np.median(strip, axis=2)
+    is_even = max(depths.std() / 2, np.median(levels.std(1))) < _SHORT_RUN_VARIATION * depths.mean()
     return bool(depths.mean() > _SHORT_RUN_DEPTH and is_even)
 
 
