@@ -257,3 +257,31 @@ def test_morphoj_needs_no_layout_where_its_code_for_a_gap_spoils_the_shapes():
 def test_a_table_of_specimens_may_have_the_paths_of_their_images():
     table = pd.DataFrame({"where": [f"C:\\fish\\f{i}.JPG" for i in range(6)], "age": range(6)})
     assert read_outlines(long_table(), groups=table[::-1]).table["age"].tolist() == [*range(6)]
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        ("m1", "m2"),
+        ("1", "2"),
+        ("origin_anal", "scale_top"),
+        ("A", "A'"),
+        ("eye (L)", "eye (R)"),
+        ("x_ray", "Eye"),
+    ],
+)
+def test_wide_titles_keep_every_landmark_and_its_name(odd):
+    names = [*odd, *NAMES[2:]]
+    table = pd.DataFrame(FISH.reshape(6, -1), columns=[f"{name}_{a}" for name in names for a in "xy"])
+    assert_fish(read_outlines(table.assign(name=list("abcdef"), pixel_size_x=2, pixel_size_y=2)), names)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [(" ,Label,X,Y", "{k},fish {i},{x},{y}"), ("index,axis-0,axis-1,axis-2", "{k},{i},{y},{x}")],
+)
+def test_the_points_of_imagej_and_napari_are_landmarks(header, row, write):
+    rows = [row.format(k=k + 1, i=k // 8, x=x, y=y) for k, (x, y) in enumerate(FISH.reshape(-1, 2))]
+    outlines = read_outlines(write("a.csv", "\n".join([header, *rows])))
+    assert outlines.parts == {"outline": "points"}
+    assert_allclose(list(outlines), FISH)

@@ -49,6 +49,9 @@ def is_results_table(table: Table) -> bool:
     first_label = table.texts(table.titles.index("Label"), slice(1))[0] if "Label" in titles else ""
     if first_label.partition(":")[0].lower().endswith(_ENDINGS):
         return True
+    numbers_rows = not table.titles[0] and table.texts(0, slice(1)) == ["1"]
+    if numbers_rows and "Label" in titles:
+        return True
     return len(titles & _MEASURES) > 1 or (not table.titles[0] and bool(titles & (_MEASURES | {"Slice"})))
 
 

@@ -78,7 +78,8 @@ def long_outlines(table: Table, x: int, y: int, options: Options) -> list[Specim
     ordered = groups.in_order(points)
     estimated = _forget_estimates(ordered, table, groups)
     counts_points = counter is not None and not {"point", "pt"}.isdisjoint(words(table.titles[counter]))
-    usual = USUALLY_LANDMARKS if by_names else NUMBERED if counts_points else None
+    is_napari_points = table.titles[:3] == ["index", "axis-0", "axis-1"]
+    usual = USUALLY_LANDMARKS if by_names or is_napari_points else NUMBERED if counts_points else None
     edges = pairwise([*groups.starts.tolist(), len(table)])
     traces = [
         Trace(ordered[start:end], "points" if by_names and not numbers_of(own) else usual, own, flaws.get(i))

@@ -36,9 +36,12 @@ _OTHER_AXES = [
     ("column", "row"),
 ]
 
-# The first words of titles that tell of a whole specimen, and are none of its landmarks.
+# Titles made of these words alone tell of a whole specimen. With another, `origin_anal` is a landmark.
 _NO_LANDMARKS = {"centroid", "origin", "offset", "scale", "spacing", "size", "resolution"}
-_NO_NAMES = {"x", "coord", "coordinate", "pos", "px", *METRES, "um"}
+_NO_LANDMARKS |= {"pixel", "image", "box", "bbox"}
+_UNITS = {"px", *METRES, "um"}
+_NO_NAMES = {"x", "coord", "coordinate", "pos", "px"}
+_NAME_AND_AXIS = re.compile(r"(.+?)[_. -]+([xyzXYZ])")
 _X = re.compile(r"(?<![A-Za-z])[xX](?![a-z])|(?<=[a-z])X")
 _BRACKETED_AXIS = re.compile(r"[(\[]([xyzXYZ])[)\]]")
 
@@ -119,24 +122,51 @@ def wide_pairs(titles: list[str]) -> dict[str, tuple[int, int]]:
     pairs = _pairs(titles)
     if () in pairs:
         return {}
+    # Words do not tell A from A', nor eye (left) from eye (right).
+    if len(spelt := _spelt_pairs(titles)) > max(len(pairs), 2):
+        return _by_number({name: pair for name, pair in spelt.items() if _is_landmark(words(name))})
     counted: dict[Words, tuple[int, int]] = {
         rest: pair for rest, pair in pairs.items() if len(rest) == 1 and rest[0].isdecimal()
     }
     pairs = (
-        counted if len(counted) > 1 else {r: pair for r, pair in pairs.items() if r[0] not in _NO_LANDMARKS}
+        counted
+        if 2 * len(counted) > len(pairs)
+        else {rest: pair for rest, pair in pairs.items() if _is_landmark(rest)}
     )
     named = {_point_name(titles[pair[0]]): pair for pair in pairs.values()}
     numbers = numbers_of(tuple(named))
     if len(named) < (2 if numbers else 3):
         return {}
     _check_pairs(titles, pairs, bool(numbers))
+    return _by_number(named)
+
+
+def _by_number(named: dict[str, tuple[int, int]]) -> dict[str, tuple[int, int]]:
+    numbers = numbers_of(tuple(named))
     return dict(pair for _, pair in sorted(zip(numbers, named.items(), strict=True))) if numbers else named
 
 
+def _is_landmark(name: Words) -> bool:
+    return _NO_LANDMARKS.isdisjoint(name) or not set(name) <= _NO_LANDMARKS | _UNITS
+
+
+def _spelt_pairs(titles: list[str]) -> dict[str, tuple[int, int]]:
+    """Return the columns by the names that stand before their axes, if each name has one x and one y."""
+    columns: dict[str, list[tuple[str, int]]] = {}
+    for column, title in enumerate(titles):
+        if match := _NAME_AND_AXIS.fullmatch(title):
+            columns.setdefault(match[1], []).append((match[2].lower(), column))
+    if any(sorted(axis for axis, _ in own) != ["x", "y"] for own in columns.values()):
+        return {}
+    return {name: (min(own)[1], max(own)[1]) for name, own in columns.items()}
+
+
 def _point_name(title: str) -> str:
-    if len(rest := [word for word in words(title) if word not in _NO_NAMES]) == 1 and rest[0].isdecimal():
-        return rest[0]
     text = re.sub(r"[\W_]*[^\W_]+[\s)\]]*$", "", title) if unit_of(title) else title
+    if words(text) == ("x",):  # In x_m, the m is the name.
+        text = title
+    if len(rest := [word for word in words(text) if word not in _NO_NAMES]) == 1 and rest[0].isdecimal():
+        return rest[0]
     text = _BRACKETED_AXIS.sub(r" \1", text)
     before, after = _X.split(text, maxsplit=1) if _X.search(text) else (text, "")
     return "_".join(filter(None, (before.strip("_.- "), after.strip("_.- "))))
@@ -152,7 +182,7 @@ def _check_pairs(titles: list[str], pairs: dict[Words, tuple[int, int]], numbere
             continue
         own = {"x", "y"}.intersection(words(title))
         rest = tuple(word for word in words(title) if word not in own)
-        if len(own) != 1 or not rest or rest[0] in _NO_LANDMARKS:
+        if len(own) != 1 or not rest or not _is_landmark(rest):
             continue
         if rest in pairs:
             raise InputError(
