@@ -38,7 +38,7 @@ def main() -> None:
 
 
 def compare(split: Split) -> list[float]:
-    their_training, their_fit, their_error = run_dlib(split)
+    their_training, their_fit, their_marks = run_dlib(split)
     test, starts, count = split.test, split.starts(), len(split.test.images)
     training, finder = timed(lambda: split.trained(threads=1), 1)
     fitting, fitted = timed(lambda: finder.locate(test.images, starts), 9)
@@ -48,7 +48,7 @@ def compare(split: Split) -> list[float]:
     ours, *others = (test.errors(findings.marks).mean() for findings in (fitted, loose, searched))
     return [
         ours,
-        their_error,
+        test.errors(their_marks).mean(),
         *others,
         np.mean(
             [

@@ -79,8 +79,8 @@ def real_split(name: str, fold: int) -> Split:
     return Split(train, test, ends, dict(Parts(ends, [len(path["indices"]) for path in paths])))
 
 
-def run_dlib(split: Split) -> tuple[float, float, float]:
-    """Return dlib's seconds to train, its seconds for one test image, and its mean error."""
+def run_dlib(split: Split) -> tuple[float, float, Floats]:
+    """Return dlib's seconds to train, its seconds for one test image, and its (images, marks, 2) marks."""
     import dlib
 
     options = dlib.shape_predictor_training_options()
@@ -103,4 +103,4 @@ def run_dlib(split: Split) -> tuple[float, float, float]:
     boxes = [box(marks) for marks in split.test.marks]
     fitting, shapes = timed(lambda: list(map(predictor, split.test.images, boxes)), 9)
     found = np.array([[(point.x, point.y) for point in shape.parts()] for shape in shapes])
-    return training, fitting / len(boxes), float(split.test.errors(found).mean())
+    return training, fitting / len(boxes), found

@@ -94,7 +94,7 @@ void add_bindings(py::module_ module) {
 
   module.def("describe_marks", describe_marks, ReleaseGil());
   py::class_<Refiner>(module, "Refiner", py::module_local())
-      .def(py::init<Shape, Vector, Plane, Eigen::MatrixXf>())
+      .def(py::init<Shape, Vector, Plane, Eigen::MatrixXf, Eigen::Vector2d>())
       .def("refined", &Refiner::refined, ReleaseGil());
 
   py::class_<MarkReader>(module, "MarkReader", py::module_local())

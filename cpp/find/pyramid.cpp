@@ -8,22 +8,39 @@
 namespace mdlshape::find {
 namespace {
 
+// The pixels of an even column and of the odd one after it.
+std::pair<float, float> pair_at(const float* row, Index x) { return {row[2 * x], row[2 * x + 1]}; }
+
+// Bytes are read two at a time, which saves a third of the time. Every processor that is built for is
+// little-endian.
+std::pair<int, int> pair_at(const std::uint8_t* row, Index x) {
+  std::uint16_t both;
+  std::memcpy(&both, row + 2 * x, sizeof both);
+  return {both & 255, both >> 8};
+}
+
 template <class Pixel>
 void halve_into(const Pixel* pixels, int width, int height, float* half) {
-  const int half_width = (width + 1) / 2;
+  const Index half_width = (width + 1) / 2;
   // Whole numbers are summed as such, which takes half the time.
   using Sum = std::conditional_t<std::is_integral_v<Pixel>, std::int16_t, float>;
-  std::vector<Sum> buffer(width + 3);
-  Sum* sums = buffer.data();
+  std::vector<Sum> buffer(2 * half_width + 2);
+  // Column 2x of the filtered rows is even[x], and column 2x - 1 is odd[x].
+  Sum* __restrict even = buffer.data();
+  Sum* __restrict odd = buffer.data() + half_width + 1;
   for (int y = 0; y < height; y += 2, half += half_width) {
     const auto row = [&](int at) { return pixels + Index(std::clamp(at, 0, height - 1)) * width; };
     const Pixel *a = row(y - 1), *b = row(y), *c = row(y + 1), *d = row(y + 2);
-    for (int x = 0; x < width; ++x) sums[x + 1] = Sum(a[x] + d[x] + 3 * (b[x] + c[x]));
-    sums[0] = sums[1];
-    sums[width + 2] = sums[width + 1] = sums[width];
-    for (Index x = 0; x < half_width; ++x) {
-      half[x] = Sum(sums[2 * x] + sums[2 * x + 3] + 3 * (sums[2 * x + 1] + sums[2 * x + 2])) * (1.f / 64);
+    const auto column = [&](Index x) { return Sum(a[x] + d[x] + 3 * (b[x] + c[x])); };
+    for (Index x = 0; x < width / 2; ++x) {
+      const auto p = pair_at(a, x), q = pair_at(b, x), r = pair_at(c, x), s = pair_at(d, x);
+      even[x] = Sum(p.first + s.first + 3 * (q.first + r.first));
+      odd[x + 1] = Sum(p.second + s.second + 3 * (q.second + r.second));
     }
+    odd[0] = column(0);
+    even[half_width] = odd[half_width] = even[width / 2] = column(width - 1);
+    for (Index x = 0; x < half_width; ++x)
+      half[x] = Sum(odd[x] + even[x + 1] + 3 * (even[x] + odd[x + 1])) * (1.f / 64);
   }
 }
 

@@ -15,15 +15,18 @@ Plane describe_marks(const Pyramid& image, const Shape& shape, Complex step, con
   return features;
 }
 
-Refiner::Refiner(Shape mean, Vector cells, Plane filters, Eigen::MatrixXf of_shape)
+Refiner::Refiner(Shape mean, Vector cells, Plane filters, Eigen::MatrixXf of_shape, Eigen::Vector2d angles)
     : mean_(std::move(mean)),
       cells_(std::move(cells)),
       filters_(std::move(filters)),
-      of_shape_(std::move(of_shape)) {
+      of_shape_(std::move(of_shape)),
+      usual_angle_(angles[0]),
+      widest_angle_(angles[1]) {
   const Index numbers = 2 * mean_.size();
   require(filters_.rows() == numbers && filters_.cols() == cells_.size() * (kFeatures - 1) &&
-              of_shape_.rows() == numbers && of_shape_.cols() == numbers + 1 && cells_.allFinite() &&
-              (filters_.abs() < 1e3f).all() && (of_shape_.array().abs() < 1e3f).all(),
+              of_shape_.rows() == numbers && of_shape_.cols() == numbers + 2 && angles.allFinite() &&
+              widest_angle_ >= 0 && cells_.allFinite() && (filters_.abs() < 1e3f).all() &&
+              (of_shape_.array().abs() < 1e3f).all(),
           "the refiner is damaged");
 }
 
@@ -32,7 +35,9 @@ Shape Refiner::refined(const Pyramid& image, const Shape& shape) const {
   require(shape.size() == marks, "a shape does not suit the model");
   const Complex step = mean_.dot(shape) / double(marks);
   if (!(squared(step) > 0)) return shape;
-  Eigen::VectorXf departure = Eigen::VectorXf::Ones(2 * marks + 1);
+  Eigen::VectorXf departure = Eigen::VectorXf::Ones(2 * marks + 2);
+  const double angle = std::arg(step * std::polar(1.0, -usual_angle_));
+  departure[2 * marks] = float(std::clamp(angle, -widest_angle_, widest_angle_));
   const Shape own = (shape.array() - shape.mean()) * (1.0 / step) - mean_.array();
   for (Index i = 0; i < marks; ++i) departure.segment<2>(2 * i) << float(own[i].real()), float(own[i].imag());
   const Plane features = describe_marks(image, shape, step, cells_);

@@ -13,8 +13,10 @@ class Refiner {
  public:
   // A mark's correction, in the frame of the mean shape, is the sum of two terms, in x and then in y:
   // filters: (2 marks, cells (kFeatures - 1)), times its row of `describe_marks`;
-  // of_shape: (2 marks, 2 marks + 1), times the shape's departure from the mean, and then a 1.
-  Refiner(Shape mean, Vector cells, Plane filters, Eigen::MatrixXf of_shape);
+  // of_shape: (2 marks, 2 marks + 2), times the shape's departure from the mean, its angle, and a 1.
+  // The angle counts since a landmark may be the lowest point of a curve. It is measured from the first of
+  // `angles`, and goes no further from that than the second.
+  Refiner(Shape mean, Vector cells, Plane filters, Eigen::MatrixXf of_shape, Eigen::Vector2d angles);
 
   Shape refined(const Pyramid& image, const Shape& shape) const;
 
@@ -23,6 +25,7 @@ class Refiner {
   Vector cells_;
   Plane filters_;
   Eigen::MatrixXf of_shape_;
+  double usual_angle_, widest_angle_;
 };
 
 }  // namespace mdlshape::find

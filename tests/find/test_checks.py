@@ -75,10 +75,12 @@ def test_good_tracings_are_not_odd(finder):
 @pytest.mark.filterwarnings("ignore::mdlshape.Notice")
 def test_spots_that_move_independently_cannot_be_learned():
     random, (y, x) = np.random.default_rng(0), np.indices((96, 96))
-    marks = random.uniform(12, 84, (16, 6, 2))
+    marks = random.uniform(12, 84, (12, 6, 2))
     images = [sum(np.exp(-((x - a) ** 2 + (y - b) ** 2) / 8) for a, b in own) for own in marks]
-    finder = Finder(n_copies=200).fit(images, marks, "points")
-    assert "cannot be learned" in str(finder.validation_) and "found" not in finder.locate(images).status
+    finder = Finder(n_copies=100).fit(images, marks, "points")
+    assert (
+        "cannot be learned" in str(finder.validation_) and "found" not in finder.locate(images, marks).status
+    )
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ _CELLS = np.array([3, 1.25, 0.5])  # of the cascade's finest. A fourth gains und
 _MOST_OBJECTS = 3000
 _MODES = 24  # of the shape, which hold all that one mark says of another
 _SHAPE_WEIGHT = 5  # of a departure from the mean shape, in radii, beside histograms of unit length
-_RIDGE = 5e-3  # of the features' whole variance. A third or thrice of it changes the error by 1%
+_RIDGE = 7e-3  # of the features' whole variance. A third or thrice of it changes the error by under 1%
 _LARGEST_MISS = 3  # times a mark's median: a gross miss is beyond what these patches see
 _JITTER = 0.07  # of the patches' angle and the logarithm of their size
 
@@ -30,10 +30,13 @@ class Refinement(NamedTuple):
     cells: Floats
     filters: NDArray[np.float32]
     of_shape: NDArray[np.float32]
+    angles: Floats
 
     def times(self, gain: float) -> "Refinement":
         """Return one whose corrections are larger by a factor."""
-        return Refinement(self.cells, np.float32(gain) * self.filters, np.float32(gain) * self.of_shape)
+        return self._replace(
+            filters=np.float32(gain) * self.filters, of_shape=np.float32(gain) * self.of_shape
+        )
 
 
 def learn_refinements(
@@ -48,7 +51,7 @@ def learn_refinements(
 
     They learn to undo (fits, marks) `misses`, in the mean shape's frame: those that held-out fits made.
     """
-    from scipy.linalg import solve
+    from scipy.linalg import block_diag, solve
 
     random, cells, count = np.random.default_rng(options.seed), finest * _CELLS, len(prior.mean)
     misses = misses * np.minimum(1, _LARGEST_MISS * np.median(abs(misses), 0) / (abs(misses) + 1e-12))
@@ -67,8 +70,12 @@ def learn_refinements(
         axis=1,
     )
     modes = prior.modes[:, :_MODES]
-    basis = _SHAPE_WEIGHT / np.sqrt(count) * modes / np.linalg.norm(modes, axis=0).clip(1e-12)
-    departures = ((shapes - shapes.mean(1, keepdims=True)) / steps[:, None] - prior.mean).view(float) @ basis
+    # The shape's terms are its first modes, and then its angle.
+    basis = _SHAPE_WEIGHT * block_diag(modes / np.linalg.norm(modes, axis=0).clip(1e-12) / np.sqrt(count), 1)
+    usual = np.angle(np.sum(steps / abs(steps)))
+    angles = np.angle(steps * np.exp(-1j * usual))
+    offsets = ((shapes - shapes.mean(1, keepdims=True)) / steps[:, None] - prior.mean).view(float)
+    departures, limits = np.column_stack([offsets, angles]) @ basis, np.array([usual, abs(angles).max()])
     targets = as_xy((true - shapes) / steps[:, None])
 
     models, size = folds.max() + 2, patches.shape[2]
@@ -89,7 +96,10 @@ def learn_refinements(
         options.progress((mark + 1) / count)
     return [
         Refinement(
-            cells, own[:, :size], np.hstack([own[:, size:-1] @ basis.T, own[:, -1:]], dtype=np.float32)
+            cells,
+            own[:, :size],
+            np.hstack([own[:, size:-1] @ basis.T, own[:, -1:]], dtype=np.float32),
+            limits,
         )
         for own in weights.reshape(models, 2 * count, -1)
     ]

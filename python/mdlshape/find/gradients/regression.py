@@ -13,6 +13,8 @@ from ..shape_prior import tangents_of
 from ..training_set import TrainingOptions
 
 _APART = 5  # the least distance between patches, in cells. A patch is 15 cells wide
+_APART_COARSE = 7  # on curves. Coarse patches are read most often, and closer ones lower no error
+_HEADING_REACH = 5  # in cells: a patch turns with the marks that lie within it
 _RIDGE = 5e-3  # over the number of objects. Ten times as much raises errors by up to 3%
 _BORROWED = 0.1  # from the mean patch: one edge is much like another
 _OWN_NOISE = 0.4  # a few images say little of one patch's noise, so that of all patches has the larger say
@@ -102,7 +104,9 @@ def _spread_marks(cell: float, mean: Complexes, parts: Parts) -> NDArray[np.int3
     """Return marks that are some cells apart. Those on the two sides of a thin part may be closer."""
     tangents = tangents_of(mean, parts)
     alike = ((tangents[:, None] * tangents.conj()).real > _FACING) | (cell > _COARSE)
-    crowds = alike & (abs(mean[:, None] - mean) < _APART * cell)
+    apart = np.full(len(mean), _APART_COARSE if cell > _COARSE else _APART)
+    apart[parts.loose] = _APART
+    crowds = alike & (abs(mean[:, None] - mean) < apart * cell)
     marks, covered = [], np.zeros(len(mean), bool)
     for mark in (*parts.loose, *range(len(mean))):
         if not covered[mark]:
@@ -112,7 +116,7 @@ def _spread_marks(cell: float, mean: Complexes, parts: Parts) -> NDArray[np.int3
 
 
 def _patches(cell: float, marks: NDArray[np.int32], mean: Complexes, parts: Parts) -> core.Patches:
-    reach, tangents = _APART * cell, tangents_of(mean, parts)[marks]
+    reach, tangents = _HEADING_REACH * cell, tangents_of(mean, parts)[marks]
     # The floor lets the whole shape decide where no other mark is near.
     nearness = np.exp(-0.5 * (abs(mean[:, None] - mean[marks]) / reach) ** 2) + 0.05 * reach**2
     nearness /= nearness.sum(0)
