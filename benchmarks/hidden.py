@@ -55,7 +55,8 @@ def report(title: str, counts: np.ndarray) -> None:
     print(
         f"{title:<16}{fits[0]:4.0f} fits; within {pair(within / there)};"
         f" misleading {pair(misleading / fits)}; found {pair(found / fits)};"
-        f" missing of the visible {pair(shown_missing / shown)}, of the hidden {under_missing[1] / under[1]:.0%}",
+        f" missing of the visible {pair(shown_missing / shown)},"
+        f" of the hidden {under_missing[1] / under[1]:.0%}",
         flush=True,
     )
 

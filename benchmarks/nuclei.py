@@ -28,8 +28,8 @@ def main() -> None:
         print(
             f"{kind.name}: F1 {f1(recall, precision):.3f}, the watershed's {f1(*rates(true, theirs)):.3f};"
             f" recall {recall:.2f} and precision {precision:.2f}, where training said {held_out.recall:.2f}"
-            f" and {held_out.precision:.2f}; {held_out.odd_share:.0%} odd; training {training:.0f} s, an image"
-            f" {1e3 * finding / len(new):.0f} ms, the watershed's {1e3 * their_time / len(new):.0f}"
+            f" and {held_out.precision:.2f}; {held_out.odd_share:.0%} odd; training {training:.0f} s,"
+            f" an image {1e3 * finding / len(new):.0f} ms, the watershed's {1e3 * their_time / len(new):.0f}"
         )
 
 

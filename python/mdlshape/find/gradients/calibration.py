@@ -12,6 +12,7 @@ from ..regressions import chance, choice_model, logistic
 _LEEWAY = 1.25  # a fit that just misses the tolerance is not counted wrong
 _LOOK_ALIKE = 2.5  # deviations below the typical support, which one right fit in 160 is
 _EMPTY_LUCK = 2  # deviations that clutter gains in an image with no object, where all the tries go to it
+_ANY_EDGES = 0.3  # about the support that a search gets in pictures of other things
 _LEAST_SPREAD = 0.01  # of the support, so that a few images that are all alike do not give certainty
 # Of the tolerance, in radii: about a rough start's error, and half of that which the coarse stages undo.
 _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.06, 0.15
@@ -92,10 +93,8 @@ class Calibration(NamedTuple):
             terms, errors <= _LEEWAY * tolerance, shares, (4.5, 1 / spread, -0.5), (2, 0.5 / spread, 2)
         )
         presence = _presence(right, [started, *searches], typical, spread)
-        share, clutter = (
-            float(hits / len(searches)),
-            _clutter(searches, typical - _LOOK_ALIKE * spread) + _EMPTY_LUCK * spread,
-        )
+        share = float(hits / len(searches))
+        clutter = max(_ANY_EDGES, _clutter(searches, typical - _LOOK_ALIKE * spread) + _EMPTY_LUCK * spread)
         return cls(tolerance, typical, spread, presence, choice, closeness, None, share, clutter)
 
     def log_odds(self, support: float) -> float:

@@ -33,6 +33,7 @@ ABSENT = 0.25
 
 _EXPECTED = math.log(30)  # the log odds that an object is where a hint says
 _UNUSUAL_POSE = -1  # log odds, which a size or an angle has at about the edge of those seen
+_USUAL_PLACE = _EXPECTED  # log odds from which a place says as much as a hint does
 # Deviations below the typical support. One right fit in 160 lies below the first, from where other sizes and
 # angles are scanned, and one in 700 below the second.
 _WIDEN, _UNUSUAL = 2.5, 3
@@ -200,10 +201,13 @@ class GradientSearch:
                     rivals[i] = 0
         none = 0 if self.several or len(hint.places) else math.exp(min(50, -merits[best]))
         # A size or an angle that training never showed is a sign of clutter, and more so for the many tries.
-        odds = fitter.poses.log_odds(view, *fitter.poses_of([candidates[best]]), placed=False)[0]
+        pose = fitter.poses_of([candidates[best]])
+        odds = fitter.poses.log_odds(view, *pose, placed=False)[0]
         expected = min(0, odds) + (_EXPECTED if len(hint.places) else 0)
         present = chance(calibration.log_odds(candidates[best].support) + expected)
         share, is_usual = 1 / (rivals.sum() + none), expected > _UNUSUAL_POSE
+        is_in_place = fitter.poses.log_odds(view, *pose)[0] - odds > _USUAL_PLACE
+        is_vouched = hint.is_evidence and (len(hint.places) > 0 or is_in_place)
         return self._judged(
             view,
             candidates[best],
@@ -211,7 +215,7 @@ class GradientSearch:
             share,
             searched=True,
             in_usual_pose=is_usual,
-            is_vouched=hint.is_evidence and len(hint.places) > 0,
+            is_vouched=is_vouched,
         )
 
     def _weighed(
@@ -239,7 +243,7 @@ class GradientSearch:
     ) -> Detection:
         """`present` is the chance that it is of an object, and `share` that it is the object and no rival.
 
-        `is_vouched` says that the user put the object there.
+        `is_vouched` says that the user put the object there, or that it lies just where they all did.
         A fit may be of nothing, of another object, or loose. Poor support is a sign of all three, so their
         chances are not multiplied: the least of them counts.
         """
@@ -259,9 +263,11 @@ class GradientSearch:
         return Detection(shape, status, confidence, error, expected, bounds, missing)
 
     def _may_be_poor_object(self, candidate: Candidate, is_vouched: bool) -> bool:
-        """Whether it is no worse than right fits can be, or is as good in the part that may not be hidden."""
+        """Whether it is no worse than right fits can be, or may be of an object that is partly hidden."""
         if candidate.support > self.calibration.typical - _UNUSUAL * self.calibration.spread:
             return True
-        if self.errors is None or not (is_vouched or candidate.support > self.calibration.clutter):
+        if self.errors is None:
             return False
-        return self.errors.may_be_partly_hidden(candidate.readings)
+        if candidate.support > self.calibration.clutter:
+            return True
+        return is_vouched and self.errors.may_be_partly_hidden(candidate.readings)
