@@ -1,5 +1,6 @@
 #include "photo/edges.h"
 
+#include <tuple>
 #include <vector>
 
 namespace mdlshape::photo {
@@ -27,17 +28,21 @@ struct Step {
   float offset = 0, height = 0, width = 0;
 };
 
+// The neighbours of a point of a ring. A remainder would take longer than all the rest of most loops here.
+size_t before(size_t i, size_t size) { return i > 0 ? i - 1 : size - 1; }
+size_t after(size_t i, size_t size) { return i + 1 < size ? i + 1 : 0; }
+
 Ring evenly_spaced(const Ring& ring, double spacing) {
   const size_t size = ring.size();
   std::vector<double> along(size + 1);
   for (size_t i = 0; i < size; ++i)
-    along[i + 1] = along[i] + std::sqrt(squared(ring[(i + 1) % size] - ring[i]));
+    along[i + 1] = along[i] + std::sqrt(squared(ring[after(i, size)] - ring[i]));
   Ring even(std::max<size_t>(16, size_t(along.back() / spacing)));
   for (size_t k = 0, i = 0; k < even.size(); ++k) {
     const double at = along.back() * double(k) / double(even.size());
     while (i + 1 < size && along[i + 1] <= at) ++i;
     const double share = (at - along[i]) / std::max(along[i + 1] - along[i], 1e-12);
-    even[k] = ring[i] + share * (ring[(i + 1) % size] - ring[i]);
+    even[k] = ring[i] + share * (ring[after(i, size)] - ring[i]);
   }
   return even;
 }
@@ -46,7 +51,7 @@ Ring averaged(const Ring& ring) {
   const size_t size = ring.size();
   Ring mean(size);
   for (size_t i = 0; i < size; ++i)
-    mean[i] = 0.25 * (ring[(i + size - 1) % size] + ring[(i + 1) % size]) + 0.5 * ring[i];
+    mean[i] = 0.25 * (ring[before(i, size)] + ring[after(i, size)]) + 0.5 * ring[i];
   return mean;
 }
 
@@ -65,7 +70,7 @@ Ring outward_normals(const Ring& ring) {
   const size_t size = ring.size();
   Ring normals(size);
   for (size_t i = 0; i < size; ++i) {
-    const Complex chord = smooth[(i + 1) % size] - smooth[(i + size - 1) % size];
+    const Complex chord = smooth[after(i, size)] - smooth[before(i, size)];
     normals[i] = Complex(chord.imag(), -chord.real()) / std::max(std::sqrt(squared(chord)), 1e-12);
   }
   return normals;
@@ -152,10 +157,9 @@ std::vector<Step> steps_across(const Pixels& pixels, const Ring& ring, const Rin
   for (int time = 0; time < look.averaging; ++time) {
     mean.resize(profiles.size());
     for (size_t i = 0; i < size; ++i) {
-      const Colour *before = &profiles[(i + size - 1) % size * count],
-                   *after = &profiles[(i + 1) % size * count];
+      const Colour *earlier = &profiles[before(i, size) * count], *later = &profiles[after(i, size) * count];
       for (size_t k = 0; k < count; ++k)
-        mean[i * count + k] = 0.25f * (before[k] + after[k]) + 0.5f * profiles[i * count + k];
+        mean[i * count + k] = 0.25f * (earlier[k] + later[k]) + 0.5f * profiles[i * count + k];
     }
     profiles.swap(mean);
   }
@@ -174,17 +178,25 @@ float median_of(const std::vector<Step>& steps, float Step::* field) {
   return *middle;
 }
 
-// Returns the ring moved by the running median of the steps, less any points that have overtaken others.
-Ring moved(const Ring& ring, const Ring& normals, const std::vector<Step>& steps, int reach) {
+// Returns the ring moved by the running median of three steps or of five, less any points that have overtaken
+// others.
+Ring moved(const Ring& ring, const Ring& normals, const std::vector<Step>& steps, bool of_five) {
   const size_t size = ring.size();
   Ring result;
-  std::vector<float> near(2 * reach + 1);
+  std::vector<float> offsets(size);
+  for (size_t i = 0; i < size; ++i) offsets[i] = steps[i].offset;
   for (size_t i = 0; i < size; ++i) {
-    for (int k = 0; k <= 2 * reach; ++k) near[k] = steps[(i + size + k - reach) % size].offset;
-    std::nth_element(near.begin(), near.begin() + reach, near.end());
-    const Complex point = ring[i] + double(near[reach]) * normals[i];
+    const size_t earlier = before(i, size), later = after(i, size);
+    float low = std::min(offsets[earlier], offsets[later]), high = std::max(offsets[earlier], offsets[later]);
+    if (of_five) {
+      // The least and the greatest of four cannot be the median of five.
+      const auto [outer_low, outer_high] =
+          std::minmax(offsets[before(earlier, size)], offsets[after(later, size)]);
+      std::tie(low, high) = std::minmax({std::max(low, outer_low), std::min(high, outer_high)});
+    }
+    const Complex point = ring[i] + double(std::clamp(offsets[i], low, high)) * normals[i];
     const bool goes_back = !result.empty() && ((point - result.back()) * std::conj(normals[i])).imag() < 0 &&
-                           (normals[i] * std::conj(normals[(i + size - 1) % size])).real() > 0.9;
+                           (normals[i] * std::conj(normals[before(i, size)])).real() > 0.9;
     if (!goes_back) result.push_back(point);
   }
   return result;
@@ -201,7 +213,7 @@ Edge snap_to_edge(const Pixels& pixels, const PointsView& rough, int factor, con
   std::vector<Colour> outside;
   for (const auto& ground : grounds.rowwise()) outside.emplace_back(ground[0], ground[1], ground[2], 0.0f);
   std::vector<Step> steps;
-  const auto pass = [&](const Look& look, int median_reach) {
+  const auto pass = [&](const Look& look, bool is_rough) {
     ring = evenly_spaced(ring, look.spacing);
     const Ring normals = outward_normals(ring);
     steps = steps_across(pixels, ring, normals, look, outside);
@@ -209,12 +221,12 @@ Edge snap_to_edge(const Pixels& pixels, const PointsView& rough, int factor, con
       const double x = ring[i].real(), y = ring[i].imag();
       if (std::min({x, y, pixels.width - 1 - x, pixels.height - 1 - y}) < 0) steps[i].offset = 0;
     }
-    ring = moved(ring, normals, steps, median_reach);
+    ring = moved(ring, normals, steps, is_rough);
   };
 
   // The first pass looks far, with a wide filter, and learns how blurred and how noisy the edge is.
   const double wide = std::max(0.8, factor / 3.0);
-  pass({double(factor), 2.0 * factor + 2, factor + 2.0, wide, 1}, 2);
+  pass({double(factor), 2.0 * factor + 2, factor + 2.0, wide, 1}, true);
   const double seen = median_of(steps, &Step::width) / kWidthAtHalfHeight;
   const double blur = std::sqrt(std::max(seen * seen - wide * wide, 0.25));
   const float noise = kClearStep * grain / std::max(median_of(steps, &Step::height), 1.0f);
@@ -227,10 +239,10 @@ Edge snap_to_edge(const Pixels& pixels, const PointsView& rough, int factor, con
     // The overview rounds off teeth and notches, which this pass draws out again.
     ring = smoothed(ring, 1);
     pass({1.5 * spacing, reach + factor / 2.0, reach + factor / 2.0, std::max(sigma, wide / 2), averaging},
-         1);
+         false);
   }
   ring = smoothed(ring, 1 + averaging);
-  pass({spacing, reach, reach, sigma, averaging}, 1);
+  pass({spacing, reach, reach, sigma, averaging}, false);
   ring = smoothed(ring, 1 + 2 * averaging);
 
   Edge edge{Points(ring.size(), 2), Eigen::VectorXf(steps.size()), blur};

@@ -299,8 +299,10 @@ Mask rims_without_walls(const Mask& mask, const Mask& walls) {
   return without(both(mask, dilated(inverted(without_holes(mask)), 1)), dilated(walls, 1));
 }
 
-bool has_shadowy_rims(const Mask& objects, const Mask& unlike_shadow) {
-  return rims_without_walls(objects, unlike_shadow).cast<int>().sum() > kShortestEdge;
+// Whether a stretch of some object's rim lies on no wall.
+bool has_soft_rims(const Mask& objects, const Mask& walls) {
+  const Pieces rims(rims_without_walls(objects, walls), true);
+  return std::any_of(rims.areas.begin(), rims.areas.end(), [](Index area) { return area > kShortestEdge; });
 }
 
 // Takes each object from the `bold` mask if that has most of it, and puts far more of its rim on the walls.
@@ -336,9 +338,9 @@ Foreground find_foreground(const Pixels& overview, const Ground& ground) {
   Mask objects = objects_by(relief);
 
   // Beside edges that are very sharp, even a crisp shadow can be told from them.
-  if (fitting < 0.8f * kWideBlur && has_shadowy_rims(objects, found.unlike_shadow)) {
+  if (fitting < 0.8f * kWideBlur && has_soft_rims(objects, found.unlike_shadow)) {
     relief = relief_of(found, fine, std::max(fitting, kNarrowestBlur), ground.grain);
-    objects = sharper_of(objects, objects_by(relief), relief.walls);
+    if (has_soft_rims(objects, relief.walls)) objects = sharper_of(objects, objects_by(relief), relief.walls);
   }
   return {std::move(found.differs), std::move(objects)};
 }

@@ -11,7 +11,8 @@ from ..polygons import area, evenly_spaced
 Ring = NDArray[np.complex128]
 
 _POINTS = 256
-_TURNS = np.exp(-2j * np.pi * np.arange(120) / 120)
+_ANGLES = np.linspace(0, 2 * np.pi, 120, endpoint=False)
+_DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _SQUARE_TOLERANCE = np.radians(4)  # A label that is seen a little aslant has sides so far from square.
 _NARROW = 0.75  # A neck is narrower than this share of the widest place on either side.
 _LEAST_PIECE = 0.06  # of the area on one side of a neck
@@ -50,7 +51,7 @@ def as_ring(points: Floats, count: int = _POINTS) -> Ring:
 
 def as_points(ring: Ring) -> Floats:
     """Return complex points as (n, 2)."""
-    return np.column_stack([ring.real, ring.imag])
+    return np.ascontiguousarray(ring).view(float).reshape(-1, 2)
 
 
 def inward_normals(ring: Ring) -> Ring:
@@ -60,23 +61,23 @@ def inward_normals(ring: Ring) -> Ring:
 
 def form_of(ring: Ring) -> Form:
     """Return the measures of an evenly spaced ring."""
-    size, sides = max(area(as_points(ring)), 1.0), np.roll(ring, -1) - ring
-    centred = ring - ring.mean()
-    reaches = np.outer(_TURNS, centred).real
+    centred, sides = ring - ring.mean(), np.diff(ring, append=ring[0])
+    points = as_points(centred)
+    size, reaches = max(area(points), 1.0), _DIRECTIONS @ points.T
     hull, support = centred[reaches.argmax(1)], reaches.max(1)
-    breadths = (support + np.roll(support, len(_TURNS) // 2)).clip(1)
+    breadths = support.reshape(2, -1).sum(0).clip(1)
 
     quadrupled = np.exp(4j * np.angle(sides))
-    are_along = np.outer(_TURNS, quadrupled).real > np.cos(4 * _SQUARE_TOLERANCE)
-    square_sides = quadrupled[are_along[are_along.sum(1).argmax()]]
-    main = np.angle(square_sides.sum())
+    are_along = _DIRECTIONS @ as_points(quadrupled).T > np.cos(4 * _SQUARE_TOLERANCE)
+    square_sides = quadrupled[are_along[np.count_nonzero(are_along, axis=1).argmax()]]
     # The least box lies along the main direction of a clean outline, or along the longest side of the hull.
-    chords = np.roll(hull, -1) - hull
-    turned = np.outer(np.exp(-1j * np.array([main / 4, np.angle(chords[abs(chords).argmax()])])), centred)
+    chords = np.diff(hull, append=hull[0])
+    angles = np.array([np.angle(square_sides.sum()) / 4, np.angle(chords[abs(chords).argmax()])])
+    turned = np.exp(-1j * angles)[:, None] * centred
 
-    x, y = centred.real, centred.imag
-    conic = np.column_stack([x * x, x * y, y * y, x, y])
-    misses = conic @ np.linalg.lstsq(conic, np.ones(len(ring)))[0] - 1
+    x, y = points.T / max(support.max(), 1.0)
+    conic = np.array([x * x, x * y, y * y, x, y])
+    misses = np.linalg.solve(conic @ conic.T + 1e-12 * np.eye(5), conic.sum(1)) @ conic - 1
     return Form(
         area=size,
         thickness=2 * size / max(abs(sides).sum(), 1.0),

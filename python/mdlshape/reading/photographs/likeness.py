@@ -24,10 +24,12 @@ class Kind:
 
     def steps(self, candidate: Candidate) -> tuple[Floats, Floats, Floats]:
         """Return how far an object is from each member in shape, colour and size: from itself, infinitely."""
-        gaps = self._traits - _traits(candidate)
-        if candidate in self._places:
-            gaps[self._places[candidate]] = np.inf
-        return np.linalg.norm(gaps[:, :4], axis=1), np.linalg.norm(gaps[:, 4:7], axis=1), abs(gaps[:, 7])
+        place = self._places.get(candidate)
+        gaps = self._traits - (_traits(candidate) if place is None else self._traits[place])
+        if place is not None:
+            gaps[place] = np.inf
+        shape, colour, size = np.sqrt(np.add.reduceat(gaps**2, [0, 4, 7], axis=1)).T
+        return shape, colour, size
 
     def nearest(self, candidate: Candidate) -> tuple[float, float, float]:
         """Return the least of each of those."""

@@ -173,7 +173,8 @@ def _calmed(points: Floats, is_faint: NDArray[np.bool_]) -> Floats:
 
 
 def _at_border(points: Floats, view: View) -> NDArray[np.bool_]:
-    return (np.minimum(points, np.array(view.size) - 1 - points) < 0).any(1)
+    (x, y), (width, height) = points.T, view.size
+    return (x < 0) | (y < 0) | (x > width - 1) | (y > height - 1)
 
 
 def _measured(points: Floats, view: View, faint_share: float, splits: int) -> Candidate:

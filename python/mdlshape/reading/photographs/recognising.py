@@ -1,5 +1,6 @@
 """Whether an image is a photograph or a mask, from a sample of its pixels."""
 
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +36,7 @@ def is_photograph(image: Raster, lossy: bool) -> bool:
     neighbours = np.array(
         [image[:-1:rows, :-2:columns], image[:-1:rows, 2::columns], image[1::rows, 1:-1:columns]]
     )
-    steps = abs(neighbours[..., :3].astype(np.float32) - colours).max(3)
+    steps = reduce(np.maximum, np.moveaxis(abs(neighbours[..., :3].astype(np.float32) - colours), 3, 0))
     full = 255 if image.dtype.itemsize == 1 else float(colours.max())
     return (lossy or not _has_labels(colours, steps)) and not _has_two_levels(colours, steps, full)
 
@@ -61,7 +62,7 @@ def _has_two_levels(colours: _Values, steps: _Values, full: float) -> bool:
         return True
     ground, objects = distances[~is_object], np.sort(distances[is_object])
     usual, high = objects[len(objects) // 2], objects[9 * len(objects) // 10]
-    is_grey = np.ptp(colours, axis=2).max() <= 2
+    is_grey = abs(colours - colours[..., :1]).max() <= 2
     if is_grey and usual > 0.88 * full:
         return True  # It is black and white, as a network's noisy output is.
     if np.mean(ground <= full / 255) < 0.6:

@@ -119,6 +119,8 @@ class Suspects:
 
     def _recurs(self, candidate: Candidate) -> bool:
         """Whether most images have its twin."""
+        if self._image_count <= _FEWEST_TWINS:
+            return False
         shape, colour, size = self._searched.steps(candidate)
         twins = np.flatnonzero((shape < _SAME_SHAPE) & (colour < _SAME_COLOUR) & (size < _SAME_SIZE))
         images = {self._image_of[self._searched.members[twin]] for twin in twins.tolist()}
