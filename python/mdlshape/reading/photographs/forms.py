@@ -68,7 +68,7 @@ def form_of(ring: Ring) -> Form:
     breadths = support.reshape(2, -1).sum(0).clip(1)
 
     quadrupled = np.exp(4j * np.angle(sides))
-    are_along = _DIRECTIONS @ as_points(quadrupled).T > np.cos(4 * _SQUARE_TOLERANCE)
+    are_along = np.cos(4 * _SQUARE_TOLERANCE) < _DIRECTIONS @ as_points(quadrupled).T
     square_sides = quadrupled[are_along[np.count_nonzero(are_along, axis=1).argmax()]]
     # The least box lies along the main direction of a clean outline, or along the longest side of the hull.
     chords = np.diff(hull, append=hull[0])

@@ -25,7 +25,10 @@ _LEAST_STEP = 8  # levels: likewise
 _CALM_WAVES = 12  # round an outline. A stretch that is a guess keeps no finer detail
 # An object is part of a scene if it takes up so much of the image's area and of one of its sides, and so much
 # of its outline is on the border or faint. A closely cropped specimen is as large, but has a whole edge.
-_SCENE, _SCENE_SPAN, _SCENE_BORDER, _SCENE_FAINT = 0.42, 0.9, 0.3, 0.1
+_SCENE, _SCENE_SPAN, _SCENE_BORDER, _SCENE_FAINT = 0.47, 0.9, 0.3, 0.1
+# Scraps are at least so many. A quarter of them are faint, a quarter are twice as long round as a disc, and
+# those with a clear edge have under a quarter of the area. Pale seeds are faint too, but not ragged.
+_FEWEST_SCRAPS, _SCRAPS, _SCRAP_RAGGEDNESS = 15, 0.25, 2
 _CONVEX = 0.97  # An object of more solidity has no neck.
 _MOST_SPLITS = 5  # of one clump, one within another
 
@@ -80,7 +83,9 @@ def find_objects(view: View) -> tuple[list[Candidate] | None, Bytes]:
         return None, differs
     grain = grain_of(view.pixels)
     candidates = [_snapped(outline, view, ground.colour[None], grain) for outline in outlines]
-    return None if any(_is_scene(one, view) for one in candidates[:2]) else candidates, differs
+    if any(_is_scene(one, view) for one in candidates[:2]) or _are_scraps(candidates):
+        return None, differs
+    return candidates, differs
 
 
 def objects_within(
@@ -130,6 +135,17 @@ def _is_scene(candidate: Candidate, view: View) -> bool:
     return bool(
         spans and candidate.image_share > _SCENE and (runs_out or candidate.faint_share > _SCENE_FAINT)
     )
+
+
+def _are_scraps(candidates: list[Candidate]) -> bool:
+    """Whether the objects are only the creases and shadows of something that has the ground's own colour."""
+    if len(candidates) < _FEWEST_SCRAPS:
+        return False
+    areas, faint_shares = np.array([(one.form.area, one.faint_share) for one in candidates]).T
+    is_faint = faint_shares > _SCENE_FAINT
+    is_ragged = np.array([one.form.raggedness > _SCRAP_RAGGEDNESS for one in candidates])
+    clear_area = areas[faint_shares < _SCENE_FAINT / 2].sum()
+    return bool(min(is_faint.mean(), is_ragged.mean()) > _SCRAPS and clear_area < _SCRAPS * areas.sum())
 
 
 def _inside_of_frame(holes: list[Floats], view: View) -> Bytes:

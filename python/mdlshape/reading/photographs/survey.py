@@ -18,7 +18,7 @@ from .suspects import Scene, may_be_ruler
 from .view import View
 
 _ADVICE = "click on it with mdlshape digitise, and have mdlshape train learn from a dozen such"
-NO_PLAIN_GROUND = f"the photograph has no plain ground to outline specimens on; {_ADVICE}"
+NO_PLAIN_GROUND = f"the photograph has no plain ground that specimens stand out from; {_ADVICE}"
 NO_SPECIMEN = f"no specimen was found on the photograph; if it has one, {_ADVICE}"
 _SMALLEST_SIDE = 24  # pixels
 
