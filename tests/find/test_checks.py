@@ -64,7 +64,7 @@ def test_swapped_landmarks_are_named(traced):
         finder = Finder(n_copies=300).fit(
             traced.images, Outlines.from_arrays(marks, point_names=list("abcdefgh"))
         )
-    assert finder.odd_tracings_["6"].startswith(("the landmark 'b' lies", "the landmark 'h' lies"))
+    assert finder.odd_tracings_["6"].startswith(("the mark 'b' lies", "the mark 'h' lies"))
     assert finder.validation_.is_sound
 
 
@@ -90,6 +90,7 @@ def test_spots_that_move_independently_cannot_be_learned():
         ({"error": 2.2, "seen_error": 2}, "will not bring"),
         ({"error": 30, "seen_error": 20}, "cannot be learned"),
         ({"error": 9, "seen_error": 4}, "hardly closer"),
+        ({"error": 3, "odd_share": 0.1}, "odd tracings first"),
         ({"search_share": 0.5}, "give hints"),
         ({"recall": 0.8, "precision": 0.9, "traced_share": 1}, "80% of the held-out ones (recall), and 90%"),
         ({"recall": 0.8, "precision": 0.9, "traced_share": 0.3}, "is an estimate"),

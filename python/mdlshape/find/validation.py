@@ -105,6 +105,8 @@ class Validation(NamedTuple):
                 "On held-out images the marks end hardly closer than they start. Check that all the tracings"
                 " lie on their objects in the same way; if they do, trace more."
             )
+        if self.odd_share and self.recall is None:  # Every crowd has some odd objects.
+            return "Check the odd tracings first, since a few wrong ones raise both errors."
         if self.error > _ROOM * self.seen_error:
             return "Tracing more should help."
         return "Tracing more will not bring the marks much closer: the tracings' own scatter is the limit."
@@ -115,7 +117,11 @@ class Validation(NamedTuple):
             f" start, against {self.seen_error:.2f} on those that it learned from."
         ]
         if self.recall is None:
-            hint = ", so give hints" if self.search_share < _RELIABLE and self.is_sound else ""
+            hint = (
+                ", so give hints"
+                if self.search_share < _RELIABLE and self.is_sound and not self.odd_share
+                else ""
+            )
             sentences.append(
                 f"A search with no hint was right in {self.search_share:.0%} of held-out images{hint}."
             )

@@ -62,7 +62,8 @@ def train(
     no outline are passed over, and an image may have several. What `mdlshape find` wrote can be corrected and
     given too.
 
-    With no OUTLINES, IMAGES are photographs to be outlined, or a folder in which fit has done that.
+    With no OUTLINES, IMAGES are photographs to be outlined, a folder in which fit has done that, or a
+    labelling tool's folder of images and their tracings.
     """
     from ..._support.archive import specimens_path
     from ...find import Finder
@@ -111,6 +112,8 @@ def _pictures_and_tracings(
     else:
         with progress_bar("Outlining") as progress:
             traced = read_tracings(images, progress=progress, **reading)
+        if user_path(images).is_dir() and "image" in traced.facts and not traced.photographs:
+            return images, traced
     if not traced.photographs:
         raise click.UsageError(f"{images} has no photographs on a plain ground, so give OUTLINES too.")
     return photographs_of(traced), traced

@@ -40,11 +40,14 @@ def odd_tracings(traced: TrainingSet, fitters: Sequence[Fitter]) -> dict[int, st
             0, patches
         ].mean(0)
     limits, reasons = np.maximum(_FAR_RADII, _FAR_MEDIANS * np.median(distances, 0)), {}
-    excess = np.where(matches > _BETTER_MATCH, distances / limits, 0)
+    # Marks that were placed on an outline are not the tracer's, so none of them was misplaced.
+    is_clicked = np.isin(np.arange(len(mean)), traced.parts.loose) | (not traced.slides)
+    excess = np.where(is_clicked & (matches > _BETTER_MATCH), distances / limits, 0)
     for row in np.flatnonzero((excess > 1).any(1)).tolist():
         mark = excess[row].argmax()
         pixels = distances[row, mark] * traced.marks[row].std()
-        reasons[row] = f"{traced.parts.describe(mark)} lies {pixels:.0f} pixels from where the others suggest"
+        name = traced.parts.mark_names[mark]
+        reasons[row] = f"the mark {name!r} lies {pixels:.0f} pixels from where the others suggest"
     share = _LEAST_LEAD_IN_CROWD if traced.is_crowded else _LEAST_LEAD
     for row in np.flatnonzero(leads < max(_NO_LEAD, share * np.quantile(leads, _GOOD))).tolist():
         if not _draws_fits(traced, row, fitters[row]):
