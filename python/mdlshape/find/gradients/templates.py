@@ -118,13 +118,16 @@ def _ridge(
     blank: Template, features: NDArray[np.float32], is_object: Any, folds: Any, count: int
 ) -> list[Template]:
     """A ridge regression in which the object's windows weigh as much as all the others."""
+    from scipy.linalg import cho_factor, cho_solve
+
     mean = features.mean(0)
     features = features - mean
     gram, signs, learned = features @ features.T + np.float32(1), np.where(is_object, 1, -1), []
     gram[np.diag_indices_from(gram)] += _RIDGE * np.where(is_object, is_object.sum(), (~is_object).sum())
     for fold in range(count + 1):
         seen, shares = np.flatnonzero(folds != fold), np.zeros(len(gram), np.float32)
-        shares[seen] = np.linalg.solve(gram[np.ix_(seen, seen)], signs[seen].astype(np.float32))
+        factor = cho_factor(gram[seen][:, seen].T, overwrite_a=True, check_finite=False)
+        shares[seen] = cho_solve(factor, signs[seen].astype(np.float32), check_finite=False)
         weights = shares @ features
         learned.append(replace(blank, weights=weights, bias=float(shares.sum() - mean @ weights)))
     return learned
