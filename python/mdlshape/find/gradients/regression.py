@@ -13,7 +13,7 @@ from ..shape_prior import tangents_of
 from ..training_set import TrainingOptions
 
 _APART = 5  # the least distance between patches, in cells. A patch is 15 cells wide
-_APART_COARSE = 7  # on curves. Coarse patches are read most often, and closer ones lower no error
+_APART_COARSE = 7  # on curves. Coarse patches are read most often; at 5 errors are about 1% lower
 _HEADING_REACH = 5  # in cells: a patch turns with the marks that lie within it
 _RIDGE = 5e-3  # over the number of objects. Ten times as much raises errors by up to 3%
 _BORROWED = 0.1  # from the mean patch: one edge is much like another
