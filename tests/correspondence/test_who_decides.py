@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import pdist
 
-from mdlshape import InputError, Outlines, ShapeModel, correspond
+from mdlshape import InputError, Outlines, ShapeModel, correspond, read_outlines
 from mdlshape.errors import collected_notices
 from tests.correspondence.shapes import TURN, as_complex, grains, lobed, scrambled
 
@@ -52,6 +52,16 @@ def test_copies_are_named_and_stay():
     )
     assert result.copies.tolist() == [*range(9), 2, 5] and not result.left_out.any()
     assert "'j', 'k': an earlier specimen has just the same points" in notices
+
+
+def test_a_copy_under_another_scale_is_a_copy(tmp_path):
+    shapes = np.random.default_rng(0).uniform(100, 900, (5, 6, 2)).round(1)
+    records = [
+        "LM=6\n" + "".join(f"{x} {y}\n" for x, y in shapes[row]) + f"SCALE={scale}\n"
+        for row, scale in [(0, 0.013), (1, 0.013), (2, 0.013), (3, 0.013), (4, 0.013), (1, 0.0071)]
+    ]
+    (tmp_path / "wings.tps").write_text("".join(records))
+    assert fit(read_outlines(tmp_path / "wings.tps"))[0].copies.tolist() == [0, 1, 2, 3, 4, 1]
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -35,7 +35,7 @@ permutation_options = together(
     click.option("--permutations", type=int, help="How many to make.  [default: 999]"), threads_option
 )
 tree_options = together(
-    click.option("--tree", type=FILE, help="A Newick tree, to allow for the species' descent."),
+    click.option("--tree", type=FILE, help="A Newick or NEXUS tree, to allow for the species' descent."),
     click.option(
         "--species", metavar="COLUMN", help="The column that names the tips.  [default: the one that does]"
     ),

@@ -206,5 +206,5 @@ def refuse_disorder(batch: Batch, flags: np.ndarray) -> None:
     if names := [batch.outlines.names[i] for i in rows]:
         raise InputError(
             f"the landmarks lie in another order on outline {listed(names)} than on the rest. Check for"
-            " swapped or repeated landmarks, or use reflect=True if these are mirror images"
+            " swapped or repeated landmarks, or give reflect=True (--reflect) if these are mirror images"
         )

@@ -7,7 +7,8 @@ from typing import Any
 
 from ..errors import listed
 
-DASHES = ("-", "--", "–", "—", "?", ".")
+_MINUSES = ("-", "--", "–", "—")
+DASHES = (*_MINUSES, "?", "??", ".", "n.a.", "N.A.")
 """What people and statistical programs put in a cell for a value that is not known."""
 
 _GENOTYPE = re.compile(r"(?:([a-z])/?\1)+")  # AA, Aa and aa differ in nothing but case
@@ -30,7 +31,7 @@ def respellings(cells: Iterable[Any], match_case: bool = False) -> dict[str, str
     usual: dict[str, str] = {}
     changes: dict[str, str | None] = {}
     for text, _ in counts.most_common():
-        if text.strip() in DASHES and not (has_signs and text.strip() != "?"):
+        if text.strip() in DASHES and not (has_signs and text.strip() in _MINUSES):
             changes[text] = None
         elif (spelling := usual.setdefault(level_key(text, match_case), text)) != text:
             changes[text] = spelling

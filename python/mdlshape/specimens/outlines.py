@@ -241,11 +241,11 @@ class Outlines(Sequence[Any]):
 
     def without_landmarks(self, unwanted: Iterable[str | int] | str | int) -> "Outlines":
         """Return the set less some landmarks, each by its name or its number from 1. The rest keep theirs."""
-        outlines = self._as_landmarks("drop_landmarks")
+        outlines = self._as_landmarks("drop_landmarks= (--drop-landmark)")
         loose, beside = outlines._loose_parts(), outlines._landmark_names()
         names = loose.mark_names + beside
         each = unwanted if isinstance(unwanted, Iterable) and not isinstance(unwanted, str) else [unwanted]
-        dropped = {find_landmark(one, names, "drop_landmarks") for one in each}
+        dropped = {find_landmark(one, names, "drop_landmarks= (--drop-landmark)") for one in each}
         for part in loose.each:
             kept = [place for place in range(part.size) if part.marks.start + place not in dropped]
             if not kept and len(outlines.parts) == 1:

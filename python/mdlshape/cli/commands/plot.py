@@ -90,7 +90,7 @@ def _numbers(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]
     help="Name this one, or in marks and misfit draw it. Repeatable.",
 )
 @click.option("--between", nargs=2, metavar="A B", help="The two groups of group-difference.")
-@click.option("--tree", type=FILE, help="The Newick tree of phylomorphospace.")
+@click.option("--tree", type=FILE, help="The Newick or NEXUS tree of phylomorphospace.")
 @click.option(
     "--species", metavar="COLUMN", help="The column that names its tips.  [default: the one that does]"
 )

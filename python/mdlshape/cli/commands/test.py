@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...errors import collected_notices, listed
+from ...errors import collected_notices, for_command_line, listed
 from ..analysis import Analysis, analysis_command, permutation_options, term_options, tree_options
 from ..common import given
 
@@ -108,7 +108,7 @@ def _add_pairs(run: Analysis, fit: "LinearModel", null: str | None, permutations
     }.items():
         run.tables[stem] = concat(tables, names=["term"]).reset_index(0)
     run.findings.append("pairs.csv compares each pair of groups, and disparity.csv how much they vary.")
-    run.findings += [f"A note on those: {notice}." for notice in notices]
+    run.findings += [f"A note on those: {for_command_line(notice)}." for notice in notices]
     last = fit.group_terms[-1]
     run.draw("disparity", plot.disparity, disparities[last])
     if len(pairs[last]) > 1:

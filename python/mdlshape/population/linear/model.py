@@ -57,7 +57,7 @@ def linear_model(
             `treatment / family` tests the treatment against "treatment:family".
         individual: The column that tells which specimens are of one individual, or None. By default it is
             one called "individual" or "subject". "site:individual" is for numbers that restart at each site.
-        tree: A Newick file or text, for phylogenetic least squares on the species' means.
+        tree: A Newick or NEXUS file or text, for phylogenetic least squares on the species' means.
         species: The column with the names of the tree's tips. By default the one that has them.
         permutations: How many are made. The least p-value is 1 / (permutations + 1).
         random_state: A seed or generator.
