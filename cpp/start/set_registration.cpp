@@ -211,7 +211,7 @@ Conventions SetRegistration::as_they_were_traced() const {
   return proposed;
 }
 
-double SetRegistration::evidence_for(Conventions proposed) const {
+Evidence SetRegistration::evidence_for(Conventions proposed) const {
   const auto widen = [](AnglePrior& prior) {
     if (!prior.is_uniform()) prior = {prior.centre, kUsualSpread, kUsualStrayShare};
   };
@@ -222,15 +222,18 @@ double SetRegistration::evidence_for(Conventions proposed) const {
       tracing.backwards_share = 0.5;
     }
   }
-  double evidence = 0;
+  Evidence evidence;
   for (const Registrations& ranked : rankings) {
-    double with = 0, without = 0;
+    double with = 0, without = 0, by_chance = 0;
     for (const Registration& one : ranked) {
       const double weight = std::exp(kCautiousShare * (ranked[0].length - one.length));
-      with += weight * std::exp(-length_under(proposed, one));
+      const double odds = std::exp(-length_under(proposed, one));
+      with += weight * odds;
       without += weight;
+      by_chance += odds / double(ranked.size());
     }
-    evidence += std::log(with / without);
+    evidence.over_none += std::log(with / without);
+    evidence.over_candidates += std::log(with / without / by_chance);
   }
   return evidence;
 }

@@ -7,6 +7,14 @@
 
 namespace mdlshape {
 
+// The log odds that a set follows a convention, roughly.
+struct Evidence {
+  double over_none = 0;
+  // Over the chance that the shapes pick among their own candidates with no regard to it. Ovals that share an
+  // axis favour a common pose over none, even if half of them were turned round. They earn nothing here.
+  double over_candidates = 0;
+};
+
 struct SetRegistration {
   Specimens specimens;
   MatchRules rules;
@@ -39,9 +47,9 @@ struct SetRegistration {
   Conventions as_they_lie() const;
   Conventions as_they_were_traced() const;
 
-  // The log odds that the set follows a convention, roughly, rather than none. It averages over the ways in
-  // which each specimen may lie, so that the freedom to choose among them earns nothing.
-  double evidence_for(Conventions proposed) const;
+  // It averages over the ways in which each specimen may lie, so that the freedom to choose among them earns
+  // nothing.
+  Evidence evidence_for(Conventions proposed) const;
 
   // In nats: the best registrations' shapes under a normal distribution whose variances are at least `cut`,
   // and their sides, turns, starts and directions under the conventions that suit them best.

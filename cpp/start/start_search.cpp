@@ -25,9 +25,6 @@ constexpr double kMostSaved = 6;
 constexpr double kPriorOddsOfTracing = 1;
 // In nats. A pose is fitted to the shapes before they are asked about it, so random ones reach three or four.
 constexpr double kShownOdds = 6;
-// Shapes that show a common axis may still not show which end is which. The pose then turns up to half of
-// them, where it turns a few of a set whose shapes mostly speak for themselves.
-constexpr double kMostOverruled = 0.25;
 
 // In nats. Specimens are mostly laid out alike, so a few round ones that cannot show it are taken to be. A
 // few dozen can show it and must, since otherwise the way that they happen to lie would enter their scores.
@@ -120,43 +117,50 @@ Specimens register_by_shape(SetRegistration& set, const std::vector<Ends>& ends,
 
 // If shape has matched half of a set one way round and half the other, the template is their mean and keeps
 // them so. So a convention is imposed on the set for a round, and kept if the whole then has a shorter
-// description, or if it is `known` to hold. Returns how many specimens it has turned, if it is kept.
-std::optional<size_t> try_convention(SetRegistration& set, const Conventions& proposed, bool known) {
+// description, or if it is `known` to hold. Returns whether it is kept.
+bool try_convention(SetRegistration& set, const Conventions& proposed, bool known) {
   SetRegistration trial = set;
   trial.conventions = proposed;
   trial.rank();
   double shapes_pay = 0;
-  size_t turned = 0;
-  for (size_t i = 0; i < trial.rankings.size(); ++i) {
+  for (size_t i = 0; i < trial.rankings.size(); ++i)
     shapes_pay += trial.rankings[i][0].shape_length - set.rankings[i][0].shape_length;
-    if (differ(trial.rankings[i][0], set.rankings[i][0])) ++turned;
-  }
-  if (shapes_pay == 0) return {};
+  if (shapes_pay == 0) return false;
   const double saved = set.convention_length() - trial.convention_length();
-  if (!known && (shapes_pay > kMostSaved * double(set.specimens.size()) || saved < 1)) return {};
+  if (!known && (shapes_pay > kMostSaved * double(set.specimens.size()) || saved < 1)) return false;
   trial.refine();
   if (!known && saved <= shapes_pay) {
     // It does not pay against the old template, so the two are compared each with its own.
     const double cut = kCutShare * set.shape_variance() + 1e-6;
     if (trial.shape_length(cut) + trial.convention_length() >=
         set.shape_length(cut) + set.convention_length())
-      return {};
+      return false;
   }
   set = std::move(trial);
-  return turned;
+  return true;
+}
+
+// Whether any specimen would start elsewhere if the way that it lies did not count.
+bool pose_turns_any(const SetRegistration& set) {
+  SetRegistration without = set;
+  for (SideConventions& side : without.conventions) side.turn = {};
+  without.rank();
+  return !std::equal(set.rankings.begin(), set.rankings.end(), without.rankings.begin(),
+                     [](auto& a, auto& b) { return !differ(a[0], b[0]); });
 }
 
 // Returns whether a common pose was assumed.
 bool try_conventions(SetRegistration& set) {
   const double count = double(set.specimens.size());
-  const double for_tracing = set.evidence_for(set.as_they_were_traced());
-  const double for_pose = set.evidence_for(set.as_they_lie());
+  const double for_tracing = set.evidence_for(set.as_they_were_traced()).over_none;
+  const auto [for_pose, for_pose_among_starts] = set.evidence_for(set.as_they_lie());
   set.refine();
   if (for_tracing + kPriorOddsOfTracing >= 0) try_convention(set, set.as_they_were_traced(), false);
   if (set.rules.layouts == Layouts::kAlike) try_convention(set, set.as_they_lie(), true);
-  if (set.rules.layouts != Layouts::kUnknown || for_pose + prior_odds_of_common_pose(count) < 0) return false;
-  const std::optional<size_t> turned = try_convention(set, set.as_they_lie(), false);
-  return turned && (for_pose < kShownOdds || double(*turned) > kMostOverruled * count);
+  if (set.rules.layouts != Layouts::kUnknown) return false;
+  const bool is_imposed =
+      for_pose + prior_odds_of_common_pose(count) >= 0 && try_convention(set, set.as_they_lie(), false);
+  return for_pose_among_starts < kShownOdds && (is_imposed || pose_turns_any(set));
 }
 
 // Where images move the starts, the template's shape and the conventions take some rounds to forget the old.
