@@ -5,7 +5,8 @@
 namespace mdlshape {
 namespace {
 
-constexpr double kAtEnd = 3e-4;  // an end this near its bound would cut any step short
+// Of the length. A free end this near its bound is held there, or it would cut every step short.
+constexpr double kAtEnd = 3e-4;
 
 void keep_curve_in_order(const Hierarchy& hierarchy, VectorView movable, VectorRef knots) {
   const Index arcs = hierarchy.arc_count();

@@ -9,10 +9,22 @@
 namespace mdlshape {
 namespace {
 
-constexpr double kNodeWeight = 1000, kSpacingWeight = 60, kImageWeight = 120;
-constexpr int kRoughPasses = 3, kMostHalvings = 2;
+// Holds the knots' mean against a drift of all marks together. Half or twice as much changes the error
+// against landmarks by under 2%, which is what "little" means in the comments of mdl/ and start/.
+constexpr double kNodeWeight = 1000;
+// Trades even cover of the outline against following its features.
+constexpr double kSpacingWeight = 60;
+// A little above the curvature's, so that an image which shows anatomy outweighs a faint bend.
+constexpr double kImageWeight = 120;
+// Passes without curvature, which cannot draw a corner from far away. Half or twice as many change little.
+constexpr int kRoughPasses = 3;
+// Each halving costs a whole search, and below a quarter the two weights no longer hold corners together.
+constexpr int kMostHalvings = 2;
+// In nats for each curve. The joint search learns only sums, which settle long before the knots do.
 constexpr double kJointTolerance = 0.4;
+// Of the template. It keeps one very short fragment from shrinking the stretch that all curves are marked on.
 constexpr double kLeastSharedStretch = 0.15;
+// Of the description length. A saving under this is no better than even spacing.
 constexpr double kLeastSavedShare = 0.01;
 
 using Members = std::vector<FittedSpecimen*>;

@@ -6,7 +6,11 @@
 namespace mdlshape {
 namespace {
 
-constexpr double kWideArc = 2, kWideArcWeight = 10;
+// An arc of over this many even shares is charged for, so that no stretch goes without marks. At half of it
+// the marks cannot follow features, and the error against landmarks is 3% to 7% higher.
+constexpr double kWideArc = 2;
+// An arc of three shares then costs eight times what one of a third does. Half or twice changes little.
+constexpr double kWideArcWeight = 10;
 
 // block = S' (hessian - low_rank' low_rank) S, where S is the derivative of the positions by the knots.
 void fold_onto_knots(const CurveLayout& curve, const CurveHessian& hessian,

@@ -7,8 +7,10 @@
 namespace mdlshape {
 namespace {
 
-// Half as many passes leave the error against landmarks 1% higher.
-constexpr int kFitPasses = 6, kFitIterations = 10, kRoughFitPasses = 2;
+// Half as many passes leave the error against landmarks 1% to 3% higher.
+constexpr int kFitPasses = 6;
+// Of the second search, which only specimens that fit badly get. Without its rough passes it misses corners.
+constexpr int kFitIterations = 10, kRoughFitPasses = 2;
 // In nats. A missed corner costs from a hundred to tens of thousands more than any member of the set does.
 // Real outlines that are a few dozen over gain nothing by a second search, which may yet end in another
 // minimum.

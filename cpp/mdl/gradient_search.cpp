@@ -7,7 +7,11 @@
 namespace mdlshape {
 namespace {
 
-constexpr double kLongestStep = 0.05, kLongestUntried = 0.005;  // of any knot, as a fraction of the outline
+// Of any knot, as a share of the length. A longer first trial would leave the basin of its corner.
+constexpr double kLongestStep = 0.05;
+// Likewise for the last step, whose cost is not checked, and which therefore must not be able to do harm.
+constexpr double kLongestUntried = 0.005;
+// By then the step is a few hundred times shorter, and the direction is taken to be of no use.
 constexpr int kMostBacktracks = 8;
 
 double dot(const Matrix& a, const Matrix& b) { return a.cwiseProduct(b).sum(); }

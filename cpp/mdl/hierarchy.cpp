@@ -94,7 +94,7 @@ bool Hierarchy::allows_all(const RowMatrix& parameters) const {
 }
 
 void Hierarchy::repair(VectorRef parameters) const {
-  constexpr double kMargin = 0.02;
+  constexpr double kMargin = 0.02;  // so that a repaired node is not on its parent
   for (const Split& split : splits_) {
     double& fraction = parameters[split.node];
     if (!allows(parameters, split.node)) fraction = std::clamp(fraction, kMargin, 1 - kMargin);

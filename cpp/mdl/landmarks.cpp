@@ -11,7 +11,8 @@
 namespace mdlshape {
 namespace {
 
-constexpr double kCoinciding = 0.03;  // as a fraction of the length
+// Of the length. Landmarks that are out of order by less than this were clicked on one spot, and are parted.
+constexpr double kCoinciding = 0.03;
 // A fixed end does not move, so only a landmark this near to it may take its mark.
 constexpr double kNearEnd = 0.01;
 // A moved mark takes with it the knots within twice the move, and within so many arcs besides.

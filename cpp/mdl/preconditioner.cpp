@@ -3,7 +3,8 @@
 namespace mdlshape {
 namespace {
 
-constexpr float kDamping = 1e-3f;  // of a block's mean diagonal
+// Of a block's mean diagonal. It keeps the inverse within single precision where knots slide for nothing.
+constexpr float kDamping = 1e-3f;
 
 // A symmetric matrix, with rows of zeros to fill its last packet.
 using Block = Eigen::MatrixXf;

@@ -7,9 +7,11 @@
 namespace mdlshape {
 namespace {
 
-constexpr Index kPoseRows = 4;
+constexpr Index kPoseRows = 4;  // two shifts, a turn and a scaling
+// A specimen that has a mode to itself has no stiffness along it, and would take an endless step.
 constexpr double kLeastStiffness = 0.05;
-constexpr double kMeanStep = 1e-7;  // after which the mean is some fifty times nearer than that
+// The search for the mean stops at a step this short, and is then some fifty times nearer than that.
+constexpr double kMeanStep = 1e-7;
 
 // Writes the smaller of the two Gram matrices, which have the same eigenvalues, and solves it.
 double solve_gram(const Matrix& deviations, double cut, Spectrum& spectrum, const Work& work) {

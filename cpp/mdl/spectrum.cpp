@@ -6,6 +6,7 @@
 namespace mdlshape {
 namespace {
 
+// Eigenvalues that are sought side by side. Three registers hide the wait for a division.
 constexpr Index kLanes = 12;
 using Lanes = Eigen::Array<double, kLanes, 1>;
 

@@ -7,12 +7,17 @@
 namespace mdlshape {
 namespace {
 
-// Matches are no finer than the first. Past the second, a peak would take in a quarter turn either way.
+// In turns. A match gives no finer angle than the least spread. Beyond the most, a peak would take in a
+// quarter turn either way, and tell nothing.
 constexpr double kLeastSpread = 0.03, kMostSpread = 0.1;
+// Where the fit of the mixture begins, and its rounds. It converges, so half or twice these change little.
 constexpr double kFirstSpread = 0.06, kFirstStrayShare = 0.3;
 constexpr int kFitRounds = 8;
+// What it costs to state the peak's centre to a twentieth of a turn.
 constexpr double kCentreNats = 3;
-constexpr double kPeakReach = 0.1;
+// The half width of the kernel that finds the peak, which is the greatest spread.
+constexpr double kPeakReach = kMostSpread;
+// Keeps the time linear in the specimens.
 constexpr size_t kMostPeaksTried = 64;
 
 double peak_density(const AnglePrior& prior, double angle) {

@@ -13,10 +13,16 @@ namespace {
 constexpr AnglePrior kFirstTwist{0, 0.05, 0.01};
 // A specimen may well be laid down askew, but its parts hardly ever turn round in it.
 constexpr double kStrayPartsExpected = 0.002;
+// Fewer specimens do not show how a part turns, and keep kFirstTwist.
 constexpr size_t kFewestForTwist = 8;
+// With free ends, the template covers the stretch that this share of the curves have. At half of it the
+// template rests on too few, and errs 73% more. At twice it is too short, and errs 17% more.
 constexpr double kShortShare = 0.3;
+// Of the template. If the long curves share less, as unrelated fragments do, the first one's extent serves.
 constexpr double kShortestExtent = 0.1;
+// Of the length. A curve whose landmark lies this far from the others' was matched the other way round.
 constexpr double kDissentingMiss = 0.2;
+// Of the length. Within these, a landmark outweighs shape, but a slip of the mouse does not turn a curve.
 constexpr double kLeastLandmarkSpread = 0.005, kMostLandmarkSpread = 0.08;
 
 // One specimen's curve, as it was matched.

@@ -12,7 +12,9 @@ namespace mdlshape {
 // How many steps a match may stray from a shift that it is held to.
 inline constexpr int kHeldReach = 2;
 
+// What two tracings of one shape cost. It keeps the logarithm of a perfect match finite.
 inline constexpr double kLeastMatchCost = 0.01;
+// Likewise the share of a profile that two images of one specimen leave unexplained.
 inline constexpr double kLeastProfileResidual = 0.05;
 
 inline int cyclic_step(long step) { return int((step % kMatchSteps + kMatchSteps) % kMatchSteps); }

@@ -5,7 +5,9 @@
 namespace mdlshape {
 namespace {
 
-// A notice of mirror images has to be right, so the evidence must be worth this many nats more than enough.
+// In nats. A notice of mirror images has to be right, so the evidence must pass what would merely pay for it:
+// for each specimen, for the set, and for the one that is named. Without the set's, small sets draw false
+// ones.
 constexpr double kCautionForEach = 0.2, kCautionForSet = 6.8, kCautionForOne = 3;
 // Asymmetry levels off as it grows, so even a feature that lies anywhere from left to right saves up to 0.3.
 constexpr double kLeastSaving = 0.35;

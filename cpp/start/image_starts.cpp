@@ -9,8 +9,10 @@
 namespace mdlshape {
 namespace {
 
+// Enough to tell an agreement from chance, at a fixed cost for a large set.
 constexpr size_t kTestedSpecimens = 32;
-// An agreement must pass the first by so many standard errors. Blurred noise comes nearly up to it.
+// An agreement must pass the first by so many standard errors. Blurred noise comes nearly up to it,
+// and at twice as much, real images are passed over.
 constexpr double kLeastAgreement = 0.08, kStandardErrors = 2;
 constexpr double kUsualDeviation = 0.2;  // which counts as two more specimens
 

@@ -7,11 +7,17 @@
 namespace mdlshape {
 namespace {
 
+// Scales that are tried, in steps of 8%, so that either curve may be twice as long as the other.
 constexpr int kScalesEachWay = 10;
-constexpr double kScaleStep = 1.08;     // so that either curve may be twice as long as the other
-constexpr double kLeastOverlap = 0.35;  // of each
-constexpr Index kSlack = 6;             // how many edges the ends may move when a match stretches
+constexpr double kScaleStep = 1.08;
+// Of each curve. Any two shorter pieces can look alike.
+constexpr double kLeastOverlap = 0.35;
+// Edges by which the ends may move when a match stretches: more than one step of scale moves them.
+constexpr Index kSlack = 6;
+// A miss of about six degrees. Without it, a short perfect overlap would beat any long one.
 constexpr float kLeastMiss = 0.005f;
+// For each step of stretching, in mean misses. Twice as much leaves cut outlines 27% more error. Half as much
+// left 13% less on the one real set, which is too little evidence to let matches stretch more.
 constexpr double kStretchPenalty = 1.5;
 
 // The unit directions of the edges between the points, as x and y.

@@ -7,11 +7,16 @@
 namespace mdlshape {
 namespace {
 
-constexpr double kPointWeight = 0.125;  // in a pose, beside a whole curve
-constexpr double kAnchorNats = 1e5;     // what the user knows outweighs all else
-constexpr double kLayoutSharpness = 8;  // as a curve's, for the residual of the Procrustes fit of all parts
+// In a pose, eight loose points weigh as much as a curve, which has about that many free coordinates.
+constexpr double kPointWeight = 0.125;
+// For a correction, which outweighs all else.
+constexpr double kAnchorNats = 1e5;
+// Nats for each unit of the log residual of the Procrustes fit of all parts. It is a usual curve's sharpness.
+constexpr double kLayoutSharpness = 8;
+// Keeps that logarithm finite where the parts lie exactly alike.
 constexpr double kLeastLayoutResidual = 1e-3;
-constexpr double kImageSharpness = 20;  // half the number of independent values in a profile, roughly
+// Half the number of independent values in a profile, roughly.
+constexpr double kImageSharpness = 20;
 
 // The sums of a Procrustes fit of the template to a specimen, over the parts that both have.
 struct PoseSums {

@@ -11,7 +11,10 @@ using BandCosts = Eigen::ArrayXXf;  // (kLanes, points)
 // The odds of each step by which the offset changes from a point to the next.
 constexpr float kChange = 0.15f;
 constexpr float kMostPointCost = 25;  // in nats, which keeps products within single precision
-constexpr float kTangentTemperature = 3, kLeastTangentCost = 0.003f;
+// How many times the best path's cost a tangent may miss by. At half of it, noise adds 4% to the error.
+constexpr float kTangentTemperature = 3;
+// A miss of about four degrees. It keeps the weight of the tangents finite on equal shapes.
+constexpr float kLeastTangentCost = 0.003f;
 // Were this many values of a profile independent, its costs would be log likelihoods.
 constexpr double kProfileNats = 150;
 

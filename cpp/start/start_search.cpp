@@ -10,16 +10,19 @@
 namespace mdlshape {
 namespace {
 
-constexpr double kSureOdds = 2;  // in nats
+// In nats: odds of about seven to one. A start that is less sure is flagged as ambiguous.
+constexpr double kSureOdds = 2;
+// The typical specimens that make the first template. Half or twice as many change little.
 constexpr size_t kSeeds = 48;
+// Fewer specimens do not show how much a misfit usually varies.
 constexpr size_t kFewestForOutliers = 8;
+// A specimen takes no part in the search if its misfit passes this many medians, deviations and a margin. At
+// twice the ratio, a foreign outline gets in and moves the marks of the rest. The margin serves equal shapes.
 constexpr double kOutlierRatio = 2, kOutlierDeviations = 4, kOutlierMargin = 0.03;
+// Only a specimen whose misfit is this share over the median is matched mirrored too, which saves time.
 constexpr double kLeastMirrorExcess = 0.3;
+// Of refining the template once images join it. Half or twice as many change little.
 constexpr int kImageRounds = 2;
-// Sets are compared by their leading modes: those with over this share of the variance count as modes.
-constexpr double kCutShare = 0.05;
-// No convention saves a specimen more nats than this, so one that costs its shape more is not tried.
-constexpr double kMostSaved = 6;
 
 // In nats. People start tracing at one place somewhat more often than not.
 constexpr double kPriorOddsOfTracing = 1;
@@ -127,15 +130,8 @@ bool try_convention(SetRegistration& set, const Conventions& proposed, bool know
     shapes_pay += trial.rankings[i][0].shape_length - set.rankings[i][0].shape_length;
   if (shapes_pay == 0) return false;
   const double saved = set.convention_length() - trial.convention_length();
-  if (!known && (shapes_pay > kMostSaved * double(set.specimens.size()) || saved < 1)) return false;
+  if (!known && saved < std::max(shapes_pay, 1.0)) return false;
   trial.refine();
-  if (!known && saved <= shapes_pay) {
-    // It does not pay against the old template, so the two are compared each with its own.
-    const double cut = kCutShare * set.shape_variance() + 1e-6;
-    if (trial.shape_length(cut) + trial.convention_length() >=
-        set.shape_length(cut) + set.convention_length())
-      return false;
-  }
   set = std::move(trial);
   return true;
 }

@@ -8,6 +8,7 @@
 
 namespace mdlshape {
 
+// Nats for each unit of log cost until the set has shown its own, which lies between 4 and 30.
 inline constexpr double kFirstSharpness = 12;
 
 struct CurveTemplate {
