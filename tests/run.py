@@ -1,4 +1,4 @@
-"""Run all tests: Python's against the installed package, and C++'s, which are built meanwhile.
+"""Run all tests: those of C++, which are built first, and then Python's against the installed package.
 
 Arguments go to pytest.
 """
@@ -6,7 +6,6 @@ Arguments go to pytest.
 import subprocess
 import sys
 import sysconfig
-from concurrent.futures import ThreadPoolExecutor
 from os import environ, pathsep
 from pathlib import Path
 
@@ -39,16 +38,27 @@ CPP_STEPS = (
 
 def run_cpp_tests():
     for step in CPP_STEPS if CATCH2.exists() else (FETCH_CATCH2, *CPP_STEPS):
-        done = subprocess.run(step, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
-        if done.returncode:
-            break
-    return done
+        if status := subprocess.run(step, check=False).returncode:
+            return status
+    return 0
+
+
+def run_python_tests():
+    # Each core has a process of its own, so the matrix library's threads would only get in each other's way.
+    pytest = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "--numprocesses=auto",
+        "--maxprocesses=4",
+        "--dist=loadfile",
+    ]
+    one_thread = environ | {"OPENBLAS_NUM_THREADS": "1"}
+    return subprocess.run([*pytest, *sys.argv[1:]], cwd=ROOT, env=one_thread, check=False).returncode
 
 
 # CMake and Ninja come with the test extra, whether or not its environment is activated.
 environ["PATH"] = sysconfig.get_path("scripts") + pathsep + environ["PATH"]
-with ThreadPoolExecutor() as pool:
-    cpp = pool.submit(run_cpp_tests)
-    python = subprocess.run([sys.executable, "-m", "pytest", "-q", *sys.argv[1:]], cwd=ROOT, check=False)
-sys.stdout.buffer.write(cpp.result().stdout)
-sys.exit(python.returncode or cpp.result().returncode)
+statuses = run_cpp_tests(), run_python_tests()
+sys.exit(any(statuses))

@@ -13,9 +13,11 @@ import numpy as np
 from .._support import limits
 from ..errors import InputError
 from .arrays import array_outlines, variable_outlines
-from .files import opened_zip, reading
+from .files import extra_library, opened_zip, reading
 from .options import Options
 from .records import Record
+
+_HDF5_VERSION = 2  # which Matlab calls 7.3
 
 
 def read(path: Path, options: Options) -> list[Record]:
@@ -63,17 +65,27 @@ def _loader() -> Any:
 
 
 def _load_matlab(path: Path) -> dict[str, Any]:
-    import h5py
-    from pymatreader import read_mat
-    from scipy.io import whosmat
+    from scipy.io import loadmat, whosmat
+    from scipy.io.matlab import matfile_version
 
-    sizes = []
-    if h5py.is_hdf5(path):
-        with h5py.File(path) as file:
-            file.visititems(lambda _, item: sizes.append(getattr(item, "nbytes", 0)))
-    else:
-        sizes = [8 * math.prod(shape) for _, shape, _ in whosmat(path)]
-    limits.at_most(limits.UNPACKED_BYTES, sum(sizes), "bytes when unpacked", "it")
-    # It warns of Matlab objects, which hold no outlines.
+    # The libraries warn of Matlab objects, which hold no outlines.
     warnings.filterwarnings("ignore", category=UserWarning, module=r"pymatreader|scipy\.io\.matlab")
-    return {name: value for name, value in read_mat(path).items() if not name.startswith("__")}
+    major_version, _ = matfile_version(str(path))
+    if major_version == _HDF5_VERSION:
+        return _load_hdf5(path)
+    _check_size([8 * math.prod(shape) for _, shape, _ in whosmat(path)])
+    variables = loadmat(path, simplify_cells=True)
+    return {name: value for name, value in variables.items() if not name.startswith("__")}
+
+
+def _load_hdf5(path: Path) -> dict[str, Any]:
+    h5py, pymatreader = extra_library("h5py", "matlab"), extra_library("pymatreader", "matlab")
+    sizes = []
+    with h5py.File(path) as file:
+        file.visititems(lambda _, item: sizes.append(getattr(item, "nbytes", 0)))
+    _check_size(sizes)
+    return pymatreader.read_mat(path)
+
+
+def _check_size(sizes: list[int]) -> None:
+    limits.at_most(limits.UNPACKED_BYTES, sum(sizes), "bytes when unpacked", "it")
