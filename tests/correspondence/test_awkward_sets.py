@@ -53,8 +53,10 @@ def test_a_set_of_half_mirror_images_is_noticed():
 @pytest.mark.parametrize("count", [5, 8, 12, 24, 60, 200])
 def test_box_bumps_raise_no_warning(count):
     sets = [box_bumps(count, seed) for seed in range(5)]
+    pose = "alike" if count < 8 else None  # So few cannot show that they lie alike, and a notice would ask.
     errors = [
-        misses(correspond(boxes.outlines), boxes.true_vertices[[0, 1, 4, 5, 6, 7]]).mean() for boxes in sets
+        misses(correspond(boxes.outlines, pose=pose), boxes.true_vertices[[0, 1, 4, 5, 6, 7]]).mean()
+        for boxes in sets
     ]
     assert np.median(errors) < 0.05
 

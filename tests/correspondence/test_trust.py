@@ -37,7 +37,7 @@ def test_a_tremor_in_the_input_hardly_moves_the_result(shapes):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_small_sets_of_box_bumps_have_no_local_minimum(seed):
-    model = ShapeModel().fit(box_bumps(10, seed).outlines)
+    model = ShapeModel(pose="alike").fit(box_bumps(10, seed).outlines)
     assert model.explained_variance_ratio_[:2].sum() > 0.97
 
 
@@ -100,7 +100,7 @@ def test_the_side_column_settles_mirror_images(mirror):
 
 
 def test_one_landmark_turns_one_specimen_round():
-    result = correspond(grains(), landmarks={0: [0], 1: [0], 2: [0], 5: [60]})
+    result = correspond(grains(), landmarks={0: [0], 1: [0], 2: [0], 5: [60]}, pose="alike")
     tips = as_complex(result.landmarks[:, 0]).real
     assert np.flatnonzero(tips < 0).tolist() == [5]
 

@@ -69,7 +69,7 @@ def test_a_set_too_large_to_fetch_is_shown_on_a_sample_and_not_tested(run, clust
     result = run("fit", files, "-o", "out", "--scheduler", cluster.scheduler_address)
     assert "60 outlines" in result.output and "only a sample of the specimens" in result.output
     page = Path("out/report.html").read_text("utf-8")
-    assert "Shape model of 60 outlines, shown on 30" in page
+    assert "Shape model of 60 outlines, shown on 50" in page
     assert len(scores_in(Path("out"))) == 60
     assert "saved with only a sample" in run("test", "out", "log(size)").output
 

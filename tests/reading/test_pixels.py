@@ -36,7 +36,7 @@ def laid(outlines, heights=(100, 100, 100)):
 
 
 def test_a_tps_file_of_masks_lies_on_them_after_slicing_and_saving(masks, tmp_path):
-    ShapeModel(n_marks=8).fit(masks[::-1]).save(tmp_path / "model.npz")
+    ShapeModel(n_marks=8, pose="alike").fit(masks[::-1]).save(tmp_path / "model.npz")
     model = load(tmp_path / "model.npz")
     written = read_outlines(write_tables(model, tmp_path, "tps")[0])
     assert_allclose(laid(written, HEIGHTS[::-1]), model.correspondence_.marks)
@@ -63,7 +63,9 @@ def test_outlines_whose_y_was_negated_go_back_too(scaled, blobs, tmp_path):
 def test_a_bag_keeps_heights_and_scales(masks, scaled, tmp_path):
     with dask.config.set(scheduler="synchronous"):
         of_masks, of_tps = (
-            ShapeModel("closed", 8).fit(dask.bag.from_sequence([some[:1], some[1:]], npartitions=2))
+            ShapeModel("closed", 8, pose="alike").fit(
+                dask.bag.from_sequence([some[:1], some[1:]], npartitions=2)
+            )
             for some in (masks, scaled)
         )
         with pytest.warns(Notice, match="sliders were not read"):

@@ -33,7 +33,7 @@ def signed_areas(shapes):
 
 def model_of(shapes, **known):
     outlines = Outlines.from_arrays(shapes, AWKWARD, list("ab") * 5, landmarks=shapes[:, [0, 15]], **known)
-    return ShapeModel(ends="closed", n_marks=16, n_modes=2, landmarks=True).fit(outlines)
+    return ShapeModel(ends="closed", n_marks=16, n_modes=2, landmarks=True, pose="alike").fit(outlines)
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tps", ".zip"])
