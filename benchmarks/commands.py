@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,7 +14,7 @@ from PIL import Image, ImageDraw
 from mdlshape import synthetic
 from mdlshape.io import write_marks
 
-from .common import children_time, print_ratio, timed
+from .common import children_time, data_folder, print_ratio, timed
 
 BYTECODE = TemporaryDirectory()
 
@@ -85,6 +86,21 @@ def starting():
     print_ratio("mdlshape --help", seconds, "import numpy", numpy, f"{len(lines)} lines")
 
 
+def trilobites():
+    """Time a real study by the clock, on all cores, beside the fit inside it."""
+    path = str(data_folder() / "specimens" / "trilobites.tps")
+    inside = (
+        "import sys, time, mdlshape; specimens = mdlshape.read_outlines(sys.argv[1]);"
+        "model = mdlshape.ShapeModel();"
+        "start = time.perf_counter(); model.fit(specimens); print(time.perf_counter() - start)"
+    )
+    fit = np.median([float(python("-c", inside, path)[1][0]) for _ in range(7)])
+    with TemporaryDirectory() as folder:
+        command = "-m", "mdlshape", "fit", path, "-o", folder
+        whole, _ = timed(lambda: python(*command), 7, time.perf_counter)
+    print(f"fit, 300 trilobites: {whole:.2f} s, which is {whole / fit:.1f} times its fit of {fit:.2f} s")
+
+
 def main():
     starting()
     stopwatch = Path(__file__).with_name("stopwatch.py")
@@ -99,3 +115,4 @@ def main():
                     f"  {job:<24} {seconds:6.2f} s; core {core:6.2f} s; the rest {seconds - core:5.2f} s",
                     flush=True,
                 )
+    trilobites()

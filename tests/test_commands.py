@@ -166,7 +166,7 @@ def test_a_full_disk_leaves_the_earlier_results_whole(run, inside, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     before = contents("out")
-    monkeypatch.setattr("mdlshape.plot.save", fill_the_disk)
+    monkeypatch.setattr("mdlshape.plot.overview_image.write_overview", fill_the_disk)
     result = run("fit", "bumps.csv", "-o", "out", "--n-marks=8")
     assert (result.exit_code, result.output) == (1, "Error: cannot write to out: No space left on device\n")
     assert contents("out") == before
@@ -177,7 +177,7 @@ def test_ctrl_c_while_writing_leaves_the_earlier_results_whole(run, inside, monk
         raise KeyboardInterrupt
 
     before = contents("out")
-    monkeypatch.setattr("mdlshape.plot.save", interrupt)
+    monkeypatch.setattr("mdlshape.plot.overview_image.write_overview", interrupt)
     result = run("fit", "bumps.csv", "-o", "out", "--n-marks=8")
     assert (result.exit_code, result.output.strip(), contents("out")) == (1, "Aborted!", before)
 

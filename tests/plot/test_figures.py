@@ -5,7 +5,8 @@ import pytest
 from matplotlib import pyplot
 
 from mdlshape import InputError, ShapeModel, plot, population, quality, synthetic
-from mdlshape.plot.layout import node_places, posed_parts
+from mdlshape.plot.layout import posed_parts
+from mdlshape.plot.mapper_layout import node_places
 from mdlshape.plot.style import new_figure
 from mdlshape.population import mapper
 
@@ -80,7 +81,7 @@ def test_posed_outlines_pass_through_their_aligned_marks_even_if_flipped():
 def test_mapper_nodes_never_overlap(lens, ax):
     points = np.random.default_rng(0).random((300, 3))
     graph = mapper(points, lens, gap=0.15)
-    places = node_places(graph)
+    places = node_places([cell for _, cell in graph.nodes("cell")], graph.edges)
     assert np.sort(np.linalg.norm(places[:, None] - places, axis=2))[:, 1].min() > 0.999
     assert len(plot.mapper(graph, groups=points[:, 0] > 0.5, ax=ax).collections[-1].get_paths()) == len(graph)
 

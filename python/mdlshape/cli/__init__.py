@@ -85,3 +85,5 @@ def main() -> None:
     # Imports make many objects and no garbage. Searching them for some, then and at exit, slows a small job.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
+    # OpenBLAS's idle threads otherwise spin for a tenth of a second at a time, on cores that we need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")

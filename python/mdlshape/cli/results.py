@@ -135,9 +135,10 @@ def result_names(
 
 def write_results(result: Any, folder: Path, formats: tuple[str, ...]) -> None:
     """Write the tables and the picture of a model or a projection, with the parts if it is partitioned."""
-    from .. import io, plot
+    from .. import io
     from ..estimator import ShapeModel
     from ..model import Projection
+    from ..plot.overview_image import write_overview
 
     caption = ""
     if isinstance(result, ShapeModel) and result.partitions_ is not None:
@@ -151,9 +152,7 @@ def write_results(result: Any, folder: Path, formats: tuple[str, ...]) -> None:
         _write_parts(result, folder, formats)
         count, result = len(result), result.head(24)
         caption = f"The first {len(result.marks)} of {count:,} specimens"
-    figure = plot.overview(result)
-    figure.text(0.5, 0.995, caption, ha="center", va="top")
-    plot.save(figure, folder / "overview.png")
+    write_overview(result, folder / "overview.png", caption)
 
 
 def _write_parts(partitions: Any, folder: Path, formats: tuple[str, ...]) -> None:

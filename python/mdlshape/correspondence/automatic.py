@@ -5,6 +5,7 @@ from typing import Any
 from .._support import defaults, limits
 from .._support.arguments import Progress, checked_sigma_cut, one_of, real_number, whole_number
 from .._support.batches import Batches
+from .._support.blas import one_blas_thread
 from ..specimens.outlines import Outlines, OutlinesLike
 from ..specimens.parts import EndsLike
 from ..specimens.soundness import checked
@@ -88,9 +89,10 @@ def correspond(
     )
     outlines, chosen = checked(outlines, ends, threads)
     sets = Batches.whole(outlines, len(outlines))
-    _, placed = correspond_batches(
-        sets, chosen, n_marks, images, landmarks, corrections, settings, threads, progress
-    )
+    with one_blas_thread():
+        _, placed = correspond_batches(
+            sets, chosen, n_marks, images, landmarks, corrections, settings, threads, progress
+        )
     return placed.items[0]
 
 

@@ -11,6 +11,7 @@ from .._support.archive import Archive, write_archive
 from .._support.arguments import Progress
 from .._support.atomic import PathLike
 from .._support.batches import Batches
+from .._support.blas import one_blas_thread
 from ..correspondence import Correspondence, correspond
 from ..correspondence.given import given_marks
 from ..correspondence.landmarks import Landmarks
@@ -99,7 +100,8 @@ class ShapeModel(PointDistributionModel, Transformer):
             # So few as to be all in the sample are fetched at once, and outlive the cluster.
             specimens = None if sample.is_sample else partitions.specimens()
             return self._hold(partitions.modes, specimens, sample.atlas, sample)
-        return self._learn(correspond(outlines, **options, progress=progress))
+        with one_blas_thread():
+            return self._learn(correspond(outlines, **options, progress=progress))
 
     @classmethod
     def from_correspondence(cls, result: Correspondence, n_modes: float | None = None) -> Self:

@@ -1,4 +1,4 @@
-"""Figures that show whether the marks correspond, and the overview that the commands write."""
+"""Figures that show whether the marks correspond."""
 
 from collections.abc import Sequence
 from typing import Any

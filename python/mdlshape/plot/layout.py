@@ -1,23 +1,19 @@
 """The geometry and colours that the figures and the report share. It does not import matplotlib."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from itertools import pairwise
 
 import numpy as np
 
 from .._support.palette import MARK_COLOURS
 from .._support.rows import Rows, spread_rows
 from ..correspondence.configurations import Configurations
-from ..correspondence.pose import in_aligned_pose
+from ..correspondence.pose import aligned_pose
 from ..correspondence.positions import Mask
 from ..errors import InputError, listed
 from ..specimens.packing import Floats
 from ..specimens.parts import Parts
 from ..warp import thin_plate
-
-if TYPE_CHECKING:
-    import networkx
 
 _MOST_IN_SPLINE = 130
 
@@ -56,14 +52,17 @@ def posed_parts(result: Configurations, row: int, most_points: int = 1000) -> li
     Marks stand for loose landmarks and for a missing curve.
     """
     posed, parts = [], result.parts
-    edges = result.outlines.offsets[row * len(parts) : (row + 1) * len(parts) + 1]
-    for part, given, count in zip(parts.each, edges[:-1], np.diff(edges), strict=True):
-        if part.is_curve and count:
-            most = max(most_points * part.size // parts.mark_count, part.size)
-            kept = given + np.linspace(0, count - 1, min(count, most)).round().astype(int)
-            posed.append(
-                in_aligned_pose(result.outlines.points[kept], result.marks[row], result.aligned[row])
+    pose = aligned_pose(result.marks[row], result.aligned[row])
+    edges = result.outlines.offsets[row * len(parts) : (row + 1) * len(parts) + 1].tolist()
+    for part, (start, stop) in zip(parts.each, pairwise(edges), strict=True):
+        if part.is_curve and stop > start:
+            points, most = (
+                result.outlines.points[start:stop],
+                max(most_points * part.size // parts.mark_count, part.size),
             )
+            if len(points) > most:
+                points = points[np.linspace(0, len(points) - 1, most).round().astype(int)]
+            posed.append(pose(points))
         else:
             posed.append(result.aligned[row, part.marks])
     return posed
@@ -139,54 +138,3 @@ def bent_grids(
     warps = (thin_plate(source[some], target[some], smoothing=1e-3) for target in targets)
     grids = [[line[::2] for line in warp.grid(cells, (left, right, low, high))] for warp in warps]
     return np.array([*map(np.concatenate, grids)]), np.cumsum([*map(len, grids[0])])
-
-
-def node_sizes(graph: "networkx.Graph") -> Floats:
-    """Return the width of each of Mapper's nodes. Area follows the count, above a least size."""
-    counts = np.array([len(rows) for _, rows in graph.nodes("members")])
-    return 0.25 + 0.5 * np.sqrt(counts / counts.max())
-
-
-def node_places(graph: "networkx.Graph") -> Floats:
-    """Return (nodes, 2) places for Mapper's nodes, at least 1 apart, that follow the lens."""
-    from networkx import connected_components
-
-    places: dict[int, Floats] = {}
-    if len(graph.graph["lens"]) == 2:
-        cells = _by_cell(graph, graph)
-        side = int(np.ceil(np.sqrt(max(map(len, cells.values())))))
-        for cell, nodes in cells.items():
-            offsets = np.column_stack(np.divmod(np.arange(len(nodes)), side))
-            places.update(zip(nodes, np.multiply(cell, side) + offsets - offsets.max(0) / 2, strict=True))
-    else:
-        # Each part of the graph, the largest first, sinks until it rests on those before.
-        skyline = np.zeros(graph.graph["intervals"])
-        for part in sorted(connected_components(graph), key=len, reverse=True):
-            heights = _heights(graph, part)
-            x, y = np.array([graph.nodes[node]["cell"][0] for node in heights]), np.array([*heights.values()])
-            y += np.max(skyline[x] - y)
-            np.maximum.at(skyline, x, y + 1)
-            places.update(zip(heights, np.column_stack([x, y]), strict=True))
-    return np.array([places[node] for node in graph])
-
-
-def _by_cell(graph: "networkx.Graph", nodes: Iterable[int]) -> dict[tuple[int, ...], list[int]]:
-    cells = defaultdict(list)
-    for node in sorted(nodes):
-        cells[graph.nodes[node]["cell"]].append(node)
-    return dict(sorted(cells.items()))
-
-
-def _heights(graph: "networkx.Graph", part: Iterable[int]) -> dict[int, float]:
-    """Keep each node level with its neighbours in the cell before, as far as its fellows leave room."""
-    heights: dict[int, float] = {}
-    for nodes in _by_cell(graph, part).values():
-        wanted = np.array(
-            [np.mean([heights[n] for n in graph[node] if n in heights] or [0]) for node in nodes]
-        )
-        order, steps = np.argsort(wanted, kind="stable"), np.arange(len(nodes))
-        spaced = np.maximum.accumulate(wanted[order] - steps) + steps
-        heights.update(
-            zip(np.take(nodes, order).tolist(), spaced + wanted.mean() - spaced.mean(), strict=True)
-        )
-    return heights

@@ -17,7 +17,7 @@ from ..model.groups import Groups, group_numbers, number_groups
 from ..model.results import Result, aligned_y_down, configurations_of
 from ..specimens.parts import Parts
 from .captions import add_captions
-from .layout import node_places, node_sizes
+from .mapper_layout import node_places, node_sizes
 from .shapes import draw_shapes, fill_shapes
 from .style import add_legend, draw_outlines, shape_axes
 
@@ -52,7 +52,9 @@ def mapper(
         shapes, parts = np.array([result.aligned[rows].mean(0) for rows in members]) * flip, result.parts
     else:
         raise InputError(f"the graph is of {count:,} samples, but there are {len(result.aligned):,} outlines")
-    places, sizes = node_places(graph), node_sizes(graph)
+    index = {node: row for row, node in enumerate(graph)}
+    edges = [[index[first], index[second]] for first, second in graph.edges]
+    places, sizes = node_places([cell for _, cell in graph.nodes("cell")], edges), node_sizes(members)
     shapes -= (shapes.min(1, keepdims=True) + shapes.max(1, keepdims=True)) / 2
     shapes *= (sizes / np.ptp(shapes, axis=1).max(1))[:, None, None]
 
@@ -70,10 +72,7 @@ def mapper(
         colours = _group_colours(ax, names, commonest)
         if len(names) > len(PALETTE):
             captions.append([names[number] if number >= 0 else "no group" for number in commonest])
-    index = {node: row for row, node in enumerate(graph)}
-    draw_outlines(
-        ax, [places[[index[a], index[b]]] for a, b in graph.edges], colors=GREY, linewidths=0.8, zorder=1
-    )
+    draw_outlines(ax, [places[edge] for edge in edges], colors=GREY, linewidths=0.8, zorder=1)
     placed = shapes + places[:, None]
     if all(part.closed for part in parts.each):
         fill_shapes(ax, placed, parts, colours, zorder=2)

@@ -25,11 +25,10 @@ from ..plot.layout import (
     landmark_scale,
     mark_colours,
     misfit_steps,
-    node_places,
-    node_sizes,
     posed_parts,
 )
-from ..population import mapper
+from ..plot.mapper_layout import node_places, node_sizes
+from ..population.topology.nerve import nerve_of
 from ..quality import Quality
 from ..specimens.packing import Floats
 from .columns import LETTERS_IN_SHORT_NAME, ShownColumns
@@ -213,14 +212,14 @@ class _Drawings:
         if len(self.result.aligned) < _FEWEST_FOR_MAPPER or not len(self.deviations):
             return None
         scores = self.model.scores_[:, : len(self.deviations)]
-        graph = mapper(scores, scores[:, 0], metric="euclidean", threads=threads)
-        members = [rows for _, rows in graph.nodes("members")]
+        nerve = nerve_of(scores, scores[:, 0], metric="euclidean", threads=threads)
+        members = nerve.members
         return {
-            "places": node_places(graph).tolist(),
-            "sizes": node_sizes(graph).tolist(),
+            "places": node_places(nerve.cells, nerve.edges).tolist(),
+            "sizes": node_sizes(members).tolist(),
             "counts": [len(rows) for rows in members],
-            "edges": list(graph.edges),
-            "lens": [lens[0] for _, lens in graph.nodes("lens")],
+            "edges": [edge[:2] for edge in nerve.edges],
+            "lens": [mean[0] for mean in nerve.means],
             "members": [np.flatnonzero(np.isin(shown, rows)).tolist() for rows in members],
             "shapes": self.packed(self.result.aligned[rows].mean(0) for rows in members),
         }

@@ -1,5 +1,6 @@
 """Mapper (Singh, Mémoli and Carlsson, 2007): a graph that shows the loops, flares and parts of a set."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +17,21 @@ if TYPE_CHECKING:
     import networkx
 
 MOST_MEMBERSHIPS = 100_000_000
+OVERLAP = 0.45
+
+
+@dataclass(frozen=True)
+class Nerve:
+    """Mapper's graph as plain lists, which spare the report the time of importing networkx.
+
+    Each node has `members`, their `means` under the lens, and a cell. An edge is [node, node, shared count].
+    """
+
+    members: list[Rows]
+    means: list[tuple[float, ...]]
+    cells: list[tuple[int, ...]]
+    edges: list[list[int]]
+    facts: dict[str, Any]
 
 
 def mapper(
@@ -23,7 +39,7 @@ def mapper(
     lens: Lens = "distance",
     *,
     intervals: int | None = None,
-    overlap: float = 0.45,
+    overlap: float = OVERLAP,
     gap: float | None = None,
     metric: str | None = None,
     threads: int | None = None,
@@ -47,6 +63,24 @@ def mapper(
     """
     import networkx
 
+    nerve = nerve_of(points, lens, intervals, overlap, gap, metric, threads)
+    graph = networkx.Graph(**nerve.facts)
+    for node, (rows, mean, cell) in enumerate(zip(nerve.members, nerve.means, nerve.cells, strict=True)):
+        graph.add_node(node, members=rows, lens=mean, cell=cell)
+    graph.add_weighted_edges_from(nerve.edges, weight="shared")
+    return graph
+
+
+def nerve_of(
+    points: Any,
+    lens: Lens,
+    intervals: int | None = None,
+    overlap: float = OVERLAP,
+    gap: float | None = None,
+    metric: str | None = None,
+    threads: int | None = None,
+) -> Nerve:
+    """Do the work of `mapper`, whose arguments these are."""
     samples = as_point_cloud(points, metric, thread_count(threads))
     overlap = real_number("overlap", overlap, 0, 0.9)
     values, names = look_through(lens, samples)
@@ -64,12 +98,20 @@ def mapper(
     means = np.column_stack([np.bincount(nodes, column[slices.members]) / sizes for column in values.T])
     cells = slices.cells[np.searchsorted(slices.offsets, firsts, "right") - 1]
 
-    graph = networkx.Graph(lens=names, intervals=intervals, overlap=overlap, samples=len(samples))
-    graph.graph["metric"] = "precomputed" if samples.holds_distances else "euclidean"
-    for node, (rows, mean, cell) in enumerate(zip(members, means.tolist(), cells.tolist(), strict=True)):
-        graph.add_node(node, members=rows, lens=tuple(mean), cell=tuple(cell))
-    graph.add_weighted_edges_from(_shared_samples(slices.members, nodes), weight="shared")
-    return graph
+    metric = "precomputed" if samples.holds_distances else "euclidean"
+    return Nerve(
+        members,
+        [tuple(mean) for mean in means.tolist()],
+        [tuple(cell) for cell in cells.tolist()],
+        _shared_samples(slices.members, nodes),
+        {
+            "lens": names,
+            "intervals": intervals,
+            "overlap": overlap,
+            "samples": len(samples),
+            "metric": metric,
+        },
+    )
 
 
 def _shared_samples(members: Rows, nodes: Rows) -> list[list[int]]:
