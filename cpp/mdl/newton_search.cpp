@@ -18,6 +18,10 @@ constexpr double kNegligibleMove = 1e-4;
 // Of an arc. It is under 1, so that one step cannot take a knot past its neighbour.
 constexpr double kMostShrinking = 0.7;
 
+// Real sets converge in about five passes. On exact polygons the cost creeps down for dozens more, while the
+// marks move by a hundred-thousandth of the length. So after this many, the tolerance doubles with each pass.
+constexpr int kPatientPasses = 8;
+
 // Shortens a curve's move, smoothly, where it would take a knot far or shrink an arc by much.
 void restrain(const Hierarchy& hierarchy, VectorView knots, VectorRef move) {
   double excess = move.cwiseAbs().maxCoeff() / kLongestMove;
@@ -41,6 +45,7 @@ SearchSummary NewtonSearch::run(Matrix& knots, int most_passes, double tolerance
   SearchSummary summary{{cost_.evaluate(knots, gradient_)}};
   double pace = 1;
   for (int pass = 0; pass < most_passes && summary.stop == Stop::kPasses; ++pass) {
+    if (pass >= kPatientPasses) tolerance *= 2;
     free_ = free_knots(cost_.layout(), movable_, knots, gradient_);
     preconditioner_.build(cost_, knots, free_);
     summary.costs.push_back(summary.costs.back());

@@ -44,13 +44,15 @@ struct RigidMatch {
   double miss = 0, cost = INFINITY;
 };
 
-RigidMatch best_offset(Eigen::ArrayX2f own, const Eigen::ArrayX2f& wanted) {
+// The cost of the result is `to_beat` if no offset costs less.
+RigidMatch best_offset(Eigen::ArrayX2f own, const Eigen::ArrayX2f& wanted, double to_beat) {
   constexpr Index kOffsetsAtOnce = 16;
   using OffsetLanes = Eigen::Array<float, kOffsetsAtOnce, 1>;
   const Index steps = own.rows(), least = Index(kLeastOverlap * double(std::max(steps, kMatchSteps))) + 1;
   Eigen::ArrayX2f padded = Eigen::ArrayX2f::Zero(steps + 2 * kMatchSteps + kOffsetsAtOnce, 2);
   padded.middleRows(kMatchSteps, steps) = own;
   RigidMatch best{std::move(own)};
+  best.cost = to_beat;
   for (Index first = least - kMatchSteps; first <= steps - least; first += kOffsetsAtOnce) {
     OffsetLanes along = OffsetLanes::Zero(), across = OffsetLanes::Zero();
     const float *xs = &padded(kMatchSteps + first, 0), *ys = &padded(kMatchSteps + first, 1);
@@ -65,6 +67,7 @@ RigidMatch best_offset(Eigen::ArrayX2f own, const Eigen::ArrayX2f& wanted) {
     const OffsetLanes counts = ((offsets + kMatchSteps).min(float(steps)) - offsets.max(0.f)).max(1.f);
     const OffsetLanes misses = (1 - (along.square() + across.square()).sqrt() / counts).max(0.f);
     const OffsetLanes costs = overlap_cost(misses, OffsetLanes(counts.square() / float(steps * kMatchSteps)));
+    if (costs.minCoeff() >= best.cost) continue;
     for (Index lane = 0; lane < kOffsetsAtOnce && first + lane <= steps - least; ++lane) {
       if (costs[lane] >= best.cost) continue;
       best.offset = first + lane;
@@ -114,7 +117,8 @@ Overlap find_overlap(const SmoothCurve& curve, const Vector& template_shape) {
   RigidMatch best;
   for (int scale = -kScalesEachWay; scale <= kScalesEachWay; ++scale) {
     const Index steps = std::lround(kMatchSteps * std::pow(kScaleStep, scale));
-    RigidMatch match = best_offset(directions_of(curve.at(Vector::LinSpaced(steps + 1, 0, 1))), wanted);
+    RigidMatch match =
+        best_offset(directions_of(curve.at(Vector::LinSpaced(steps + 1, 0, 1))), wanted, best.cost);
     if (match.cost < best.cost) best = std::move(match);
   }
   return stretched(best, wanted);

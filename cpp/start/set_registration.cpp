@@ -1,5 +1,8 @@
 #include "start/set_registration.h"
 
+#include <Eigen/Eigenvalues>
+
+#include "geometry/procrustes.h"
 #include "support/spread.h"
 
 namespace mdlshape {
@@ -115,6 +118,37 @@ double fit_sharpness(const SetRegistration& set, size_t c) {
                     kMostSharpness);
 }
 
+// (coordinates, specimens): a few points of each curve, and the loose points, in the template's frame at unit
+// size and less their mean. What is missing lies where the template has it.
+Matrix deviations_of(const SetRegistration& set) {
+  const Template& reference = set.reference;
+  const Index stride = reference.curves.size() > 2 ? 16 : 4, each = kMatchSteps / stride;
+  Eigen::ArrayXcd points(each * Index(reference.curves.size()) + reference.points.size());
+  Matrix shapes(2 * points.size(), set.specimens.size());
+  for (size_t i = 0; i < set.specimens.size(); ++i) {
+    const Registration& best = set.rankings[i][0];
+    Index row = 0;
+    for (size_t c = 0; c < reference.curves.size(); ++c, row += each) {
+      if (!best.curves[c]) {
+        const Points mean = reference.curves[c].points();
+        for (Index k = 0; k < each; ++k) points[row + k] = {mean(k * stride + 1, 0), mean(k * stride + 1, 1)};
+        continue;
+      }
+      const SmoothCurve& curve = set.specimens[i]->curves[c]->curve(best.curves[c]->orientation);
+      const Points own = curve.at(Vector(best.curves[c]->path(Eigen::seqN(1, each, stride))));
+      for (Index k = 0; k < each; ++k)
+        points[row + k] = best.pose.undo(curve.frame()({own(k, 0), own(k, 1)}));
+    }
+    for (Index k = 0; k < reference.points.size(); ++k) {
+      const Complex point = best.pose.undo(set.specimens[i]->point(k, best.flipped));
+      points[row + k] = is_known(point) ? point : is_known(reference.points[k]) ? reference.points[k] : 0;
+    }
+    shapes.col(i) << points.real(), points.imag();
+    normalise(shapes.col(i));
+  }
+  return shapes.colwise() - Vector(shapes.rowwise().mean());
+}
+
 }  // namespace
 
 void SetRegistration::match() {
@@ -208,6 +242,20 @@ Evidence SetRegistration::evidence_for(Conventions proposed) const {
     evidence.over_candidates += std::log(with / without / by_chance);
   }
   return evidence;
+}
+
+double SetRegistration::shape_variance() const {
+  return deviations_of(*this).squaredNorm() / double(specimens.size());
+}
+
+double SetRegistration::shape_length(double cut) const {
+  const Matrix deviations = deviations_of(*this);
+  const double count = double(deviations.cols());
+  const Matrix gram = deviations.rows() < deviations.cols() ? Matrix(deviations * deviations.transpose())
+                                                            : Matrix(deviations.transpose() * deviations);
+  const Eigen::ArrayXd variances =
+      Eigen::SelfAdjointEigenSolver<Matrix>(gram / (count * cut), Eigen::EigenvaluesOnly).eigenvalues();
+  return count / 2 * (variances > 1).select(1 + variances.max(1.0).log(), variances).sum();
 }
 
 double SetRegistration::convention_length() const {

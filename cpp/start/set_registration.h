@@ -51,9 +51,13 @@ struct SetRegistration {
   // nothing.
   Evidence evidence_for(Conventions proposed) const;
 
-  // In nats: the best registrations' sides, turns, starts and directions, under the conventions that suit
-  // them.
+  // In nats: the best registrations' shapes under a normal distribution whose variances are at least `cut`,
+  // and their sides, turns, starts and directions under the conventions that suit them best.
+  double shape_length(double cut) const;
   double convention_length() const;
+
+  // The total variance of those shapes, at unit size.
+  double shape_variance() const;
 };
 
 }  // namespace mdlshape

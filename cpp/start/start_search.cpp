@@ -14,8 +14,6 @@ namespace {
 constexpr double kSureOdds = 2;
 // The typical specimens that make the first template. Half or twice as many change little.
 constexpr size_t kSeeds = 48;
-// Fewer specimens do not show how much a misfit usually varies.
-constexpr size_t kFewestForOutliers = 8;
 // A specimen takes no part in the search if its misfit passes this many medians, deviations and a margin. At
 // twice the ratio, a foreign outline gets in and moves the marks of the rest. The margin serves equal shapes.
 constexpr double kOutlierRatio = 2, kOutlierDeviations = 4, kOutlierMargin = 0.03;
@@ -23,6 +21,11 @@ constexpr double kOutlierRatio = 2, kOutlierDeviations = 4, kOutlierMargin = 0.0
 constexpr double kLeastMirrorExcess = 0.3;
 // Of refining the template once images join it. Half or twice as many change little.
 constexpr int kImageRounds = 2;
+// Sets are compared by their leading modes: those with over this share of the variance. Without that
+// comparison, a few molars of several kinds are turned away from the pose that they share.
+constexpr double kCutShare = 0.05;
+// No convention saves a specimen more nats than this, so one that costs its shape more is not tried.
+constexpr double kMostSaved = 6;
 
 // In nats. People start tracing at one place somewhat more often than not.
 constexpr double kPriorOddsOfTracing = 1;
@@ -82,8 +85,6 @@ void learn_misfits(const SetRegistration& set, StartModel& model) {
   model.typical_misfit = spread.centre;
   model.outlier_misfit =
       kOutlierRatio * spread.centre + kOutlierDeviations * spread.deviation + kOutlierMargin;
-  if (misfits.size() < kFewestForOutliers)
-    model.outlier_misfit += *std::max_element(misfits.begin(), misfits.end());
 }
 
 Template mean_of(SetRegistration set, bool reflect) {
@@ -130,8 +131,15 @@ bool try_convention(SetRegistration& set, const Conventions& proposed, bool know
     shapes_pay += trial.rankings[i][0].shape_length - set.rankings[i][0].shape_length;
   if (shapes_pay == 0) return false;
   const double saved = set.convention_length() - trial.convention_length();
-  if (!known && saved < std::max(shapes_pay, 1.0)) return false;
+  if (!known && (shapes_pay > kMostSaved * double(set.specimens.size()) || saved < 1)) return false;
   trial.refine();
+  if (!known && saved <= shapes_pay) {
+    // It does not pay against the old template, so the two are compared each with its own.
+    const double cut = kCutShare * set.shape_variance() + 1e-6;
+    if (trial.shape_length(cut) + trial.convention_length() >=
+        set.shape_length(cut) + set.convention_length())
+      return false;
+  }
   set = std::move(trial);
   return true;
 }

@@ -134,6 +134,22 @@ TEST_CASE("an outline fitted alone has its own exact gradient", "[cost]") {
              WithinAbs(0, 3e-3));
 }
 
+TEST_CASE("an arc of over twice its share is charged for", "[cost]") {
+  const Problem problem({Ends::kFree}, 6);
+  Cost joint = problem.cost(kWhole);
+  Matrix gradient;
+  joint.evaluate(problem.knots, gradient);
+  const auto cost_with = [&](double spacing) {
+    Weights weights = kWhole;
+    weights.spacing = spacing;
+    Cost alone(joint.statistics(), problem.layout, weights, problem.work);
+    alone.set_specimen(problem.specimen(2, true));
+    return alone.evaluate((Matrix(5, 1) << 0.1, 0.15, 0.2, 0.8, 0.9).finished(), gradient);
+  };
+  // The arcs have 1/4, 1/4, 3 and 1/2 of an even share.
+  CHECK_THAT(cost_with(4) - cost_with(0), WithinAbs(10 - std::log(3.0 / 32), 1e-6));
+}
+
 TEST_CASE("the search converges and leaves held knots alone", "[cost]") {
   const Problem problem(kAllKinds, 12);
   Weights weights = kWhole;
