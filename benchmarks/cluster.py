@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from mdlshape import InputError, Outlines, ShapeModel, population, synthetic
+from mdlshape.specimens.joining import joined
 
 from .common import print_ratio, real_outlines, timed
 
@@ -99,8 +100,6 @@ def measured(client, job):
 def main():
     import dask.bag
     from distributed import Client, LocalCluster, wait
-
-    from mdlshape.distributed.batches import joined
 
     count = int(os.environ.get("MDLSHAPE_CLUSTER_OUTLINES", LOCAL_PARTS * PART)) // PART
     make = {"boxes": boxes, "parts": with_parts, "cells": cells}[
