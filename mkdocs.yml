@@ -52,12 +52,13 @@ plugins:
 nav:
   - Getting started:
       - About and installing: index.md
-      - tutorial.md
+      - landmarks.md
+      - outlines.md
+      - photographs.md
       - other-programs.md
       - glossary.md
   - How to:
       - reading.md
-      - photographs.md
       - digitising.md
       - correspondence.md
       - report.md
@@ -66,7 +67,6 @@ nav:
       - classification.md
       - figures.md
       - models.md
-      - quality.md
       - population.md
       - finding.md
       - appearance.md
@@ -87,7 +87,6 @@ nav:
       - methods/warps.md
       - methods/large-sets.md
       - methods/published.md
-      - studies.md
       - benchmarks.md
   - Reference:
       - formats.md

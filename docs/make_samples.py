@@ -38,6 +38,25 @@ def tps_block(key, points):
     return f"{key}={len(points)}\n" + "".join(f"{z.real:.0f} {z.imag:.0f}\n" for z in points)
 
 
+def fish(folder, random):
+    """Write a tpsDig file of ten landmarks on 40 fish, their links and a table. Those of lakes are deeper."""
+    outline = np.array([0, 22 + 11j, 45 + 15j, 70 + 9j, 100 + 4j, 100 - 4j, 68 - 10j, 40 - 14j, 18 - 9j])
+    records, rows = [], []
+    for i in range(40):
+        habitat, sex, length = ["lake", "stream"][i // 20], "fm"[i % 2], random.uniform(4, 8)
+        points = np.append(outline, 10 + 3j) + random.normal(0, 0.7, (10, 2)) @ [1, 1j]
+        depth = random.normal(1.12 if habitat == "lake" else 1, 0.04)
+        # Larger fish have shorter heads.
+        head = (6 - length) * np.exp(-(((points.real - 20) / 15) ** 2))
+        points = points.real + head + 1j * depth * points.imag
+        points = length * np.exp(1j * random.normal(0, 0.1)) * points + 100 + 300j
+        records.append(f"{tps_block('LM', points)}ID=fish_{i + 1}\nSCALE=0.1\n")
+        rows.append({"name": f"fish_{i + 1}", "habitat": habitat, "sex": sex})
+    (folder / "fish.tps").write_text("".join(records))
+    (folder / "fish_links.txt").write_text("".join(f"{k} {k % 9 + 1}\n" for k in range(1, 10)))
+    write_csv(folder / "fish.csv", dict(pd.DataFrame(rows)))
+
+
 def bones(folder, random):
     """Write two masks of each of 32 bones, and one of each of four more. Males' bones are 10% wider."""
     rows = []
@@ -177,7 +196,7 @@ def photograph(things, random):
 def make_samples(folder):
     """Write all the samples into a new folder."""
     folder.mkdir()
-    for write in (bones, leaves, cells, photos, wings):
+    for write in (fish, bones, leaves, cells, photos, wings):
         write(folder, np.random.default_rng(0))
 
 

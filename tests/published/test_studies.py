@@ -1,4 +1,4 @@
-"""The claims of Thodberg's note, as far as they hold on synthetic data. docs/studies.md has the figures."""
+"""The claims of Thodberg's note, as far as they hold on synthetic data. docs/methods/published.md has more."""
 
 from types import SimpleNamespace
 
