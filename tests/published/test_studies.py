@@ -1,4 +1,4 @@
-"""The claims of Thodberg's note, as far as they hold on synthetic data. docs/methods/published.md has more."""
+"""The claims of Thodberg's note that hold on synthetic data. docs/methods/published.md has more."""
 
 from types import SimpleNamespace
 
