@@ -68,6 +68,17 @@ def test_soft_edges_give_their_half_way_line(tmp_path):
     assert [abs(off_circle(points)).max() < 0.15 for points in outlines] == [True] * 5
 
 
+@pytest.mark.parametrize("name", ["soft.png", "soft.gif", "soft.tif"])
+def test_the_order_of_a_palette_does_not_make_labels_of_a_soft_edge(tmp_path, name):
+    shades = np.rint(15 * np.clip(25.5 - DISTANCE, 0, 1)).astype(int)
+    commonest_first = np.array([0, 15, *range(1, 15)])
+    image = Image.fromarray(np.uint8(np.argsort(commonest_first)[shades]))
+    image.putpalette(np.repeat(17 * commonest_first, 3).tolist())
+    image.save(tmp_path / name)
+    [points] = read_outlines(tmp_path / name)
+    assert abs(off_circle(points)).max() < 0.15
+
+
 @pytest.mark.parametrize(("pixel", "note"), [((3, 3), "specks"), ((38, 45), "holes")])
 def test_a_stray_pixel_or_a_hole_is_left_out_with_a_notice(pixel, note):
     mask = DISC.copy()

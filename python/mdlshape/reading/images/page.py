@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ..notes import Note
@@ -60,3 +61,12 @@ class Page:
         """Return the page of upright pixels that have this geometry."""
         _, scale, orientation, to_patient = geometry
         return cls(pixels, scale=scale, orientation=orientation, to_patient=to_patient, **known)
+
+
+def are_labels(indices: Raster, palette: Raster, keep_indices: Callable[[Raster], bool]) -> bool:
+    """Whether (h, w) indices into a palette, (colours, 3) in 8 bits, are labels and not shades.
+
+    A palette may be in any order, so the indices of a soft edge alone can pass for labels.
+    """
+    brightness = palette.sum(axis=1, dtype=np.uint16)
+    return keep_indices(indices) and keep_indices(brightness.take(indices, mode="clip"))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,10 @@ from ..._support import limits
 from ...errors import InputError
 from ..units import PIXELS, as_scale
 from .orientation import ORIENTATION, as_orientation, turned_pair, upright
-from .page import Geometry, IndexTest, Page, Raster
+from .page import Geometry, IndexTest, Page, Raster, are_labels
 
 _PLUGINS = ("Png", "Jpeg", "Gif", "Bmp", "Ppm", "Tiff", "WebP")
+_PILLOWS_LIMIT = Lock()
 _START_OF_SCAN, _END_OF_JPEG = b"\xff\xda", b"\xff\xd9"
 
 
@@ -59,11 +61,24 @@ def opened(file: Any) -> Iterator[Any]:
             open_as, accepts = Image.OPEN[plugin.upper()]
             if accepts and accepts(top):
                 try:
-                    yield open_as(stream, "")
+                    with _without_pillows_limit() if plugin == "Jpeg" else nullcontext():
+                        image = open_as(stream, "")
+                    yield image
                 except Image.DecompressionBombError:
                     raise InputError("it has too many pixels for its format; save it as PNG") from None
                 return
     raise InputError("it is damaged, or is not an image")
+
+
+@contextmanager
+def _without_pillows_limit() -> Iterator[None]:
+    """Pillow 13.1 checks its limit even in a JPEG's header, which decodes nothing. `pages` checks ours."""
+    with _PILLOWS_LIMIT:
+        usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = usual
 
 
 def _geometry(image: Image.Image) -> Geometry:
@@ -76,7 +91,10 @@ def _geometry(image: Image.Image) -> Geometry:
 
 
 def _pixels(image: Image.Image, keep_indices: IndexTest) -> Raster:
-    indexed = image.mode == "P" and keep_indices is not None and keep_indices(np.asarray(image))
+    indexed = False
+    if image.mode == "P" and keep_indices:
+        palette = np.reshape(image.getpalette() or [0, 0, 0], (-1, 3))
+        indexed = are_labels(np.asarray(image), palette, keep_indices)
     if image.mode in ("P", "LA", "PA", "CMYK", "YCbCr", "LAB") and not indexed:
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
     pixels = np.asarray(image.convert("L") if image.mode == "1" else image)

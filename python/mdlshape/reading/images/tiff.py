@@ -17,7 +17,7 @@ from ..units import PIXELS, as_scale, in_unit, unit_name
 from . import pillow
 from .ome import Ome, Plane
 from .orientation import ORIENTATION, as_orientation, turned_pair, upright
-from .page import Geometry, IndexTest, Page, Raster
+from .page import Geometry, IndexTest, Page, Raster, are_labels
 
 _OURS = (PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB, PHOTOMETRIC.PALETTE)
 _SCREEN_DPI = (1, 72, 96)
@@ -153,9 +153,9 @@ def _through_pillow(path: Path, tiff: tifffile.TiffFile, keep_indices: IndexTest
 def _shown(pixels: Raster, tags: tifffile.TiffPage, keep_indices: IndexTest) -> tuple[Raster, bool]:
     """Return the pixels as they are meant, and whether any channels are colours."""
     if tags.photometric == PHOTOMETRIC.PALETTE and pixels.ndim == 2 and tags.colormap is not None:
-        if not (keep_indices and keep_indices(pixels)):
-            # The standard has 16 bits a colour, and some programs write 8.
-            palette = tags.colormap.T >> 8 if tags.colormap.max() > 255 else tags.colormap.T
+        # The standard has 16 bits a colour, and some programs write 8.
+        palette = tags.colormap.T >> 8 if tags.colormap.max() > 255 else tags.colormap.T
+        if not (keep_indices and are_labels(pixels, palette, keep_indices)):
             return palette.astype(np.uint8)[pixels.astype(int)], True
     elif tags.photometric == PHOTOMETRIC.MINISWHITE and pixels.dtype.kind in "bu" and not keep_indices:
         pixels = ~pixels
