@@ -13,7 +13,7 @@ from docs.make_samples import make_samples
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
-MODULES = ["", ".distributed", ".find", ".io", ".population", ".quality", ".studies", ".warp"]
+MODULES = ["", ".distributed", ".find", ".io", ".plot", ".population", ".quality", ".studies", ".warp"]
 
 
 def each_of(pages):
